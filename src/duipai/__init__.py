@@ -1,0 +1,1 @@
+"""Find the input on which a competitive programming solution is wrong."""

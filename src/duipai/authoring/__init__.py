@@ -1,0 +1,1 @@
+"""Making tests and packaging them for a judge."""

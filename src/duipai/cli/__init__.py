@@ -1,0 +1,1 @@
+"""A file per command: options in, one library call, a report out."""

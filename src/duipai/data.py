@@ -1,0 +1,47 @@
+"""An input or output: bytes while it is small, a file once it is too large to hold."""
+
+import io
+import shutil
+from pathlib import Path
+from typing import BinaryIO
+
+import xxhash
+
+Data = bytes | Path
+
+MOST_BYTES_HELD = 8 << 20
+
+
+def open_data(data: Data) -> BinaryIO:
+    return io.BytesIO(data) if isinstance(data, bytes) else data.open("rb")
+
+
+def size_of(data: Data) -> int:
+    return len(data) if isinstance(data, bytes) else data.stat().st_size
+
+
+def head_of(data: Data, size: int) -> bytes:
+    with open_data(data) as stream:
+        return stream.read(size)
+
+
+def bytes_of(data: Data) -> bytes:
+    return data if isinstance(data, bytes) else data.read_bytes()
+
+
+def write_data(data: Data, path: Path) -> None:
+    if isinstance(data, bytes):
+        path.write_bytes(data)
+    else:
+        shutil.copyfile(data, path)
+
+
+def digest_of(data: Data) -> int:
+    """A 64-bit hash that is the same in every process."""
+    if isinstance(data, bytes):
+        return xxhash.xxh3_64_intdigest(data)
+    digest = xxhash.xxh3_64()
+    with data.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.intdigest()

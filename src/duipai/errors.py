@@ -1,0 +1,40 @@
+"""Faults of the set-up. A wrong solution is a result, never one of these."""
+
+from collections.abc import Iterable
+
+from duipai.i18n import _
+
+
+class DuipaiError(Exception):
+    """Something the user can mend: what is wrong, the evidence for it, and the next step."""
+
+    def __init__(self, message: str, hint: str = "", evidence: str = "") -> None:
+        super().__init__(message, hint, evidence)
+        self.message = message
+        self.hint = hint
+        self.evidence = evidence
+
+    def __str__(self) -> str:
+        return "\n".join(part for part in (self.message, self.evidence, self.hint) if part)
+
+
+class ConfigError(DuipaiError):
+    """An option, a settings file, a shape or a package cannot be used as written."""
+
+
+class CompileError(DuipaiError):
+    """The compiler ran and rejected a source."""
+
+
+class BrokenProgramError(DuipaiError):
+    """A program that has to be trusted (any but the solution) misbehaved."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The hint for a misspelt word: the nearest choice, or else all of them."""
+    import difflib
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(word.casefold(), by_folded, n=1):
+        return _("Did you mean {choice}?").format(choice=by_folded[nearest[0]])
+    return _("Choose from: {choices}.").format(choices=", ".join(by_folded.values()))

@@ -1,0 +1,1 @@
+"""A reader per outside layout, each giving the same Problem."""

@@ -1,0 +1,1 @@
+"""Judging stored tests: subtasks, scores and contests."""

@@ -1,0 +1,20 @@
+"""The message catalogue. Mark a whole sentence, then fill it: `_("{name} crashed").format(name=name)`."""
+
+import gettext
+from pathlib import Path
+
+_catalogue = gettext.NullTranslations()
+
+
+def set_language(language: str) -> None:
+    """Use this language ("en" or "zh") for every message made from now on."""
+    global _catalogue
+    _catalogue = gettext.translation("duipai", Path(__file__).with_name("locale"), [language], fallback=True)
+
+
+def _(message: str) -> str:
+    return _catalogue.gettext(message)
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    return _catalogue.ngettext(singular, plural, count)

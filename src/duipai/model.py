@@ -1,0 +1,91 @@
+"""The values that the layers pass to each other."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from duipai.data import Data
+
+MIB = 1 << 20
+
+
+class Role(StrEnum):
+    GENERATOR = "generator"
+    REFERENCE = "reference"
+    SOLUTION = "solution"
+    CHECKER = "checker"
+    VALIDATOR = "validator"
+    INTERACTOR = "interactor"
+
+
+class Verdict(StrEnum):
+    AC = "AC"
+    WA = "WA"
+    RE = "RE"
+    TLE = "TLE"
+    MLE = "MLE"
+    ILE = "ILE"
+    OLE = "OLE"
+    CE = "CE"
+    UB = "UB"
+    SKIPPED = "SKIPPED"
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 2.0
+    memory_bytes: int = 512 * MIB
+    output_bytes: int = 256 * MIB
+
+    @property
+    def wall_seconds(self) -> float:
+        # A program stuck reading uses no CPU, so only the wall clock can stop it.
+        return 3 * self.cpu_seconds + 1
+
+    def loosened(self) -> "Limits":
+        """The limits for a trusted program, which may be slow but must still end."""
+        return Limits(
+            max(30.0, 10 * self.cpu_seconds), max(2048 * MIB, 2 * self.memory_bytes), 4 * self.output_bytes
+        )
+
+
+class Limit(StrEnum):
+    CPU = "cpu"
+    WALL = "wall"
+    MEMORY = "memory"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True)
+class FileIO:
+    """The files that a program reads and writes in place of stdin and stdout."""
+
+    input_name: str | None = None
+    output_name: str | None = None
+
+
+# A search makes these two by the million, and a tuple is the cheapest thing to make.
+class Request(NamedTuple):
+    """What one run is given. With a seed, the program's clocks and entropy derive from it."""
+
+    input: Data = b""
+    seed: int | None = None
+    arguments: tuple[str, ...] = ()
+
+
+class Run(NamedTuple):
+    """What happened in one run: facts, with no verdict."""
+
+    output: Data
+    errors: bytes  # stderr, with the middle cut out if it is long
+    exit_code: int
+    cpu_seconds: float
+    wall_seconds: float
+    peak_bytes: int | None  # None where it cannot be measured
+    crash: str | None = None  # the signal or exception that ended it, such as SIGSEGV
+    exceeded: Limit | None = None
+    output_missing: bool = False  # it should have written a file and did not
+
+    @property
+    def clean(self) -> bool:
+        return not (self.exit_code or self.crash or self.exceeded)

@@ -1,0 +1,1 @@
+"""Run a built program under limits and return the facts."""

@@ -1,0 +1,1 @@
+"""A description of an input: parse, learn, generate, validate."""

@@ -1,0 +1,1 @@
+"""Passes that propose smaller inputs, and one gate that accepts them."""

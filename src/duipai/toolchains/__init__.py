@@ -1,0 +1,1 @@
+"""Languages as data, the build cache and precompiled headers."""

@@ -1,0 +1,1 @@
+"""One input through reference, solution and checker or interactor."""
