@@ -1,0 +1,59 @@
+"""Which white space counts, as a way to reduce a text to the units that are compared."""
+
+import re
+from enum import Enum, auto
+
+# The bytes of a text, or its tokens. Each unit occurs in the original, in order.
+Units = bytes | list[bytes]
+
+
+class Spacing(Enum):
+    """From the strictest to the loosest. All but the first take CRLF for LF."""
+
+    EXACT = auto()
+    ANY_LINE_END = auto()
+    OPTIONAL_FINAL_NEWLINE = auto()
+    OPTIONAL_FINAL_EMPTY_LINES = auto()
+    HYDRO_LINES = auto()  # as LINES, except that a last line of blanks counts as a line
+    LINES = auto()  # blanks at the end of a line and of the text are dropped
+    TRIMMED_LINES = auto()  # and those at the start
+    TOKENS_BY_LINE = auto()
+    TOKENS = auto()
+
+
+def units_of(piece: bytes, spacing: Spacing, *, by_token: bool, last: bool) -> Units:
+    """Reduce one piece of a text. A piece other than the last must end in a non-blank byte."""
+    if spacing is Spacing.TOKENS:
+        return piece.split()
+    if last:
+        piece = _without_ending(piece, spacing)
+    if spacing is Spacing.TOKENS_BY_LINE:
+        return re.findall(rb"\S+|\n", piece)
+    text = _tidy_lines(piece, spacing)
+    return re.findall(rb"\S+|\s", text) if by_token else text
+
+
+def _without_ending(text: bytes, spacing: Spacing) -> bytes:
+    if spacing in _IGNORING_FINAL_BLANKS:
+        return text.rstrip()
+    if spacing is Spacing.HYDRO_LINES:
+        return text.rstrip(b"\r\n")
+    if spacing is Spacing.OPTIONAL_FINAL_NEWLINE:
+        return text.removesuffix(b"\n")
+    if spacing is Spacing.OPTIONAL_FINAL_EMPTY_LINES:
+        end = text.find(b"\n", len(text.rstrip()))
+        return text if end < 0 else text[:end]
+    return text
+
+
+def _tidy_lines(text: bytes, spacing: Spacing) -> bytes:
+    if spacing in _IGNORING_TRAILING_BLANKS:
+        text = b"\n".join(map(bytes.rstrip, text.split(b"\n")))
+        return re.sub(rb"\n[^\S\n]+", b"\n", text) if spacing is Spacing.TRIMMED_LINES else text
+    if spacing is Spacing.EXACT or b"\r" not in text:
+        return text
+    return b"\n".join([line.rstrip(b"\r") for line in text.split(b"\n")])
+
+
+_IGNORING_FINAL_BLANKS = (Spacing.LINES, Spacing.TRIMMED_LINES, Spacing.TOKENS_BY_LINE)
+_IGNORING_TRAILING_BLANKS = (Spacing.LINES, Spacing.TRIMMED_LINES, Spacing.HYDRO_LINES)
