@@ -1,0 +1,134 @@
+"""A problem with stored tests: the one model that every layout is read into."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+
+from duipai.data import Data
+from duipai.model import FileIO, Limits, Verdict
+from duipai.trial.comparisons import LINES, Comparison
+from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
+
+FULL_SCORE = 100
+MOST_TESTS = 100_000
+
+
+@dataclass(frozen=True)
+class Checker:
+    source: Path | str  # a file, a folder of sources, or a command
+    protocol: CheckerProtocol = CheckerProtocol.TESTLIB
+
+
+@dataclass(frozen=True)
+class Interactor:
+    source: Path | str
+    protocol: InteractorProtocol = InteractorProtocol.TESTLIB
+
+
+@dataclass(frozen=True)
+class Validator:
+    source: Path | str
+    valid_exit_code: int = 0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make an input that the package leaves out."""
+
+    generator: Path
+    arguments: tuple[str, ...]
+    output_name: str | None = None  # of a generator that writes several tests as files
+
+
+@dataclass(frozen=True)
+class StoredTest:
+    name: str
+    input: Data
+    answer: Data | None  # None if it is missing
+    limits: Limits = field(default_factory=Limits)
+    points: float = 0  # for passing it
+    number: int = 1  # as the judge tells it to a checker
+    comparison: Comparison | None = None  # in place of the problem's
+    checker_arguments: tuple[str, ...] = ()
+    validator_arguments: tuple[str, ...] = ()
+    recipe: Recipe | None = None  # if set, `input` is still to be made
+
+
+class Aggregation(StrEnum):
+    """How the points of its tests make the score of a subtask."""
+
+    SUM = "sum"
+    MIN = "min"
+    MAX = "max"
+
+
+@dataclass(frozen=True)
+class Subtask:
+    name: str
+    points: float
+    tests: tuple[StoredTest, ...]
+    aggregation: Aggregation = Aggregation.SUM
+    needs: tuple[str, ...] = ()  # subtasks that must pass for this one to score
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What differs between judges once every test has run."""
+
+    ranking: tuple[Verdict, ...] = ()  # the last that occurs is the verdict; if empty, the first failure is
+    renamed: Mapping[Verdict, Verdict] = field(default_factory=dict)
+    whole_points: bool = False  # partial points are rounded down
+    leaves_settled_subtasks: bool = False  # tests that cannot change the score do not count for the verdict
+    accepted_score: float | None = None  # replaces the sum when every test passes
+
+
+@dataclass(frozen=True)
+class Pace:
+    """A time limit that is not stored: a multiple of the time of the slowest of these solutions."""
+
+    solutions: tuple[Path, ...]
+    multiplier: float
+    resolution_seconds: float = 1
+
+
+@dataclass(frozen=True)
+class Problem:
+    layout: str  # as shown to the user
+    folder: Path
+    subtasks: tuple[Subtask, ...]
+    rules: Rules = field(default_factory=Rules)
+    comparison: Comparison = LINES  # used where there is no checker
+    checker: Checker | None = None
+    interactor: Interactor | None = None
+    validators: tuple[Validator, ...] = ()
+    reference: Path | None = None  # makes the answers that are missing
+    files: FileIO = field(default_factory=FileIO)
+    solution_files: tuple[Path, ...] = ()  # placed beside the solution, to build and to run
+    judge_files: tuple[Path, ...] = ()  # the same for the package's own programs
+    time_factors: Mapping[str, float] = field(default_factory=dict)  # by the suffix of the solution
+    memory_factors: Mapping[str, float] = field(default_factory=dict)
+    pace: Pace | None = None
+    notes: tuple[str, ...] = ()  # what the judge would silently drop or ignore
+
+    @property
+    def tests(self) -> list[StoredTest]:
+        return [test for subtask in self.subtasks for test in subtask.tests]
+
+    @property
+    def full_score(self) -> float:
+        if self.rules.accepted_score is not None:
+            return self.rules.accepted_score
+        return sum(subtask.points for subtask in self.subtasks)
+
+    def with_tests(self, tests: Sequence[StoredTest]) -> "Problem":
+        """The same problem with each test replaced by the one at its position."""
+        remaining: Iterator[StoredTest] = iter(tests)
+        subtasks = [replace(s, tests=tuple(next(remaining) for _old in s.tests)) for s in self.subtasks]
+        return replace(self, subtasks=tuple(subtasks))
+
+
+def shared_equally(tests: Sequence[StoredTest], points: float = FULL_SCORE) -> tuple[Subtask, ...]:
+    """The scoring of a package that says nothing about it."""
+    shares = (replace(test, points=points / len(tests), number=k) for k, test in enumerate(tests, 1))
+    return (Subtask("", points, tuple(shares)),)
