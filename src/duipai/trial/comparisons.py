@@ -30,15 +30,12 @@ class Comparison:
             start = resume_offset(expected_stream, actual_stream, self._by_token)
             if start is None:
                 return None
+            if self.any_order and self._tally(expected_stream, start) == self._tally(actual_stream, start):
+                return None
             wanted, found = self._cursor(expected_stream, start), self._cursor(actual_stream, start)
-            if self.any_order:
-                agree = _agree_in_any_order(wanted, found)
-                wanted, found = self._cursor(expected_stream, start), self._cursor(actual_stream, start)
-                if agree:
-                    return None
             if self._advance_while_agreeing(wanted, found):
                 return None
-            return Difference.at(expected, wanted.offset(), actual, found.offset())
+            return Difference.at(expected, actual, *self._offsets_to_show(wanted, found))
 
     @property
     def _by_token(self) -> bool:
@@ -89,14 +86,18 @@ class Comparison:
             return self.tolerance.first_mismatch(expected, actual)
         return first_unequal(expected, actual)
 
+    def _offsets_to_show(self, wanted: Cursor, found: Cursor) -> tuple[int, int]:
+        """Where one text merely goes on, show what it goes on with, and not the line end before that."""
+        if self.spacing not in (Spacing.EXACT, Spacing.ANY_LINE_END):
+            if not found.available() and (self.spacing is Spacing.TOKENS or wanted.skip_line_end()):
+                return wanted.offset(), found.end_offset()
+            if not wanted.available() and (self.spacing is Spacing.TOKENS or found.skip_line_end()):
+                return wanted.end_offset(), found.offset()
+        return wanted.offset(), found.offset()
 
-def _agree_in_any_order(*cursors: Cursor) -> bool:
-    counts: list[Counter[int | bytes]] = [Counter(), Counter()]
-    for counter, cursor in zip(counts, cursors, strict=True):
-        while size := cursor.available():
-            counter.update(cursor.peek(size))
-            cursor.skip(size)
-    return counts[0] == counts[1]
+    def _tally(self, stream: BinaryIO, start: int) -> Counter[bytes]:
+        stream.seek(start or self._skip_opening(stream))
+        return Counter(token for piece, _last in pieces_of(stream, by_token=True) for token in piece.split())
 
 
 LINES = Comparison("lines", Spacing.LINES)  # also the rule of NOI and Luogu

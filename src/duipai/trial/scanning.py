@@ -69,11 +69,18 @@ class Cursor:
     def skip(self, size: int) -> None:
         self._index += size
 
+    def skip_line_end(self) -> bool:
+        at_line_end = self.peek(1) in (b"\n", [b"\n"])
+        self.skip(at_line_end)
+        return at_line_end
+
     def offset(self) -> int:
-        """Where the next unit starts, or where the last one ended."""
-        end = 0
+        """Where the next unit starts, or else where the last one ended."""
+        more, end = self.available(), 0
         for unit in self._units[: self._index]:
             end = self._piece.index(unit, end) + (1 if isinstance(unit, int) else len(unit))
-        if self._index < len(self._units):
-            end = self._piece.index(self._units[self._index], end)
-        return self._piece_offset + end
+        return self._piece_offset + (self._piece.index(self._units[self._index], end) if more else end)
+
+    def end_offset(self) -> int:
+        """The size of the text, once it is used up."""
+        return self._piece_offset + len(self._piece)
