@@ -108,6 +108,18 @@ def test_verdicts(comparison, expected, actual, equal, tmp_path):
         assert (comparison.first_difference(expected, output) is None) == equal
 
 
+NUMERIC_CASES = [case for case in CASES if case[0].tolerance and case[0].spacing is Spacing.TOKENS] + [
+    (FLOAT, b"1.0", odd, False) for odd in (b"1.0,1.0", b"true", b"[1.0]", b"1e999", b"NaN")
+]
+
+
+@pytest.mark.parametrize(
+    ("comparison", "expected", "actual", "equal"), NUMERIC_CASES, ids=range(len(NUMERIC_CASES))
+)
+def test_verdicts_among_many_numbers(comparison, expected, actual, equal):
+    assert (comparison.first_difference(b"0.5 " * 100 + expected, b"0.50 " * 100 + actual) is None) == equal
+
+
 @pytest.mark.parametrize("comparison", [FLOAT, timus_float(-100), lemon_reals(0), STRICT_KATTIS])
 @pytest.mark.parametrize("token", [b"nan", b"-nan", b"inf", b"Infinity", b"1e999"])
 def test_only_finite_numbers_are_close(comparison, token):
