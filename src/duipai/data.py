@@ -1,7 +1,10 @@
 """An input or output: bytes while it is small, a file once it is too large to hold."""
 
 import io
+import os
 import shutil
+import tempfile
+import weakref
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,6 +13,7 @@ import xxhash
 Data = bytes | Path
 
 MOST_BYTES_HELD = 8 << 20
+_SCRATCH = "duipai-"
 
 
 def open_data(data: Data) -> BinaryIO:
@@ -45,3 +49,29 @@ def digest_of(data: Data) -> int:
         while block := stream.read(1 << 20):
             digest.update(block)
     return digest.intdigest()
+
+
+def scratch_prefix() -> str:
+    """How the path of every temporary file and folder of ours begins."""
+    return os.path.join(tempfile.gettempdir(), _SCRATCH)
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """A temporary folder. Programs may open its files by their whole paths, without being redirected."""
+    return tempfile.TemporaryDirectory(prefix=_SCRATCH, ignore_cleanup_errors=True)
+
+
+def take_file(path: Path) -> Data:
+    """The content of a temporary file. A large one is moved away, and lasts while the result is held."""
+    if path.stat().st_size <= MOST_BYTES_HELD:
+        return path.read_bytes()
+    descriptor, name = tempfile.mkstemp(prefix=_SCRATCH)
+    os.close(descriptor)
+    os.replace(path, name)
+    held = _HeldFile(name)
+    weakref.finalize(held, Path(name).unlink, missing_ok=True)
+    return held
+
+
+class _HeldFile(type(Path())):  # type: ignore[misc]
+    """A path that, unlike a plain one, can be weakly referenced."""

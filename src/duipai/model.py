@@ -62,6 +62,10 @@ class FileIO:
 
     input_name: str | None = None
     output_name: str | None = None
+    required: bool = True  # if not, whichever streams and files the program uses are connected
+
+
+ANY_FILE_IO = FileIO(required=False)
 
 
 # A search makes these two by the million, and a tuple is the cheapest thing to make.
@@ -85,6 +89,7 @@ class Run(NamedTuple):
     crash: str | None = None  # the signal or exception that ended it, such as SIGSEGV
     exceeded: Limit | None = None
     output_missing: bool = False  # it should have written a file and did not
+    files_written: tuple[str, ...] = ()
 
     @property
     def clean(self) -> bool:

@@ -1,0 +1,44 @@
+"""What an operating system has to offer. Nothing here assumes fork or signals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from duipai.model import Limits
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: Sequence[str]
+    folder: Path
+    streams: tuple[int, int, int]  # the descriptors that become stdin, stdout and stderr
+    limits: Limits
+    environment: Mapping[str, str] = field(default_factory=dict)  # on top of our own
+    inherited: Mapping[int, int] = field(default_factory=dict)  # its descriptor: ours
+    resident: bool = False  # it serves many runs, so the CPU limit is not for its whole life
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    memory_bytes: int
+
+
+class Ending(NamedTuple):
+    exit_code: int
+    crash: str | None
+    cpu_seconds: float
+    peak_bytes: int | None
+
+
+class Process(Protocol):
+    """A program with all that it starts. It dies with us, however we end."""
+
+    def wait(self, seconds: float) -> bool:
+        """Whether the program itself ended within this time."""
+
+    def usage(self) -> Usage:
+        """The CPU time so far and the memory now, of the whole tree."""
+
+    def finish(self) -> Ending:
+        """End whatever is left of the tree. Call it exactly once."""

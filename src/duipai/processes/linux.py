@@ -1,0 +1,181 @@
+"""Processes on Linux."""
+
+import ctypes
+import fcntl
+import math
+import os
+import resource
+import select
+import shlex
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from functools import cache
+
+from duipai.processes.base import Ending, Launch, Usage
+
+_GATE, _PID, _STDIN, _LIFELINE = 3, 4, 5, 199
+_PR_SET_CHILD_SUBREAPER = 36
+_MARKER = "DUIPAI_PROCESS"
+_running: set[int] = set()
+
+
+class LinuxProcess:
+    """A program that a shell forks and leaves to us.
+
+    Linux counts the memory of whoever called exec into a program's peak, so the caller has to be small.
+    The shell's child waits at a gate while we set its limits.
+    """
+
+    def __init__(self, launch: Launch) -> None:
+        _adopt_orphans()
+        self._marker = f"{os.getpid()}.{id(self)}"
+        with ExitStack() as closing:
+            gate, open_gate = os.pipe()
+            pid_reader, pid_writer = os.pipe()
+            lifeline, self._lifeline = os.pipe()
+            for descriptor in (gate, open_gate, pid_reader, pid_writer, lifeline):
+                closing.callback(os.close, descriptor)
+            stdin, stdout, stderr = launch.streams
+            descriptors = {
+                1: stdout,
+                2: stderr,
+                _GATE: gate,
+                _PID: pid_writer,
+                _STDIN: stdin,
+                _LIFELINE: lifeline,
+            }
+            self._group = _spawn_shell(self._script(launch), {**descriptors, **launch.inherited})
+            _kill_on_close(lifeline, self._group)
+            if status := os.waitpid(self._group, 0)[1]:
+                os.close(self._lifeline)
+                raise ChildProcessError(f"/bin/sh could not start {launch.command[0]} (status {status})")
+            self._pid = int(os.read(pid_reader, 32))
+            _running.add(self._pid)
+            self._handle = os.pidfd_open(self._pid)
+            _impose_limits(self._pid, launch)
+            os.write(open_gate, b"\n")
+
+    def _script(self, launch: Launch) -> str:
+        variables = {**launch.environment, _MARKER: self._marker}
+        exports = shlex.join(f"{name}={value}" for name, value in variables.items())
+        return (
+            f"cd {shlex.quote(str(launch.folder))} || exit; "
+            f"{{ read _ <&{_GATE} && export {exports} && exec {shlex.join(launch.command)} "
+            f"<&{_STDIN} {_STDIN}<&- {_GATE}<&- {_PID}>&-; }} & echo $! >&{_PID}"
+        )
+
+    def wait(self, seconds: float) -> bool:
+        poller = select.poll()
+        poller.register(self._handle, select.POLLIN)
+        return bool(poller.poll(seconds * 1000))
+
+    def usage(self) -> Usage:
+        ticks = pages = 0
+        for pid in _tree(self._pid):
+            if fields := _read_proc(f"{pid}/stat").rpartition(b")")[2].split():
+                ticks += sum(map(int, fields[11:15]))
+                pages += int(fields[21])
+        return Usage(ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize())
+
+    def finish(self) -> Ending:
+        os.kill(self._pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(self._group, signal.SIGKILL)
+        _, status, usage = os.wait4(self._pid, 0)
+        _running.discard(self._pid)
+        usages = [usage, *self._reap_descendants()]
+        os.close(self._handle)
+        os.close(self._lifeline)
+        cpu_seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
+        return Ending(*read_status(status), cpu_seconds, max(usage.ru_maxrss for usage in usages) * 1024)
+
+    def _reap_descendants(self) -> Iterator[resource.struct_rusage]:
+        with suppress(ChildProcessError):
+            while True:
+                yield os.wait4(-self._group, 0)[2]
+        # One that left the group still became our child, and still carries the marker.
+        marker = f"{_MARKER}={self._marker}\0".encode()
+        while escaped := [
+            pid
+            for pid in map(int, _read_proc(f"self/task/{os.getpid()}/children").split())
+            if pid not in _running and marker in _read_proc(f"{pid}/environ")
+        ]:
+            for pid in escaped:
+                os.kill(pid, signal.SIGKILL)
+                yield os.wait4(pid, 0)[2]
+
+
+def read_status(status: int) -> tuple[int, str | None]:
+    """The exit code and the name of the fatal signal in a wait status."""
+    code = os.waitstatus_to_exitcode(status)
+    if code >= 0:
+        return code, None
+    return code, {member.value: member.name for member in signal.Signals}.get(-code, f"SIG{-code}")
+
+
+@cache
+def _adopt_orphans() -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _spawn_shell(script: str, descriptors: dict[int, int]) -> int:
+    # Moved out of the way first, since a target number may also be a source.
+    parked = {
+        target: fcntl.fcntl(source, fcntl.F_DUPFD_CLOEXEC, 256) for target, source in descriptors.items()
+    }
+    try:
+        return os.posix_spawn(
+            "/bin/sh",
+            ["sh", "-c", script],
+            os.environb,
+            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in parked.items()],
+            setsid=True,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+        )
+    finally:
+        for source in parked.values():
+            os.close(source)
+
+
+def _kill_on_close(reader: int, group: int) -> None:
+    """Have the kernel kill the group when our end of the pipe closes, as it does even if we are killed."""
+    fcntl.fcntl(reader, fcntl.F_SETOWN, -group)
+    fcntl.fcntl(reader, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(reader, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _impose_limits(pid: int, launch: Launch) -> None:
+    # Memory is watched instead: a cap on address space breaks sanitizers, the JVM and Go.
+    limits = {
+        resource.RLIMIT_CORE: 0,
+        # Each thread reserves a stack of this size, which a small machine would refuse.
+        resource.RLIMIT_STACK: min(launch.limits.memory_bytes, _physical_bytes() // 2),
+        resource.RLIMIT_FSIZE: launch.limits.output_bytes + 1,
+    }
+    if not launch.resident and math.isfinite(launch.limits.cpu_seconds):
+        limits[resource.RLIMIT_CPU] = math.ceil(launch.limits.cpu_seconds) + 1
+    for kind, soft in limits.items():
+        hard = resource.getrlimit(kind)[1]
+        resource.prlimit(pid, kind, (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard))
+
+
+def _physical_bytes() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * resource.getpagesize()
+
+
+def _tree(pid: int) -> Iterator[int]:
+    yield pid
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            for child in _read_proc(f"{pid}/task/{thread}/children").split():
+                yield from _tree(int(child))
+
+
+def _read_proc(name: str) -> bytes:
+    """The file's content, or nothing if its process has just gone."""
+    try:
+        with open(f"/proc/{name}", "rb", buffering=0) as file:
+            return file.readall()
+    except OSError:
+        return b""

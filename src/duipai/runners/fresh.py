@@ -1,0 +1,124 @@
+"""One new process per run. It works for every program, and it is the truth."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Event
+from typing import BinaryIO, Self
+
+from duipai.data import take_file
+from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
+from duipai.processes.base import Launch
+from duipai.processes.watch import Watched, raise_if_stopped, run_to_end
+from duipai.runners.folder import PrivateFolder
+from duipai.runners.launching import launch_for
+from duipai.toolchains.program import Program
+
+_KEPT_ERROR_BYTES = 32 << 10
+
+
+class FreshRunner:
+    """With `generating`, the program draws a test: its clocks repeat for a seed, and it is given no input."""
+
+    def __init__(
+        self,
+        program: Program,
+        limits: Limits,
+        files: FileIO = ANY_FILE_IO,
+        stop: Event | None = None,
+        *,
+        generating: bool = False,
+    ) -> None:
+        self.program, self.limits, self.stop = program, limits, stop
+        self.private = PrivateFolder(program, files, generating)
+        self._mode = {"DUIPAI_GENERATING": "1"} if generating else {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    @property
+    def folder(self) -> Path:
+        return self.private.path
+
+    def run(self, requests: Sequence[Request], *, until_failure: bool = False) -> list[Run]:
+        runs = []
+        for request in requests:
+            runs.append(self.run_one(request))
+            if until_failure and not runs[-1].clean:
+                break
+        return runs
+
+    def run_one(self, request: Request) -> Run:
+        raise_if_stopped(self.stop)
+        input_path = (
+            request.input.absolute() if isinstance(request.input, Path) else self._stored(request.input)
+        )
+        self.private.prepare(request.input)
+        with (
+            open(input_path if self.private.uses_stdin else os.devnull, "rb", buffering=0) as stdin,
+            self._new_file("stdout") as stdout,
+            self._new_file("stderr") as stderr,
+        ):
+            streams = (stdin.fileno(), stdout.fileno(), stderr.fileno())
+            watched = run_to_end(self.launch(request, streams, str(input_path)), self.stop)
+            run = self._collect(watched, stdout, errors_in(stderr))
+            read_stdin = stdin.tell() > 0
+        return self.run_one(request) if read_stdin and self.private.adopt_data_files() else run
+
+    def launch(self, request: Request, streams: tuple[int, int, int], input_path: str = os.devnull) -> Launch:
+        """How to start the program on streams of the caller's own, such as pipes or a terminal."""
+        environment = self.private.environment(input_path) | self._mode
+        return launch_for(self.program, request, self.folder, streams, self.limits, environment)
+
+    def close(self) -> None:
+        self.private.close()
+
+    def _collect(self, watched: Watched, stdout: BinaryIO, errors: bytes) -> Run:
+        written = self.private.written()
+        file = self.private.output_file(printed=stdout.seek(0, os.SEEK_END) > 0)
+        stdout.close()
+        missing = not (file or self.private.uses_stdout)
+        path = file or self.private.scratch / "stdout"
+        too_long = path.stat().st_size > self.limits.output_bytes
+        run = run_of(watched, b"" if missing else take_file(path), errors)
+        exceeded = run.exceeded or (Limit.OUTPUT if too_long else None)
+        return run._replace(exceeded=exceeded, output_missing=missing, files_written=written)
+
+    def _stored(self, content: bytes) -> Path:
+        with self._new_file("stdin") as file:
+            file.write(content)
+        return self.private.scratch / "stdin"
+
+    def _new_file(self, name: str) -> BinaryIO:
+        # Truncating instead would make some file systems write the old content to disk.
+        path = self.private.scratch / name
+        path.unlink(missing_ok=True)
+        return path.open("x+b")
+
+
+def run_of(watched: Watched, output: bytes | Path, errors: bytes) -> Run:
+    ending, wall_seconds, exceeded = watched
+    return Run(
+        output,
+        errors,
+        ending.exit_code,
+        ending.cpu_seconds,
+        wall_seconds,
+        ending.peak_bytes,
+        ending.crash,
+        exceeded,
+    )
+
+
+def errors_in(file: BinaryIO) -> bytes:
+    """What a program wrote to stderr. Of a flood, the start and the end."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    if size <= 2 * _KEPT_ERROR_BYTES:
+        return file.read(size)
+    start = file.read(_KEPT_ERROR_BYTES)
+    file.seek(size - _KEPT_ERROR_BYTES)
+    return start + b"\n...\n" + file.read(_KEPT_ERROR_BYTES)

@@ -1,0 +1,58 @@
+"""The command and environment that start a program, whichever runner does it."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from duipai.model import MIB, Limits, Request
+from duipai.processes.base import Launch
+from duipai.toolchains.languages import fill
+from duipai.toolchains.program import Program
+
+_PRELOAD_DESCRIPTOR = 206
+_MOST_STACK_MIB = 1024  # the JVM refuses more
+# A sanitizer's finding fails the run; a leak is no finding.
+_SANITIZERS = {
+    "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
+    "UBSAN_OPTIONS": "halt_on_error=1",
+}
+
+
+def arguments_for(program: Program, request: Request) -> list[str]:
+    seed = str(request.seed or 0)
+    return [*(word.replace("{seed}", seed) for word in program.arguments), *request.arguments]
+
+
+def launch_for(
+    program: Program,
+    request: Request,
+    folder: Path,
+    streams: tuple[int, int, int],
+    limits: Limits,
+    environment: Mapping[str, str],
+) -> Launch:
+    memory_mib = max(2, min(limits.memory_bytes // MIB, 1 << 20))
+    values = {"memory": memory_mib, "stack": min(memory_mib, _MOST_STACK_MIB), "seed": request.seed or 0}
+    command = fill(program.command, {name: str(value) for name, value in values.items()})
+    command += arguments_for(program, request)
+    variables = {**_SANITIZERS, **program.environment, **environment}
+    if request.seed is not None:
+        variables["DUIPAI_SEED"] = str(request.seed)
+    inherited = {}
+    if program.preload:
+        # By descriptor, because LD_PRELOAD cannot hold a path with a space.
+        inherited[_PRELOAD_DESCRIPTOR] = _kept_open(program.preload)
+        variables["LD_PRELOAD"] = f"/proc/self/fd/{_PRELOAD_DESCRIPTOR}"
+    if program.prefix:
+        assignments = [f"{name}={value}" for name, value in variables.items()]
+        command, variables = (
+            [*fill(program.prefix, {"folder": str(folder)}), "env", *assignments, *command],
+            {},
+        )
+    return Launch(command, folder, streams, limits, variables, inherited)
+
+
+@cache
+def _kept_open(library: Path) -> int:
+    return os.open(library, os.O_RDONLY)

@@ -1,0 +1,23 @@
+"""The ways to run a program, and which of them are known to be right for it."""
+
+import sys
+from enum import StrEnum
+
+from duipai.toolchains.program import Program, Runtime
+
+
+class Method(StrEnum):
+    REWIND = (
+        "rewind"  # one process undoes each run: its memory, Python's module state, or Java's class loader
+    )
+    FORK = "fork"
+    FRESH = "fresh"
+
+
+def methods_for(program: Program) -> list[Method]:
+    """Fastest first."""
+    if sys.platform != "linux" or program.runtime is Runtime.OTHER or program.prefix:
+        return [Method.FRESH]
+    if program.runtime is Runtime.JVM:
+        return [Method.REWIND, Method.FRESH]
+    return [Method.REWIND, Method.FORK, Method.FRESH] if program.rewindable else [Method.FORK, Method.FRESH]

@@ -1,0 +1,166 @@
+package duipai;
+
+import java.io.*;
+import java.lang.reflect.*;
+import java.nio.*;
+import java.nio.channels.FileChannel;
+import java.nio.file.*;
+import java.util.*;
+
+/** Serves each run in a new class loader of a warm JVM. runners/exchange.py describes the records. */
+public final class Server {
+    private static final int GO = 200, DONE = 201, EXCHANGE = 202, INPUT = 203, OUTPUT = 204, ERRORS = 205;
+    private static final int COUNT = 0, FINISHED = 8, REPLIES_END = 24, REPLIES_LIMIT = 32, HEADER = 48;
+    private static final FileDescriptor[] STANDARD = {FileDescriptor.in, FileDescriptor.out, FileDescriptor.err};
+    private static final Map<String, Optional<byte[]>> CLASS_FILES = new HashMap<>();
+
+    private final String mainClass;
+    private final Path classFolder;
+    private final ThreadGroup threads = new ThreadGroup("main") {
+        @Override public void uncaughtException(Thread thread, Throwable error) {
+            if (!(error instanceof Exit)) super.uncaughtException(thread, error);
+        }
+    };
+    private final RandomAccessFile input = open(INPUT), output = open(OUTPUT), errors = open(ERRORS);
+    private volatile int exitCode;
+    private volatile long outputAtExit;
+
+    private static final class Exit extends Error {}
+
+    private final class Loader extends ClassLoader {
+        Loader() { super(Server.class.getClassLoader()); }
+
+        @Override protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            Class<?> loaded = findLoadedClass(name);
+            if (loaded != null) return loaded;
+            byte[] code = CLASS_FILES.computeIfAbsent(name, Server.this::readClass).orElse(null);
+            return code == null ? super.loadClass(name, resolve) : defineClass(name, code, 0, code.length);
+        }
+    }
+
+    private Server(String mainClass) throws IOException {
+        String classPath = System.getProperty("java.class.path");
+        this.mainClass = mainClass;
+        classFolder = Paths.get(classPath.substring(classPath.lastIndexOf(File.pathSeparatorChar) + 1));
+        Duipai.onExit = code -> {
+            end(code);
+            throw new Exit();
+        };
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        new Server(arguments[0]).serve();
+    }
+
+    private static String path(int descriptor) { return "/proc/self/fd/" + descriptor; }
+
+    private static RandomAccessFile open(int descriptor) throws IOException {
+        return new RandomAccessFile(path(descriptor), "rw");
+    }
+
+    private Optional<byte[]> readClass(String name) {
+        try {
+            return Optional.of(Files.readAllBytes(classFolder.resolve(name.replace('.', '/') + ".class")));
+        } catch (IOException notTheProgramsOwn) {
+            return Optional.empty();
+        }
+    }
+
+    private void serve() throws Exception {
+        FileChannel file = open(EXCHANGE).getChannel();
+        ByteBuffer requests = file.map(FileChannel.MapMode.READ_WRITE, 0, file.size()).order(ByteOrder.nativeOrder());
+        ByteBuffer replies = requests.duplicate().order(ByteOrder.nativeOrder());
+        InputStream go = new FileInputStream(path(GO));
+        OutputStream done = new FileOutputStream(path(DONE));
+        for (done.write(0); go.read() >= 0; done.write(0)) {
+            requests.position(HEADER);
+            replies.position((int) requests.getLong(REPLIES_END));
+            for (long finished = 1; finished <= requests.getLong(COUNT); finished++) {
+                answer(requests, replies);
+                requests.putLong(REPLIES_END, replies.position()).putLong(FINISHED, finished);
+                if (exitCode != 0 || replies.position() >= requests.getLong(REPLIES_LIMIT)) break;
+            }
+        }
+    }
+
+    private void answer(ByteBuffer requests, ByteBuffer replies) throws Exception {
+        long seed = requests.getLong();
+        int argumentCount = (int) requests.getLong();
+        byte[] words = new byte[(int) requests.getLong()], data = new byte[(int) requests.getLong()];
+        requests.get(words).get(data);
+        input.seek(0);
+        input.write(data);
+        input.setLength(data.length);
+        Duipai.beginRun(seed);
+        long started = System.nanoTime();
+        run(Arrays.copyOf(new String(words, "UTF-8").split("\0", -1), argumentCount));
+        long elapsed = System.nanoTime() - started; // stands for CPU time too, which would count the compiler's threads
+        byte[] printed = collect(output, outputAtExit), complaints = collect(errors, errors.length());
+        replies.putLong((exitCode & 255) << 8).putLong(elapsed).putLong(elapsed).putLong(0);
+        replies.putLong(printed.length).putLong(complaints.length).put(printed).put(complaints);
+    }
+
+    private void run(String[] arguments) throws Exception {
+        FileInputStream stdin = new FileInputStream(path(INPUT));
+        FileOutputStream stdout = new FileOutputStream(path(OUTPUT), true), stderr = new FileOutputStream(path(ERRORS), true);
+        FileDescriptor[] opened = {stdin.getFD(), stdout.getFD(), stderr.getFD()};
+        // Programs also reach the streams through FileDescriptor.out, and close them there.
+        for (int i = 0; i < 3; i++)
+            for (Field field : DESCRIPTOR_FIELDS) field.set(STANDARD[i], field.getName().equals("parent") ? null : field.get(opened[i]));
+        System.setIn(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
+        System.setOut(new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 128), true));
+        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true));
+        exitCode = 0;
+        outputAtExit = -1;
+        new Thread(threads, () -> callMain(arguments), "main").start();
+        for (Thread[] running = new Thread[1]; threads.enumerate(running) > 0;) running[0].join();
+        end(exitCode);
+        for (int i = 0; i < 3; i++) if (!STANDARD[i].valid()) DESCRIPTOR_FIELDS[0].set(opened[i], -1);
+        stdin.close();
+        stdout.close();
+        stderr.close();
+    }
+
+    private void callMain(String[] arguments) {
+        try {
+            Method main = new Loader().loadClass(mainClass).getMethod("main", String[].class);
+            main.setAccessible(true);
+            main.invoke(null, (Object) arguments);
+        } catch (ReflectiveOperationException | LinkageError failure) {
+            Throwable cause = failure.getCause() == null ? failure : failure.getCause();
+            if (outputAtExit < 0) exitCode = 1;
+            threads.uncaughtException(Thread.currentThread(), cause);
+        }
+    }
+
+    /** What is printed after the first exit, by a `finally` say, was never printed. */
+    private synchronized void end(int code) {
+        try {
+            if (outputAtExit >= 0) return;
+            exitCode = code;
+            outputAtExit = output.length();
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
+    private static byte[] collect(RandomAccessFile stream, long size) throws IOException {
+        byte[] content = new byte[(int) size];
+        stream.seek(0);
+        stream.readFully(content);
+        stream.setLength(0);
+        return content;
+    }
+
+    private static final Field[] DESCRIPTOR_FIELDS = descriptorFields("fd", "closed", "parent", "otherParents");
+
+    private static Field[] descriptorFields(String... names) {
+        try {
+            Field[] fields = new Field[names.length];
+            for (int i = 0; i < names.length; i++) (fields[i] = FileDescriptor.class.getDeclaredField(names[i])).setAccessible(true);
+            return fields;
+        } catch (NoSuchFieldException unknownJvm) {
+            throw new IllegalStateException(unknownJvm);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+/* The library that is preloaded into a native program. It holds mechanism; all policy is in Python. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The definition that ours hides. */
+#define NEXT(name) ({ \
+    static __typeof__(name) *next; \
+    next ? next : (next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)); })
+
+#pragma GCC visibility push(hidden)
+
+/* chance.c */
+int64_t true_nanoseconds(clockid_t clock);
+void begin_run(int64_t seed, int64_t cpu_nanoseconds_so_far);
+
+/* memory.c */
+struct snapshot *take_snapshot(char *stack_top);
+void rewind_to(struct snapshot *snapshot, long page_faults_so_far);
+
+#pragma GCC visibility pop

@@ -1,0 +1,128 @@
+"""Runs a user's script with its files connected and its clocks and entropy following the seed.
+
+    python python_host.py COPY ORIGINAL [ARGUMENTS...]
+
+This runs before every run, in the user's interpreter, which may be old or PyPy: it imports almost nothing.
+"""
+
+from __future__ import annotations
+
+import builtins
+import io
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, ModuleType
+    from typing import Any
+
+SECOND = 10**9
+GENERATING = "DUIPAI_GENERATING" in os.environ
+TRUE_CLOCKS = {name: getattr(time, name + "_ns") for name in ("time", "process_time")}
+
+
+def connect_files() -> None:
+    """The rules of files.c, for `open` and all that is built on it."""
+    untouched = (*os.environ["DUIPAI_UNTOUCHED"].splitlines(), sys.prefix + "/lib", sys.base_prefix + "/lib")
+    input_endings = tuple(os.environ.get("DUIPAI_INPUT_ENDINGS", "").split())
+    true_open = io.open
+
+    def connected_open(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+        path = "" if isinstance(file, int) else os.fsdecode(file)
+        if path and not path.startswith(untouched) and path != os.devnull:
+            name = path.replace("\\", "/").rpartition("/")[2]
+            if set(mode) & set("wax+") or os.path.exists(name):
+                file = name
+            elif name.lower().endswith(input_endings):
+                file = os.environ["DUIPAI_INPUT"]
+        return true_open(file, mode, *arguments, **options)
+
+    builtins.open = io.open = connected_open
+
+
+class Chance:
+    """The rules of chance.c, for `time`, `random` and `os.urandom`."""
+
+    def __init__(self) -> None:
+        import random
+
+        self._shared, self._source, self._true_seed = random, random.Random(0), random.Random.seed
+        self._epoch = self._readings = 0
+        self._started = dict.fromkeys(TRUE_CLOCKS, 0)
+
+        def seed(generator: Any, a: Any = None, version: int = 2) -> None:
+            self._true_seed(generator, self._source.getrandbits(64) if a is None else a, version)
+
+        vars(random).update(_urandom=self._bytes, seed=seed.__get__(vars(random)["_inst"]))
+        random.Random.seed = seed  # type: ignore[method-assign, assignment]
+        os.urandom = self._bytes
+        for name in TRUE_CLOCKS:
+            setattr(time, name + "_ns", lambda name=name: self._nanoseconds(name))
+            setattr(time, name, lambda name=name: self._nanoseconds(name) / SECOND)
+
+    def begin_run(self, seed: int) -> None:
+        self._true_seed(self._source, seed if seed >= 0 else TRUE_CLOCKS["time"]())
+        self._epoch, self._readings = self._source.getrandbits(60), 0
+        self._started = {"time": 0, "process_time": TRUE_CLOCKS["process_time"]()}
+        self._shared.seed()
+
+    def _bytes(self, size: int, /) -> bytes:
+        return self._source.getrandbits(8 * size + 1).to_bytes(size + 1, "little")[:size]
+
+    def _nanoseconds(self, clock: str) -> int:
+        start = self._epoch if clock == "time" else 0
+        if GENERATING:
+            self._readings += 1
+            return start + self._readings * 1000003
+        now: int = TRUE_CLOCKS[clock]()
+        self._started[clock] = self._started[clock] or now
+        return start + now - self._started[clock]
+
+
+def load() -> CodeType:
+    """The script's code, with `sys` as if the script had been started by its own name."""
+    copy, sys.argv = sys.argv[1], sys.argv[2:]
+    sys.path[:1] = [os.path.dirname(copy), os.path.dirname(sys.argv[0])]
+    with open(copy, encoding="utf-8") as source:
+        return compile(source.read(), sys.argv[0], "exec", dont_inherit=True)
+
+
+def new_main() -> ModuleType:
+    module = sys.modules["__main__"] = type(sys)("__main__")
+    vars(module).update(__file__=sys.argv[0], __builtins__=builtins)
+    return module
+
+
+def execute(code: CodeType, module: ModuleType) -> int:
+    """Run the script, and return the exit code that the interpreter would give."""
+    try:
+        exec(code, vars(module))
+    except SystemExit as ending:
+        if ending.code is None or isinstance(ending.code, int):
+            return ending.code or 0
+        sys.stderr.write(f"{ending.code}\n")
+        return 1
+    except BaseException as error:
+        users_frames = error.__traceback__ and error.__traceback__.tb_next
+        sys.excepthook(type(error), error.with_traceback(users_frames), users_frames)
+        return 1
+    return 0
+
+
+def main() -> None:
+    sys.dont_write_bytecode = True
+    if "DUIPAI_SERVE" in os.environ:
+        from python_server import serve  # type: ignore[import-not-found]
+
+        serve(sys.modules["__main__"])
+    if "DUIPAI_SEED" in os.environ:
+        Chance().begin_run(int(os.environ["DUIPAI_SEED"]))
+    code = load()
+    connect_files()
+    sys.exit(execute(code, new_main()))
+
+
+if __name__ == "__main__":
+    main()

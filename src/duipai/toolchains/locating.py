@@ -1,0 +1,66 @@
+"""What the user means by a program: a source file, an executable, or a command with arguments."""
+
+import os
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from duipai.errors import ConfigError, suggest
+from duipai.i18n import _
+
+_PYTHON_COMMAND = re.compile(r"(python|pypy)[\d.]*(\.exe)?|py", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A program before it is built."""
+
+    name: str  # as shown to the user
+    path: Path  # a source file or an executable
+    arguments: tuple[str, ...] = ()
+    home: Path | None = None  # set for a command on PATH: the folder that it was given in
+    tool: str | None = None  # the interpreter that the command names
+
+
+def locate(program: str | Path, folder: Path | None = None) -> Source:
+    """Find a program in the problem's folder, in the current one, or on PATH."""
+    text = os.fspath(program)
+    folders = [folder.absolute(), Path.cwd()] if folder else [Path.cwd()]
+    if path := _find_file(text, folders):
+        return Source(path.name, path)
+    first, *rest = split_command(text) or [""]
+    if path := _find_file(first, folders):
+        return Source(
+            shlex.join([path.name, *rest]).replace("'{seed}'", "{seed}"), path, _anchored(rest, folders)
+        )
+    if not (command := shutil.which(first)):
+        files = sorted(path.name for path in folders[0].iterdir() if path.is_file())
+        hint = suggest(first, files[:50]) if files else _("Give a source file, an executable or a command.")
+        raise ConfigError(_("There is no file or command called {name}.").format(name=first), hint)
+    script = _find_file(rest[0], folders) if rest and _PYTHON_COMMAND.fullmatch(Path(first).name) else None
+    if script and script.suffix.lower() == ".py":
+        return Source(text, script, _anchored(rest[1:], folders), tool=command)
+    return Source(text, Path(command).absolute(), _anchored(rest, folders), home=folders[0])
+
+
+def split_command(text: str) -> list[str]:
+    """The words of a command. Quotes group; a backslash is a path separator, never an escape."""
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
+    try:
+        return list(lexer)
+    except ValueError:
+        message = _("The command {command} has a quote that is never closed.").format(command=text)
+        raise ConfigError(message, _("Close the quote, or remove it.")) from None
+
+
+def _find_file(name: str, folders: list[Path]) -> Path | None:
+    candidates = (folder / spelling for folder in folders for spelling in (name, f"{name}.exe"))
+    return next((Path(os.path.abspath(path)) for path in candidates if os.path.isfile(path)), None)
+
+
+def _anchored(words: list[str], folders: list[Path]) -> tuple[str, ...]:
+    """Programs run in a private folder, so an argument that names a file needs its whole path."""
+    return tuple(str(("." in word and _find_file(word, folders)) or word) for word in words)

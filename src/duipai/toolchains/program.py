@@ -1,0 +1,38 @@
+"""A built program, and what is known about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+INSIDE = Path(__file__).with_name("inside")  # the sources that run inside the user's process
+
+
+class Runtime(StrEnum):
+    NATIVE = "native"
+    PYTHON = "python"
+    JVM = "jvm"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str  # as shown to the user
+    command: tuple[str, ...]  # may hold {memory}, {stack} and {seed}
+    arguments: tuple[str, ...] = ()  # the user's own; may hold {seed}
+    home: Path = Path()  # the user's folder, where the program's data files are
+    environment: Mapping[str, str] = field(default_factory=dict)
+    runtime: Runtime = Runtime.OTHER  # OTHER: none of our code runs inside it
+    key: str | None = None  # differs whenever the build does; None for a command that we cannot see into
+    source: Path | None = None
+    build_folder: Path | None = None
+    preload: Path | None = None  # the library that seeds, connects and serves a native program
+    rewindable: bool = False  # all its effects are known to be undoable
+    uses_chance: bool = True  # it may read a clock or draw random numbers
+    file_names: tuple[str, ...] = ()  # the data files that it mentions
+    prefix: tuple[str, ...] = ()  # a wrapper such as a sandbox; {folder} is the private folder
+
+    @property
+    def follows_seed(self) -> bool:
+        """Whether the seed, and not the real clock, decides what it draws."""
+        return self.runtime is not Runtime.OTHER or not self.uses_chance

@@ -1,0 +1,192 @@
+"""The build of one source file: its key in the cache, and the steps when it is not there."""
+
+import codecs
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from duipai.data import digest_of
+from duipai.errors import CompileError
+from duipai.i18n import _
+from duipai.text import decode
+from duipai.toolchains import c_family, native, sources
+from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
+from duipai.toolchains.languages import Language, fill
+from duipai.toolchains.program import INSIDE, Runtime
+from duipai.toolchains.tools import Tool, run_tool
+
+EXECUTABLE = "program.exe" if os.name == "nt" else "program"
+_ENTRY_VERSION = 1
+_MOST_MESSAGE_LINES = 20
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a build learned about its program, kept in the cache entry."""
+
+    copy_name: str
+    main: str
+    runtime: str
+    rewindable: bool
+    uses_chance: bool
+    file_names: list[str]
+
+
+class Built(NamedTuple):
+    entry: Path
+    facts: Facts
+
+
+@dataclass(frozen=True)
+class Recipe:
+    path: Path
+    language: Language
+    tool: Tool
+    flags: Sequence[str]
+    include_folders: Sequence[Path] = ()
+
+    def built(self) -> Built:
+        entry = find_entry("builds", self._key_with(self._known_includes())) or self._build()
+        return Built(entry, Facts(**json.loads((entry / "facts.json").read_bytes())))
+
+    def placeholders(self, folder: Path, copy_name: str, main: str) -> dict[str, str]:
+        return {
+            "tool": self.tool.path,
+            "source": str(folder / copy_name),
+            "original": str(self.path),
+            "program": str(folder / EXECUTABLE),
+            "folder": str(folder),
+            "main": main,
+            "inside": str(INSIDE),
+            "host": str(self._host),
+            "separator": os.pathsep,
+        }
+
+    @cached_property
+    def _content(self) -> bytes:
+        """Read once, so that the key and the build agree even if the user saves meanwhile."""
+        return self.path.read_bytes()
+
+    @cached_property
+    def _imports(self) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in sources.local_imports(self.path, self.language)}
+
+    @cached_property
+    def _host(self) -> Path | None:
+        """Our classes for the program's process, in a language that compiles them."""
+        if not self.language.host:
+            return None
+        command = fill(self.language.host, {"tool": self.tool.path, "inside": str(INSIDE)})
+        contents = [Path(word).read_bytes() for word in command[1:] if os.path.isfile(word)]
+        return self.tool.made_once("hosts", contents, lambda draft: run_tool(command, draft, self.tool.stop))
+
+    @cached_property
+    def _key(self) -> str:
+        # A source that includes none of its neighbours builds the same in every folder.
+        searched = (
+            self._searched_folders if self.language.dialect and b"include" in self._quoting_lines else ()
+        )
+        recipe = (self.language, self.tool.identity, self.flags, self._host, self.include_folders, searched)
+        return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe)
+
+    @property
+    def _quoting_lines(self) -> bytes:
+        lines = self._content.replace(b"\0", b"").splitlines()
+        return b"".join(line for line in lines if b"<" not in line.partition(b'"')[0])
+
+    @property
+    def _searched_folders(self) -> list[Path]:
+        return [self.path.parent, *self.include_folders]
+
+    def _key_with(self, includes: Sequence[Path]) -> str:
+        digests = [path.is_file() and digest_of(path) for path in includes]
+        return key_of(self._key, digests) if includes else self._key
+
+    def _known_includes(self) -> list[Path]:
+        listing = cache_root() / "includes" / self._key
+        return [Path(name) for name in json.loads(listing.read_bytes())] if listing.exists() else []
+
+    def _build(self) -> Path:
+        started = time.time()
+        text = self._content.decode(errors="replace") if self._keeps_bytes else decode(self._content)
+        public, main = sources.java_classes(text) if self.language.runtime == Runtime.JVM else (None, None)
+        copy_name = (public or self.path.stem).lstrip("-") + self.path.suffix.lower()
+        main = main or self.path.stem
+        with draft_entry("builds") as draft:
+            for name, content in self._imports.items():
+                (draft / name).write_text(decode(content), encoding="utf-8", newline="")
+            self._compile(draft, text, copy_name, main)
+            facts = self._examine(draft, text, copy_name, main)
+            (draft / "facts.json").write_text(json.dumps(asdict(facts)), encoding="utf-8")
+            if not (includes := c_family.included_files(draft)):
+                return publish(draft, self._key)
+            key = self._key_with(includes)
+            if any(started <= path.stat().st_mtime <= time.time() for path in includes):
+                return publish(draft, key_of(key, started))  # saved during the build: good for this run only
+            listing = draft / "includes.json"
+            listing.write_text(json.dumps([str(path) for path in includes]), encoding="utf-8")
+            (cache_root() / "includes").mkdir(exist_ok=True)
+            listing.replace(cache_root() / "includes" / self._key)
+            return publish(draft, key)
+
+    @property
+    def _keeps_bytes(self) -> bool:
+        """C and C++ strings are bytes, so a judge compiles them as saved. No compiler reads UTF-16."""
+        return bool(self.language.dialect) and not self._content.startswith((codecs.BOM_LE, codecs.BOM_BE))
+
+    def _compile(self, draft: Path, text: str, copy_name: str, main: str) -> None:
+        values = self.placeholders(Path(), copy_name, main)
+        complaints = []
+        for content, flags in self._c_attempts(text) if self.language.dialect else self._attempts(text):
+            (draft / copy_name).write_bytes(content)
+            if not self.language.build:
+                return
+            result = run_tool(fill(self.language.build, values, flags), draft, self.tool.stop)
+            if result.succeeded:
+                return
+            complaints.append(result.messages)
+            if self.language.dialect and not c_family.may_build_as_older(result.messages):
+                break
+        # The last attempt is nearest to what the user wrote; but a C++ user wrote for the newest standard.
+        shown = complaints[0] if self.language.dialect else complaints[-1]
+        raise CompileError(
+            _("{name} does not compile.").format(name=self.path.name),
+            _("Mend the first error above, and run again."),
+            "\n".join(line[:300] for line in shown.strip().splitlines()[:_MOST_MESSAGE_LINES]),
+        )
+
+    def _attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
+        if self.language.runtime not in (Runtime.NATIVE, Runtime.PYTHON):  # those are redirected as they run
+            text = sources.with_local_paths(text)
+        for version in dict.fromkeys([sources.seeded(text, self.language), text]):
+            yield version.encode(), self.flags
+
+    def _c_attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
+        content = self._content if self._keeps_bytes else text.encode()
+        search = [word for folder in self._searched_folders for word in ("-iquote", str(folder))]
+        search += [word for folder in self.include_folders for word in ("-I", str(folder))]
+        for standard in c_family.standards_to_try(self.tool, self.language, self.flags):
+            flags = [*standard, *self.flags]
+            headers = c_family.header_flags(self.tool, flags, content)
+            yield content, [*headers, *flags, *search, "-w", "-MMD", "-MF", c_family.DEPENDENCY_FILE]
+
+    def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
+        others = [*self._imports.values(), *(path.read_bytes() for path in c_family.included_files(draft))]
+        whole = "\n".join([text, *(content.decode(errors="replace") for content in others)])
+        runtime, rewindable = Runtime(self.language.runtime), False
+        if runtime is Runtime.NATIVE:
+            symbols = native.imported_symbols(draft / EXECUTABLE, self.tool.stop)
+            runtime = runtime if native.can_preload_into(symbols) else Runtime.OTHER
+            rewindable = native.is_rewindable(symbols)
+        elif runtime is Runtime.PYTHON:
+            from duipai.toolchains.scripts import is_rewindable_python
+
+            rewindable = is_rewindable_python(text)
+        return Facts(
+            copy_name, main, runtime, rewindable, sources.mentions_chance(whole), sources.data_files_in(whole)
+        )

@@ -1,0 +1,92 @@
+"""What a source text shows, and the copy of it that is built."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path, PureWindowsPath
+
+from duipai.toolchains.languages import Language
+
+_STRING = r'"(?:\\.|[^"\\\n])*"' + r"|'(?:\\.|[^'\\\n])*'"
+_COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
+_DATA_FILE = r"(?i:[^\x00-\x1f\"'<>|*?%{}]{0,200}[\w)]\.(?:in|inp|input|out|output|ans|ok|txt|dat|tmp|log))"
+_CHANCE = r"(?i)rand|time|clock|chrono|shuffle|entropy|rdtsc|getpid|\bdate\b|instant|tick|secrets|uuid"
+
+
+def mentions_chance(text: str) -> bool:
+    return re.search(_CHANCE, text) is not None
+
+
+def data_files_in(text: str) -> list[str]:
+    """The paths of data files that a source spells out."""
+    return list(dict.fromkeys(found[2] for found in re.finditer(rf"""(["'])({_DATA_FILE})\1""", text)))
+
+
+def data_files_in_executable(content: bytes) -> list[str]:
+    names = re.finditer(rb"(?<=[\x00-\x1f])[\w-]{1,40}\.(?:in|inp|txt)(?=\x00)", content)
+    return list(dict.fromkeys(found[0].decode() for found in names))
+
+
+def base_name(path: str) -> str:
+    return PureWindowsPath(path).name  # which splits at both kinds of slash
+
+
+def with_local_paths(text: str) -> str:
+    """The text with each data file moved into the working folder, where it can overwrite nothing."""
+    return re.sub(
+        rf"""(["'])({_DATA_FILE})\1""", lambda found: found[1] + base_name(found[2]) + found[1], text
+    )
+
+
+def seeded(text: str, language: Language) -> str:
+    """The text with its clocks and entropy following the test's seed. Lines keep their numbers."""
+    rewritten = text
+    for pattern, replacement in language.rewrites:
+        rewritten = re.sub(pattern, _in_code_only(rewritten, replacement), rewritten)
+    return text if rewritten == text else f"{rewritten}\n{language.appendix}"
+
+
+def local_imports(path: Path, language: Language) -> list[Path]:
+    """The files beside a source that it names, and those that they name."""
+    found = [path]
+    for file in found:
+        names = re.findall(language.imports, file.read_text("latin-1")) if language.imports else []
+        siblings = (path.with_name(name + path.suffix) for name in dict.fromkeys(names) if name.isascii())
+        found += [sibling for sibling in siblings if sibling not in found and sibling.is_file()]
+    return found[1:]
+
+
+def java_classes(text: str) -> tuple[str | None, str | None]:
+    """The public class, which names the file, and the full name of the class that has `main`."""
+    code = _code_only(text)
+    package = re.search(r"\bpackage\s+([\w.]+)\s*;", code)
+    public = main = None
+    for declaration, body in _top_level_blocks(code):
+        if named := re.search(r"\b(?:class|enum|interface|record)\s+([\w$]+)", declaration):
+            is_public = re.search(r"\bpublic\b", declaration)
+            public = named[1] if is_public else public
+            if re.search(r"\bvoid\s+main\s*\(", body) and (is_public or not main):
+                main = f"{package[1]}.{named[1]}" if package else named[1]
+    return public, main
+
+
+def _top_level_blocks(code: str) -> Iterator[tuple[str, str]]:
+    depth = declared = opened = 0
+    for brace in re.finditer(r"[{}]", code):
+        depth += 1 if brace[0] == "{" else -1
+        if brace[0] == "{" and depth == 1:
+            opened = brace.start()
+        elif depth == 0:
+            yield code[declared:opened], code[opened : brace.end()]
+            declared = brace.end()
+
+
+def _code_only(text: str) -> str:
+    """The text with its strings and comments blanked out."""
+    return re.sub(f"{_STRING}|{_COMMENT}", lambda found: " " * len(found[0]), text)
+
+
+def _in_code_only(text: str, replacement: str) -> Callable[[re.Match[str]], str]:
+    code = _code_only(text)
+    return lambda found: (
+        found[0] if code[found.start() : found.end()].isspace() else found.expand(replacement)
+    )

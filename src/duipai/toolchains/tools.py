@@ -1,0 +1,85 @@
+"""Compilers and interpreters: find one, tell it from another, and run it within bounds."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+from duipai.errors import DuipaiError
+from duipai.i18n import _
+from duipai.model import MIB, Limits
+from duipai.processes.base import Launch
+from duipai.processes.watch import run_to_end
+from duipai.toolchains.cache import draft_entry, find_entry, key_of, making_alone, publish
+
+_LIMITS = Limits(cpu_seconds=120, memory_bytes=4096 * MIB, output_bytes=1024 * MIB)
+_MOST_MESSAGE_BYTES = 64 << 10
+_SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT")
+
+
+class ToolResult(NamedTuple):
+    succeeded: bool
+    messages: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    path: str
+    stop: Event | None = None
+
+    @property
+    def identity(self) -> str:
+        """Changes when the tool is upgraded or replaced, and costs no process to learn."""
+        file = os.stat(self.path)
+        search_paths = [os.environ.get(name) for name in _SEARCH_PATHS]
+        return key_of(self.path, os.path.realpath(self.path), file.st_size, file.st_mtime_ns, search_paths)
+
+    def run(self, arguments: Sequence[str], folder: Path) -> ToolResult:
+        return run_tool([self.path, *arguments], folder, self.stop)
+
+    def made_once(self, kind: str, depends_on: object, make: Callable[[Path], object]) -> Path:
+        """The cache entry that `make` fills the first time that this tool is asked for it."""
+        key = key_of(self.identity, depends_on)
+        if entry := find_entry(kind, key):
+            return entry
+        with draft_entry(kind) as draft, making_alone(key, self.stop):
+            if entry := find_entry(kind, key):
+                return entry
+            make(draft)
+            return publish(draft, key)
+
+    def accepts(self, flags: Sequence[str], dialect: str, code: str = "int main() { return 0; }") -> bool:
+        """Whether this C or C++ compiler builds the code with these flags. The answer is cached."""
+
+        def probe(draft: Path) -> None:
+            (draft / "probe").write_text(code, encoding="utf-8")
+            if self.run([*flags, "-x", dialect, "probe", "-o", "probe.exe"], draft).succeeded:
+                (draft / "accepted").touch()
+
+        return (self.made_once("probes", (flags, dialect, code), probe) / "accepted").exists()
+
+
+def find_tool(candidates: Sequence[str], stop: Event | None = None) -> Tool | None:
+    found = next(filter(None, map(shutil.which, candidates)), None)
+    return Tool(os.path.abspath(found), stop) if found else None
+
+
+def run_tool(command: Sequence[str], folder: Path, stop: Event | None) -> ToolResult:
+    with open(os.devnull, "rb") as nothing, tempfile.TemporaryFile() as log:
+        streams = (nothing.fileno(), log.fileno(), log.fileno())
+        # A compiler that is killed leaves its temporary files behind.
+        launch = Launch(command, folder, streams, _LIMITS, {"TMPDIR": str(folder)})
+        ending, _wall_seconds, exceeded = run_to_end(launch, stop)
+        log.seek(0)
+        messages = log.read(_MOST_MESSAGE_BYTES).decode(errors="replace")
+    if exceeded:
+        raise DuipaiError(
+            _("{tool} was stopped: it passed its {limit} limit.").format(tool=command[0], limit=exceeded),
+            _("Look for a huge initialised array or an endless template or #include."),
+            messages[:1000],
+        )
+    return ToolResult(not (ending.exit_code or ending.crash), messages)

@@ -1,0 +1,57 @@
+"""From the facts of a run to a verdict, with the precedence written once."""
+
+import re
+
+from duipai.i18n import _
+from duipai.model import Limit, Limits, Run, Verdict
+from duipai.units import format_bytes, format_seconds
+
+_BY_LIMIT = {
+    Limit.MEMORY: Verdict.MLE,
+    Limit.OUTPUT: Verdict.OLE,
+    Limit.CPU: Verdict.TLE,
+    Limit.WALL: Verdict.ILE,
+}
+_ALLOCATION_FAILED = re.compile(
+    rb"std::bad_alloc|^MemoryError|\.OutOfMemoryError|heap out of memory", re.MULTILINE
+)
+
+
+def verdict_of(run: Run) -> Verdict | None:
+    """MLE, OLE, TLE, ILE or RE, in that order; None if the run ended cleanly and its output decides."""
+    if run.exceeded:
+        return _BY_LIMIT[run.exceeded]
+    if run.clean:
+        return None
+    return Verdict.MLE if _ALLOCATION_FAILED.search(run.errors) else Verdict.RE
+
+
+def describe_ending(run: Run, limits: Limits) -> str:
+    """How a run that was not clean ended, as a sentence."""
+    match verdict_of(run):
+        case Verdict.TLE:
+            return _("It used more than {limit} of CPU time.").format(
+                limit=format_seconds(limits.cpu_seconds)
+            )
+        case Verdict.ILE:
+            return _("It was still asleep or waiting after {limit}.").format(
+                limit=format_seconds(run.wall_seconds)
+            )
+        case Verdict.MLE:
+            return _("It needed more than {limit} of memory.").format(limit=format_bytes(limits.memory_bytes))
+        case Verdict.OLE:
+            return _("It wrote more than {limit}.").format(limit=format_bytes(limits.output_bytes))
+    if not run.crash:
+        return _("It exited with code {code}.").format(code=run.exit_code)
+    if meaning := _meaning_of(run.crash):
+        return _("It crashed with {crash}: {meaning}.").format(crash=run.crash, meaning=meaning)
+    return _("It crashed with {crash}.").format(crash=run.crash)
+
+
+def _meaning_of(crash: str) -> str | None:
+    return {
+        "SIGSEGV": _("an index out of range, a bad pointer or a stack overflow"),
+        "SIGFPE": _("a division by zero"),
+        "SIGABRT": _("a failed assertion, an uncaught exception or a damaged heap"),
+        "SIGILL": _("often a function that ends without returning its value"),
+    }.get(crash)
