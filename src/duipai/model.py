@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from duipai.data import Data
+from duipai.i18n import _
 
 MIB = 1 << 20
 
@@ -16,6 +17,18 @@ class Role(StrEnum):
     CHECKER = "checker"
     VALIDATOR = "validator"
     INTERACTOR = "interactor"
+
+    @property
+    def word(self) -> str:
+        """As shown to the user."""
+        return {
+            Role.GENERATOR: _("generator"),
+            Role.REFERENCE: _("reference"),
+            Role.SOLUTION: _("solution"),
+            Role.CHECKER: _("checker"),
+            Role.VALIDATOR: _("validator"),
+            Role.INTERACTOR: _("interactor"),
+        }[self]
 
 
 class Verdict(StrEnum):

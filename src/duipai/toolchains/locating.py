@@ -24,10 +24,10 @@ class Source:
     tool: str | None = None  # the interpreter that the command names
 
 
-def locate(program: str | Path, folder: Path | None = None) -> Source:
-    """Find a program in the problem's folder, in the current one, or on PATH."""
+def locate(program: str | Path, *places: Path) -> Source:
+    """Find a program in the first of these folders that has it (by default the current one), or on PATH."""
     text = os.fspath(program)
-    folders = [folder.absolute(), Path.cwd()] if folder else [Path.cwd()]
+    folders = [place.absolute() for place in places] or [Path.cwd()]
     if path := _find_file(text, folders):
         return Source(path.name, path)
     first, *rest = split_command(text) or [""]

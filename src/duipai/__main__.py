@@ -1,0 +1,3 @@
+from duipai.cli.main import main
+
+main()

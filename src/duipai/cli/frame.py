@@ -1,0 +1,81 @@
+"""What surrounds every command: the language, interruption, errors and the exit status."""
+
+import io
+import json
+import locale
+import os
+import signal
+import sys
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NoReturn
+
+import click
+
+from duipai.errors import DuipaiError
+from duipai.i18n import _, set_language
+
+LANGUAGES = ("en", "zh")
+
+
+class Status(IntEnum):
+    DONE = 0
+    SOLUTION_FAILED = 1
+    ERROR = 2
+    INTERRUPTED = 130
+
+
+def choose_language(arguments: list[str]) -> list[str]:
+    """Take --lang out of the arguments before any help text is made, and set the language."""
+    chosen = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
+    chosen = chosen or locale.getlocale()[0] or ""
+    for at, word in enumerate(arguments):
+        if word.removeprefix("--lang=") in LANGUAGES and (
+            word not in LANGUAGES or arguments[at - 1] == "--lang"
+        ):
+            chosen = word.removeprefix("--lang=")
+            arguments = arguments[: at - (word in LANGUAGES)] + arguments[at + 1 :]
+            break
+    set_language("zh" if chosen.lower().startswith(("zh", "chinese")) else "en")
+    return arguments
+
+
+def run_command(command: click.Command, arguments: list[str]) -> NoReturn:
+    """Run a command whose function returns the Status, and exit."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and not (
+            name == "SIGHUP" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        ):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console's code page may lack a character
+    try:
+        status = command.main(arguments, standalone_mode=False)
+    except DuipaiError as error:
+        status = _fail(error, arguments)
+    except click.UsageError as error:
+        hint = _("See {command} --help.").format(command=error.ctx.command_path if error.ctx else "duipai")
+        status = _fail(DuipaiError(error.format_message(), hint), arguments)
+    except OSError as error:
+        status = _fail(
+            DuipaiError(str(error), _("Check the path, its permissions and the free space.")), arguments
+        )
+    except (KeyboardInterrupt, click.Abort):
+        _fail(DuipaiError(_("Interrupted.")), arguments)
+        status = Status.INTERRUPTED
+    sys.exit(status)
+
+
+def print_json(result: Mapping[str, object]) -> None:
+    click.echo(json.dumps(result, default=os.fspath))
+
+
+def _fail(error: DuipaiError, arguments: list[str]) -> Status:
+    if "--json" in arguments:
+        print_json({"verdict": "ERROR", "error": str(error)})
+    else:
+        from duipai.report.terminal import error_report, new_console
+
+        new_console(stderr=True).print(error_report(error))
+    return Status.ERROR

@@ -1,0 +1,57 @@
+"""What all reports share: the console, users' text made safe, and the names of roles and verdicts."""
+
+import os
+from pathlib import Path
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from duipai.errors import DuipaiError
+from duipai.i18n import _
+from duipai.model import Verdict
+from duipai.trial.difference import escaped
+
+
+def new_console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def plain(text: str | Path, style: str = "") -> Text:
+    """Text that may come from a user: control characters are shown, never obeyed."""
+    shown = os.fspath(text).replace("\r\n", "\n").expandtabs(4)
+    return Text("".join(map(escaped, shown)), style, overflow="fold")
+
+
+def indented(renderable: RenderableType) -> Padding:
+    return Padding(renderable, (0, 0, 0, 2), expand=False)
+
+
+def short_path(path: Path) -> str:
+    """The path as the user would type it here."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def error_report(error: DuipaiError) -> Group:
+    heading = Text.assemble((_("error:"), "bold red"), " ", plain(error.message))
+    details = [plain(error.evidence, "dim"), plain(error.hint)]
+    return Group(heading, *(indented(detail) for detail in details if detail))
+
+
+def verdict_style(verdict: Verdict) -> str:
+    return {Verdict.AC: "bold green", Verdict.SKIPPED: "dim"}.get(verdict, "bold red")
+
+
+def verdict_name(verdict: Verdict) -> str:
+    return {
+        Verdict.AC: _("Accepted"),
+        Verdict.WA: _("Wrong answer"),
+        Verdict.RE: _("Runtime error"),
+        Verdict.TLE: _("Time limit exceeded"),
+        Verdict.MLE: _("Memory limit exceeded"),
+        Verdict.ILE: _("Idleness limit exceeded"),
+        Verdict.OLE: _("Output limit exceeded"),
+        Verdict.CE: _("Compile error"),
+        Verdict.UB: _("Undefined behaviour"),
+        Verdict.SKIPPED: _("Skipped"),
+    }[verdict]
