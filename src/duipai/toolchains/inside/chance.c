@@ -29,7 +29,8 @@ void begin_run(int64_t seed, int64_t cpu_nanoseconds_so_far) {
     cpu_start = cpu_nanoseconds_so_far;
     entropy = seeded ? seed : true_nanoseconds(CLOCK_REALTIME);
     epoch = draw() % (1600000000 * SECOND);
-    if (seeded && scripted) srand(draw()); /* for a generator that forgot to */
+    /* For a generator that forgot to. It has to be the library's srand: the one in testlib.h quits. */
+    if (seeded && scripted) NEXT(srand)(draw());
 }
 
 __attribute__((constructor)) static void read_environment(void) {
