@@ -14,7 +14,7 @@ from duipai.data import digest_of
 from duipai.errors import CompileError
 from duipai.i18n import _
 from duipai.text import decode
-from duipai.toolchains import c_family, native, sources
+from duipai.toolchains import c_family, native, sources, testlib
 from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
 from duipai.toolchains.languages import Language, fill
 from duipai.toolchains.program import INSIDE, Runtime
@@ -86,6 +86,12 @@ class Recipe:
         return self.tool.made_once("hosts", contents, lambda draft: run_tool(command, draft, self.tool.stop))
 
     @cached_property
+    def _testlib(self) -> Path | None:
+        if self.language.dialect == "c++" and testlib.is_included(self._content.replace(b"\0", b"")):
+            return testlib.find_header(self.tool, self.flags, self._searched_folders)
+        return None
+
+    @cached_property
     def _key(self) -> str:
         # A source that includes none of its neighbours builds the same in every folder.
         searched = (
@@ -123,7 +129,7 @@ class Recipe:
             self._compile(draft, text, copy_name, main)
             facts = self._examine(draft, text, copy_name, main)
             (draft / "facts.json").write_text(json.dumps(asdict(facts)), encoding="utf-8")
-            if not (includes := c_family.included_files(draft)):
+            if not (includes := [*c_family.included_files(draft), *filter(None, [self._testlib])]):
                 return publish(draft, self._key)
             key = self._key_with(includes)
             if any(started <= path.stat().st_mtime <= time.time() for path in includes):
@@ -172,7 +178,11 @@ class Recipe:
         search += [word for folder in self.include_folders for word in ("-I", str(folder))]
         for standard in c_family.standards_to_try(self.tool, self.language, self.flags):
             flags = [*standard, *self.flags]
-            headers = c_family.header_flags(self.tool, flags, content)
+            headers = (
+                testlib.header_flags(self.tool, flags, content, self._testlib)
+                if self._testlib
+                else c_family.header_flags(self.tool, flags, content)
+            )
             yield content, [*headers, *flags, *search, "-w", "-MMD", "-MF", c_family.DEPENDENCY_FILE]
 
     def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
