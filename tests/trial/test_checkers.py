@@ -119,9 +119,10 @@ def test_a_broken_checker_gives_no_verdict(check, protocol, code, words):
 
 @pytest.mark.parametrize("fast", [False, True])
 def test_a_batch_keeps_its_cases_apart(check, fast):
-    cases = [Case(b"%d" % k, b"%d" % (k + (k == 5)), b"") for k in range(9)]
+    numbers = range(12, 3, -1)  # so that a shorter text follows a longer one
+    cases = [Case(b"%d" % k, b"%d" % (k + (k == 5)), b"") for k in numbers]
     rulings = check("say(read(a[1]), int(read(a[1]) != read(a[2])))", cases=cases, fast=fast)
-    assert [(ruling.message, ruling.accepted) for ruling in rulings] == [(str(k), k != 5) for k in range(9)]
+    assert [(ruling.message, ruling.accepted) for ruling in rulings] == [(str(k), k != 5) for k in numbers]
 
 
 def test_stored_files_and_extra_files_reach_the_checker(check, tmp_path):

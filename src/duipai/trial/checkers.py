@@ -4,9 +4,8 @@ import os
 import shutil
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import islice
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Protocol
@@ -101,8 +100,7 @@ class _Running:
         uses_folder = checker.files or checker.solution_source or checker.protocol is CheckerProtocol.SYZOJ
         self._runner = ladder.open(stop) if fast and not uses_folder else ladder.open_fresh(stop)
         self._scratch = scratch_folder()
-        self._serials = count()
-        self._laid_out: deque[list[str]] = deque()
+        self._stems: deque[str] = deque()  # of the paths of the cases' files, the longest unused first
         self._ignores_answer = False
         for path in checker.files:
             shutil.copy(path, self._runner.folder)
@@ -137,9 +135,10 @@ class _Running:
     def _results(self, cases: Sequence[Case]) -> list[Ruling | BrokenProgramError]:
         if isinstance(self._runner, FreshRunner) and len(cases) > 1:
             return [result for case in cases for result in self._results([case])]
-        while len(self._laid_out) > _CASES_KEPT:
-            _remove(self._laid_out.popleft())
-        stems = [os.path.join(self._scratch.name, str(next(self._serials))) for _case in cases]
+        while len(self._stems) < len(cases) + _CASES_KEPT:
+            self._stems.appendleft(os.path.join(self._scratch.name, str(len(self._stems))))
+        stems = list(islice(self._stems, len(cases)))
+        self._stems.rotate(-len(cases))
         runs = self._runner.run([self._lay_out(case, stem) for case, stem in zip(cases, stems, strict=True)])
         return list(map(self._result, cases, stems, runs))
 
@@ -149,11 +148,10 @@ class _Running:
         paths = [f"{stem}.in", f"{stem}.out", f"{stem}.ans"]
         if protocol is CheckerProtocol.SYZOJ:
             paths = [str(self._runner.folder / name) for name in ("input", "user_out", "answer")]
-        else:
-            self._laid_out.append([*paths, stem] if protocol in _WITH_FEEDBACK else paths)
         for path, data in zip(paths, (case.input, case.output, case.answer or b""), strict=True):
-            _write(data, path)
+            _overwrite(path, data)
         if protocol in _WITH_FEEDBACK:
+            shutil.rmtree(stem, ignore_errors=True)
             os.mkdir(stem)
         if protocol in _TOLD_BY_HYDRO and isinstance(self._runner, FreshRunner):
             program = self._checker.program
@@ -204,17 +202,11 @@ def _gist(result: Ruling | BrokenProgramError) -> tuple[bool, float] | None:
     return (result.accepted, result.share) if isinstance(result, Ruling) else None
 
 
-def _write(data: Data, path: str) -> None:
-    if isinstance(data, bytes):  # by far the most often, so with no Path made
-        with open(path, "wb") as file:
-            file.write(data)
-    else:
+def _overwrite(path: str, data: Data) -> None:
+    """In place, since making a file or emptying it takes longer than a small checker runs."""
+    if isinstance(data, Path):
         shutil.copyfile(data, path)
-
-
-def _remove(paths: list[str]) -> None:
-    for path in paths[:3]:
-        with suppress(OSError):
-            os.unlink(path)
-    for folder in paths[3:]:
-        shutil.rmtree(folder, ignore_errors=True)
+        return
+    with open(path, "r+b" if os.path.exists(path) else "wb") as file:
+        file.write(data)
+        file.truncate()
