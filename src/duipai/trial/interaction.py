@@ -35,7 +35,7 @@ class Outcome:
     share: float  # of the test's points
     message: str  # the interactor's, where it decided
     hint: str
-    run: Run  # of the solution; its output is in the transcript
+    run: Run  # of the solution
     transcript: Transcript
     output: Data  # what a testlib interactor wrote to `tout`, for a checker to read
 
@@ -125,7 +125,8 @@ class Interaction:
 
     def _outcome(self, decision: Verdict | Ruling | Fault, talk: Conversation, output: Data) -> Outcome:
         assert talk.solution.run
-        facts = (talk.solution.run, talk.transcript(), output)
+        transcript = talk.transcript()
+        facts = (talk.solution.run._replace(output=transcript.written), transcript, output)
         if isinstance(decision, Ruling):
             verdict = Verdict.AC if decision.accepted else Verdict.WA
             return Outcome(verdict, decision.share, decision.message, "", *facts)

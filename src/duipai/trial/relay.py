@@ -25,6 +25,9 @@ _MARKS = {Role.INTERACTOR: b"< ", Role.SOLUTION: b"> "}
 class Transcript:
     text: bytes  # "< " before each line that the solution was sent, "> " before each that it wrote
     digest: int  # of all that each side said, however the two were interleaved
+    sent: bytes  # to the solution
+    written: bytes  # by the solution
+    whole: bool  # if not, the middle of the three texts is missing
 
 
 class Recorder:
@@ -57,7 +60,11 @@ class Recorder:
         parts = [self._start, list(self._end)] if self._cut else [[*self._start, *self._end]]
         digest = xxhash.xxh3_64_intdigest(b"".join(digest.digest() for digest in self._digests.values()))
         text = b"...\n".join(map(_marked, parts))
-        return Transcript(text, digest)
+        sent, written = (
+            b"".join(chunk for part in parts for speaker, chunk in part if speaker is role)
+            for role in (Role.INTERACTOR, Role.SOLUTION)
+        )
+        return Transcript(text, digest, sent, written, not self._cut)
 
 
 def _marked(turns: list[tuple[Role, bytes]]) -> bytes:
