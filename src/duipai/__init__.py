@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from duipai.api import stress as stress
     from duipai.errors import DuipaiError as DuipaiError
     from duipai.model import Verdict as Verdict
-    from duipai.search.stress import stress as stress
 
 # Each is imported on first use, so that a command starts without the others' libraries.
 _HOMES = {
     "DuipaiError": "errors",
     "Verdict": "model",
-    "stress": "search.stress",
+    "stress": "api",
 }
 
 

@@ -1,10 +1,11 @@
 """What all reports share: the console, users' text made safe, and the names of roles and verdicts."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.segment import Segment
 from rich.text import Text
 
 from duipai.errors import DuipaiError
@@ -23,8 +24,19 @@ def plain(text: str | Path, style: str = "") -> Text:
     return Text("".join(map(escaped, shown)), style, overflow="fold")
 
 
-def indented(renderable: RenderableType) -> Padding:
-    return Padding(renderable, (0, 0, 0, 2), expand=False)
+@dataclass(frozen=True)
+class _Indented:
+    renderable: RenderableType
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        narrower = options.update_width(options.max_width - 2)
+        for line in console.render_lines(self.renderable, narrower, pad=False):
+            yield from (Segment("  "), *line, Segment.line())
+
+
+def indented(renderable: RenderableType) -> RenderableType:
+    """Unlike Rich's padding, it adds no trailing blanks, which would be copied along with an input."""
+    return _Indented(renderable)
 
 
 def short_path(path: Path) -> str:

@@ -44,6 +44,12 @@ class Ladder:
     def distrust(self, method: Method) -> None:
         self.methods = [other for other in self.methods if other is not method or other is Method.FRESH]
 
+    def step_down(self) -> bool:
+        """Stop trusting the fastest method. Returns whether there was one besides a fresh process."""
+        method = self.methods[0]
+        self.distrust(method)
+        return method is not Method.FRESH
+
 
 class FastRunner:
     """Begins with fresh runs, moves to a resident process that repeats them, and keeps checking it."""

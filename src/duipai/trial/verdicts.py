@@ -2,8 +2,11 @@
 
 import re
 
+from duipai.data import head_of
+from duipai.errors import BrokenProgramError
 from duipai.i18n import _
-from duipai.model import Limit, Limits, Run, Verdict
+from duipai.model import Limit, Limits, Role, Run, Verdict
+from duipai.trial.difference import printable
 from duipai.units import format_bytes, format_seconds
 
 _BY_LIMIT = {
@@ -55,3 +58,31 @@ def _meaning_of(crash: str) -> str | None:
         "SIGABRT": _("a failed assertion, an uncaught exception or a damaged heap"),
         "SIGILL": _("often a function that ends without returning its value"),
     }.get(crash)
+
+
+def broken_by(role: Role, name: str, run: Run, limits: Limits) -> BrokenProgramError:
+    """The error for a trusted program that did not end cleanly."""
+    message = _("The {role} {name} failed.").format(role=role.word, name=name)
+    too_slow = role is Role.REFERENCE and run.exceeded
+    hint = (
+        _("Mend it, or have the generator make smaller inputs.") if too_slow else _("Mend it, and run again.")
+    )
+    return BrokenProgramError(f"{message} {describe_ending(run, limits)}", hint, last_words(run.errors))
+
+
+def rejected_by(validator: str, run: Run) -> BrokenProgramError:
+    return BrokenProgramError(
+        _("The generator made an input that the validator {name} rejects.").format(name=validator),
+        _("Mend the generator, or the validator if the input is legal."),
+        last_words(run.errors or head_of(run.output, 1000)),
+    )
+
+
+def last_words(errors: bytes, most_lines: int = 6) -> str:
+    """The end of a program's stderr, where most runtimes put the cause. The JVM puts it first."""
+    lines = [
+        line[:200] for line in printable(errors.replace(b"\r\n", b"\n").expandtabs(2)).strip().splitlines()
+    ]
+    headings = ("Exception in thread", "panic:", "Unhandled Exception", "java.lang.")
+    start = next((k for k, line in enumerate(lines) if line.startswith(headings)), len(lines) - most_lines)
+    return "\n".join(lines[max(start, 0) :][:most_lines])

@@ -1,0 +1,51 @@
+"""What a search shows while it runs: the programs once, then one live line."""
+
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from duipai.i18n import _
+from duipai.report.stress import lineup_report
+from duipai.search.results import Lineup, SearchEvent
+from duipai.search.tally import Summary
+from duipai.units import format_seconds
+
+
+class SearchDisplay:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._live = Live(console=console, transient=True, auto_refresh=False)
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._live.stop()
+
+    def show(self, event: SearchEvent) -> None:
+        match event:
+            case Lineup():
+                self._console.print(lineup_report(event))
+                self._status(_("Building..."))
+            case Summary():
+                self._status(_progress_line(event))
+
+    def _status(self, line: str) -> None:
+        self._live.update(
+            Text(line, "cyan", no_wrap=True, overflow="ellipsis"), refresh=self._live.is_started
+        )
+
+
+def _progress_line(summary: Summary) -> str:
+    return _(
+        "{tests:,} tests, {distinct:,} distinct, {rate:,.0f}/s, slowest {slowest}  (Ctrl-C stops)"
+    ).format(
+        tests=summary.tests,
+        distinct=summary.distinct,
+        rate=summary.tests / summary.seconds if summary.seconds else 0,
+        slowest=format_seconds(summary.slowest.cpu_seconds),
+    )

@@ -1,0 +1,142 @@
+"""The report of a search, which fits a screen."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from duipai.i18n import _, ngettext
+from duipai.model import Role, Verdict
+from duipai.report.difference import Excerpt, SideBySide
+from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
+from duipai.search.results import Ending, Failure, Lineup, Origin, StressResult
+from duipai.search.store import Saved
+from duipai.search.tally import Summary
+from duipai.trial.hints import hint_for
+from duipai.trial.verdicts import describe_ending, last_words
+from duipai.units import format_bytes, format_seconds
+
+_INPUT_LINES = 6
+
+
+def lineup_report(lineup: Lineup) -> Group:
+    roles = (Text.assemble((f"{role.word} ", "dim"), plain(name)) for role, name in lineup.programs.items())
+    terms = [
+        format_seconds(lineup.limits.cpu_seconds),
+        format_bytes(lineup.limits.memory_bytes),
+        _("seed {seed}").format(seed=lineup.seed),
+    ]
+    if lineup.comparison:
+        terms.insert(0, _("compared as {comparison}").format(comparison=lineup.comparison))
+    return Group(Text("  ").join(roles), plain(", ".join(terms), "dim"))
+
+
+def stress_report(result: StressResult) -> Group:
+    body = _failure_report(result, result.failure) if result.failure else _pass_report(result)
+    notes = (Text.assemble((_("note:"), "yellow"), " ", plain(note)) for note in result.notes)
+    return Group(*body, *notes)
+
+
+def write_log(result: StressResult) -> None:
+    """Keep the report beside the saved failure, unless an earlier search has."""
+    assert result.failure and result.failure.saved
+    with suppress(FileExistsError), result.failure.saved.file(".log").open("x", encoding="utf-8") as log:
+        console = Console(file=log, width=100, color_system=None, force_terminal=False, markup=False)
+        console.print(lineup_report(result.lineup), stress_report(result))
+
+
+def _pass_report(result: StressResult) -> Iterator[RenderableType]:
+    summary = result.summary
+    counted = ngettext("{tests:,} test in {time}", "{tests:,} tests in {time}", summary.tests).format(
+        tests=summary.tests, time=format_seconds(summary.seconds)
+    )
+    if result.ending is Ending.INTERRUPTED:
+        yield Text.assemble(
+            (_("Interrupted"), "bold yellow"), "  ", _("no failure in {tests}").format(tests=counted)
+        )
+    else:
+        yield Text.assemble((_("Passed"), verdict_style(Verdict.AC)), "  ", counted)
+    if summary.tests:
+        yield indented(Text("\n".join(_pass_details(result))))
+
+
+def _pass_details(result: StressResult) -> Iterator[str]:
+    summary = result.summary
+    variety = (
+        _("Distinct inputs: about {inputs:,}. Distinct answers: about {answers:,}.")
+        if summary.estimated
+        else _("Distinct inputs: {inputs:,}. Distinct answers: {answers:,}.")
+    )
+    yield variety.format(inputs=summary.distinct, answers=summary.distinct_answers)
+    yield _usage_line(summary)
+    if result.ending is Ending.DRY:
+        yield _("The generator ran dry: it had long made nothing new. Widen its ranges to test more.")
+    if not result.lineup.programs.keys() & {Role.REFERENCE, Role.CHECKER, Role.INTERACTOR}:
+        yield _("With no reference, only crashes and limits were checked, not the answers.")
+
+
+def _usage_line(summary: Summary) -> str:
+    return _("Slowest test: {time} (seed {seed}). Peak memory: {memory}.").format(
+        time=format_seconds(summary.slowest.cpu_seconds),
+        seed=summary.slowest.seed,
+        memory=format_bytes(summary.peak_bytes) if summary.peak_bytes else _("not measured"),
+    )
+
+
+def _failure_report(result: StressResult, failure: Failure) -> Iterator[RenderableType]:
+    verdict = failure.outcome.verdict
+    yield Text.assemble((verdict_name(verdict), verdict_style(verdict)), "  ", plain(_where(result, failure)))
+    yield Text(_("Input"), "bold")
+    yield indented(Excerpt(failure.input, _INPUT_LINES))
+    yield from _evidence(failure, result.lineup)
+    if failure.flaky:
+        yield Text(_("Flaky: on this input, the result changes from run to run."), "yellow")
+    if failure.saved:
+        yield from _saved_report(failure, failure.saved, result.lineup.programs[Role.SOLUTION])
+
+
+def _where(result: StressResult, failure: Failure) -> str:
+    if failure.origin is Origin.SAMPLE:
+        return _("on the sample {name}").format(name=failure.origin_name)
+    if failure.origin is Origin.SAVED:
+        return _("again on {name}").format(name=failure.origin_name)
+    return _("on test {number:,} (seed {seed}), after {time}").format(
+        number=result.summary.tests, seed=failure.seed, time=format_seconds(result.summary.seconds)
+    )
+
+
+def _evidence(failure: Failure, lineup: Lineup) -> Iterator[RenderableType]:
+    _verdict, run, answer, ruling = failure.outcome[:4]
+    if not ruling:
+        yield plain(describe_ending(run, lineup.limits))
+        if said := last_words(run.errors):
+            yield indented(plain(said, "dim"))
+        return
+    if answer is None:
+        yield Text(_("Actual"), "bold")
+        yield indented(Excerpt(run.output, _INPUT_LINES))
+    else:
+        yield SideBySide(answer, run.output, ruling.difference)
+    if ruling.message:
+        yield plain(ruling.message)
+    if answer is not None and ruling.difference and (hint := hint_for(answer, run.output, ruling.difference)):
+        yield Text(hint, "yellow")
+
+
+def _saved_report(failure: Failure, saved: Saved, solution: str) -> Iterator[RenderableType]:
+    endings = [ending for ending in (".ans", ".actual", ".in.original") if saved.file(ending).exists()]
+    files = [short_path(saved.input), *(saved.file(ending).name for ending in endings)]
+    program = saved.input.parent.parent / solution
+    words = ["duipai", "run", short_path(program) if program.is_file() else solution]
+    words += ["--seed", str(failure.seed)] if failure.flaky else []
+    replay = f"{_command_line(words)} < {_command_line(files[:1])}"
+    yield Text.assemble((_("Saved:"), "bold"), " ", plain(", ".join(files)))
+    yield Text.assemble((_("Replay:"), "bold"), " ", plain(replay))
+
+
+def _command_line(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

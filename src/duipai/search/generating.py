@@ -1,0 +1,134 @@
+"""Where a search's inputs come from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from threading import Event
+from typing import Protocol
+
+from duipai.data import Data, digest_of, head_of
+from duipai.errors import BrokenProgramError
+from duipai.i18n import _
+from duipai.model import FileIO, Limits, Request, Role, Run
+from duipai.runners.base import Runner
+from duipai.runners.fresh import FreshRunner
+from duipai.runners.ladder import Ladder
+from duipai.settings import SEEDS
+from duipai.toolchains.program import Program
+from duipai.trial.verdicts import broken_by
+
+# Odd, so that no seed comes twice; and large, since simple generators begin alike for neighbouring seeds.
+_SEED_STEP = 0x4F1BBCDD
+_BLANK_TRIES = 20
+
+
+def seeds_for(search_seed: int, indices: range) -> list[int]:
+    """The first test has the search's own seed, so `--seed` with any test's seed starts at that test."""
+    return [(search_seed + index * _SEED_STEP) % SEEDS for index in indices]
+
+
+def is_blank(data: Data) -> bool:
+    return not (data if isinstance(data, bytes) else head_of(data, 1 << 16)).strip()
+
+
+class Drawing(Protocol):
+    """One thread's use of a generator."""
+
+    def draw(self, seeds: Sequence[int]) -> list[Run]:
+        """A run per seed, whose output is the input; none after the first that is not clean."""
+
+    def close(self) -> None: ...
+
+
+class Generator(Protocol):
+    @property
+    def chained(self) -> bool:
+        """Each input depends on those before, so that all must be drawn in order from one drawing."""
+
+    @property
+    def follows_seed(self) -> bool: ...
+
+    def open(self, stop: Event | None, *, fresh: bool = False) -> Drawing: ...
+
+    def explain(self, run: Run) -> BrokenProgramError:
+        """What went wrong in a run that is not clean."""
+
+    def distrust_shortcuts(self) -> bool:
+        """Draw more carefully from now on. Returns whether there was a way to."""
+
+
+@dataclass
+class ProgramGenerator:
+    ladder: Ladder
+    state_files: set[str] = field(default_factory=set)
+
+    @property
+    def chained(self) -> bool:
+        return bool(self.state_files)
+
+    @property
+    def follows_seed(self) -> bool:
+        return self.ladder.program.follows_seed
+
+    def open(self, stop: Event | None, *, fresh: bool = False) -> Drawing:
+        if not (fresh or self.chained):
+            return _ProgramDrawing(self.ladder.open(stop))
+        runner = self.ladder.open_fresh(stop)
+        runner.private.kept = self.state_files
+        return _ProgramDrawing(runner)
+
+    def explain(self, run: Run) -> BrokenProgramError:
+        return broken_by(Role.GENERATOR, self.ladder.program.name, run, self.ladder.limits)
+
+    def distrust_shortcuts(self) -> bool:
+        return self.ladder.step_down()
+
+
+@dataclass
+class _ProgramDrawing:
+    runner: Runner
+
+    def draw(self, seeds: Sequence[int]) -> list[Run]:
+        return self.runner.run([Request(b"", seed) for seed in seeds], until_failure=True)
+
+    def close(self) -> None:
+        self.runner.close()
+
+
+def generator_from(
+    program: Program, limits: Limits, files: FileIO, stop: Event | None = None
+) -> ProgramGenerator:
+    """The program as a generator, tried out to see that it writes something and whether it keeps state."""
+    if not any("{seed}" in word for word in program.arguments):
+        program = replace(program, arguments=("{seed}", *program.arguments))
+    ladder = Ladder(program, limits, files, generating=True)
+    with ladder.open_fresh(stop) as runner:
+        first = runner.run_one(Request(seed=1))
+        has_spare_files = len(first.files_written) > bool(runner.private.output_name)
+        state_files = _state_files(runner, first) if first.clean and has_spare_files else set()
+        runner.private.kept = state_files
+        later = (runner.run_one(Request(seed=seed)) for seed in seeds_for(2, range(_BLANK_TRIES)))
+        if (
+            first.clean
+            and is_blank(first.output)
+            and all(run.clean and is_blank(run.output) for run in later)
+        ):
+            raise BrokenProgramError(
+                _("The generator {name} writes nothing, so nothing can be tested.").format(name=program.name),
+                _("Have it print the input, or name the file that it writes with --input-file."),
+            )
+    return ProgramGenerator(ladder, state_files)
+
+
+def _state_files(runner: FreshRunner, first: Run) -> set[str]:
+    """The written files that change the input when they are left in place for the next run."""
+
+    def input_changes(kept: set[str]) -> bool:
+        runner.private.kept = set()
+        runner.run_one(Request(seed=1))
+        runner.private.kept = kept
+        return digest_of(runner.run_one(Request(seed=1)).output) != digest_of(first.output)
+
+    spare = set(first.files_written) - {runner.private.output_name}
+    if input_changes(set()):
+        return spare  # it never repeats itself, so the experiment tells nothing
+    return {name for name in spare if input_changes({name})}

@@ -1,0 +1,84 @@
+"""From a folder and its settings to the built programs of a search."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from threading import Event
+
+from duipai.data import digest_of
+from duipai.errors import ConfigError
+from duipai.i18n import _
+from duipai.model import Role
+from duipai.processes.threads import thread_pool
+from duipai.runners.ladder import Ladder
+from duipai.search.generating import Generator, generator_from
+from duipai.search.roles import Programs
+from duipai.settings import Settings
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locating import Source
+from duipai.toolchains.program import Program
+from duipai.trial.answers import AnswerCache
+from duipai.trial.bench import Cast
+from duipai.trial.checkers import CheckerProgram
+from duipai.trial.comparisons import LINES, Comparison, parse_comparison
+
+
+@dataclass(frozen=True)
+class Plan:
+    generator: Generator
+    cast: Cast
+
+
+def find_sources(settings: Settings) -> dict[Role, Source]:
+    programs = Programs(settings)
+    required = [Role.GENERATOR, Role.SOLUTION]
+    if not (settings.no_ref or programs.has(Role.CHECKER)):
+        required.append(Role.REFERENCE)
+    sources = programs.cast(required, [Role.REFERENCE, Role.CHECKER, Role.VALIDATOR])
+    if Role.REFERENCE in sources and Role.CHECKER not in sources:
+        _require_different(sources[Role.SOLUTION], sources[Role.REFERENCE])
+    return sources
+
+
+def comparison_for(settings: Settings) -> Comparison:
+    return (settings.checker and parse_comparison(settings.checker)) or LINES
+
+
+def make_plan(settings: Settings, sources: Mapping[Role, Source]) -> Plan:
+    """Build the programs side by side."""
+    stop = Event()
+    builder = Builder(settings.build, stop)
+    trusted = settings.limits().loosened()
+    with thread_pool(len(sources), stop) as pool:
+        generator = pool.submit(
+            lambda: generator_from(builder.build(sources[Role.GENERATOR]), trusted, settings.file_hints, stop)
+        )
+        builds = {
+            role: pool.submit(builder.build, sources[role]) for role in sources if role is not Role.GENERATOR
+        }
+        cast = cast_of(settings, {role: build.result() for role, build in builds.items()})
+        return Plan(generator.result(), cast)
+
+
+def cast_of(settings: Settings, programs: Mapping[Role, Program]) -> Cast:
+    limits, files = settings.limits(), settings.file_hints
+    reference, validator, checker = map(programs.get, (Role.REFERENCE, Role.VALIDATOR, Role.CHECKER))
+    return Cast(
+        Ladder(programs[Role.SOLUTION], limits, files),
+        CheckerProgram(checker, limits=limits.loosened()) if checker else comparison_for(settings),
+        Ladder(reference, limits.loosened(), files) if reference else None,
+        Ladder(validator, limits.loosened(), files) if validator else None,
+        AnswerCache(reference) if reference else None,
+    )
+
+
+def _require_different(solution: Source, reference: Source) -> None:
+    def identity(source: Source) -> object:
+        return source.arguments, source.tool, source.path.suffix, digest_of(source.path)
+
+    if identity(solution) == identity(reference):
+        raise ConfigError(
+            _("The solution {solution} and the reference {reference} are the same program.").format(
+                solution=solution.name, reference=reference.name
+            ),
+            _("Comparing it with itself would prove nothing. Save your changes, or use --no-ref."),
+        )

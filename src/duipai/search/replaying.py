@@ -1,0 +1,111 @@
+"""The tests that come before any new one: the statement's samples, and the failures of earlier searches."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from duipai.data import MOST_BYTES_HELD, Data, size_of
+from duipai.errors import BrokenProgramError
+from duipai.i18n import _
+from duipai.model import Request, Role
+from duipai.search.confirming import failure_of
+from duipai.search.results import Failure, Origin
+from duipai.search.store import FailureStore
+from duipai.text import decode
+from duipai.trial.bench import Bench, Breakdown, Cast, passed
+from duipai.trial.verdicts import broken_by
+
+_SAMPLE_FOLDERS = ("samples", "sample")
+_LARGE_SAMPLE_BYTES = 4096  # a brute force need not cope with more
+
+
+class _Known(NamedTuple):
+    origin: Origin
+    name: str
+    request: Request
+    answer: Data | None = None
+
+
+def replay(folder: Path, cast: Cast, seed: int, notes: list[str]) -> Failure | None:
+    """The first failure among them. Adds a note for each that had to be left out."""
+    with Bench(cast, fresh=True) as bench:
+        for known in chain(_samples(folder, seed, notes), _saved(folder, seed)):
+            if known.answer is None:
+                result = bench.judge([known.request])[0]
+            else:
+                _try_reference(bench, known, notes)
+                result = bench.judge_against([known.request], [known.answer])[0]
+            if isinstance(result, Breakdown):
+                note = _("{name} was left out: {reason}").format(name=known.name, reason=result.error.message)
+                notes.append(note)
+            elif not passed(result):
+                failure = failure_of(bench, known.request, result)
+                return replace(failure, origin=known.origin, origin_name=known.name)
+    return None
+
+
+def _samples(folder: Path, seed: int, notes: list[str]) -> Iterator[_Known]:
+    for samples in sorted(path for path in folder.iterdir() if path.name.lower() in _SAMPLE_FOLDERS):
+        from duipai.formats.pairs import find_pairs
+
+        tests, remarks = find_pairs(samples)
+        notes += remarks
+        for test in tests:
+            assert isinstance(test.input, Path)
+            answer = _as_typed(test.answer) if isinstance(test.answer, Path) else None
+            name = test.input.relative_to(folder).as_posix()
+            yield _Known(Origin.SAMPLE, name, Request(_as_typed(test.input), seed), answer)
+
+
+def _saved(folder: Path, seed: int) -> Iterator[_Known]:
+    for saved in FailureStore(folder):
+        record = saved.record()
+        if record.get("culprit", Role.SOLUTION) == Role.SOLUTION:
+            path = saved.input if record.get("validity") == "validated" else saved.original
+            data = _held(path) if record else _as_typed(path)
+            yield _Known(
+                Origin.SAVED, path.relative_to(folder).as_posix(), Request(data, record.get("seed", seed))
+            )
+
+
+def _held(path: Path) -> Data:
+    return path.read_bytes() if size_of(path) <= MOST_BYTES_HELD else path
+
+
+def _as_typed(path: Path) -> Data:
+    """A file that a person saved, without what an editor adds: a program would trip over a BOM or a CR."""
+    data = _held(path)
+    if isinstance(data, Path):
+        return data
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)):
+        data = decode(data).encode()
+    return data.replace(b"\r\n", b"\n")
+
+
+def _try_reference(bench: Bench, sample: _Known, notes: list[str]) -> None:
+    """A reference that gets a sample wrong would make every verdict wrong."""
+    if not (reference := bench.cast.reference):
+        return
+    is_large = size_of(sample.request.input) > _LARGE_SAMPLE_BYTES
+    patience = replace(reference.limits, cpu_seconds=bench.cast.solution.limits.cpu_seconds)
+    with replace(reference, limits=patience).open_fresh() as runner:
+        run = runner.run_one(sample.request)
+    ruling = bench.check([sample.request], [run], [sample.answer])[0] if run.clean else None
+    if isinstance(ruling, BrokenProgramError):
+        raise ruling
+    if ruling and ruling.accepted:
+        return
+    if run.exceeded or is_large:
+        notes.append(_("The sample {name} is too large for the reference.").format(name=sample.name))
+        return
+    error = broken_by(Role.REFERENCE, reference.program.name, run, patience)
+    raise BrokenProgramError(
+        _("The reference {reference} fails the sample {name}.").format(
+            reference=reference.program.name, name=sample.name
+        ),
+        _("Mend the reference or the sample first: the solution cannot be judged against it."),
+        ruling.message if ruling else f"{error.message}\n{error.evidence}".strip(),
+    )

@@ -1,0 +1,93 @@
+"""The folder `failures/`: numbered upwards, never overwritten, without duplicates."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from duipai.data import Data, digest_of, size_of, write_data
+from duipai.errors import DuipaiError
+from duipai.i18n import _
+from duipai.settings import SEEDS
+from duipai.text import decode
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Saved:
+    """The files of one number."""
+
+    input: Path
+
+    def file(self, ending: str) -> Path:
+        return self.input.with_name(self.input.stem + ending)
+
+    @property
+    def original(self) -> Path:
+        return path if (path := self.file(".in.original")).exists() else self.input
+
+    def record(self) -> dict[str, Any]:
+        """What K.json says. An input that the user put there has none."""
+        path = self.file(".json")
+        try:
+            record = dict(json.loads(decode(path.read_bytes()))) if path.exists() else {}
+            usable = record.get("version", 1) <= FORMAT_VERSION and record.get("seed", 0) in range(SEEDS)
+        except (ValueError, TypeError, RecursionError):
+            usable = False
+        if not usable:
+            message = _("{path} is damaged, or was written by a newer duipai.").format(path=path)
+            raise DuipaiError(
+                message, _("Upgrade duipai, or delete that file: the input beside it is enough.")
+            )
+        return record
+
+
+class FailureStore:
+    def __init__(self, problem_folder: Path) -> None:
+        self.folder = problem_folder / "failures"
+
+    def __iter__(self) -> Iterator[Saved]:
+        """The newest first: it is the likeliest to fail again."""
+        inputs = [path for path in self.folder.glob("*.[iI][nN]") if path.is_file()]
+        return map(Saved, sorted(inputs, key=_number_of, reverse=True))
+
+    def save(self, original: Data, files: Mapping[str, Data | None], record: Mapping[str, object]) -> Saved:
+        """Store the files by their endings, unless this failure is there already."""
+        shown = files[".in"] or b""
+        for saved in self:
+            known = saved.record().get("culprit") == record.get("culprit")
+            if known and _same(saved.input, shown):
+                return saved
+        saved = self._claim_number()
+        contents = {
+            **files,
+            ".json": json.dumps({"version": FORMAT_VERSION, **record}, indent=2).encode() + b"\n",
+        }
+        if original is not shown and original != shown:
+            contents[".in.original"] = original
+        for ending, content in contents.items():
+            if content is not None:
+                write_data(content, saved.file(ending))
+        return saved
+
+    def _claim_number(self) -> Saved:
+        self.folder.mkdir(exist_ok=True)
+        while True:
+            path = self.folder / f"{max(map(_number_of, self.folder.iterdir()), default=0) + 1}.in"
+            try:
+                path.touch(exist_ok=False)
+            except FileExistsError:  # another search in this folder took it
+                continue
+            return Saved(path)
+
+
+def _number_of(path: Path) -> int:
+    found = re.match(r"[0-9]+(?=\.)", path.name)
+    return int(found[0]) if found else 0
+
+
+def _same(path: Path, data: Data) -> bool:
+    return size_of(path) == size_of(data) and digest_of(path) == digest_of(data)

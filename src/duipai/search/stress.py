@@ -1,0 +1,141 @@
+"""The main job: test the solution on new inputs until one shows it wrong."""
+
+import os
+import time
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from threading import Event
+from typing import NoReturn
+
+from duipai.errors import BrokenProgramError, DuipaiError
+from duipai.i18n import _
+from duipai.model import Request, Role
+from duipai.search.confirming import Confirming
+from duipai.search.plan import Plan, comparison_for, find_sources, make_plan
+from duipai.search.replaying import replay
+from duipai.search.results import Ending, Failure, Lineup, OnEvent, Origin, StressResult
+from duipai.search.store import FailureStore, Saved
+from duipai.search.sweep import Sweep
+from duipai.search.tally import Summary, Tally
+from duipai.search.worker import Worker
+from duipai.settings import SEEDS, Settings
+from duipai.trial.bench import Breakdown
+
+_MOST_SILENT_TESTS = 5000
+
+
+def search(settings: Settings, on_event: OnEvent) -> StressResult:
+    sources = find_sources(settings)
+    compares = Role.REFERENCE in sources and Role.CHECKER not in sources
+    lineup = Lineup(
+        {role: source.name for role, source in sources.items()},
+        comparison_for(settings).name if compares else None,
+        settings.limits(),
+        int.from_bytes(os.urandom(4)) % SEEDS if settings.seed is None else settings.seed,
+    )
+    on_event(lineup)
+    return _Search(settings, make_plan(settings, sources), lineup, on_event).run()
+
+
+class _Search:
+    def __init__(self, settings: Settings, plan: Plan, lineup: Lineup, on_event: OnEvent) -> None:
+        self._settings, self._plan, self._lineup, self._on_event = settings, plan, lineup, on_event
+        self._store = FailureStore(settings.folder)
+        self._tally = Tally()
+        self._notes: list[str] = []
+        self._started = time.perf_counter()
+
+    def run(self) -> StressResult:
+        try:
+            failure = replay(self._settings.folder, self._plan.cast, self._lineup.seed, self._notes)
+            self._started = time.perf_counter()
+            failure = failure or self._first_new_failure()
+        except KeyboardInterrupt:
+            return self._result(Ending.INTERRUPTED)
+        if failure:
+            return replace(self._result(Ending.FAILURE), failure=self._saved(failure))
+        self._require_substance()
+        return self._result(Ending.DRY if self._ran_dry() else Ending.BOUND)
+
+    def _first_new_failure(self) -> Failure | None:
+        plan, tally, end = self._plan, self._tally, self._settings.tests or SEEDS
+        stop = Event()
+        with ExitStack() as closing_later:
+            chain = None
+            if plan.generator.chained:
+                chain = closing_later.enter_context(closing(plan.generator.open(stop)))
+            while tally.tests < end and not self._is_enough():
+                stop.clear()
+                sweep = Sweep(self._lineup.seed, end, tally, self._is_enough, chain, stop)
+                suspect = sweep.run(
+                    lambda: Worker(plan, stop, tally.inputs),
+                    self._settings.jobs,
+                    lambda: self._on_event(self._summary()),
+                )
+                if not suspect:
+                    break
+                request, found = Confirming(plan, self._notes).confirm(suspect)
+                if isinstance(found, Breakdown):
+                    self._give_up(request, found)
+                if found:
+                    return found
+        return None
+
+    def _is_enough(self) -> bool:
+        out_of_time = time.perf_counter() - self._started > (self._settings.duration or float("inf"))
+        return (
+            out_of_time
+            or self._ran_dry()
+            or (self._tally.tests > _MOST_SILENT_TESTS and not self._tally.any_output)
+        )
+
+    def _ran_dry(self) -> bool:
+        return self._tally.only_repeats and self._plan.generator.follows_seed
+
+    def _require_substance(self) -> None:
+        """A pass has to have tested something."""
+        if not self._tally.tests:
+            raise DuipaiError(_("No test finished in the time given."), _("Give --for a longer time."))
+        if not self._tally.any_output:
+            raise BrokenProgramError(
+                _("Every output was empty, so nothing was compared."),
+                _("Have the programs print their answers, or name their file with --output-file."),
+            )
+        if len(self._tally.inputs) == 1 < self._tally.tests:
+            self._notes.append(
+                _("The generator made the same input every time. Seed it from its first argument.")
+            )
+        elif not self._plan.generator.follows_seed and 2 * len(self._tally.inputs) < self._tally.tests:
+            self._notes.append(_("Most inputs were repeats. Seed the generator from its first argument."))
+
+    def _saved(self, failure: Failure) -> Failure:
+        outcome = failure.outcome
+        record = {
+            "seed": failure.seed,
+            "verdict": outcome.verdict,
+            "flaky": failure.flaky,
+            "validity": "sample" if failure.origin is Origin.SAMPLE else "generated",
+        }
+        files = {".in": failure.input, ".ans": outcome.answer, ".actual": outcome.run.output}
+        return replace(failure, saved=self._store.save(failure.input, files, record))
+
+    def _give_up(self, request: Request, breakdown: Breakdown) -> NoReturn:
+        culprit, error = breakdown
+        saved = self._store.save(
+            request.input, {".in": request.input}, {"seed": request.seed, "culprit": culprit}
+        )
+        raise BrokenProgramError(
+            error.message, f"{_where_kept(saved, request)}\n{error.hint}", error.evidence
+        )
+
+    def _summary(self) -> Summary:
+        return self._tally.summary(time.perf_counter() - self._started)
+
+    def _result(self, ending: Ending) -> StressResult:
+        return StressResult(self._lineup, ending, self._summary(), notes=tuple(dict.fromkeys(self._notes)))
+
+
+def _where_kept(saved: Saved, request: Request) -> str:
+    return _("The input of seed {seed} is saved as {path}; the solution was not judged on it.").format(
+        seed=request.seed, path=f"{saved.input.parent.name}/{saved.input.name}"
+    )

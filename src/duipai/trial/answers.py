@@ -1,0 +1,65 @@
+"""A slow reference's answers, cached so that an edit to the solution does not pay for them again."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+
+from duipai.data import digest_of, size_of
+from duipai.model import Request, Run
+from duipai.runners.base import Runner
+from duipai.toolchains.cache import cache_root, find_entry, key_of
+from duipai.toolchains.program import Program
+
+_LEAST_SECONDS = 0.05
+_SECONDS_PER_BYTE = 1e-6  # a long answer has to have cost more to be worth its space
+_MOST_ANSWERS = 20_000
+
+
+class AnswerCache:
+    def __init__(self, reference: Program) -> None:
+        data_files = [reference.home / name for name in reference.file_names]
+        key = key_of(reference.key, [os.path.isfile(path) and path.stat().st_mtime_ns for path in data_files])
+        self._enabled = reference.key is not None
+        self._folder = cache_root() / "answers" / key
+        self._known = set(os.listdir(self._folder)) if find_entry("answers", key) else set()
+
+    def run(self, runner: Runner, requests: Sequence[Request]) -> list[Run]:
+        """What the runner would give until its first failure."""
+        recalled = [self._recall(request) for request in requests] if self._known else []
+        unknown = [r for r, run in zip(requests, recalled, strict=True) if not run] if recalled else requests
+        computed = runner.run(unknown, until_failure=True)
+        for request, run in zip(unknown, computed, strict=False):
+            if run.cpu_seconds > _LEAST_SECONDS:
+                self._remember(request, run)
+        if not recalled:
+            return computed
+        rest = iter(computed)
+        runs: list[Run] = []
+        for known in recalled:
+            runs.append(known or next(rest))
+            if not runs[-1].clean:
+                break
+        return runs
+
+    def _recall(self, request: Request) -> Run | None:
+        if (name := _name_for(request)) in self._known:
+            with suppress(OSError):
+                return Run((self._folder / name).read_bytes(), b"", 0, 0, 0, None)
+        return None
+
+    def _remember(self, request: Request, run: Run) -> None:
+        worthwhile = (
+            run.cpu_seconds > _SECONDS_PER_BYTE * size_of(run.output) and len(self._known) < _MOST_ANSWERS
+        )
+        if self._enabled and worthwhile and run.clean and isinstance(run.output, bytes):
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+                    draft.write(run.output)
+                os.replace(draft.name, self._folder / _name_for(request))
+                self._known.add(_name_for(request))
+
+
+def _name_for(request: Request) -> str:
+    return f"{digest_of(request.input):016x}-{size_of(request.input)}"
