@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from duipai.data import Data, open_data, size_of
+from duipai.data import Data, bytes_of, open_data, size_of
 from duipai.i18n import _, ngettext
 from duipai.trial.difference import Difference, Place, escaped
 
@@ -26,9 +26,14 @@ class Excerpt:
 
     data: Data
     most_lines: int = 10
+    from_end: bool = False  # the last lines instead, for a text that is small enough to hold
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         lines, line_count = _first_lines(self.data, self.most_lines)
+        if self.from_end and line_count > len(lines):
+            last = bytes_of(self.data).removesuffix(b"\n").rsplit(b"\n", self.most_lines)[1:]
+            lines = [line[:_MOST_LINE_BYTES] for line in last]
+            yield Text(_CUT, style="dim")
         if not lines:
             yield Text(_("(empty)"), style="dim")
         shown = [_glyphs(line.removesuffix(b"\r")) for line in lines]

@@ -21,6 +21,7 @@ from duipai.trial.verdicts import describe_ending, last_words
 from duipai.units import format_bytes, format_seconds
 
 _INPUT_LINES = 6
+_CONVERSATION_LINES = 8
 
 
 def lineup_report(lineup: Lineup) -> Group:
@@ -73,7 +74,9 @@ def _pass_details(result: StressResult) -> Iterator[str]:
     )
     yield variety.format(inputs=summary.distinct, answers=summary.distinct_answers)
     yield _usage_line(summary)
-    if result.ending is Ending.DRY:
+    if result.ending is Ending.DRY and Role.GENERATOR not in result.lineup.programs:
+        yield _("The interactor ran dry: it had long drawn nothing new.")
+    elif result.ending is Ending.DRY:
         yield _("The generator ran dry: it had long made nothing new. Widen its ranges to test more.")
     if not result.lineup.programs.keys() & {Role.REFERENCE, Role.CHECKER, Role.INTERACTOR}:
         yield _("With no reference, only crashes and limits were checked, not the answers.")
@@ -90,8 +93,15 @@ def _usage_line(summary: Summary) -> str:
 def _failure_report(result: StressResult, failure: Failure) -> Iterator[RenderableType]:
     verdict = failure.outcome.verdict
     yield Text.assemble((verdict_name(verdict), verdict_style(verdict)), "  ", plain(_where(result, failure)))
-    yield Text(_("Input"), "bold")
-    yield indented(Excerpt(failure.input, _INPUT_LINES))
+    played = failure.outcome.played
+    if failure.input or not played:
+        yield Text(_("Input"), "bold")
+        yield indented(Excerpt(failure.input, _INPUT_LINES))
+    if played:
+        yield Text.assemble(
+            (_("Conversation"), "bold"), "  ", (_("< sent to the solution, > written by it"), "dim")
+        )
+        yield indented(Excerpt(played.transcript.text, _CONVERSATION_LINES, from_end=True))
     yield from _evidence(failure, result.lineup)
     if failure.flaky:
         yield Text(_("Flaky: on this input, the result changes from run to run."), "yellow")
@@ -110,11 +120,16 @@ def _where(result: StressResult, failure: Failure) -> str:
 
 
 def _evidence(failure: Failure, lineup: Lineup) -> Iterator[RenderableType]:
-    _verdict, run, answer, ruling = failure.outcome[:4]
+    _verdict, run, answer, ruling, played = failure.outcome[:5]
     if not ruling:
         yield plain(describe_ending(run, lineup.limits))
         if said := last_words(run.errors):
             yield indented(plain(said, "dim"))
+        if played and played.hint:
+            yield Text(played.hint, "yellow")
+        return
+    if played:
+        yield plain(ruling.message or _("The interactor rejected the solution."))
         return
     if answer is None:
         yield Text(_("Actual"), "bold")
@@ -128,14 +143,17 @@ def _evidence(failure: Failure, lineup: Lineup) -> Iterator[RenderableType]:
 
 
 def _saved_report(failure: Failure, saved: Saved, solution: str) -> Iterator[RenderableType]:
-    endings = [ending for ending in (".ans", ".actual", ".in.original") if saved.file(ending).exists()]
+    kinds = (".ans", ".actual", ".in.original", ".transcript", ".sent")
+    endings = [ending for ending in kinds if saved.file(ending).exists()]
     files = [short_path(saved.input), *(saved.file(ending).name for ending in endings)]
     program = saved.input.parent.parent / solution
     words = ["duipai", "run", short_path(program) if program.is_file() else solution]
     words += ["--seed", str(failure.seed)] if failure.flaky else []
-    replay = f"{_command_line(words)} < {_command_line(files[:1])}"
+    given = saved.file(".sent") if failure.outcome.played else saved.input
+    replay = f"{_command_line(words)} < {_command_line([short_path(given)])}"
     yield Text.assemble((_("Saved:"), "bold"), " ", plain(", ".join(files)))
-    yield Text.assemble((_("Replay:"), "bold"), " ", plain(replay))
+    if given.exists():
+        yield Text.assemble((_("Replay:"), "bold"), " ", plain(replay))
 
 
 def _command_line(words: list[str]) -> str:

@@ -87,14 +87,16 @@ def _is_flaky(bench: Bench, request: Request, outcome: Outcome) -> bool:
     for reruns, seed in enumerate(seeds_for(request.seed or 0, range(1, most + 1))):
         if reruns >= least and time.perf_counter() > deadline:
             break
-        again = bench.judge_against([request._replace(seed=seed)], [outcome.answer])[0]
+        again = bench.judge_against([request._replace(seed=seed)], [outcome.answer], request.seed)[0]
         if isinstance(again, Outcome) and _gist(again) != _gist(outcome):
             return True
     return False
 
 
 def _gist(outcome: Outcome) -> tuple[Verdict, int | None]:
-    return outcome.verdict, digest_of(outcome.run.output) if outcome.verdict is Verdict.WA else None
+    # How much a rejected solution says before it is stopped is a matter of timing.
+    has_output = outcome.verdict is Verdict.WA and not outcome.played
+    return outcome.verdict, digest_of(outcome.run.output) if has_output else None
 
 
 def _digest(answer: Data | None) -> int | None:

@@ -94,6 +94,29 @@ class _ProgramDrawing:
         self.runner.close()
 
 
+@dataclass(frozen=True)
+class NoGenerator:
+    """Gives empty inputs, to an interactor that draws its own."""
+
+    follows_seed: bool
+    chained = False
+
+    def open(self, stop: Event | None, *, fresh: bool = False) -> Drawing:
+        return self
+
+    def draw(self, seeds: Sequence[int]) -> list[Run]:
+        return [Run(b"", b"", 0, 0, 0, None)] * len(seeds)
+
+    def close(self) -> None:
+        pass
+
+    def explain(self, run: Run) -> BrokenProgramError:
+        raise AssertionError("every run is clean")
+
+    def distrust_shortcuts(self) -> bool:
+        return False
+
+
 def generator_from(
     program: Program, limits: Limits, files: FileIO, stop: Event | None = None
 ) -> ProgramGenerator:

@@ -1,7 +1,7 @@
 """From a folder and its settings to the built programs of a search."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
 from duipai.data import digest_of
@@ -10,7 +10,8 @@ from duipai.i18n import _
 from duipai.model import Role
 from duipai.processes.threads import thread_pool
 from duipai.runners.ladder import Ladder
-from duipai.search.generating import Generator, generator_from
+from duipai.runners.methods import Method
+from duipai.search.generating import Generator, NoGenerator, generator_from
 from duipai.search.roles import Programs
 from duipai.settings import Settings
 from duipai.toolchains.builder import Builder
@@ -30,6 +31,9 @@ class Plan:
 
 def find_sources(settings: Settings) -> dict[Role, Source]:
     programs = Programs(settings)
+    if programs.has(Role.INTERACTOR):
+        # It may draw its own input, and it needs no reference to judge.
+        return programs.cast([Role.SOLUTION], [role for role in Role if role is not Role.SOLUTION])
     required = [Role.GENERATOR, Role.SOLUTION]
     if not (settings.no_ref or programs.has(Role.CHECKER)):
         required.append(Role.REFERENCE)
@@ -49,25 +53,31 @@ def make_plan(settings: Settings, sources: Mapping[Role, Source]) -> Plan:
     builder = Builder(settings.build, stop)
     trusted = settings.limits().loosened()
     with thread_pool(len(sources), stop) as pool:
-        generator = pool.submit(
-            lambda: generator_from(builder.build(sources[Role.GENERATOR]), trusted, settings.file_hints, stop)
-        )
+        generator = None
+        if source := sources.get(Role.GENERATOR):
+            generator = pool.submit(
+                lambda: generator_from(builder.build(source), trusted, settings.file_hints, stop)
+            )
         builds = {
             role: pool.submit(builder.build, sources[role]) for role in sources if role is not Role.GENERATOR
         }
         cast = cast_of(settings, {role: build.result() for role, build in builds.items()})
-        return Plan(generator.result(), cast)
+        if generator:
+            return Plan(generator.result(), cast)
+        return Plan(NoGenerator(builds[Role.INTERACTOR].result().follows_seed), replace(cast, validator=None))
 
 
 def cast_of(settings: Settings, programs: Mapping[Role, Program]) -> Cast:
     limits, files = settings.limits(), settings.file_hints
     reference, validator, checker = map(programs.get, (Role.REFERENCE, Role.VALIDATOR, Role.CHECKER))
+    interactor = programs.get(Role.INTERACTOR)
     return Cast(
-        Ladder(programs[Role.SOLUTION], limits, files),
+        Ladder(programs[Role.SOLUTION], limits, files, methods=[Method.FRESH] if interactor else []),
         CheckerProgram(checker, limits=limits.loosened()) if checker else comparison_for(settings),
         Ladder(reference, limits.loosened(), files) if reference else None,
         Ladder(validator, limits.loosened(), files) if validator else None,
         AnswerCache(reference) if reference else None,
+        interactor,
     )
 
 

@@ -32,7 +32,9 @@ class _Known(NamedTuple):
 def replay(folder: Path, cast: Cast, seed: int, notes: list[str]) -> Failure | None:
     """The first failure among them. Adds a note for each that had to be left out."""
     with Bench(cast, fresh=True) as bench:
-        for known in chain(_samples(folder, seed, notes), _saved(folder, seed)):
+        # The sample of an interactive problem shows a conversation, and is no input for the interactor.
+        samples = () if cast.interactor else _samples(folder, seed, notes)
+        for known in chain(samples, _saved(folder, seed)):
             if known.answer is None:
                 result = bench.judge([known.request])[0]
             else:

@@ -59,7 +59,9 @@ class FailureStore:
         shown = files[".in"] or b""
         for saved in self:
             known = saved.record().get("culprit") == record.get("culprit")
-            if known and _same(saved.input, shown):
+            # An interactor may draw the test itself, and then only the seed tells two tests apart.
+            drawn_alike = ".transcript" not in files or saved.record().get("seed") == record.get("seed")
+            if known and drawn_alike and _same(saved.input, shown):
                 return saved
         saved = self._claim_number()
         contents = {

@@ -11,6 +11,7 @@ from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.search.confirming import Confirming
+from duipai.search.generating import NoGenerator
 from duipai.search.plan import Plan, comparison_for, find_sources, make_plan
 from duipai.search.replaying import replay
 from duipai.search.results import Ending, Failure, Lineup, OnEvent, Origin, StressResult
@@ -26,7 +27,7 @@ _MOST_SILENT_TESTS = 5000
 
 def search(settings: Settings, on_event: OnEvent) -> StressResult:
     sources = find_sources(settings)
-    compares = Role.REFERENCE in sources and Role.CHECKER not in sources
+    compares = Role.REFERENCE in sources and not sources.keys() & {Role.CHECKER, Role.INTERACTOR}
     lineup = Lineup(
         {role: source.name for role, source in sources.items()},
         comparison_for(settings).name if compares else None,
@@ -101,7 +102,12 @@ class _Search:
                 _("Every output was empty, so nothing was compared."),
                 _("Have the programs print their answers, or name their file with --output-file."),
             )
-        if len(self._tally.inputs) == 1 < self._tally.tests:
+        if isinstance(self._plan.generator, NoGenerator):
+            if len(self._tally.inputs) == 1 < self._tally.tests:
+                self._notes.append(
+                    _("Every conversation was the same. Add a generator for the interactor's input.")
+                )
+        elif len(self._tally.inputs) == 1 < self._tally.tests:
             self._notes.append(
                 _("The generator made the same input every time. Seed it from its first argument.")
             )
@@ -117,6 +123,13 @@ class _Search:
             "validity": "sample" if failure.origin is Origin.SAMPLE else "generated",
         }
         files = {".in": failure.input, ".ans": outcome.answer, ".actual": outcome.run.output}
+        if outcome.played:
+            transcript = outcome.played.transcript
+            files |= {
+                ".ans": outcome.answer or None,
+                ".transcript": transcript.text,
+                ".sent": transcript.sent if transcript.whole else None,
+            }
         return replace(failure, saved=self._store.save(failure.input, files, record))
 
     def _give_up(self, request: Request, breakdown: Breakdown) -> NoReturn:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from duipai.data import digest_of
 from duipai.model import Request, Role, Run
-from duipai.search.generating import is_blank, seeds_for
+from duipai.search.generating import NoGenerator, is_blank, seeds_for
 from duipai.search.plan import Plan
 from duipai.search.tally import Counts, Slowest
 from duipai.trial.bench import Bench, Breakdown, Outcome, passed
@@ -40,7 +40,7 @@ class Worker:
         self._drawing = self._closing.enter_context(closing(plan.generator.open(stop)))
         self._bench = self._closing.enter_context(Bench(plan.cast, stop))
         self._known_to_pass = known_to_pass
-        self._skips_repeats = not plan.cast.solution.program.uses_chance
+        self._skips_repeats = not (plan.cast.solution.program.uses_chance or plan.cast.interactor)
 
     def close(self) -> None:
         self._closing.close()
@@ -53,6 +53,10 @@ class Worker:
         new = self._new_among(digests)
         requests = [Request(drawn[at].output, seeds[at]) for at in new]
         results = self._bench.judge(requests)
+        if isinstance(self._plan.generator, NoGenerator):
+            digests = [
+                r.played.transcript.digest if isinstance(r, Outcome) and r.played else 0 for r in results
+            ]
         counts = _counts_of(requests, results, digests)
         if results and not passed(results[-1]):
             at = new[len(results) - 1]
@@ -85,7 +89,10 @@ def _counts_of(
     if not outcomes:
         return Counts(digests)
     times = [outcome.run.cpu_seconds for outcome in outcomes]
-    answers = [outcome.run.output if outcome.answer is None else outcome.answer for outcome in outcomes]
+    answers = [
+        outcome.run.output if outcome.answer is None or outcome.played else outcome.answer
+        for outcome in outcomes
+    ]
     return Counts(
         digests,
         set(map(digest_of, answers)),

@@ -30,7 +30,7 @@ _END_OF_INPUT_ERRORS = (b"EOFError", b"NoSuchElementException")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Played:
     verdict: Verdict | BrokenProgramError  # the error is to be raised once the test is saved
     share: float  # of the test's points
     message: str  # the interactor's, where it decided
@@ -58,7 +58,7 @@ class Interaction:
         *,
         solution_seed: int | None = None,
         interactor_seed: int | None = None,
-    ) -> Outcome:
+    ) -> Played:
         """The case's output is not used. The limits are the solution's; the interactor gets looser ones."""
         environment = hydro_environment(case) if self.protocol is InteractorProtocol.HYDRO else {}
         program = replace(self.interactor, environment={**self.interactor.environment, **environment})
@@ -123,17 +123,17 @@ class Interaction:
         run = talk.wait_for(talk.solution)
         return ruling if run.crash == "SIGPIPE" and not run.exceeded else verdict_of(run) or ruling
 
-    def _outcome(self, decision: Verdict | Ruling | Fault, talk: Conversation, output: Data) -> Outcome:
+    def _outcome(self, decision: Verdict | Ruling | Fault, talk: Conversation, output: Data) -> Played:
         assert talk.solution.run
         transcript = talk.transcript()
         facts = (talk.solution.run._replace(output=transcript.written), transcript, output)
         if isinstance(decision, Ruling):
             verdict = Verdict.AC if decision.accepted else Verdict.WA
-            return Outcome(verdict, decision.share, decision.message, "", *facts)
+            return Played(verdict, decision.share, decision.message, "", *facts)
         if isinstance(decision, Fault):
             message = _("The interactor {name} is broken.").format(name=self.interactor.name)
-            return Outcome(broken(message, decision), 0, "", "", *facts)
-        return Outcome(decision, 0, "", _waiting_hint(talk) if decision is Verdict.ILE else "", *facts)
+            return Played(broken(message, decision), 0, "", "", *facts)
+        return Played(decision, 0, "", _waiting_hint(talk) if decision is Verdict.ILE else "", *facts)
 
 
 def _is_rejection(ruling: Ruling | Fault) -> bool:
