@@ -11,6 +11,7 @@ from duipai.model import MIB, Limits, Verdict
 from duipai.processes.watch import Stopped
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import locate
+from duipai.trial import conversation
 from duipai.trial.checkers import Case
 from duipai.trial.interaction import Interaction
 from duipai.trial.protocols import InteractorProtocol as Protocol
@@ -112,6 +113,11 @@ def test_a_missing_flush_is_stopped_with_a_hint(player):
     outcome = Interaction(player("rur"), player("wewA")).run(EMPTY, LIMITS)
     assert (outcome.verdict, outcome.transcript.text) == (Verdict.ILE, b"< 1\n")
     assert "Flush" in outcome.hint
+
+
+def test_a_deadlock_ends_under_loose_limits_too(player, monkeypatch):
+    monkeypatch.setattr(conversation, "_STUCK_SECONDS", 0.2)
+    assert verdicts(Interaction(player("r"), player("e")), 1, Limits(cpu_seconds=1e6)) == {Verdict.ILE}
 
 
 def test_endless_queries_are_stopped(player):

@@ -15,6 +15,8 @@ from duipai.trial.relay import Recorder, Relay, Transcript
 
 # A program this long without a sign of life is waiting for the other one.
 _SETTLED_SECONDS = 0.15
+# However loose the limits, two programs that are both still for this long are stuck.
+_STUCK_SECONDS = 10
 # Passing a turn on takes us less than this, and it is not the programs' time.
 _TURN_SECONDS = 0.0005
 
@@ -41,17 +43,17 @@ class Party:
         if self.run:
             return
         if self._process.wait(wait_seconds):
-            self._end(None)
+            self.end(None)
             return
         self.usage = self._process.usage()
         if exceeded := self._exceeded(self.usage, time.perf_counter() - self._started - excused_seconds):
-            self._end(exceeded)
+            self.end(exceeded)
 
     def _exceeded(self, usage: Usage, wall_seconds: float) -> Limit | None:
         written = max(self.speaks.collected_bytes, os.fstat(self._errors.fileno()).st_size)
         return first_exceeded(self._runner.limits, usage, wall_seconds, written)
 
-    def _end(self, exceeded: Limit | None) -> None:
+    def end(self, exceeded: Limit | None) -> None:
         wall_seconds = time.perf_counter() - self._started
         ending = self._process.finish()
         self.usage = Usage(ending.cpu_seconds, ending.peak_bytes or 0)
@@ -61,7 +63,7 @@ class Party:
     def _end_early(self) -> None:
         if self.run is None:
             self.cut_short = True
-            self._end(None)
+            self.end(None)
 
 
 class Conversation:
@@ -70,6 +72,8 @@ class Conversation:
     def __init__(self, solution: Party, interactor: Party, stop: Event | None) -> None:
         self.solution, self.interactor, self._stop = solution, interactor, stop
         self._recorder = Recorder()
+        self._signs_of_life: tuple[object, ...] = ()
+        self._still_since = 0.0
 
     def __enter__(self) -> Self:
         with ExitStack() as closing, ExitStack() as their_ends:
@@ -101,15 +105,7 @@ class Conversation:
 
     def settle_interactor(self) -> Run | None:
         """Let the interactor work through what the solution has said. None if it then waits for more."""
-        seen, since = None, 0.0
-
-        def settled() -> bool:
-            nonlocal seen, since
-            if (signs := (self.interactor.usage.cpu_seconds, self._recorder.turns)) != seen:
-                seen, since = signs, time.perf_counter()
-            return bool(self.interactor.run) or time.perf_counter() - since > _SETTLED_SECONDS
-
-        self._watch(settled)
+        self._watch(lambda: bool(self.interactor.run) or self._still_seconds() > _SETTLED_SECONDS)
         return self.interactor.run
 
     def hang_up_on_solution(self) -> None:
@@ -118,6 +114,14 @@ class Conversation:
     def transcript(self) -> Transcript:
         return self._recorder.transcript()
 
+    def _still_seconds(self) -> float:
+        """How long it is since either program used the CPU, said anything or ended."""
+        parties = (self.solution, self.interactor)
+        signs = (self._recorder.turns, *((party.usage.cpu_seconds, not party.run) for party in parties))
+        if signs != self._signs_of_life:
+            self._signs_of_life, self._still_since = signs, time.perf_counter()
+        return time.perf_counter() - self._still_since
+
     def _watch(self, done: Callable[[], bool]) -> None:
         solution, interactor = self.solution, self.interactor
         while not done():
@@ -125,6 +129,8 @@ class Conversation:
             relaying_seconds = self._recorder.turns * _TURN_SECONDS
             solution.look(TICK_SECONDS, relaying_seconds + interactor.usage.cpu_seconds)
             interactor.look(TICK_SECONDS if solution.run and not done() else 0, relaying_seconds)
+            if not done() and self._still_seconds() > _STUCK_SECONDS:
+                (interactor if solution.run else solution).end(Limit.WALL)
             for party in (solution, interactor):
                 # One that closed its output and lives on means the other to see that.
                 closed_at = party.speaks.closed_at
