@@ -32,6 +32,11 @@ def check(tmp_path):
     return results
 
 
+def test_an_answer_in_utf16_is_not_held_against_the_solution():
+    [error] = open_checker(LINES).check([Case(b"", b"1\n", "1\n".encode("utf-16"))])
+    assert isinstance(error, BrokenProgramError) and "UTF-16" in error.message
+
+
 def test_a_comparison_is_a_checker():
     right, wrong = open_checker(LINES).check([Case(b"", b"1 ", b"1\n"), Case(b"", b"2", b"1\n")])
     assert (right.accepted, right.share, wrong.accepted, wrong.share) == (True, 1, False, 0)

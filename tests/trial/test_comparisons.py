@@ -212,6 +212,7 @@ def test_block_boundaries_change_nothing(texts, block_bytes, raw_block_bytes):
         whole = comparison.first_difference(*texts)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(comparisons, "BLOCK_BYTES", 0)
+            patch.setattr("duipai.trial.spacing._MOST_SPLIT_BYTES", 3)
             patch.setattr(scanning, "BLOCK_BYTES", block_bytes)
             patch.setattr(scanning, "_RAW_BLOCK_BYTES", raw_block_bytes)
             assert comparison.first_difference(*texts) == whole

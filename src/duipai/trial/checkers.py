@@ -1,5 +1,6 @@
 """One interface over the built-in comparisons and checker programs."""
 
+import codecs
 import os
 import shutil
 from collections import deque
@@ -86,10 +87,16 @@ class _Comparing:
     def close(self) -> None:
         pass
 
-    def _compare(self, case: Case) -> Ruling:
+    def _compare(self, case: Case) -> Ruling | BrokenProgramError:
         assert case.answer is not None, "a comparison needs an answer"
         difference = self.comparison.first_difference(case.answer, case.output)
-        return Ruling(False, 0, difference.describe(), difference) if difference else ACCEPTED
+        if not difference:
+            return ACCEPTED
+        if head_of(case.answer, 2) in (codecs.BOM_LE, codecs.BOM_BE):
+            return BrokenProgramError(
+                _("The answer is in UTF-16, so no output can match it."), _("Save it as UTF-8.")
+            )
+        return Ruling(False, 0, difference.describe(), difference)
 
 
 class _Running:

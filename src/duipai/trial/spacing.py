@@ -6,6 +6,8 @@ from enum import Enum, auto
 # The bytes of a text, or its tokens. Each unit occurs in the original, in order.
 Units = bytes | list[bytes]
 
+_MOST_SPLIT_BYTES = 1 << 18
+
 
 class Spacing(Enum):
     """From the strictest to the loosest. All but the first take CRLF for LF."""
@@ -47,6 +49,9 @@ def _without_ending(text: bytes, spacing: Spacing) -> bytes:
 
 
 def _tidy_lines(text: bytes, spacing: Spacing) -> bytes:
+    # A flood of empty lines comes as one piece, and a list of them all would take a hundred times its size.
+    if len(text) > _MOST_SPLIT_BYTES and (middle := text.find(b"\n", len(text) // 2, -1)) > 0:
+        return _tidy_lines(text[: middle + 1], spacing)[:-1] + _tidy_lines(text[middle:], spacing)
     if spacing in _IGNORING_TRAILING_BLANKS:
         text = b"\n".join(map(bytes.rstrip, text.split(b"\n")))
         return re.sub(rb"\n[^\S\n]+", b"\n", text) if spacing is Spacing.TRIMMED_LINES else text
