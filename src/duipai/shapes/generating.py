@@ -1,0 +1,384 @@
+"""Draw inputs from a shape: the shape as a generator."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from math import isqrt
+from random import Random
+from typing import Any
+
+from duipai.i18n import _
+from duipai.shapes.expressions import Call, Scope, evaluate, split_offset
+from duipai.shapes.mistakes import Mistake
+from duipai.shapes.model import (
+    Block,
+    Count,
+    Field,
+    Line,
+    Number,
+    OneOf,
+    Place,
+    Repeat,
+    Rule,
+    Shape,
+    Span,
+    Text,
+    conditions_of,
+)
+from duipai.shapes.planning import Domain, Plan, WrongCount
+from duipai.shapes.printing import format_expression
+from duipai.shapes.records import Record, holds, write_input
+from duipai.shapes.rules import is_prime
+from duipai.shapes.spreads import Spread, choose_spread, uniform
+
+MOST_VALUES = 30_000_000
+_LARGEST_GROWN_SIZE = 12  # what an exponential reference can still take
+_TRIES_OF_A_ROW = 12
+_TRIES_OF_AN_INPUT = 300
+_MOST_VALUES_WASTED = 200_000
+
+
+def generate(
+    shape: Shape,
+    seed: int,
+    size: int | None = None,
+    *,
+    largest: bool = False,
+    caps: Mapping[str, int] | None = None,
+) -> bytes:
+    """One input, the same for the same arguments.
+
+    `size` bounds every count and length, as far as the shape allows; `largest` makes them as large as that.
+    `caps` lowers the upper bounds of single names, as a subtask does.
+    """
+    try:
+        return write_input(shape, draw_record(shape, seed, size, largest=largest, caps=caps))
+    except Mistake as mistake:
+        raise mistake.as_error(shape.source) from None
+
+
+def grown_size(test: int) -> int:
+    """The size for a search's test number `test` (from 0): the smallest first, since those fail most legibly."""
+    return min(1 + isqrt(test // 4), _LARGEST_GROWN_SIZE)
+
+
+def draw_record(
+    shape: Shape,
+    seed: int,
+    size: int | None = None,
+    *,
+    largest: bool = False,
+    caps: Mapping[str, int] | None = None,
+    tries: int = _TRIES_OF_AN_INPUT,
+) -> Record:
+    draw = _Draw(shape, Random(seed), size, largest, caps or {})
+    faults: Counter[tuple[str, Place]] = Counter()
+    for attempt in range(tries):
+        try:
+            return draw.block(shape.body, {}, {}, {})
+        except _Unfit as unfit:
+            faults[unfit.message, unfit.place] += 1
+        if attempt >= 4 and draw.drawn > _MOST_VALUES_WASTED:
+            break
+        draw.loosen(attempt)
+    message, place = faults.most_common(1)[0][0]
+    raise Mistake(message, place, _("Check the bounds and the rules that lead up to it."))
+
+
+class _Unfit(Exception):
+    """The values drawn so far leave no way on. `fix` names a count and a value for it that may do."""
+
+    def __init__(self, message: str, place: Place, fix: tuple[str, int] | None = None) -> None:
+        self.message = message
+        self.place = place
+        self.fix = fix
+
+
+def _unmet(condition: Call, place: Place, fix: tuple[str, int] | None = None) -> _Unfit:
+    return _Unfit(
+        _("No input was found that obeys {rule}.").format(rule=format_expression(condition)), place, fix
+    )
+
+
+class _Draw:
+    def __init__(self, shape: Shape, rng: Random, size: int | None, largest: bool, caps: Mapping[str, int]):
+        self.shape = shape
+        self.rng = rng
+        self.size = size
+        self.largest = largest
+        self.caps = caps
+        self.spreads: dict[str, Spread] = {}
+        self.drawn = 0
+
+    def loosen(self, attempt: int) -> None:
+        """After a failure: the size asked for may be one that the rules exclude."""
+        self.spreads.clear()
+        if self.size is not None and attempt >= 2:
+            self.size += 1 + (self.size // 8 if attempt >= 20 else 0)
+
+    def block(self, block: Block, outer: Record, planned: Record, suggested: Record) -> Record:
+        """`planned` values must be used, since a rule shaped them; `suggested` ones only on the first try."""
+        given, tries_left = planned | suggested, _TRIES_OF_A_ROW
+        while True:
+            record: Record = {}
+            try:
+                self._fill(block, record, dict(outer), given)
+                return record
+            except _Unfit as unfit:
+                tries_left -= 1
+                if not tries_left or (unfit.fix and unfit.fix[0] not in record) or self._hopeless(tries_left):
+                    raise
+                if unfit.fix and given.get(unfit.fix[0]) != unfit.fix[1]:
+                    given = {name: record[name] for name in self.shape.sizes & record.keys()} | dict(
+                        [unfit.fix]
+                    )
+                else:
+                    given = {}
+                    self.spreads.update(dict.fromkeys(self.spreads.keys() & record.keys(), uniform))
+                given |= planned
+
+    def _hopeless(self, tries_left: int) -> bool:
+        return tries_left < _TRIES_OF_A_ROW - 4 and self.drawn > MOST_VALUES // 10
+
+    def _fill(self, block: Block, record: Record, scope: Record, given: Record) -> None:
+        for statement in block:
+            if isinstance(statement, Repeat):
+                record[statement.key] = self._rows(statement, block, scope)
+            elif isinstance(statement, Rule):
+                with suppress(ArithmeticError):
+                    if holds(statement, record, scope):
+                        continue
+                raise _unmet(statement.condition, statement.place)
+            else:
+                if isinstance(statement, OneOf):
+                    name = statement.code_name
+                    given = (
+                        given if name in given else given | {name: self.rng.choice(list(statement.by_code))}
+                    )
+                    statement = statement.by_code[given[name]]
+                self._line(statement, block, record, scope, given)
+
+    def _line(self, line: Line, block: Block, record: Record, scope: Record, given: Record) -> None:
+        for field in line.fields:
+            try:
+                value = self._field(field, block, scope, given.get(field.name))
+            except ArithmeticError:
+                raise _Unfit(_("A bound divides by zero or is too large to work out."), field.place) from None
+            record[field.name] = scope[field.name] = value
+            if field.count and field.count.index:
+                record[field.count.index] = scope[field.count.index] = list(
+                    _positions(field.count, len(value))
+                )
+
+    def _field(self, field: Field, block: Block, scope: Record, given: Any) -> Any:
+        if given is not None:
+            span = field.kind.span if isinstance(field.kind, Number) and not field.count else None
+            if span and not evaluate(span.low, scope) <= given <= evaluate(span.high, scope):
+                raise self._empty(field)
+            return given
+        if field.count:
+            return self._array(field, field.count, block, scope)
+        if isinstance(field.kind, Text):
+            length = Count(field.kind.length)
+            positions = _positions(length, self._length(field.name, length.span, scope, field.place, least=1))
+            return "".join(self._columns([field], length, positions, block, scope)[field.name])
+        domain = self._domain(field, scope, scope)
+        if field.name in self.shape.sizes:
+            return self._size(domain.low, domain.high)
+        [code] = self._spread(field.name)(self.rng, domain.low, domain.high, 1)
+        if Call("prime", (field.name,)) in conditions_of(block):
+            code = next(filter(is_prime, range(code, max(domain.low, 2) - 1, -1)), code)
+        return domain.values([code])[0]
+
+    def _array(self, field: Field, count: Count, block: Block, scope: Record) -> list[Any]:
+        positions = _positions(count, self._length(field.name, count.span, scope, field.place))
+        single = replace(field, count=None)
+        if positions and not isinstance(field.kind, Text) and count.index not in field.needs:
+            return self._columns([single], count, positions, block, scope)[field.name]
+        scopes = (scope | {count.index or "": position} for position in positions)
+        return [self._field(single, (), inner, None) for inner in scopes]
+
+    def _rows(self, repeat: Repeat, block: Block, scope: Record) -> list[Record]:
+        count = repeat.count
+        try:
+            positions = _positions(count, self._length(repeat.key, count.span, scope, repeat.place))
+            planned, suggested = self._table(repeat, positions, block, scope)
+        except ArithmeticError:
+            raise _Unfit(_("A bound divides by zero or is too large to work out."), repeat.place) from None
+        if count.index:
+            planned[count.index] = list(positions)
+        columns = planned | suggested
+        if repeat.plain_line and all(
+            name in columns and self._is_free(repeat, name) for name in repeat.fields
+        ):
+            return list(_as_rows(columns, len(positions)))
+        rows = []
+        for fixed, loose in zip(
+            *(_as_rows(each, len(positions)) for each in (planned, suggested)), strict=True
+        ):
+            position = {count.index: fixed[count.index]} if count.index else {}
+            rows.append(self.block(repeat.body, scope | position, fixed, loose) | position)
+        for rule in conditions_of(block):
+            if rule.function == "removes" and rule.arguments[0] in repeat.fields:
+                self._remove_only_what_is_held(rows, repeat, scope, *map(str, rule.arguments))
+        return rows
+
+    def _table(self, repeat: Repeat, positions: range, block: Block, scope: Record) -> tuple[Record, Record]:
+        """The columns that rules shape, and those that merely can be drawn in one go."""
+        ruled = {name for each in block if isinstance(each, Rule) for name in each.needs}
+        fields = [
+            each for each in _leading_fields(repeat) if self._is_free(repeat, each.name) or each.name in ruled
+        ]
+        single = [each for each in fields if not each.count and not isinstance(each.kind, Text)]
+        rules = (*block, *(each for each in repeat.body if isinstance(each, Rule)))
+        columns = self._columns(single, repeat.count, positions, rules, scope, repeat)
+        for field in fields:
+            if field not in single and field.name in ruled and self._is_free(repeat, field.name):
+                columns |= self._grid(field, len(positions), block, scope)
+        planned = {name: values for name, values in columns.items() if name in ruled}
+        return planned, {name: values for name, values in columns.items() if name not in ruled}
+
+    def _grid(self, field: Field, height: int, block: Block, scope: Record) -> Record:
+        """Rows of one width, drawn as one long column so that a rule can span them."""
+        span = field.kind.length if isinstance(field.kind, Text) else field.count and field.count.span
+        if not span or span.exact is None or (field.count and isinstance(field.kind, Text)):
+            return {}
+        width = self._length(field.name, span, scope, field.place, least=1)
+        self._spend(width * height, field.place)
+        # Of strings, these speak of whole rows and not of letters.
+        rules = tuple(each for each in block if not (_orders_rows(each) and isinstance(field.kind, Text)))
+        cells = self._columns([field], Count(Span(0, 0)), range(width * height), rules, scope)[field.name]
+        rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+        return {field.name: rows if field.count else list(map("".join, rows))}
+
+    def _columns(
+        self,
+        fields: list[Field],
+        count: Count,
+        positions: range,
+        block: Block,
+        scope: Record,
+        repeat: Repeat | None = None,
+    ) -> dict[str, list[Any]]:
+        lows, highs = (scope | {count.index or "": end} for end in (positions.start, positions.stop - 1))
+        rules, domains = conditions_of(block), dict[str, Domain]()
+        for field in fields:
+            if field.needs <= lows.keys() and positions:
+                domain = domains[field.name] = self._domain(field, lows, highs)
+                lows[field.name], highs[field.name] = domain.values([domain.low, domain.high])
+                rules += _implied_order(field)
+        free = [name for name in domains if not repeat or self._is_free(repeat, name)]
+        spreads = {name: self._sizes if name in self.shape.sizes else self._spread(name) for name in free}
+        try:
+            return Plan(self.rng, domains, count.index, positions, scope).draw(rules, spreads)
+        except WrongCount as wrong:
+            name, offset = split_offset(count.span.high)
+            place = next(
+                each.place for each in block if isinstance(each, Rule) and each.condition == wrong.rule
+            )
+            raise _unmet(
+                wrong.rule, place, (name, wrong.nearest - offset) if isinstance(name, str) else None
+            ) from None
+
+    def _remove_only_what_is_held(
+        self, rows: list[Record], repeat: Repeat, scope: Record, removed: str, added: str
+    ) -> None:
+        held: list[Any] = []
+        for position, row in enumerate(rows):
+            for _attempt in range(_TRIES_OF_A_ROW):
+                if removed in row and not held:
+                    known = {name: row[name] for name in row.keys() - repeat.fields.keys()}
+                    row = rows[position] = self.block(repeat.body, scope | known, {}, {}) | known
+            if removed in row and held:
+                chosen = self.rng.randrange(len(held))
+                held[chosen], held[-1] = held[-1], held[chosen]
+                row[removed] = held.pop()
+            if added in row:
+                held.append(row[added])
+
+    @staticmethod
+    def _is_free(repeat: Repeat, name: str) -> bool:
+        """Whether the field's bounds are the same in every row."""
+        field = repeat.fields[name]
+        inside = {*repeat.fields, repeat.count.index}
+        return inside.isdisjoint(field.needs) and inside.isdisjoint(field.count.needs if field.count else ())
+
+    def _domain(self, field: Field, lows: Scope, highs: Scope) -> Domain:
+        domain = Domain.of(field.kind, lows, highs)
+        if field.name in self.caps and isinstance(field.kind, Number):
+            domain.high = min(domain.high, self.caps[field.name] * 10**field.kind.decimals)
+        if domain.width < 1:
+            raise self._empty(field)
+        return domain
+
+    @staticmethod
+    def _empty(field: Field) -> _Unfit:
+        return _Unfit(_("No value of {name} lies within its bounds.").format(name=field.name), field.place)
+
+    def _spread(self, name: str) -> Spread:
+        if name not in self.spreads:
+            self.spreads[name] = choose_spread(self.rng)
+        return self.spreads[name]
+
+    def _size(self, low: int, high: int) -> int:
+        if self.size is not None:
+            high = max(low, min(high, self.size))
+        return high if self.largest or self.rng.random() < 0.25 else self.rng.randint(low, high)
+
+    def _sizes(self, _rng: Random, low: int, high: int, count: int) -> list[int]:
+        return [self._size(low, high) for _each in range(count)]
+
+    def _length(self, name: str, span: Span, scope: Scope, place: Place, least: int = 0) -> int:
+        low, high = max(least, evaluate(span.low, scope)), evaluate(span.high, scope)
+        high = min(high, self.caps.get(name, high)) if span.exact is None else high
+        if low > high:
+            raise _Unfit(_("No length lies within these bounds."), place)
+        length: int = low if low == high else self._size(low, high)
+        self._spend(length, place)
+        return length
+
+    def _spend(self, values: int, place: Place) -> None:
+        self.drawn += values
+        if self.drawn > MOST_VALUES:
+            message = _("The input would hold more than {most} values.").format(most=f"{MOST_VALUES:,}")
+            raise Mistake(message, place, _("Lower a bound, or limit a total: `where sum(n) <= 2e5`."))
+
+
+def _positions(count: Count, length: int) -> range:
+    return range(count.first, count.first + length)
+
+
+def _as_rows(columns: Record, height: int) -> Iterator[Record]:
+    rows: list[Record] = [{} for _row in range(height)]
+    for name, values in columns.items():
+        for row, value in zip(rows, values, strict=True):
+            row[name] = value
+    return iter(rows)
+
+
+def _leading_fields(repeat: Repeat) -> Iterator[Field]:
+    """The fields that every row has; for a choice of lines, its operation code."""
+    for statement in repeat.body:
+        if isinstance(statement, Line):
+            yield from statement.fields
+        elif isinstance(statement, OneOf):
+            yield statement.code
+
+
+def _implied_order(field: Field) -> list[Call]:
+    """`v: u+1..n` as the rule `u < v`, so that edges are planned the right way round."""
+    if not isinstance(field.kind, Number):
+        return []
+    (floor, above), (ceiling, below) = map(split_offset, field.kind.span)
+    pairs = (((floor, field.name), above > 0), ((field.name, ceiling), below < 0))
+    return [
+        Call("<" if strict else "<=", pair)
+        for pair, strict in pairs
+        if all(isinstance(each, str) for each in pair)
+    ]
+
+
+def _orders_rows(statement: object) -> bool:
+    whole_rows = ("distinct", "sorted", "increasing", "descending")
+    return isinstance(statement, Rule) and statement.condition.function in whole_rows

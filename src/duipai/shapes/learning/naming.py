@@ -1,0 +1,111 @@
+"""Give a learned shape the names that a statement would use."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, count
+
+from duipai.shapes.expressions import Call, Expr
+from duipai.shapes.model import (
+    Block,
+    Count,
+    Field,
+    Line,
+    Number,
+    OneOf,
+    Repeat,
+    Rule,
+    Span,
+    Statement,
+    Text,
+    all_blocks,
+    all_fields,
+    all_repeats,
+    conditions_of,
+    lines_of,
+)
+from duipai.shapes.pointers import Pointers
+from duipai.shapes.rules import GRAPH_RULES
+
+
+def usual_names(block: Block) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for name, wishes in _wishes(block):
+        if name not in names:
+            numbered = (f"{wishes[0]}{number}" for number in count(2))
+            names[name] = next(each for each in chain(wishes, numbered) if each not in names.values())
+    return names
+
+
+def _wishes(block: Block) -> Iterator[tuple[str, list[str]]]:
+    """Each name with what it would like to be called, the strongest claims first."""
+    pointers = Pointers(block)
+    for repeat in all_repeats(block):
+        if isinstance(size := repeat.count.span.exact, str) and len(list(filter(_is_input, repeat.body))) > 1:
+            yield size, ["T"]
+        if isinstance(repeat.body[0], OneOf):
+            yield repeat.body[0].code_name, ["op"]
+    fields = list(all_fields(block))
+    yield from ((each.name, list("nmqk")) for each in fields if each.name in pointers.sizes)
+    yield from (
+        (e.count.index, list("ij")) for e in (*fields, *all_repeats(block)) if e.count and e.count.index
+    )
+    for rule in (rule for inner in all_blocks(block) for rule in conditions_of(inner)):
+        if rule.function in GRAPH_RULES:
+            yield from ((str(end), [wish]) for end, wish in zip(rule.arguments, "uv", strict=False))
+    for inner in all_blocks(block):
+        for line in (line for statement in inner for line in lines_of(statement)):
+            yield from _line_wishes(line, pointers, inner is block)
+
+
+def _line_wishes(line: Line, pointers: Pointers, outermost: bool) -> Iterator[tuple[str, list[str]]]:
+    for before, field in zip(line.fields, line.fields[1:], strict=False):
+        if (
+            isinstance(field.kind, Number)
+            and before.name in field.needs
+            and isinstance(field.kind.span.low, str | Call)
+        ):
+            yield from ((before.name, ["l"]), (field.name, ["r"]))
+    for field in line.fields:
+        if not isinstance(field.kind, Number):
+            yield field.name, list("st")
+        elif field.count:
+            yield field.name, list("p" if field.name in pointers.size_of else "abc")
+        else:
+            yield field.name, list("kxyz" if outermost and pointers.sizes else "xyzw")
+
+
+def _is_input(statement: Statement) -> bool:
+    return not isinstance(statement, Rule)
+
+
+def renamed(block: Block, names: dict[str, str]) -> Block:
+    def expr(old: Expr) -> Expr:
+        if isinstance(old, Call):
+            return Call(old.function, tuple(map(expr, old.arguments)))
+        return names[old] if isinstance(old, str) else old
+
+    def span(old: Span) -> Span:
+        return Span(*map(expr, old))
+
+    def counted(old: Count) -> Count:
+        return Count(span(old.span), old.index and names[old.index], old.first)
+
+    def field(old: Field) -> Field:
+        kind = old.kind
+        if isinstance(kind, Number):
+            kind = replace(kind, span=span(kind.span))
+        elif isinstance(kind, Text):
+            kind = replace(kind, length=span(kind.length))
+        return Field(names[old.name], kind, old.count and counted(old.count))
+
+    def line(old: Line) -> Line:
+        return Line(tuple(map(field, old.fields)))
+
+    def statement(old: Statement) -> Statement:
+        if isinstance(old, Repeat):
+            return Repeat(counted(old.count), renamed(old.body, names))
+        if isinstance(old, Rule):
+            return Rule(Call(old.condition.function, tuple(map(expr, old.condition.arguments))))
+        return line(old) if isinstance(old, Line) else OneOf(tuple(map(line, old.lines)))
+
+    return tuple(map(statement, block))

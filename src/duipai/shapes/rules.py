@@ -1,0 +1,169 @@
+"""What the functions after `where` mean. Each takes columns: all the values of a name, in input order."""
+
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain
+from math import isqrt
+from typing import Any, NamedTuple
+
+Column = Sequence[Any]
+
+_PRIME_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # enough for every 64-bit number
+
+
+class Function(NamedTuple):
+    apply: Callable[..., Any]
+    # A regular expression with a letter per argument: Number, Word, Text, List of numbers, Strings.
+    signature: str
+    example: str
+
+
+def cells(column: Column) -> Column:
+    """The letters of a column of strings; any other column as it is."""
+    return "".join(column) if column and isinstance(column[0], str) else column
+
+
+def _distinct(*columns: Column) -> bool:
+    rows = columns[0] if len(columns) == 1 else list(zip(*columns, strict=False))
+    return len(set(rows)) == len(rows)
+
+
+def _in_order(compare: Callable[[Any, Any], bool]) -> Callable[..., bool]:
+    def in_order(*columns: Column) -> bool:
+        values = columns[0] if len(columns) == 1 else list(chain.from_iterable(zip(*columns, strict=False)))
+        return all(map(compare, values, values[1:]))
+
+    return in_order
+
+
+def _joins(starts: Column, ends: Column) -> int:
+    """How many of the edges join two components."""
+    leader: dict[int, int] = {}
+
+    def find(vertex: int) -> int:
+        while (above := leader.get(vertex)) is not None:
+            leader[vertex] = vertex = leader.get(above, above)
+        return vertex
+
+    for start, end in zip(map(find, starts), map(find, ends), strict=False):
+        if start != end:
+            leader[end] = start
+    return len(leader)
+
+
+def _forest(starts: Column, ends: Column) -> bool:
+    return _joins(starts, ends) == len(starts)
+
+
+def _tree(starts: Column, ends: Column) -> bool:
+    return not starts or (len({*starts, *ends}) == len(starts) + 1 and _forest(starts, ends))
+
+
+def _simple(starts: Column, ends: Column) -> bool:
+    edges = {(u, v) if u < v else (v, u) for u, v in zip(starts, ends, strict=False) if u != v}
+    return len(edges) == len(starts)
+
+
+def successors(edges: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:
+    following = defaultdict(list)
+    for start, end in edges:
+        following[start].append(end)
+    return following
+
+
+def _acyclic(starts: Column, ends: Column) -> bool:
+    try:
+        TopologicalSorter(successors(zip(starts, ends, strict=False))).prepare()
+    except CycleError:
+        return False
+    return True
+
+
+def _reachable(starts: Column, ends: Column, source: int, target: int) -> bool:
+    following = successors(zip(starts, ends, strict=False))
+    seen, waiting = {source}, [source]
+    while waiting:
+        fresh = set(following[waiting.pop()]) - seen
+        seen |= fresh
+        waiting.extend(fresh)
+    return target in seen
+
+
+def _stack(codes: Column, push: Any, pop: Any, *peeks: Any) -> bool:
+    depth = 0
+    for code in codes:
+        if not depth and (code == pop or code in peeks):
+            return False
+        depth += (code == push) - (code == pop)
+    return True
+
+
+def _balanced(column: Column, opening: Any, closing: Any) -> bool:
+    codes = cells(column)
+    return codes.count(opening) == codes.count(closing) and _stack(codes, opening, closing)
+
+
+def _removes(removed: Column, added: Column) -> bool:
+    """The two columns run side by side, with None in the rows that lack the name."""
+    held: Counter[Any] = Counter()
+    for old, new in zip(removed, added, strict=False):
+        if old is not None and not held[old]:
+            return False
+        held[old] -= 1
+        held[new] += 1
+    return True
+
+
+def _symmetric(column: Column) -> bool:
+    values = cells(column)
+    side = isqrt(len(values))
+    return all(values[row * side : (row + 1) * side] == values[row::side] for row in range(side))
+
+
+def _diagonal(column: Column, value: Any) -> bool:
+    values = cells(column)
+    return all(cell == value for cell in values[:: isqrt(len(values)) + 1])
+
+
+def is_prime(number: int) -> bool:
+    """Miller-Rabin."""
+    if number < 2 or any(number % witness == 0 for witness in _PRIME_WITNESSES):
+        return number in _PRIME_WITNESSES
+    twos = ((number - 1) & (1 - number)).bit_length() - 1
+    odd = (number - 1) >> twos
+    return all(
+        pow(witness, odd, number) == 1
+        or any(pow(witness, odd << shift, number) == number - 1 for shift in range(twos))
+        for witness in _PRIME_WITNESSES
+    )
+
+
+MEASURES = {
+    "len": Function(len, "[TLS]", "len(s)"),
+    "sum": Function(sum, "L", "sum(a)"),
+    "count": Function(lambda column, value: cells(column).count(value), "[TS]W|LN", 'count(s, "S")'),
+    "first": Function(lambda column: list(cells(column)[:1]), "[TLS]", "first(s)"),
+    "last": Function(lambda column: list(cells(column)[-1:]), "[TLS]", "last(s)"),
+}
+RULES = {
+    "distinct": Function(_distinct, "T|[LS]+", "distinct(x, y)"),
+    "sorted": Function(_in_order(operator.le), "[TS]|L+", "sorted(a)"),
+    "increasing": Function(_in_order(operator.lt), "[TS]|L+", "increasing(a)"),
+    "descending": Function(_in_order(operator.ge), "[TS]|L+", "descending(a)"),
+    "among": Function(lambda some, known: set(some) <= set(known), "LL", "among(x, a)"),
+    "prime": Function(lambda number: is_prime(int(number)), "N", "prime(p)"),
+    "tree": Function(_tree, "LL", "tree(u, v)"),
+    "forest": Function(_forest, "LL", "forest(u, v)"),
+    "connected": Function(lambda u, v, n: _joins(u, v) == n - 1, "LLN", "connected(u, v, n)"),
+    "simple": Function(_simple, "LL", "simple(u, v)"),
+    "acyclic": Function(_acyclic, "LL", "acyclic(u, v)"),
+    "reachable": Function(_reachable, "LLNN", "reachable(u, v, 1, n)"),
+    "balanced": Function(_balanced, "[TS]WW|LNN", 'balanced(s, "(", ")")'),
+    "stack": Function(_stack, "[TS]WW+|LNN+", 'stack(op, "push", "pop", "top")'),
+    "removes": Function(_removes, "LL", "removes(y, x)"),
+    "symmetric": Function(_symmetric, "[LS]", "symmetric(a)"),
+    "diagonal": Function(_diagonal, "SW|LN", "diagonal(a, 0)"),
+}
+GRAPH_RULES = frozenset({"tree", "forest", "connected", "simple", "acyclic", "reachable"})

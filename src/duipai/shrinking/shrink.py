@@ -1,0 +1,119 @@
+"""Shrink one failing input, by the shape of its kind."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+from random import Random
+
+from duipai.shapes.learning.bounds import Caution
+from duipai.shapes.learning.learn import PLAIN, learn_shapes
+from duipai.shapes.model import Shape
+from duipai.shapes.reading import Violation, read_input
+from duipai.shrinking.dropping import drop_letters, drop_pairs, drop_runs
+from duipai.shrinking.exploring import explore
+from duipai.shrinking.gate import Candidate, FirstFailing, Gate, OutOfTime, Weight, weigh
+from duipai.shrinking.lowering import lower_each_value, lower_equal_values, lower_together
+from duipai.shrinking.reducer import Reducer
+
+SECONDS = 20.0
+
+# With no validator, a statement may forbid what no sample shows: n = 1, say. So the most cautious shape
+# goes first, and its result stands unless a bolder one saves more than a few tokens.
+_CAUTIONS = (Caution(3, loose_bounds=True), Caution(2, loose_bounds=True), PLAIN)
+_TOKENS_FOR_CAUTION = 4
+_BYTES_FOR_CAUTION = 24
+_SEEDS_IN_A_BATCH = 32
+
+
+class Ending(StrEnum):
+    DONE = "done"
+    OUT_OF_TIME = "out-of-time"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True)
+class Shrunk:
+    data: bytes
+    shape: Shape | None  # the shape that `data` was kept to; None if it came from the generator as it is
+    ending: Ending
+
+
+def shrink_input(
+    original: bytes,
+    samples: Sequence[bytes],
+    first_failing: FirstFailing,
+    *,
+    shape: Shape | None = None,
+    validated: bool = False,
+    more_inputs: Iterable[bytes] = (),
+    on_smaller: Callable[[bytes], None] = lambda _data: None,
+    seconds: float = SECONDS,
+) -> Shrunk:
+    """The simplest input found that `first_failing` accepts. Ctrl-C ends the work and keeps the best.
+
+    The shape is learned from `samples` and the original, unless one is given. `validated` says that
+    `first_failing` asks a validator. Where no shape fits, `more_inputs` is searched for a smaller failure.
+    """
+    work = _Work(original, Gate(first_failing, seconds), on_smaller)
+    ending = Ending.DONE
+    try:
+        shapes = [shape] if shape else learn_shapes([original, *samples], [PLAIN] if validated else _CAUTIONS)
+        for each in shapes:
+            work.reduce(each, explores=each in (shapes[0], shapes[-1]))
+        if work.result()[0] == original:
+            work.search(more_inputs)
+    except OutOfTime:
+        ending = Ending.OUT_OF_TIME
+    except KeyboardInterrupt:
+        ending = Ending.INTERRUPTED
+    return Shrunk(*work.result(), ending)
+
+
+class _Work:
+    def __init__(self, original: bytes, gate: Gate, on_smaller: Callable[[bytes], None]) -> None:
+        self.gate = gate
+        self.on_smaller = on_smaller
+        self.original = self.least = weigh(original)
+        self.bests: dict[Shape | None, Weight] = {}  # from the most cautious shape to the boldest
+
+    def result(self) -> tuple[bytes, Shape | None]:
+        for shape, weight in self.bests.items():
+            near = weight.tokens <= self.least.tokens + _TOKENS_FOR_CAUTION
+            if (
+                near
+                and weight.size <= self.least.size + _BYTES_FOR_CAUTION
+                and weight[:2] < self.original[:2]
+            ):
+                return weight.text, shape
+        return self.original.text, None
+
+    def _note(self, shape: Shape | None, weight: Weight) -> None:
+        self.bests[shape] = self.least = weight
+        self.on_smaller(weight.text)
+
+    def reduce(self, shape: Shape, explores: bool) -> None:
+        with suppress(Violation):
+            start = Candidate(self.least, read_input(shape, self.least.text))
+            reducer = Reducer(shape, self.gate, start, lambda step: self._note(shape, step.weight))
+            rng = Random(0)
+            _descend(reducer)
+            while explores and explore(reducer, rng):
+                _descend(reducer)
+
+    def search(self, inputs: Iterable[bytes]) -> None:
+        inputs = iter(inputs)
+        while batch := list(islice(inputs, _SEEDS_IN_A_BATCH)):
+            smaller = sorted(weight for weight in map(weigh, batch) if weight[:2] < self.least[:2])
+            hit = self.gate.first_failing([weight.text for weight in smaller])
+            if hit is not None:
+                self._note(None, smaller[hit])
+
+
+def _descend(reducer: Reducer) -> None:
+    """Run the passes until none helps, going back to the cheap ones after each success of a dear one."""
+    passes = (drop_letters, lower_together, drop_pairs, lower_equal_values, lower_each_value)
+    drop_runs(reducer)
+    while any(each(reducer) for each in passes):
+        drop_runs(reducer)
