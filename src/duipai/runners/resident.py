@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
+from duipai.data import size_of
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
 from duipai.processes.watch import TICK_SECONDS, first_exceeded, raise_if_stopped, start
@@ -29,6 +30,7 @@ class Resident:
 
     def __init__(self, fresh: FreshRunner, method: Method, example: Request) -> None:
         self._program, self._limits, self._stop = fresh.program, fresh.limits, fresh.stop
+        self._stream_bytes = min(self._limits.output_bytes, exchange.STREAM_BYTES)
         self.argument_count = len(example.arguments)
         self.alive = False
         self._closing = ExitStack()
@@ -47,7 +49,7 @@ class Resident:
         stopped = self._wait()
         runs = self._exchange.receive()
         for index, run in enumerate(runs):
-            if len(run.output) + len(run.errors) >= exchange.STREAM_BYTES:  # type: ignore[arg-type]
+            if run.crash == "SIGXFSZ" or size_of(run.output) + len(run.errors) >= self._stream_bytes:
                 return runs[:index]
             if (
                 run.cpu_seconds > self._limits.cpu_seconds
@@ -82,9 +84,7 @@ class Resident:
             launch,
             command=command,
             folder=fresh.private.linked_twin(input_path, output_path),
-            limits=replace(
-                launch.limits, output_bytes=min(launch.limits.output_bytes, exchange.STREAM_BYTES)
-            ),
+            limits=replace(launch.limits, output_bytes=self._stream_bytes),
             environment={**launch.environment, **_SERVER_ENVIRONMENT, "DUIPAI_SERVE": method},
             inherited={**launch.inherited, **inherited},
             resident=True,

@@ -126,8 +126,7 @@ def generator_from(
     ladder = Ladder(program, limits, files, generating=True)
     with ladder.open_fresh(stop) as runner:
         first = runner.run_one(Request(seed=1))
-        has_spare_files = len(first.files_written) > bool(runner.private.output_name)
-        state_files = _state_files(runner, first) if first.clean and has_spare_files else set()
+        state_files = _state_files(runner, first) if first.clean and first.files_written else set()
         runner.private.kept = state_files
         later = (runner.run_one(Request(seed=seed)) for seed in seeds_for(2, range(_BLANK_TRIES)))
         if (
@@ -143,15 +142,21 @@ def generator_from(
 
 
 def _state_files(runner: FreshRunner, first: Run) -> set[str]:
-    """The written files that change the input when they are left in place for the next run."""
+    """The written files that change what the next run writes, if they are left in place for it."""
 
-    def input_changes(kept: set[str]) -> bool:
+    def written() -> dict[str, int]:
+        return {path.name: digest_of(path) for path in runner.folder.iterdir() if path.is_file()}
+
+    def matters(kept: set[str]) -> bool:
         runner.private.kept = set()
         runner.run_one(Request(seed=1))
         runner.private.kept = kept
-        return digest_of(runner.run_one(Request(seed=1)).output) != digest_of(first.output)
+        runner.run_one(Request(seed=1))
+        return written() != alone
 
-    spare = set(first.files_written) - {runner.private.output_name}
-    if input_changes(set()):
-        return spare  # it never repeats itself, so the experiment tells nothing
-    return {name for name in spare if input_changes({name})}
+    alone, names, output_name = written(), set(first.files_written), runner.private.output_name
+    if not matters(names):
+        return set()
+    if matters(set()):  # it never repeats itself, so the experiment tells nothing
+        return names - {output_name}
+    return {name for name in names if matters({name})}

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Saved:
         path = self.file(".json")
         try:
             record = dict(json.loads(decode(path.read_bytes()))) if path.exists() else {}
-            usable = record.get("version", 1) <= FORMAT_VERSION and record.get("seed", 0) in range(SEEDS)
+            usable = record.get("version", 1) <= FORMAT_VERSION and 0 <= index(record.get("seed", 0)) < SEEDS
         except (ValueError, TypeError, RecursionError):
             usable = False
         if not usable:

@@ -9,7 +9,11 @@ from duipai.toolchains.tools import Tool
 
 DEPENDENCY_FILE = "includes.d"
 _EVERYTHING = "bits/stdc++.h"
-_OLDER_STANDARDS = ("gnu++1z", "gnu++14", "gnu17")
+_OLDER_STANDARDS = ("gnu++1z", "gnu++14", "gnu++11", "gnu17")
+_BROUGHT_BY_NEWER = (
+    r"operator>>|'istream'|ambiguous|歧义|redeclared|重新声明|ISO C|random_shuffle"
+    r"|\b(?:gets|requires|concept|bool|true|false)\b"
+)
 
 
 def standards_to_try(compiler: Tool, language: Language, flags: Sequence[str]) -> Iterator[list[str]]:
@@ -24,9 +28,9 @@ def standards_to_try(compiler: Tool, language: Language, flags: Sequence[str]) -
 
 
 def may_build_as_older(messages: str) -> bool:
-    """Whether an error involves the library or a newer rule, as with `cin >> s + 1` or a global `data`."""
-    clash = r"(?m)^\S*[/\\]include[/\\].*(?:note|附注)|\b(?:gets|requires|concept|bool|true|false)\W*\s|ISO C"
-    return re.search(clash, messages) is not None
+    """Whether a newer standard may be behind the first error, as with `cin >> s + 1`."""
+    first_error = re.search(r"(?:error|错误)[:：].*", messages)
+    return bool(first_error and re.search(_BROUGHT_BY_NEWER, first_error[0]))
 
 
 def header_flags(compiler: Tool, flags: Sequence[str], source: bytes) -> list[str]:

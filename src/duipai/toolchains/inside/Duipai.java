@@ -31,7 +31,7 @@ public final class Duipai {
 
     static void beginRun(long seed) {
         seeded = seed >= 0;
-        generator = new Generator(new SplittableRandom(seeded ? seed : System.nanoTime()).nextLong());
+        generator = new Generator(new SplittableRandom(seeded ? 2 * seed + (SCRIPTED ? 1 : 0) : System.nanoTime()).nextLong());
         epoch = generator.nextLong() >>> 4;
         readings = firstReading = 0;
     }

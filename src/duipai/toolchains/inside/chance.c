@@ -27,7 +27,8 @@ int64_t true_nanoseconds(clockid_t clock) {
 void begin_run(int64_t seed, int64_t cpu_nanoseconds_so_far) {
     seeded = seed >= 0;
     cpu_start = cpu_nanoseconds_so_far;
-    entropy = seeded ? seed : true_nanoseconds(CLOCK_REALTIME);
+    /* Drawing what the generator drew would, say, give a treap its own keys for priorities. */
+    entropy = seeded ? 2 * seed + scripted : true_nanoseconds(CLOCK_REALTIME);
     epoch = draw() % (1600000000 * SECOND);
     /* For a generator that forgot to. It has to be the library's srand: the one in testlib.h quits. */
     if (seeded && scripted) NEXT(srand)(draw());

@@ -63,7 +63,7 @@ class Chance:
             setattr(time, name, lambda name=name: self._nanoseconds(name) / SECOND)
 
     def begin_run(self, seed: int) -> None:
-        self._true_seed(self._source, seed if seed >= 0 else TRUE_CLOCKS["time"]())
+        self._true_seed(self._source, 2 * seed + GENERATING if seed >= 0 else TRUE_CLOCKS["time"]())
         self._epoch, self._readings = self._source.getrandbits(60), 0
         self._started = {"time": 0, "process_time": TRUE_CLOCKS["process_time"]()}
         self._shared.seed()

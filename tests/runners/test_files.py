@@ -1,0 +1,87 @@
+"""Programs that use files run unchanged, and never touch the user's."""
+
+from pathlib import Path
+
+import pytest
+from support import PRINT_SUM, READ_SUM, build, cpp, linux_only, needs, write
+
+from duipai.model import FileIO, Limits, Request
+from duipai.runners.fresh import FreshRunner
+from duipai.runners.ladder import Ladder
+
+pytestmark = pytest.mark.usefixtures("folder")
+REQUESTS = [Request(b"2\n%d 1\n" % k, k) for k in range(6)]
+ANSWERS = [b"%d\n" % (k + 1) for k in range(6)]
+REOPEN = 'freopen({}, "r", stdin); freopen({}, "w", stdout);'
+JAVA = """import java.io.*; import java.util.*;
+class A {{ public static void main(String[] x) throws Exception {{
+    Scanner in = new Scanner(new File("{}")); in.nextInt();
+    try (PrintWriter out = new PrintWriter("{}")) {{ out.print(in.nextInt() + in.nextInt() + "\\n"); }} }} }}"""
+PYTHON = "print(sum(map(int, open({}).read().split()[1:])), file=open({}, 'w'))"
+
+
+def outputs(program):
+    with Ladder(program, Limits()).open() as runner:
+        return [run.output.replace(b"\r", b"") for run in runner.run(REQUESTS)]
+
+
+@pytest.mark.parametrize(
+    ("top", "opening"),
+    [
+        ("", REOPEN.format('"sum.in"', '"sum.out"')),
+        ("", REOPEN.format('"1.txt"', '"2.txt"')),
+        ("", REOPEN.format('"log.in"', '"log.out"')),
+        ("", REOPEN.format('"D:\\\\oi\\\\sum.in"', '"../sum.out"')),
+        ('#define FILES(x) freopen(#x ".in", "r", stdin), freopen(#x ".out", "w", stdout)', "FILES(sum);"),
+        ("", 'if (fopen("sum.in", "r")) { ' + REOPEN.format('"sum.in"', '"sum.out"') + " }"),
+        ("", 'freopen("sum.in", "r", stdin);'),
+        ("", 'freopen("debug.txt", "w", stderr); fputs("noise", stderr);'),
+        ("", '// freopen("sum.in", "r", stdin);\n'),
+    ],
+)
+def test_freopen_is_connected(top, opening):
+    write({"sum.in": "1\n999\n", "1.txt": "1\n999\n"})
+    assert outputs(build(cpp(opening + READ_SUM + PRINT_SUM, top))) == ANSWERS
+
+
+def test_file_streams_with_a_computed_name_are_connected():
+    body = 'std::string name = "sum"; std::ifstream in(name + ".in"); std::ofstream out(name + ".out");'
+    body += 'int a, b; in >> a >> a >> b; out << a + b << "\\n"; puts("done");'
+    assert outputs(build(cpp(body, "#include <fstream>"))) == ANSWERS
+
+
+@pytest.mark.parametrize("language", ["cpp", "py", pytest.param("java", marks=needs("javac"))])
+def test_an_absolute_path_never_reaches_the_users_file(language, tmp_path):
+    given, taken = (tmp_path / "sum.in").as_posix(), (tmp_path / "sum.out").as_posix()
+    write({given: "1\n999\n", taken: "precious"})
+    sources = {
+        "cpp": cpp(REOPEN.format(f'"{given}"', f'"{taken}"') + READ_SUM + PRINT_SUM),
+        "py": PYTHON.format(repr(given), repr(taken)),
+        "java": JAVA.format(given, taken),
+    }
+    assert outputs(build(sources[language], f"a.{language}")) == ANSWERS
+    assert Path(taken).read_text() == "precious"
+
+
+def test_a_data_file_beside_the_program_is_read_as_itself():
+    write({"table.txt": "100"})
+    body = READ_SUM + 'int t; fscanf(fopen("table.txt", "r"), "%d", &t); s += t - 100;' + PRINT_SUM
+    assert outputs(build(cpp(body))) == ANSWERS
+
+
+def test_an_old_output_is_never_judged():
+    program = build(
+        cpp("""if (fgetc(fopen("a.in", "r")) == '!') fputs("1", fopen("a.out", "w")); puts("2");""")
+    )
+    with FreshRunner(program, Limits(), FileIO("a.in", "a.out")) as runner:
+        wrote, forgot = runner.run([Request(b"!"), Request(b".")])
+    assert (wrote.output, wrote.output_missing) == (b"1", False)
+    assert (forgot.output, forgot.output_missing) == (b"", True)
+
+
+@linux_only
+def test_required_standard_streams_are_not_replaced_by_files():
+    program = build(cpp(REOPEN.format('"sum.in"', '"sum.out"') + 'puts("1");'))
+    with FreshRunner(program, Limits(), FileIO()) as runner:
+        run = runner.run_one(REQUESTS[0])
+    assert (run.output, run.files_written) == (b"", ("sum.out",))
