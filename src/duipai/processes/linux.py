@@ -2,7 +2,6 @@
 
 import ctypes
 import fcntl
-import math
 import os
 import resource
 import select
@@ -13,6 +12,7 @@ from contextlib import ExitStack, suppress
 from functools import cache
 
 from duipai.processes.base import Ending, Launch, Usage
+from duipai.processes.posix import exec_command, limits_for, read_status, spawn_shell
 
 _GATE, _PID, _STDIN, _LIFELINE = 3, 4, 5, 199
 _PR_SET_CHILD_SUBREAPER = 36
@@ -45,7 +45,7 @@ class LinuxProcess:
                 _STDIN: stdin,
                 _LIFELINE: lifeline,
             }
-            self._group = _spawn_shell(self._script(launch), {**descriptors, **launch.inherited})
+            self._group = spawn_shell(self._script(launch), {**descriptors, **launch.inherited})
             _kill_on_close(lifeline, self._group)
             if status := os.waitpid(self._group, 0)[1]:
                 os.close(self._lifeline)
@@ -53,15 +53,14 @@ class LinuxProcess:
             self._pid = int(os.read(pid_reader, 32))
             _running.add(self._pid)
             self._handle = os.pidfd_open(self._pid)
-            _impose_limits(self._pid, launch)
+            for kind, limit in limits_for(launch).items():
+                resource.prlimit(self._pid, kind, limit)
             os.write(open_gate, b"\n")
 
     def _script(self, launch: Launch) -> str:
-        variables = {**launch.environment, _MARKER: self._marker}
-        exports = shlex.join(f"{name}={value}" for name, value in variables.items())
         return (
             f"cd {shlex.quote(str(launch.folder))} || exit; "
-            f"{{ read _ <&{_GATE} && export {exports} && exec {shlex.join(launch.command)} "
+            f"{{ read _ <&{_GATE} && {exec_command(launch, {_MARKER: self._marker})} "
             f"<&{_STDIN} {_STDIN}<&- {_GATE}<&- {_PID}>&-; }} & echo $! >&{_PID}"
         )
 
@@ -106,12 +105,14 @@ class LinuxProcess:
                 yield os.wait4(pid, 0)[2]
 
 
-def read_status(status: int) -> tuple[int, str | None]:
-    """The exit code and the name of the fatal signal in a wait status."""
-    code = os.waitstatus_to_exitcode(status)
-    if code >= 0:
-        return code, None
-    return code, {member.value: member.name for member in signal.Signals}.get(-code, f"SIG{-code}")
+@cache
+def has_pidfd() -> bool:
+    """Linux has it from 5.3, unless a sandbox or the build of Python hides it."""
+    try:
+        os.close(os.pidfd_open(os.getpid()))
+    except (AttributeError, OSError):
+        return False
+    return True
 
 
 @cache
@@ -119,49 +120,11 @@ def _adopt_orphans() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def _spawn_shell(script: str, descriptors: dict[int, int]) -> int:
-    # Moved out of the way first, since a target number may also be a source.
-    parked = {
-        target: fcntl.fcntl(source, fcntl.F_DUPFD_CLOEXEC, 256) for target, source in descriptors.items()
-    }
-    try:
-        return os.posix_spawn(
-            "/bin/sh",
-            ["sh", "-c", script],
-            os.environb,
-            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in parked.items()],
-            setsid=True,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-        )
-    finally:
-        for source in parked.values():
-            os.close(source)
-
-
 def _kill_on_close(reader: int, group: int) -> None:
     """Have the kernel kill the group when our end of the pipe closes, as it does even if we are killed."""
     fcntl.fcntl(reader, fcntl.F_SETOWN, -group)
     fcntl.fcntl(reader, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(reader, fcntl.F_SETFL, os.O_ASYNC)
-
-
-def _impose_limits(pid: int, launch: Launch) -> None:
-    # Memory is watched instead: a cap on address space breaks sanitizers, the JVM and Go.
-    limits = {
-        resource.RLIMIT_CORE: 0,
-        # Each thread reserves a stack of this size, which a small machine would refuse.
-        resource.RLIMIT_STACK: min(launch.limits.memory_bytes, _physical_bytes() // 2),
-        resource.RLIMIT_FSIZE: launch.limits.output_bytes + 1,
-    }
-    if not launch.resident and math.isfinite(launch.limits.cpu_seconds):
-        limits[resource.RLIMIT_CPU] = math.ceil(launch.limits.cpu_seconds) + 1
-    for kind, soft in limits.items():
-        hard = resource.getrlimit(kind)[1]
-        resource.prlimit(pid, kind, (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard))
-
-
-def _physical_bytes() -> int:
-    return os.sysconf("SC_PHYS_PAGES") * resource.getpagesize()
 
 
 def _tree(pid: int) -> Iterator[int]:

@@ -1,13 +1,18 @@
 """Start a process on this system, and hold it to its limits."""
 
 import os
+import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from threading import Event
 from typing import NamedTuple
 
 from duipai.model import Limit, Limits
 from duipai.processes.base import Ending, Launch, Process, Usage
-from duipai.processes.linux import LinuxProcess
+
+if sys.platform == "linux":
+    from duipai.processes.linux import LinuxProcess, has_pidfd
 
 TICK_SECONDS = 0.01
 
@@ -23,7 +28,21 @@ class Watched(NamedTuple):
 
 
 def start(launch: Launch) -> Process:
-    return LinuxProcess(launch)
+    return prepare(launch)()
+
+
+def prepare(launch: Launch) -> Callable[[], Process]:
+    """Do what can be done before the program runs. Call the result once, to let it run."""
+    if sys.platform == "win32":
+        from duipai.processes.win32 import Win32Job
+        from duipai.processes.windows import WindowsProcess
+
+        return WindowsProcess(launch, Win32Job).resume
+    if sys.platform == "linux" and has_pidfd():
+        return partial(LinuxProcess, launch)
+    from duipai.processes.portable import PortableProcess
+
+    return partial(PortableProcess, launch)
 
 
 def run_to_end(launch: Launch, stop: Event | None = None) -> Watched:

@@ -1,0 +1,68 @@
+"""What Linux, macOS and other POSIX systems do alike."""
+
+import fcntl
+import math
+import os
+import resource
+import shlex
+import signal
+from collections.abc import Mapping
+
+from duipai.processes.base import Launch
+
+
+def spawn_shell(script: str, descriptors: Mapping[int, int]) -> int:
+    """Start /bin/sh in a session of its own, with our descriptors under the numbers that map to them."""
+    # Moved out of the way first, since a target number may also be a source.
+    floor = max(descriptors) + 1
+    parked = {
+        target: fcntl.fcntl(source, fcntl.F_DUPFD_CLOEXEC, floor) for target, source in descriptors.items()
+    }
+    try:
+        return os.posix_spawn(
+            "/bin/sh",
+            ["sh", "-c", script],
+            os.environb,
+            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in parked.items()],
+            setsid=True,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+        )
+    finally:
+        for source in parked.values():
+            os.close(source)
+
+
+def exec_command(launch: Launch, variables: Mapping[str, str]) -> str:
+    """The shell's words for becoming the program, with these variables on top of the launch's."""
+    exports = shlex.join(f"{name}={value}" for name, value in {**launch.environment, **variables}.items())
+    return f"export {exports} && exec {shlex.join(launch.command)}"
+
+
+def limits_for(launch: Launch) -> dict[int, tuple[int, int]]:
+    """The soft and the hard value of each resource limit, as far as the system allows."""
+    # Memory is watched instead: a cap on address space breaks sanitizers, the JVM and Go.
+    wanted = {
+        resource.RLIMIT_CORE: 0,
+        # Each thread reserves a stack of this size, which a small machine would refuse.
+        resource.RLIMIT_STACK: min(launch.limits.memory_bytes, _physical_bytes() // 2),
+        resource.RLIMIT_FSIZE: launch.limits.output_bytes + 1,
+    }
+    if not launch.resident and math.isfinite(launch.limits.cpu_seconds):
+        wanted[resource.RLIMIT_CPU] = math.ceil(launch.limits.cpu_seconds) + 1
+    limits = {}
+    for kind, soft in wanted.items():
+        hard = resource.getrlimit(kind)[1]
+        limits[kind] = (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard)
+    return limits
+
+
+def read_status(status: int) -> tuple[int, str | None]:
+    """The exit code and the name of the fatal signal in a wait status."""
+    code = os.waitstatus_to_exitcode(status)
+    if code >= 0:
+        return code, None
+    return code, {member.value: member.name for member in signal.Signals}.get(-code, f"SIG{-code}")
+
+
+def _physical_bytes() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * resource.getpagesize()
