@@ -10,7 +10,7 @@ ROOT = Path(duipai.__file__).parent
 LAYERS = [
     "__main__", "__init__", "cli", "api", "report", "authoring", "grading", "search", "audit", "shrinking",
     "formats", "trial", "shapes", "runners", "settings", "toolchains", "processes",
-    "units", "model", "errors", "data", "text", "i18n",
+    "units", "model", "errors", "data", "narrow", "text", "i18n",
 ]  # fmt: skip
 MODULES = sorted(path.relative_to(ROOT) for path in ROOT.rglob("*.py") if "inside" not in path.parts)
 

@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 import xxhash
 
+from duipai.narrow import narrow_path
+
 Data = bytes | Path
 
 MOST_BYTES_HELD = 8 << 20
@@ -53,12 +55,13 @@ def digest_of(data: Data) -> int:
 
 def scratch_prefix() -> str:
     """How the path of every temporary file and folder of ours begins."""
-    return os.path.join(tempfile.gettempdir(), _SCRATCH)
+    return os.path.join(narrow_path(tempfile.gettempdir()), _SCRATCH)
 
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     """A temporary folder. Programs may open its files by their whole paths, without being redirected."""
-    return tempfile.TemporaryDirectory(prefix=_SCRATCH, ignore_cleanup_errors=True)
+    parent = narrow_path(tempfile.gettempdir())
+    return tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent, ignore_cleanup_errors=True)
 
 
 def take_file(path: Path) -> Data:

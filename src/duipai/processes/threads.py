@@ -2,13 +2,23 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from threading import Event
+from typing import TypeVar
+
+_Result = TypeVar("_Result")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def result_of(future: Future[_Result]) -> _Result:
+    """Wait for it in slices, since on Windows Ctrl-C does not interrupt a wait."""
+    while not future.done():
+        wait([future], 0.1)
+    return future.result()
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from duipai.data import Data, scratch_folder, scratch_prefix, write_data
 from duipai.model import MIB, FileIO
+from duipai.narrow import narrow_path
 from duipai.toolchains.program import Program
 from duipai.toolchains.sources import base_name
 
@@ -57,7 +58,7 @@ class PrivateFolder:
         """What our code inside the program needs to redirect the files that it opens."""
         variables = {"DUIPAI_UNTOUCHED": f"/dev/\n/proc/\n/sys/\n{scratch_prefix()}\n"}
         if not (self._files.required or self._generating):
-            variables |= {"DUIPAI_INPUT": input_path, "DUIPAI_INPUT_ENDINGS": _INPUT_ENDINGS}
+            variables |= {"DUIPAI_INPUT": narrow_path(input_path), "DUIPAI_INPUT_ENDINGS": _INPUT_ENDINGS}
         return variables
 
     def prepare(self, data: Data) -> None:

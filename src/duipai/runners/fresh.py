@@ -1,18 +1,21 @@
 """One new process per run. It works for every program, and it is the truth."""
 
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
 from typing import BinaryIO, Self
 
-from duipai.data import take_file
+from duipai.data import Data, take_file
 from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
 from duipai.processes.base import Launch
 from duipai.processes.watch import Watched, raise_if_stopped, run_to_end
 from duipai.runners.folder import PrivateFolder
 from duipai.runners.launching import launch_for
 from duipai.toolchains.program import Program
+
+Execute = Callable[[Launch, Event | None], Watched]
 
 _KEPT_ERROR_BYTES = 32 << 10
 
@@ -51,7 +54,7 @@ class FreshRunner:
                 break
         return runs
 
-    def run_one(self, request: Request) -> Run:
+    def run_one(self, request: Request, execute: Execute = run_to_end) -> Run:
         raise_if_stopped(self.stop)
         input_path = (
             request.input.absolute() if isinstance(request.input, Path) else self._stored(request.input)
@@ -63,10 +66,10 @@ class FreshRunner:
             self._new_file("stderr") as stderr,
         ):
             streams = (stdin.fileno(), stdout.fileno(), stderr.fileno())
-            watched = run_to_end(self.launch(request, streams, str(input_path)), self.stop)
+            watched = execute(self.launch(request, streams, str(input_path)), self.stop)
             run = self._collect(watched, stdout, errors_in(stderr))
             read_stdin = stdin.tell() > 0
-        return self.run_one(request) if read_stdin and self.private.adopt_data_files() else run
+        return self.run_one(request, execute) if read_stdin and self.private.adopt_data_files() else run
 
     def launch(self, request: Request, streams: tuple[int, int, int], input_path: str = os.devnull) -> Launch:
         """How to start the program on streams of the caller's own, such as pipes or a terminal."""
@@ -83,7 +86,8 @@ class FreshRunner:
         missing = not (file or self.private.uses_stdout)
         path = file or self.private.scratch / "stdout"
         too_long = path.stat().st_size > self.limits.output_bytes
-        run = run_of(watched, b"" if missing else take_file(path), errors)
+        output = b"" if missing else take_file(path)
+        run = run_of(watched, undo_text_mode(output) if sys.platform == "win32" else output, errors)
         exceeded = run.exceeded or (Limit.OUTPUT if too_long else None)
         return run._replace(exceeded=exceeded, output_missing=missing, files_written=written)
 
@@ -97,6 +101,21 @@ class FreshRunner:
         path = self.private.scratch / name
         path.unlink(missing_ok=True)
         return path.open("x+b")
+
+
+def undo_text_mode(output: Data) -> Data:
+    """Windows turns each LF that a program prints into CRLF. Give what a judge on Linux would see."""
+    if isinstance(output, bytes):
+        return output.replace(b"\r\n", b"\n")
+    with output.open("rb") as source, output.open("r+b") as target:  # writing never overtakes reading
+        held = b""
+        while block := source.read(1 << 20):
+            block = held + block
+            held = b"\r" if block.endswith(b"\r") else b""
+            target.write(block.removesuffix(held).replace(b"\r\n", b"\n"))
+        target.write(held)
+        target.truncate()
+    return output
 
 
 def run_of(watched: Watched, output: bytes | Path, errors: bytes) -> Run:

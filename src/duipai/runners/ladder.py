@@ -1,5 +1,6 @@
 """The fastest way to run a program that still gives the answers of a fresh process."""
 
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from duipai.runners.methods import Method, methods_for
 from duipai.toolchains.program import Program, Runtime
 
 if TYPE_CHECKING:
+    from duipai.runners.overlap import OverlappingRunner
     from duipai.runners.resident import Resident
 
 _WARM_UP_RUNS = 2
@@ -35,7 +37,11 @@ class Ladder:
     def __post_init__(self) -> None:
         self.methods = self.methods or methods_for(self.program)
 
-    def open(self, stop: Event | None = None) -> "FastRunner":
+    def open(self, stop: Event | None = None) -> "FastRunner | OverlappingRunner":
+        if sys.platform == "win32":
+            from duipai.runners.overlap import OverlappingRunner
+
+            return OverlappingRunner(self.open_fresh, stop)
         return FastRunner(self, stop)
 
     def open_fresh(self, stop: Event | None = None) -> FreshRunner:

@@ -18,6 +18,8 @@ def methods_for(program: Program) -> list[Method]:
     """Fastest first."""
     if sys.platform != "linux" or program.runtime is Runtime.OTHER or program.prefix:
         return [Method.FRESH]
+    if program.runtime is Runtime.NATIVE and not program.preload:
+        return [Method.FRESH]
     if program.runtime is Runtime.JVM:
         return [Method.REWIND, Method.FRESH]
     return [Method.REWIND, Method.FORK, Method.FRESH] if program.rewindable else [Method.FORK, Method.FRESH]

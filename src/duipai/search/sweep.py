@@ -1,5 +1,6 @@
 """Hand ranges of tests to workers, and take their results in order, so that no job count changes them."""
 
+import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -12,7 +13,9 @@ from duipai.search.generating import Drawing, seeds_for
 from duipai.search.tally import Tally
 from duipai.search.worker import Suspect, Unit, UnitResult
 
-_UNIT_SECONDS = 0.04  # long enough to hide the cost of a round trip, short enough to share work evenly
+# Long enough to hide the cost of a round trip, or on Windows to have runs to overlap; short enough to
+# share work evenly.
+_UNIT_SECONDS = 0.5 if sys.platform == "win32" else 0.04
 _MOST_UNIT_TESTS = 512
 _MOST_UNITS_AHEAD = 64  # per job, of a unit that is stuck
 _TICK_SECONDS = 0.1

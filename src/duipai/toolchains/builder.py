@@ -11,7 +11,7 @@ from typing import Any
 from duipai.data import digest_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
-from duipai.toolchains import native, sources
+from duipai.toolchains import c_family, native, sources
 from duipai.toolchains.cache import key_of
 from duipai.toolchains.languages import Language, fill, load_languages
 from duipai.toolchains.locating import Source, split_command
@@ -72,6 +72,7 @@ class Builder:
             rewindable=facts.rewindable,
             uses_chance=facts.uses_chance,
             file_names=tuple(facts.file_names),
+            notes=(c_family.stand_in_note(),) if facts.header_stood_in else (),
         )
         return self._with_preload(program)
 
@@ -101,7 +102,7 @@ class Builder:
         if source.home:
             classes = os.pathsep.join(filter(None, [str(source.home), os.environ.get("CLASSPATH")]))
             return Program(source.name, command, source.arguments, source.home, {"CLASSPATH": classes})
-        if not os.access(source.path, os.X_OK):
+        if not _is_executable(source.path):
             raise ConfigError(
                 _("{name} is neither an executable nor a source in a known language.").format(
                     name=source.name
@@ -129,7 +130,15 @@ class Builder:
         )
 
     def _with_preload(self, program: Program) -> Program:
-        if program.runtime is not Runtime.NATIVE:
+        if program.runtime is not Runtime.NATIVE or not native.CAN_PRELOAD:
             return program
         library = native.preload_library(self.languages[".c"].tools, self._stop)
         return replace(program, preload=library) if library else replace(program, runtime=Runtime.OTHER)
+
+
+def _is_executable(path: Path) -> bool:
+    return (
+        path.suffix.lower() in (".exe", ".com", ".bat", ".cmd")
+        if os.name == "nt"
+        else os.access(path, os.X_OK)
+    )

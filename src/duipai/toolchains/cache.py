@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ import xxhash
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.processes.watch import raise_if_stopped
+
+_SCANNING_SECONDS = 5  # on Windows a folder cannot move while a virus scanner reads a file in it
 
 
 def cache_root() -> Path:
@@ -53,11 +56,14 @@ def draft_entry(kind: str) -> Iterator[Path]:
 
 def publish(draft: Path, key: str) -> Path:
     entry = draft.with_name(key)
-    try:
-        draft.rename(entry)
-    except OSError:
-        if not entry.is_dir():  # otherwise another build of the same thing came first
-            raise
+    deadline = time.monotonic() + _SCANNING_SECONDS
+    while not entry.is_dir():  # another build of the same thing may come first
+        try:
+            draft.rename(entry)
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
     return entry
 
 

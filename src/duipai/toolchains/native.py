@@ -41,7 +41,8 @@ def imported_symbols(executable: Path, stop: Event | None) -> list[str]:
     if not lister:
         return []
     listing = lister.run(["-DuP", str(executable)], executable.parent)
-    return re.findall(r"(?m)^([^\s@]+)\S* [Uwv]\b", listing.messages) if listing.succeeded else []
+    text = listing.output.decode(errors="replace") if listing.succeeded else ""
+    return re.findall(r"(?m)^([^\s@]+)\S* [Uwv]\b", text)
 
 
 def can_preload_into(symbols: Iterable[str]) -> bool:

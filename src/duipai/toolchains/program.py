@@ -14,6 +14,11 @@ class Runtime(StrEnum):
     JVM = "jvm"
     OTHER = "other"
 
+    @property
+    def start_seconds(self) -> float:
+        """A generous allowance of CPU time for a program that does nothing."""
+        return {Runtime.NATIVE: 0.02, Runtime.PYTHON: 0.2}.get(self, 1.0)
+
 
 @dataclass(frozen=True)
 class Program:
@@ -30,6 +35,7 @@ class Program:
     rewindable: bool = False  # all its effects are known to be undoable
     uses_chance: bool = True  # it may read a clock or draw random numbers
     file_names: tuple[str, ...] = ()  # the data files that it mentions
+    notes: tuple[str, ...] = ()  # what the user should know about how it was built
     prefix: tuple[str, ...] = ()  # a wrapper such as a sandbox; {folder} is the private folder
 
     @property

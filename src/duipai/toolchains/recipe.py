@@ -13,10 +13,12 @@ from typing import NamedTuple
 from duipai.data import digest_of
 from duipai.errors import CompileError
 from duipai.i18n import _
+from duipai.narrow import narrow_name
 from duipai.text import decode
 from duipai.toolchains import c_family, native, sources, testlib
 from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
 from duipai.toolchains.languages import Language, fill
+from duipai.toolchains.linking import Linking, linking_for
 from duipai.toolchains.program import INSIDE, Runtime
 from duipai.toolchains.tools import Tool, run_tool
 
@@ -35,6 +37,7 @@ class Facts:
     rewindable: bool
     uses_chance: bool
     file_names: list[str]
+    header_stood_in: bool = False
 
 
 class Built(NamedTuple):
@@ -86,6 +89,12 @@ class Recipe:
         return self.tool.made_once("hosts", contents, lambda draft: run_tool(command, draft, self.tool.stop))
 
     @cached_property
+    def _linking(self) -> Linking:
+        if native.CAN_PRELOAD or not self.language.dialect:
+            return Linking()
+        return linking_for(self.tool, self.language.dialect, self.flags)
+
+    @cached_property
     def _testlib(self) -> Path | None:
         if self.language.dialect == "c++" and testlib.is_included(self._content.replace(b"\0", b"")):
             return testlib.find_header(self.tool, self.flags, self._searched_folders)
@@ -98,7 +107,7 @@ class Recipe:
             self._searched_folders if self.language.dialect and b"include" in self._quoting_lines else ()
         )
         recipe = (self.language, self.tool.identity, self.flags, self._host, self.include_folders, searched)
-        return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe)
+        return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe, self._linking)
 
     @property
     def _quoting_lines(self) -> bytes:
@@ -121,7 +130,7 @@ class Recipe:
         started = time.time()
         text = self._content.decode(errors="replace") if self._keeps_bytes else decode(self._content)
         public, main = sources.java_classes(text) if self.language.runtime == Runtime.JVM else (None, None)
-        copy_name = (public or self.path.stem).lstrip("-") + self.path.suffix.lower()
+        copy_name = narrow_name(public or self.path.stem).lstrip("-") + self.path.suffix.lower()
         main = main or self.path.stem
         with draft_entry("builds") as draft:
             for name, content in self._imports.items():
@@ -162,7 +171,9 @@ class Recipe:
         shown = complaints[0] if self.language.dialect else complaints[-1]
         raise CompileError(
             _("{name} does not compile.").format(name=self.path.name),
-            _("Mend the first error above, and run again."),
+            c_family.stand_in_note()
+            if self._needs_stand_in
+            else _("Mend the first error above, and run again."),
             "\n".join(line[:300] for line in shown.strip().splitlines()[:_MOST_MESSAGE_LINES]),
         )
 
@@ -174,6 +185,8 @@ class Recipe:
 
     def _c_attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
         content = self._content if self._keeps_bytes else text.encode()
+        if self._linking.hooked and os.name != "nt":  # there, file streams pass the hooks by
+            content = sources.with_local_paths(content.decode("latin-1")).encode("latin-1")
         search = [word for folder in self._searched_folders for word in ("-iquote", str(folder))]
         search += [word for folder in self.include_folders for word in ("-I", str(folder))]
         for standard in c_family.standards_to_try(self.tool, self.language, self.flags):
@@ -183,13 +196,14 @@ class Recipe:
                 if self._testlib
                 else c_family.header_flags(self.tool, flags, content)
             )
-            yield content, [*headers, *flags, *search, "-w", "-MMD", "-MF", c_family.DEPENDENCY_FILE]
+            flags += [*search, *self._linking.flags]
+            yield content, [*headers, *flags, "-w", "-MMD", "-MF", c_family.DEPENDENCY_FILE]
 
     def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
         others = [*self._imports.values(), *(path.read_bytes() for path in c_family.included_files(draft))]
         whole = "\n".join([text, *(content.decode(errors="replace") for content in others)])
         runtime, rewindable = Runtime(self.language.runtime), False
-        if runtime is Runtime.NATIVE:
+        if runtime is Runtime.NATIVE and not self._linking.hooked:
             symbols = native.imported_symbols(draft / EXECUTABLE, self.tool.stop)
             runtime = runtime if native.can_preload_into(symbols) else Runtime.OTHER
             rewindable = native.is_rewindable(symbols)
@@ -197,6 +211,9 @@ class Recipe:
             from duipai.toolchains.scripts import is_rewindable_python
 
             rewindable = is_rewindable_python(text)
-        return Facts(
-            copy_name, main, runtime, rewindable, sources.mentions_chance(whole), sources.data_files_in(whole)
-        )
+        chance, files = sources.mentions_chance(whole), sources.data_files_in(whole)
+        return Facts(copy_name, main, runtime, rewindable, chance, files, self._needs_stand_in)
+
+    @property
+    def _needs_stand_in(self) -> bool:
+        return bool(self.language.dialect) and c_family.needs_stand_in(self.tool, self.flags, self._content)

@@ -1,5 +1,6 @@
 """testlib.h, which we do not ship: find the user's copy or fetch the author's, and precompile it."""
 
+import codecs
 import os
 import re
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from duipai.errors import ConfigError
 from duipai.i18n import _
-from duipai.toolchains import c_family
+from duipai.toolchains import c_family, clang
 from duipai.toolchains.cache import draft_entry, find_entry, publish
 from duipai.toolchains.tools import Tool
 
@@ -24,6 +25,12 @@ ADDRESSES = (
 _MOST_BYTES = 1 << 20
 _TIMEOUT_SECONDS = 8
 
+# On Windows a validator would demand CRLF, but the runners undo that.
+_LINE_ENDS = b"""#if !defined(FOR_WINDOWS) && !defined(FOR_LINUX)
+#define FOR_LINUX
+#endif
+#line 1
+"""
 # testlib never seeds `rnd` in an interactor, which would then draw the same test in every run of a search.
 _SEEDING = b"""
 /* Added to this private copy by duipai. */
@@ -48,9 +55,10 @@ def find_header(compiler: Tool, flags: Sequence[str], folders: Sequence[Path]) -
 
 def header_flags(compiler: Tool, flags: Sequence[str], source: bytes, header: Path) -> list[str]:
     """The flags under which the compiler takes this header. Only a first include can be a precompiled one."""
-    content = header.read_bytes() + _SEEDING
+    content = _LINE_ENDS + header.read_bytes().removeprefix(codecs.BOM_UTF8) + _SEEDING
     if re.findall(rb'#\s*include\s*[<"]([^>"]*)', source)[0] == NAME.encode():
-        folder, others = c_family.precompiled(compiler, flags, NAME, content), []
+        folder = c_family.precompiled(compiler, flags, NAME, content)
+        others = clang.precompiled_flags(compiler, flags, folder, NAME, source)
     else:
         folder = compiler.made_once("headers", content, lambda draft: (draft / NAME).write_bytes(content))
         others = c_family.header_flags(compiler, flags, source)

@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -12,8 +13,10 @@ from typing import NamedTuple
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.model import MIB, Limits
+from duipai.narrow import narrow_path
 from duipai.processes.base import Launch
 from duipai.processes.watch import run_to_end
+from duipai.text import decode
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, making_alone, publish
 
 _LIMITS = Limits(cpu_seconds=120, memory_bytes=4096 * MIB, output_bytes=1024 * MIB)
@@ -23,7 +26,12 @@ _SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"
 
 class ToolResult(NamedTuple):
     succeeded: bool
-    messages: str
+    output: bytes
+
+    @property
+    def messages(self) -> str:
+        """A compiler speaks in the system's code page, and quotes the source as it was saved."""
+        return decode(self.output)
 
 
 @dataclass(frozen=True)
@@ -64,22 +72,48 @@ class Tool:
 
 
 def find_tool(candidates: Sequence[str], stop: Event | None = None) -> Tool | None:
-    found = next(filter(None, map(shutil.which, candidates)), None)
-    return Tool(os.path.abspath(found), stop) if found else None
+    tools = (Tool(os.path.abspath(path), stop) for path in _matches(candidates) if path)
+    return next((tool for tool in tools if not _is_store_stub(tool)), None)
+
+
+def _matches(candidates: Sequence[str]) -> Iterator[str | None]:
+    yield from map(shutil.which, candidates)
+    if sys.platform == "win32":
+        from duipai.toolchains.installs import tool_folders
+
+        folders = os.pathsep.join(map(str, tool_folders()))
+        yield from (shutil.which(name, path=folders) for name in candidates)
+
+
+def _is_store_stub(tool: Tool) -> bool:
+    """Windows comes with a python.exe that only advertises the Store, where the Store's own would be."""
+    path = Path(tool.path)
+    return path.parent.name.lower() == "windowsapps" and not tool.run(["--version"], Path.cwd()).succeeded
+
+
+def _environment(command: Sequence[str], folder: Path) -> dict[str, str]:
+    # A compiler that is killed leaves its temporary files behind.
+    variables = {"TMPDIR": narrow_path(str(folder))}
+    if sys.platform == "win32":
+        # The parts of a compiler find each other and their DLLs through PATH.
+        search = [os.path.dirname(command[0]), os.environ.get("PATH", "")]
+        variables |= {"TMP": variables["TMPDIR"], "PATH": os.pathsep.join(search)}
+    return variables
 
 
 def run_tool(command: Sequence[str], folder: Path, stop: Event | None) -> ToolResult:
     with open(os.devnull, "rb") as nothing, tempfile.TemporaryFile() as log:
         streams = (nothing.fileno(), log.fileno(), log.fileno())
-        # A compiler that is killed leaves its temporary files behind.
-        launch = Launch(command, folder, streams, _LIMITS, {"TMPDIR": str(folder)})
+        launch = Launch(
+            list(map(narrow_path, command)), folder, streams, _LIMITS, _environment(command, folder)
+        )
         ending, _wall_seconds, exceeded = run_to_end(launch, stop)
         log.seek(0)
-        messages = log.read(_MOST_MESSAGE_BYTES).decode(errors="replace")
+        output = log.read(_MOST_MESSAGE_BYTES)
     if exceeded:
         raise DuipaiError(
             _("{tool} was stopped: it passed its {limit} limit.").format(tool=command[0], limit=exceeded),
             _("Look for a huge initialised array or an endless template or #include."),
-            messages[:1000],
+            decode(output)[:1000],
         )
-    return ToolResult(not (ending.exit_code or ending.crash), messages)
+    return ToolResult(not (ending.exit_code or ending.crash), output)

@@ -1,9 +1,16 @@
 /* Clocks and entropy that follow the test's seed. */
 #include "duipai.h"
-#include <sys/random.h>
 #include <sys/time.h>
 
 #define SECOND INT64_C(1000000000)
+#ifndef CLOCK_REALTIME_COARSE
+#define CLOCK_REALTIME_COARSE CLOCK_REALTIME
+#endif
+#ifdef __APPLE__
+#define SYMBOL(name) "_" #name
+#else
+#define SYMBOL(name) #name
+#endif
 
 static bool seeded;
 /* A generator's clocks tick once per reading, so that its input repeats. Others measure true intervals. */
@@ -18,12 +25,6 @@ static uint64_t draw(void) { /* SplitMix64 */
     return bits ^ bits >> 31;
 }
 
-int64_t true_nanoseconds(clockid_t clock) {
-    struct timespec now = {0};
-    NEXT(clock_gettime)(clock, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
-}
-
 void begin_run(int64_t seed, int64_t cpu_nanoseconds_so_far) {
     seeded = seed >= 0;
     cpu_start = cpu_nanoseconds_so_far;
@@ -34,11 +35,13 @@ void begin_run(int64_t seed, int64_t cpu_nanoseconds_so_far) {
     if (seeded && scripted) NEXT(srand)(draw());
 }
 
-__attribute__((constructor)) static void read_environment(void) {
+CONSTRUCTOR static void read_environment(void) {
     const char *seed = getenv("DUIPAI_SEED");
     scripted = getenv("DUIPAI_GENERATING");
     begin_run(seed ? atoll(seed) : -1, 0);
+#ifdef __linux__
     unsetenv("LD_PRELOAD"); /* what the program starts is not ours to change */
+#endif
 }
 
 static int64_t nanoseconds(clockid_t clock) {
@@ -54,6 +57,13 @@ static int64_t nanoseconds(clockid_t clock) {
     return (calendar ? epoch : epoch % (4 * SECOND)) + now - first_reading[calendar];
 }
 
+#ifndef _WIN32 /* linked_windows.c has hooks of its own */
+int64_t true_nanoseconds(clockid_t clock) {
+    struct timespec now = {0};
+    NEXT(clock_gettime)(clock, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
 int clock_gettime(clockid_t clock, struct timespec *out) {
     if (clock < 0) return NEXT(clock_gettime)(clock, out); /* another process's */
     int64_t now = nanoseconds(clock);
@@ -61,7 +71,7 @@ int clock_gettime(clockid_t clock, struct timespec *out) {
     return 0;
 }
 
-int fake_gettimeofday(struct timeval *out, void *zone) __asm__("gettimeofday");
+int fake_gettimeofday(struct timeval *out, void *zone) __asm__(SYMBOL(gettimeofday));
 int fake_gettimeofday(struct timeval *out, void *zone) {
     int64_t now = nanoseconds(CLOCK_REALTIME);
     if (out) *out = (struct timeval){now / SECOND, now % SECOND / 1000};
@@ -78,6 +88,9 @@ clock_t clock(void) { return nanoseconds(CLOCK_PROCESS_CPUTIME_ID) / (SECOND / C
 /* Above every real process id, so that a signal sent to it reaches nobody. */
 pid_t getpid(void) { return seeded && scripted ? 1 << 30 | epoch % (1 << 30) : NEXT(getpid)(); }
 
+#ifdef __linux__
+#include <sys/random.h>
+
 ssize_t getrandom(void *buffer, size_t size, unsigned flags) {
     if (!seeded) return NEXT(getrandom)(buffer, size, flags);
     for (size_t i = 0; i < size; i++) ((char *)buffer)[i] = draw();
@@ -85,6 +98,7 @@ ssize_t getrandom(void *buffer, size_t size, unsigned flags) {
 }
 
 int getentropy(void *buffer, size_t size) { return getrandom(buffer, size, 0) < 0 ? -1 : 0; }
+#endif
 
 /* std::random_device. Its set-up in libstdc++ asks the processor, which is slow in a virtual machine. */
 unsigned _ZNSt13random_device9_M_getvalEv(void) { return draw(); }
@@ -92,3 +106,4 @@ unsigned _ZNSt3__113random_deviceclEv(void) { return draw(); }
 double _ZNKSt13random_device13_M_getentropyEv(void) { return 32; }
 void _ZNSt13random_device7_M_initERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE(void) {}
 void _ZNSt13random_device7_M_finiEv(void) {}
+#endif

@@ -1,6 +1,6 @@
-/* The library that is preloaded into a native program. It holds mechanism; all policy is in Python. */
+/* The code that is preloaded or linked into a native program. It holds mechanism; all policy is in Python. */
+#pragma once
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -8,10 +8,18 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+#define CONSTRUCTOR __attribute__((constructor(101))) /* there, the order of the objects is no help */
+#else
+#include <dlfcn.h>
+#define CONSTRUCTOR __attribute__((constructor))
+#define original(name) dlsym(RTLD_NEXT, name)
+#endif
+
 /* The definition that ours hides. */
 #define NEXT(name) ({ \
     static __typeof__(name) *next; \
-    next ? next : (next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)); })
+    next ? next : (next = (__typeof__(name) *)original(#name)); })
 
 #pragma GCC visibility push(hidden)
 

@@ -38,7 +38,9 @@ static const char *redirect(const char *path, bool writing) {
         return NEXT(open)(redirect(path, flags & O_ACCMODE), flags, mode); \
     }
 
+#ifndef _WIN32 /* linked_windows.c has hooks of its own */
 REDIRECT_ALL(fopen, freopen, open)
+#endif
 #ifdef __GLIBC__
 REDIRECT_ALL(fopen64, freopen64, open64)
 #endif
