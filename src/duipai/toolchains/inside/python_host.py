@@ -84,9 +84,14 @@ class Chance:
 def load() -> CodeType:
     """The script's code, with `sys` as if the script had been started by its own name."""
     copy, sys.argv = sys.argv[1], sys.argv[2:]
-    sys.path[:1] = [os.path.dirname(copy), os.path.dirname(sys.argv[0])]
     with open(copy, encoding="utf-8") as source:
-        return compile(source.read(), sys.argv[0], "exec", dont_inherit=True)
+        code = compile(source.read(), sys.argv[0], "exec", dont_inherit=True)
+    if "DUIPAI_LINES" in os.environ:
+        from python_lines import watch  # type: ignore[import-not-found]
+
+        watch(code, os.environ["DUIPAI_LINES"])
+    sys.path[:1] = [os.path.dirname(copy), os.path.dirname(sys.argv[0])]
+    return code
 
 
 def new_main() -> ModuleType:

@@ -1,0 +1,38 @@
+"""Whether nearly all answers are the same, so that a pass says little."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from duipai.data import Data, head_of
+from duipai.i18n import _
+
+_LEAST_TESTS, _MOST_TESTS = 20, 2000
+_BYTES_READ = 512  # of each answer
+_NEARLY_ALL = 0.95
+_MOST_SHOWN_CHARACTERS = 40
+
+
+class AnswerCensus:
+    """Counts lines, since one input often holds many cases or queries."""
+
+    def __init__(self) -> None:
+        self._heads: list[bytes] = []
+
+    def add(self, answers: Sequence[Data]) -> None:
+        self._heads += [head_of(answer, _BYTES_READ) for answer in answers[: _MOST_TESTS - len(self._heads)]]
+
+    def complaint(self) -> str | None:
+        lines = Counter(filter(None, map(bytes.strip, b"\n".join(self._heads).splitlines())))
+        if len(self._heads) < _LEAST_TESTS or not lines:
+            return None
+        [(commonest, count)] = lines.most_common(1)
+        if count < _NEARLY_ALL * lines.total():
+            return None
+        return _(
+            'In the first {tests:,} inputs, {percent}% of the answers are "{answer}". '
+            "Have the generator make the other answers likelier."
+        ).format(
+            tests=len(self._heads),
+            percent=100 * count // lines.total(),
+            answer=commonest.decode(errors="replace")[:_MOST_SHOWN_CHARACTERS],
+        )

@@ -1,0 +1,118 @@
+"""The audit of a search: solution and reference, each built with checks and watched by a thread."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from threading import Event
+from typing import Self
+
+from duipai.audit.answers import AnswerCensus
+from duipai.audit.findings import AuditResult, Finding, Kind
+from duipai.audit.inspector import Inspector
+from duipai.audit.instrumenting import without_lines
+from duipai.audit.probe import cast_with
+from duipai.audit.tracebacks import exception_in
+from duipai.audit.watch import Watch
+from duipai.data import Data
+from duipai.model import Request, Role, Run
+from duipai.processes.threads import result_of
+from duipai.settings import Settings
+from duipai.toolchains.locating import Source
+from duipai.trial.bench import Cast
+
+_SHARE = 0.03  # of the search's cores, for each of the two programs
+
+
+class Audit:
+    """Create it before the programs are built, `begin` with the search, and `explain` or `conclude` after."""
+
+    def __init__(self, settings: Settings, sources: Mapping[Role, Source]) -> None:
+        self._settings, self._solution_name = settings, sources[Role.SOLUTION].name
+        self._closing = ExitStack()
+        self._search_ended = Event()
+        self._census = AnswerCensus()
+        self._known: list[Request] = []
+        self._told: set[Role] = set()
+        self._watches: dict[Role, Watch] = {}
+        for role in () if settings.no_audit else (Role.SOLUTION, Role.REFERENCE):
+            if role in sources and (watch := Watch(role, sources[role], settings, self._closing)).is_possible:
+                self._watches[role] = watch
+        self._closing.callback(self._search_ended.set)
+        # The solution is what gets edited, and the cause of its failure is wanted at once.
+        if (solution := self._watches.get(Role.SOLUTION)) and solution.sees_faults:
+            solution.start_building()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._closing.close()
+
+    def begin(self, cast: Cast) -> None:
+        self._cast = cast
+        for watch in self._watches.values():
+            watch.start_patrol(cast, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
+
+    def offer(self, requests: Sequence[Request], answers: Sequence[Data]) -> None:
+        """Tests that passed, of which some will be audited."""
+        self._census.add(answers)
+        for watch in self._watches.values():
+            watch.backlog.add(requests)
+
+    def insist_on(self, request: Request) -> None:
+        """A sample or an earlier failure that passed. The solution is audited on each of these."""
+        self._known.append(request)
+
+    def news(self) -> Iterator[Finding]:
+        """What was found since the last call."""
+        for role, watch in self._watches.items():
+            if role not in self._told and watch.inspector and (finding := watch.inspector.finding):
+                self._told.add(role)
+                yield finding
+
+    def explain(self, request: Request, run: Run) -> AuditResult:
+        """Why the solution failed in this run, and what was found on other inputs before."""
+        self._search_ended.set()
+        exception = exception_in(run, self._cast.solution.program)
+        causes = [
+            watch.then(lambda inspector: inspector.explain(request))
+            for watch in self._watches.values()
+            if watch.sees_faults
+        ]
+        return _joined([AuditResult((exception,) if exception else ()), *(result_of(each) for each in causes)])
+
+    def conclude(self, *, in_a_hurry: bool) -> AuditResult:
+        """What there is to say of a search without a failure. In a hurry, no build is waited for."""
+        self._search_ended.set()
+        conclusions = [
+            watch.then(
+                lambda inspector: inspector.conclude(self._known if inspector.role is Role.SOLUTION else ())
+            )
+            for watch in self._watches.values()
+            if watch.is_built or not in_a_hurry
+        ]
+        results = [result_of(each) for each in conclusions]
+        if not self._settings.no_audit and not self._cast.interactor and (same := self._census.complaint()):
+            results.append(
+                AuditResult((Finding(Kind.SAME_ANSWERS, Role.SOLUTION, self._solution_name, same),))
+            )
+        return _joined(results)
+
+    def cast_with_checks(self, role: Role) -> Cast:
+        """For shrinking the input of a finding: in this cast, that program's faults are the solution's crashes."""
+        return cast_with(without_lines(self._inspector_of(role).program), self._cast)
+
+    def examine(self, role: Role, request: Request) -> Finding | None:
+        return self._inspector_of(role).examine(request)
+
+    def _inspector_of(self, role: Role) -> Inspector:
+        inspector = self._watches[role].inspector
+        assert inspector, "only a program with a finding is asked for"
+        return inspector
+
+
+def _joined(results: Sequence[AuditResult]) -> AuditResult:
+    return AuditResult(
+        tuple(finding for result in results for finding in result.findings),
+        tuple(effort for result in results for effort in result.efforts),
+        tuple(note for result in results for note in result.notes),
+    )

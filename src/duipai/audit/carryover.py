@@ -1,0 +1,56 @@
+"""A case that passes alone but fails after another, which shows state that is not reset."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from duipai.audit.findings import Finding, Kind
+from duipai.data import bytes_of
+from duipai.i18n import _
+from duipai.model import Request, Role, Verdict
+from duipai.trial.bench import Bench, Cast, Outcome, passed
+
+_MOST_CASES = 100
+_MOST_BYTES = 64 << 10
+
+
+def carryover_in(
+    request: Request, failure: Outcome, cast: Cast, samples: Callable[[], Sequence[bytes]]
+) -> Finding | None:
+    """`samples` gives other inputs, from which to learn where a case ends."""
+    data = request.input
+    if not (isinstance(data, bytes) and cast.reference and failure.verdict in (Verdict.WA, Verdict.RE)):
+        return None
+    if cast.interactor or not _may_hold_cases(data) or not (cases := _cases_of(data, samples())):
+        return None
+    with Bench(cast) as bench:
+        results = bench.judge([request._replace(input=case) for case in cases])
+    alone = [result for result in results if isinstance(result, Outcome) and passed(result)]
+    answers = b"\n".join(bytes_of(each.answer or b"") for each in alone)
+    # Items of one case would also pass alone, but their answers would not add up to the whole.
+    if len(alone) < len(cases) or answers.split() != bytes_of(failure.answer or b"").split():
+        return None
+    outputs = b"".join(bytes_of(each.run.output) for each in alone)
+    if failure.verdict is Verdict.WA and outputs.startswith(bytes_of(failure.run.output)):
+        return None  # it only stops early, or leaves out the line break between cases
+    message = _("Each case passes alone, but one fails after another: something is not reset between cases.")
+    return Finding(Kind.STATE_NOT_RESET, Role.SOLUTION, cast.solution.program.name, message)
+
+
+def _may_hold_cases(data: bytes) -> bool:
+    count = re.match(rb" *(\d{1,3}) *\r?\n", data) if len(data) <= _MOST_BYTES else None
+    return bool(count and 2 <= int(count[1]) <= min(_MOST_CASES, len(data.splitlines()) - 1))
+
+
+def _cases_of(data: bytes, samples: Sequence[bytes]) -> list[bytes]:
+    """Each case as an input of its own, if the input is a count and that many cases."""
+    from duipai.shapes.learning.layout import find_layout
+    from duipai.shapes.model import Line, Repeat, Shape
+    from duipai.shapes.reading import read_lines, split_lines
+    from duipai.shapes.records import write_input
+
+    layout = find_layout([split_lines(text) for text in dict.fromkeys([data, *samples])])
+    match layout:
+        case (Line(fields=(count,)), Repeat() as cases):
+            rows = read_lines(layout, split_lines(data))[cases.key]
+            return [write_input(Shape(layout), {count.name: 1, cases.key: [row]}) for row in rows]
+    return []

@@ -1,0 +1,71 @@
+"""What an audit returns."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from duipai.model import Request, Role
+from duipai.text import decode
+
+
+class Kind(StrEnum):
+    UNDEFINED = "undefined-behaviour"
+    CRASH = "crash"  # a failed assertion, an exception or a stack overflow
+    STATE_NOT_RESET = "state-not-reset"
+    NEVER_RAN = "never-ran"
+    SAME_ANSWERS = "same-answers"
+
+
+class Check(StrEnum):
+    """What a build can notice."""
+
+    MEMORY = "memory"
+    ARITHMETIC = "arithmetic"  # with the indices of plain arrays
+    LIBRARY = "library"
+    LINES = "lines"
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    role: Role
+    file: str
+    message: str
+    line: int | None = None
+    code: str = ""  # the text of that line
+    request: Request | None = None  # the test that shows it, unless that is the failure's own
+    saved: Path | None = None  # where that test's input was saved
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How much of one program's work was audited."""
+
+    role: Role
+    inputs: int
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    findings: tuple[Finding, ...] = ()
+    efforts: tuple[Effort, ...] = ()
+    notes: tuple[str, ...] = ()  # why a program was not audited
+
+
+def finding_at(place: Place, kind: Kind, role: Role, message: str) -> Finding:
+    code = source_lines(place.path).get(place.line, "") if place.line else ""
+    return Finding(kind, role, place.path.name, message, place.line, code)
+
+
+def source_lines(path: Path) -> dict[int, str]:
+    """By number, as compilers count them. An editor may have moved the file away meanwhile."""
+    text = decode(path.read_bytes()) if path.is_file() else ""
+    return dict(enumerate(map(str.strip, re.split(r"\r\n|\r|\n", text)), 1))

@@ -1,0 +1,144 @@
+"""The audit of one program: which inputs it is given, and for how long."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+
+from duipai.audit.backlog import Backlog
+from duipai.audit.coverage import recording_in, unreached_lines
+from duipai.audit.faults import fault_in, place_in
+from duipai.audit.findings import AuditResult, Check, Effort, Finding, Kind, finding_at
+from duipai.audit.instrumenting import Instrumented
+from duipai.audit.probe import Probe, cast_with
+from duipai.data import scratch_folder
+from duipai.i18n import _, ngettext
+from duipai.model import Request, Role, Run
+from duipai.trial.bench import Cast
+
+_BATCH_SECONDS = 0.02
+_MOST_BATCH_INPUTS = 64
+# An audited run costs about as much as five whole tests, so a share affords none before this many.
+_TESTS_BEFORE_PATROL = 100
+_POLL_SECONDS = 0.25
+# After the search, in CPU time so that a busy machine audits no less:
+_CLOSING_SECONDS, _CLOSING_INPUTS = 0.3, 100
+_SECOND_LOOK_SECONDS = 0.7  # for the lines that have not run by then
+_LEAST_INPUTS_FOR_LINES = 20
+_MOST_FUTILE_RUNS = 3
+
+
+class Inspector:
+    """For one thread at a time, except that another may add to the backlog."""
+
+    def __init__(self, role: Role, built: Instrumented, backlog: Backlog, cast: Cast, stop: Event) -> None:
+        self.role, self._built, self._backlog = role, built, backlog
+        self._scratch = scratch_folder()
+        environment = {**built.program.environment, **recording_in(Path(self._scratch.name))}
+        self.program = replace(built.program, environment=environment)
+        self._probe = Probe(cast_with(self.program, cast), stop)
+        self._audited = self._futile = 0
+        self._seconds_per_input: float | None = None
+        self.finding: Finding | None = None  # the first ends the audit of this program
+
+    def close(self) -> None:
+        self._probe.close()
+        self._scratch.cleanup()
+
+    def patrol(self, share: float, search_ended: Event) -> None:
+        """Audit beside the search, for this share of one core's time, until there is a finding."""
+        pause = _POLL_SECONDS
+        while self._goes_on and not search_ended.wait(pause):
+            started = time.perf_counter()
+            if self._backlog.added >= _TESTS_BEFORE_PATROL:
+                self._audit(self._next_batch())
+            pause = max(_POLL_SECONDS, (time.perf_counter() - started) / share)
+
+    def conclude(self, known: Sequence[Request]) -> AuditResult:
+        """After a pass: these inputs and the largest, whatever they cost, and then what time allows."""
+        for request in known:
+            self._audit([request])
+        spent = self._audit(self._next_batch())
+        self._audit_for(_CLOSING_SECONDS - spent, until=self._audited + _CLOSING_INPUTS)
+        unreached = self._unreached()
+        if unreached and self._audit_for(_SECOND_LOOK_SECONDS):
+            unreached = self._unreached()
+        if self._futile and not self._audited:
+            note = _("{name} was not audited: with the checks, it is too slow or does not run.")
+            return AuditResult(notes=(note.format(name=self.program.name),))
+        checks = tuple(
+            each for each in self._built.checks if each is not Check.LINES or unreached is not None
+        )
+        findings = (self.finding,) if self.finding else self._never_ran(unreached or {})
+        return AuditResult(findings, (Effort(self.role, self._audited, checks),) if checks else ())
+
+    def explain(self, request: Request) -> AuditResult:
+        """What goes wrong on the input of a failure, and what went wrong elsewhere on another."""
+        cause = self.examine(request)
+        if cause and self.role is Role.REFERENCE and cause.kind is not Kind.UNDEFINED:
+            cause = None  # it ended cleanly without the checks
+        is_other = self.finding and not (cause and cause.line == self.finding.line)
+        return AuditResult(tuple(filter(None, [cause, self.finding if is_other else None])))
+
+    def examine(self, request: Request) -> Finding | None:
+        return next(map(self._finding_in, self._probe.run([request])), None)
+
+    @property
+    def _goes_on(self) -> bool:
+        return not self.finding and self._futile < _MOST_FUTILE_RUNS + self._audited
+
+    def _next_batch(self) -> list[Request]:
+        fitting = int(_BATCH_SECONDS / (self._seconds_per_input or _BATCH_SECONDS))
+        return self._backlog.take(max(1, min(fitting, _MOST_BATCH_INPUTS)))
+
+    def _audit_for(self, seconds: float, until: float = float("inf")) -> bool:
+        """Returns whether there was time for an input, and one to audit."""
+        before = self._audited
+        while self._goes_on and self._audited < until and seconds >= (self._seconds_per_input or 0):
+            if not (batch := self._next_batch()):
+                break
+            seconds -= self._audit(batch)
+        return self._audited > before
+
+    def _audit(self, requests: Sequence[Request]) -> float:
+        """Returns the CPU time that it took."""
+        if not (requests and self._goes_on):
+            return 0
+        runs = self._probe.run(requests)
+        self._audited += sum(run.clean for run in runs)
+        if (
+            runs
+            and not runs[-1].clean
+            and (found := self._finding_in(runs[-1]))
+            and found.kind is Kind.UNDEFINED
+        ):
+            self._audited += 1
+            self.finding = replace(found, request=requests[len(runs) - 1])
+        elif not (runs and runs[-1].clean):
+            self._futile += 1
+        seconds = sum(run.cpu_seconds for run in runs)
+        self._seconds_per_input = seconds / max(1, len(runs))
+        return seconds
+
+    def _finding_in(self, run: Run) -> Finding | None:
+        fault = fault_in(run)
+        return fault and finding_at(place_in(run, self.program), fault.kind, self.role, fault.message)
+
+    def _unreached(self) -> dict[int, str] | None:
+        is_telling = not self.finding and self._audited >= min(_LEAST_INPUTS_FOR_LINES, self._backlog.added)
+        if self.role is Role.SOLUTION and Check.LINES in self._built.checks and is_telling:
+            return unreached_lines(self._built, Path(self._scratch.name))
+        return None
+
+    def _never_ran(self, lines: dict[int, str]) -> tuple[Finding, ...]:
+        assert self.program.source
+        message = ngettext(
+            "Never ran in a sample of {count:,} input.",
+            "Never ran in a sample of {count:,} inputs.",
+            self._audited,
+        ).format(count=self._audited)
+        return tuple(
+            Finding(Kind.NEVER_RAN, self.role, self.program.source.name, message, line, code)
+            for line, code in lines.items()
+        )

@@ -1,0 +1,80 @@
+"""What an audit found, and how much it looked at."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from duipai.audit.findings import Check, Effort, Finding, Kind
+from duipai.i18n import _, ngettext
+from duipai.model import Role
+from duipai.report.terminal import indented, plain, short_path
+from duipai.search.results import StressResult
+
+_MOST_STRETCHES = 5
+_MOST_CODE_CHARACTERS = 200
+
+
+def audit_report(result: StressResult) -> Group:
+    audit, programs = result.audit, result.lineup.programs
+    efforts = () if result.failure else audit.efforts
+    unreached = [finding for finding in audit.findings if finding.kind is Kind.NEVER_RAN]
+    return Group(
+        *(indented(plain(_effort_line(effort, programs[effort.role]))) for effort in efforts),
+        *(finding_report(finding) for finding in audit.findings if finding.kind is not Kind.NEVER_RAN),
+        *(_unreached_report(unreached) if unreached else ()),
+        *(Text.assemble((_("note:"), "yellow"), " ", plain(note)) for note in audit.notes),
+    )
+
+
+def finding_report(finding: Finding) -> Group:
+    if finding.kind is Kind.SAME_ANSWERS:
+        return Group(plain(finding.message, "yellow"))
+    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    is_cause = finding.role is Role.SOLUTION and not finding.request
+    heading = _("Cause:") if is_cause else _("Undefined behaviour:")
+    details = [_code_line(finding.code)] if finding.code else []
+    if finding.role is Role.REFERENCE:
+        details.append(Text(_("This is the reference, so its answers cannot be trusted."), "yellow"))
+    if finding.saved:
+        details.append(plain(_("It happens on {path}.").format(path=short_path(finding.saved))))
+    return Group(
+        Text.assemble((heading, "bold red"), " ", plain(place, "bold"), "  ", plain(finding.message)),
+        *map(indented, details),
+    )
+
+
+def _effort_line(effort: Effort, name: str) -> str:
+    names = {
+        Check.MEMORY: _("memory"),
+        Check.ARITHMETIC: _("overflow, indices"),
+        Check.LIBRARY: _("library use"),
+        Check.LINES: _("lines run"),
+    }
+    return ngettext(
+        "Audited {name} on {count:,} input: {checks}.",
+        "Audited {name} on {count:,} inputs: {checks}.",
+        effort.inputs,
+    ).format(name=name, count=effort.inputs, checks=", ".join(names[check] for check in effort.checks))
+
+
+def _unreached_report(findings: Sequence[Finding]) -> Iterator[RenderableType]:
+    """Lines that follow each other are shown by their first."""
+    yield plain(findings[0].message, "yellow")
+    runs = groupby(enumerate(findings), lambda numbered: (numbered[1].line or 0) - numbered[0])
+    stretches = [[finding for _position, finding in run] for _key, run in runs]
+    for stretch in stretches[:_MOST_STRETCHES]:
+        place = plain(f"{stretch[0].file}:{_span(stretch)}  ")
+        line = _code_line(stretch[0].code)
+        yield indented(Text.assemble(place, line, no_wrap=True, overflow="ellipsis"))
+    if rest := stretches[_MOST_STRETCHES:]:
+        yield indented(Text(_("and lines {lines}").format(lines=", ".join(map(_span, rest)))))
+
+
+def _span(stretch: Sequence[Finding]) -> str:
+    return f"{stretch[0].line}-{stretch[-1].line}" if len(stretch) > 1 else str(stretch[0].line)
+
+
+def _code_line(code: str) -> Text:
+    return Text.assemble(plain(code[:_MOST_CODE_CHARACTERS], "dim"), no_wrap=True, overflow="ellipsis")

@@ -1,0 +1,99 @@
+"""What the audit adds to the result of a search: the cause of a failure, or the faults behind a pass."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+
+from duipai.audit.audit import Audit
+from duipai.audit.carryover import carryover_in
+from duipai.audit.faults import fault_in
+from duipai.audit.findings import AuditResult, Finding
+from duipai.errors import BrokenProgramError
+from duipai.model import Request, Role, Run, Verdict
+from duipai.search.concluding import saved_failure
+from duipai.search.plan import Plan
+from duipai.search.results import Auditing, Ending, Failure, OnEvent, StressResult
+from duipai.search.sampling import draw_inputs
+from duipai.search.store import FailureStore
+from duipai.settings import Settings
+from duipai.trial.bench import Bench, Cast, Outcome
+
+_LAYOUT_SAMPLES, _LAYOUT_SECONDS = 30, 0.2
+_UNJUDGED = Outcome(Verdict.UB, Run(b"", b"", 0, 0, 0, None), None)
+
+
+@dataclass(frozen=True)
+class Aftermath:
+    audit: Audit
+    plan: Plan
+    settings: Settings
+    on_event: OnEvent
+
+    def added_to(self, result: StressResult) -> StressResult:
+        """Ctrl-C keeps what is known by then."""
+        try:
+            self.on_event(Auditing(result))
+            if not result.failure:
+                result = replace(result, audit=self.audit.conclude(in_a_hurry=result.ending is Ending.INTERRUPTED))
+            elif result.ending is not Ending.INTERRUPTED:
+                result = replace(result, audit=self._explain(result.failure))
+            for finding in result.audit.findings:
+                if finding.request:
+                    result = self._with_input_kept(result, finding, finding.request)
+        except KeyboardInterrupt:
+            return replace(result, ending=Ending.INTERRUPTED)
+        return result
+
+    def _explain(self, failure: Failure) -> AuditResult:
+        def samples() -> list[bytes]:
+            with (
+                suppress(BrokenProgramError),
+                closing(draw_inputs(self.plan.generator, failure.seed, _LAYOUT_SAMPLES, _LAYOUT_SECONDS)) as inputs,
+            ):
+                return [data for data in inputs if len(data) < 1 << 16]
+            return []
+
+        request = Request(failure.input, failure.seed)
+        found = self.audit.explain(request, failure.outcome.run)
+        if self.settings.no_audit or failure.flaky:
+            return found
+        carryover = carryover_in(request, failure.outcome, self.plan.cast, samples)
+        return replace(found, findings=(*found.findings, carryover)) if carryover else found
+
+    def _with_input_kept(self, result: StressResult, finding: Finding, request: Request) -> StressResult:
+        """The solution's undefined behaviour becomes the failure, unless there is a worse one."""
+        shown, failure = finding, Failure(request.input, request.seed or 0, _UNJUDGED)
+        if not self.settings.no_shrink:
+            shown, failure = self._shrunk(finding, failure)
+        outcome = _outcome_of(self.plan.cast, failure) or failure.outcome
+        failure = replace(failure, outcome=outcome._replace(verdict=Verdict.UB))
+        failure = saved_failure(FailureStore(self.settings.folder), failure, finding.role)
+        if finding.role is Role.SOLUTION and not result.failure:
+            result, shown = replace(result, failure=failure), replace(shown, request=None)
+        else:
+            shown = replace(shown, request=request, saved=failure.saved and failure.saved.input)
+        findings = tuple(shown if each is finding else each for each in result.audit.findings)
+        return replace(result, audit=replace(result.audit, findings=findings))
+
+    def _shrunk(self, finding: Finding, failure: Failure) -> tuple[Finding, Failure]:
+        from duipai.search.shrinking import shrink_failure
+
+        cast = self.audit.cast_with_checks(finding.role)
+        outcome = _outcome_of(cast, failure)
+        if not (outcome and (fault := fault_in(outcome.run))):
+            return finding, failure
+
+        def is_same(other: Outcome) -> bool:
+            return fault.is_like(fault_in(other.run))
+
+        smaller, _interrupted = shrink_failure(
+            replace(self.plan, cast=cast), replace(failure, outcome=outcome), self.on_event, [], is_same
+        )
+        # The values in the message are those of the new input. Another line would be another fault.
+        again = self.audit.examine(finding.role, Request(smaller.input, smaller.seed))
+        return (again, replace(smaller, flaky=False)) if again and again.line == finding.line else (finding, failure)
+
+
+def _outcome_of(cast: Cast, failure: Failure) -> Outcome | None:
+    with Bench(cast, fresh=True) as bench:
+        [result] = bench.judge([Request(failure.input, failure.seed)])
+    return result if isinstance(result, Outcome) else None

@@ -1,0 +1,114 @@
+"""Will it be fast enough? Time the solution on ever larger inputs."""
+
+import math
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from duipai.data import Data, digest_of, size_of
+from duipai.errors import ConfigError
+from duipai.i18n import _
+from duipai.model import Request, Role, Verdict
+from duipai.search.plan import cast_of
+from duipai.search.results import Lineup
+from duipai.search.roles import Programs
+from duipai.search.sizing import Sizer, sizer_for_generator, sizer_for_shape, sizes_up_to
+from duipai.search.store import FailureStore, Saved
+from duipai.settings import SEEDS, Settings
+from duipai.shapes.finding import shape_in
+from duipai.toolchains.builder import Builder
+from duipai.trial.bench import Bench, Breakdown, Outcome
+
+_LEAST_TELLING_SECONDS = 0.005  # above the time to start; less is mostly noise
+
+
+@dataclass(frozen=True)
+class Timing:
+    size: int
+    input_bytes: int
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class ScaleResult:
+    lineup: Lineup
+    largest: int  # the size that was aimed at
+    timings: tuple[Timing, ...]  # up to the first that fails
+    saved: Saved | None = None  # the input of that one
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.timings[-1].outcome.verdict
+
+    @property
+    def exponent(self) -> float | None:
+        """The k for which the time grows like size^k between the last two sizes that passed, if it shows."""
+        passed = [each for each in self.timings if each.outcome.verdict is Verdict.AC]
+        start = min((each.outcome.run.cpu_seconds for each in passed), default=0)
+        work = [(each.size, each.outcome.run.cpu_seconds - start) for each in passed[-2:]]
+        if len(work) < 2 or any(seconds < max(_LEAST_TELLING_SECONDS, start / 2) for _size, seconds in work):
+            return None
+        (small, quick), (large, slow) = work
+        return math.log(slow / quick, large / small)
+
+
+ScaleEvent = Lineup | Timing
+
+
+def time_growth(
+    settings: Settings, max_size: int | None, on_event: Callable[[ScaleEvent], None]
+) -> ScaleResult:
+    if max_size is not None and max_size < 1:
+        raise ConfigError(_("max-size cannot be {value}.").format(value=max_size), _("Give at least 1."))
+    shape = None if settings.gen else shape_in(settings.folder)
+    required = [Role.SOLUTION] if shape else [Role.GENERATOR, Role.SOLUTION]
+    # The reference does not run, but finding it tells which of the other programs is the solution.
+    sources = Programs(settings).cast(required, [Role.REFERENCE, Role.INTERACTOR])
+    sources.pop(Role.REFERENCE, None)
+    names = {Role.GENERATOR: shape.source} if shape else {}
+    names |= {role: source.name for role, source in sources.items()}
+    seed = int.from_bytes(os.urandom(4)) % SEEDS if settings.seed is None else settings.seed
+    lineup = Lineup(names, None, settings.limits(), seed)
+    on_event(lineup)
+
+    builder = Builder(settings.build)
+    programs = {role: builder.build(source) for role, source in sources.items()}
+    sizer = (
+        sizer_for_shape(shape, seed)
+        if shape
+        else sizer_for_generator(programs[Role.GENERATOR], settings, seed)
+    )
+    largest = max_size or sizer.largest
+    timings: list[Timing] = []
+    with Bench(cast_of(settings, programs), fresh=True) as bench:
+        for size, data in _growing_inputs(sizer, largest, names[Role.GENERATOR]):
+            [outcome] = bench.judge([Request(data, seed)])
+            if isinstance(outcome, Breakdown):
+                raise outcome.error
+            timings.append(
+                Timing(size, size_of(data), outcome._replace(run=outcome.run._replace(output=b"")))
+            )
+            on_event(timings[-1])
+            if outcome.verdict is not Verdict.AC:
+                # A search would give this input to a reference that cannot cope with it, so it is set apart.
+                record = {"seed": seed, "verdict": outcome.verdict, "culprit": "size", "size": size}
+                saved = FailureStore(settings.folder).save(data, {".in": data}, record)
+                return ScaleResult(lineup, largest, tuple(timings), saved)
+    return ScaleResult(lineup, largest, tuple(timings))
+
+
+def _growing_inputs(sizer: Sizer, largest: int, generator: str) -> Iterator[tuple[int, Data]]:
+    """Without those that the size did not change."""
+    sizes, seen = sizes_up_to(largest), set()
+    for size in sizes:
+        data = sizer.draw(size)
+        if (digest := digest_of(data)) not in seen:
+            seen.add(digest)
+            yield size, data
+    if len(seen) == 1 < len(sizes):
+        raise ConfigError(
+            _("{name} makes the same input at every size.").format(name=generator),
+            _(
+                "Have the generator read the size from its second argument, or describe the input in input.shape."
+            ),
+        )
