@@ -16,7 +16,27 @@ def stress(
     A failure is saved under `failures/` and returned. A fault of the set-up raises DuipaiError.
     Ctrl-C during the search returns what was found so far, with the ending INTERRUPTED.
     """
-    result = search(load_settings(folder, **options), on_event or (lambda _event: None))
+    return _logged(search(load_settings(folder, **options), on_event or (lambda _event: None)))
+
+
+def shrink(
+    input: str | Path,
+    folder: str | Path = ".",
+    *,
+    on_event: OnEvent | None = None,
+    **options: Unpack[Options],
+) -> StressResult:
+    """Make an input on which the solution fails small, and save it under `failures/`.
+
+    The result has no failure if the solution passes the input. Ctrl-C keeps the smallest input so far.
+    """
+    from duipai.search.shrink_given import shrink_given
+
+    settings = load_settings(folder, **(options | {"no_shrink": False}))
+    return _logged(shrink_given(Path(input), settings, on_event or (lambda _event: None)))
+
+
+def _logged(result: StressResult) -> StressResult:
     if result.failure:
         from duipai.report.stress import write_log
 

@@ -11,6 +11,8 @@ from duipai.i18n import _
 # Each is the function `command` in the module of its name, imported only when it is used.
 _COMMANDS = [
     "stress",
+    "shrink",
+    "shape",
 ]
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 

@@ -1,5 +1,7 @@
 """duipai stress"""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -10,7 +12,7 @@ from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.i18n import _
 from duipai.report.stress_json import stress_json
-from duipai.search.results import Ending
+from duipai.search.results import Ending, StressResult
 from duipai.settings import Options
 
 
@@ -31,19 +33,30 @@ from duipai.settings import Options
     "no_shrink",
     "no_audit",
 )
-def command(folder: Path, as_json: bool, **chosen: Unpack[Options]) -> Status:
+@click.option("--scale", "scaling", is_flag=True, help=_("Time the solution on growing sizes instead."))
+@click.option("--max-size", metavar="N", type=int, help=_("The largest size for --scale."))
+def command(
+    folder: Path, as_json: bool, scaling: bool, max_size: int | None, **chosen: Unpack[Options]
+) -> Status:
+    if scaling or max_size is not None:
+        from duipai.cli.scale import run_scale
+
+        return run_scale(folder, max_size, as_json, **chosen)
+    return run_search(partial(stress, folder, **chosen), as_json)
+
+
+def run_search(search: Callable[..., StressResult], as_json: bool) -> Status:
+    """Run a workflow that takes `on_event`, with its progress and its report."""
     if as_json:
-        result = stress(folder, **chosen)
+        result = search()
         print_json(stress_json(result))
     else:
         from duipai.report.progress import SearchDisplay
-        from duipai.report.stress import stress_report
         from duipai.report.terminal import new_console
 
-        console = new_console()
-        with SearchDisplay(console) as display:
-            result = stress(folder, on_event=display.show, **chosen)
-        console.print(stress_report(result))
+        with SearchDisplay(new_console()) as display:
+            result = search(on_event=display.show)
+        display.finish(result)
     if result.ending is Ending.INTERRUPTED:
         return Status.INTERRUPTED
     return Status.SOLUTION_FAILED if result.failure else Status.DONE

@@ -6,9 +6,12 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from duipai.audit.findings import Finding
 from duipai.i18n import _
-from duipai.report.stress import lineup_report
-from duipai.search.results import Lineup, SearchEvent
+from duipai.report.audit import audit_report, finding_report
+from duipai.report.shrinking import shrinking_line
+from duipai.report.stress import lineup_report, stress_report
+from duipai.search.results import Auditing, Lineup, SearchEvent, Shrinking, StressResult
 from duipai.search.tally import Summary
 from duipai.units import format_seconds
 
@@ -17,6 +20,7 @@ class SearchDisplay:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._live = Live(console=console, transient=True, auto_refresh=False)
+        self._failure_shown = False
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
@@ -33,6 +37,22 @@ class SearchDisplay:
                 self._status(_("Building..."))
             case Summary():
                 self._status(_progress_line(event))
+            case Shrinking():
+                self._status(shrinking_line(event))
+            case Finding():
+                going_on = Text(
+                    _("The search for a wrong answer goes on. Ctrl-C ends it and saves this input."), "dim"
+                )
+                self._console.print(finding_report(event), going_on)
+            case Auditing(result):
+                self._failure_shown = result.failure is not None
+                if self._failure_shown:
+                    self._console.print(stress_report(result))
+                self._status(_("Looking for the cause...") if self._failure_shown else _("Auditing..."))
+
+    def finish(self, result: StressResult) -> None:
+        """Print what has not been shown yet."""
+        self._console.print(audit_report(result) if self._failure_shown else stress_report(result))
 
     def _status(self, line: str) -> None:
         self._live.update(

@@ -11,7 +11,9 @@ from rich.text import Text
 
 from duipai.i18n import _, ngettext
 from duipai.model import Role, Verdict
+from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
+from duipai.report.shrinking import shrunk_from, validity_report
 from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
 from duipai.search.results import Ending, Failure, Lineup, Origin, StressResult
 from duipai.search.store import Saved
@@ -21,6 +23,7 @@ from duipai.trial.verdicts import describe_ending, last_words
 from duipai.units import format_bytes, format_seconds
 
 _INPUT_LINES = 6
+_SHRUNK_LINES = 12
 _CONVERSATION_LINES = 8
 
 
@@ -39,7 +42,7 @@ def lineup_report(lineup: Lineup) -> Group:
 def stress_report(result: StressResult) -> Group:
     body = _failure_report(result, result.failure) if result.failure else _pass_report(result)
     notes = (Text.assemble((_("note:"), "yellow"), " ", plain(note)) for note in result.notes)
-    return Group(*body, *notes)
+    return Group(*body, *notes, audit_report(result))
 
 
 def write_log(result: StressResult) -> None:
@@ -52,6 +55,10 @@ def write_log(result: StressResult) -> None:
 
 def _pass_report(result: StressResult) -> Iterator[RenderableType]:
     summary = result.summary
+    if result.ending is Ending.PASSED:
+        nothing = _("The solution is right on this input, so there is nothing to shrink.")
+        yield Text.assemble((_("Passed"), verdict_style(Verdict.AC)), "  ", nothing)
+        return
     counted = ngettext("{tests:,} test in {time}", "{tests:,} tests in {time}", summary.tests).format(
         tests=summary.tests, time=format_seconds(summary.seconds)
     )
@@ -95,23 +102,30 @@ def _failure_report(result: StressResult, failure: Failure) -> Iterator[Renderab
     yield Text.assemble((verdict_name(verdict), verdict_style(verdict)), "  ", plain(_where(result, failure)))
     played = failure.outcome.played
     if failure.input or not played:
-        yield Text(_("Input"), "bold")
-        yield indented(Excerpt(failure.input, _INPUT_LINES))
+        yield Text.assemble((_("Input"), "bold"), shrunk_from(failure))
+        yield indented(Excerpt(failure.input, _SHRUNK_LINES if failure.shrinkage else _INPUT_LINES))
     if played:
         yield Text.assemble(
             (_("Conversation"), "bold"), "  ", (_("< sent to the solution, > written by it"), "dim")
         )
         yield indented(Excerpt(played.transcript.text, _CONVERSATION_LINES, from_end=True))
-    yield from _evidence(failure, result.lineup)
+    if verdict is not Verdict.UB:
+        yield from _evidence(failure, result.lineup)
     if failure.flaky:
         yield Text(_("Flaky: on this input, the result changes from run to run."), "yellow")
+    if failure.shrinkage:
+        yield validity_report(failure.shrinkage)
     if failure.saved:
         yield from _saved_report(failure, failure.saved, result.lineup.programs[Role.SOLUTION])
 
 
 def _where(result: StressResult, failure: Failure) -> str:
+    if failure.outcome.verdict is Verdict.UB:
+        return _("on seed {seed}, though no test gave a wrong answer").format(seed=failure.seed)
     if failure.origin is Origin.SAMPLE:
         return _("on the sample {name}").format(name=failure.origin_name)
+    if failure.origin is Origin.GIVEN:
+        return _("on {name}").format(name=failure.origin_name)
     if failure.origin is Origin.SAVED:
         return _("again on {name}").format(name=failure.origin_name)
     return _("on test {number:,} (seed {seed}), after {time}").format(

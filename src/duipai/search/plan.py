@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from threading import Event
+from typing import TYPE_CHECKING
 
 from duipai.data import digest_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.processes.threads import thread_pool
+from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
 from duipai.search.generating import Generator, NoGenerator, generator_from
 from duipai.search.roles import Programs
 from duipai.settings import Settings
+from duipai.shapes.finding import shape_file, shape_in
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source
 from duipai.toolchains.program import Program
@@ -22,22 +24,27 @@ from duipai.trial.bench import Cast
 from duipai.trial.checkers import CheckerProgram
 from duipai.trial.comparisons import LINES, Comparison, parse_comparison
 
+if TYPE_CHECKING:
+    from duipai.shapes.model import Shape
+
 
 @dataclass(frozen=True)
 class Plan:
     generator: Generator
     cast: Cast
+    shape: "Shape | None" = None  # the folder's input.shape
 
 
-def find_sources(settings: Settings) -> dict[Role, Source]:
+def find_sources(settings: Settings, *, needs_inputs: bool = True) -> dict[Role, Source]:
     programs = Programs(settings)
     if programs.has(Role.INTERACTOR):
         # It may draw its own input, and it needs no reference to judge.
         return programs.cast([Role.SOLUTION], [role for role in Role if role is not Role.SOLUTION])
-    required = [Role.GENERATOR, Role.SOLUTION]
+    needs_generator = needs_inputs and not shape_file(settings.folder)
+    required = [Role.GENERATOR, Role.SOLUTION] if needs_generator else [Role.SOLUTION]
     if not (settings.no_ref or programs.has(Role.CHECKER)):
         required.append(Role.REFERENCE)
-    sources = programs.cast(required, [Role.REFERENCE, Role.CHECKER, Role.VALIDATOR])
+    sources = programs.cast(required, [Role.GENERATOR, Role.REFERENCE, Role.CHECKER, Role.VALIDATOR])
     if Role.REFERENCE in sources and Role.CHECKER not in sources:
         _require_different(sources[Role.SOLUTION], sources[Role.REFERENCE])
     return sources
@@ -49,7 +56,7 @@ def comparison_for(settings: Settings) -> Comparison:
 
 def make_plan(settings: Settings, sources: Mapping[Role, Source]) -> Plan:
     """Build the programs side by side."""
-    stop = Event()
+    shape, stop = shape_in(settings.folder), Event()
     builder = Builder(settings.build, stop)
     trusted = settings.limits().loosened()
     with thread_pool(len(sources), stop) as pool:
@@ -61,10 +68,16 @@ def make_plan(settings: Settings, sources: Mapping[Role, Source]) -> Plan:
         builds = {
             role: pool.submit(builder.build, sources[role]) for role in sources if role is not Role.GENERATOR
         }
-        cast = cast_of(settings, {role: build.result() for role, build in builds.items()})
+        cast = cast_of(settings, {role: result_of(build) for role, build in builds.items()})
         if generator:
-            return Plan(generator.result(), cast)
-        return Plan(NoGenerator(builds[Role.INTERACTOR].result().follows_seed), replace(cast, validator=None))
+            return Plan(result_of(generator), replace(cast, shape=shape), shape)
+    if shape:
+        from duipai.search.shape_generator import generator_for
+
+        return Plan(generator_for(shape, None if cast.interactor else cast.reference), cast, shape)
+    if cast.interactor:
+        return Plan(NoGenerator(cast.interactor.follows_seed), replace(cast, validator=None))
+    return Plan(NoGenerator(follows_seed=True), cast)
 
 
 def cast_of(settings: Settings, programs: Mapping[Role, Program]) -> Cast:

@@ -1,7 +1,7 @@
 """The tests that come before any new one: the statement's samples, and the failures of earlier searches."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -29,7 +29,9 @@ class _Known(NamedTuple):
     answer: Data | None = None
 
 
-def replay(folder: Path, cast: Cast, seed: int, notes: list[str]) -> Failure | None:
+def replay(
+    folder: Path, cast: Cast, seed: int, notes: list[str], on_pass: Callable[[Request], None]
+) -> Failure | None:
     """The first failure among them. Adds a note for each that had to be left out."""
     with Bench(cast, fresh=True) as bench:
         # The sample of an interactive problem shows a conversation, and is no input for the interactor.
@@ -46,6 +48,8 @@ def replay(folder: Path, cast: Cast, seed: int, notes: list[str]) -> Failure | N
             elif not passed(result):
                 failure = failure_of(bench, known.request, result)
                 return replace(failure, origin=known.origin, origin_name=known.name)
+            else:
+                on_pass(known.request)
     return None
 
 
@@ -57,9 +61,9 @@ def _samples(folder: Path, seed: int, notes: list[str]) -> Iterator[_Known]:
         notes += remarks
         for test in tests:
             assert isinstance(test.input, Path)
-            answer = _as_typed(test.answer) if isinstance(test.answer, Path) else None
+            answer = as_typed(test.answer) if isinstance(test.answer, Path) else None
             name = test.input.relative_to(folder).as_posix()
-            yield _Known(Origin.SAMPLE, name, Request(_as_typed(test.input), seed), answer)
+            yield _Known(Origin.SAMPLE, name, Request(as_typed(test.input), seed), answer)
 
 
 def _saved(folder: Path, seed: int) -> Iterator[_Known]:
@@ -67,7 +71,7 @@ def _saved(folder: Path, seed: int) -> Iterator[_Known]:
         record = saved.record()
         if record.get("culprit", Role.SOLUTION) == Role.SOLUTION:
             path = saved.input if record.get("validity") == "validated" else saved.original
-            data = _held(path) if record else _as_typed(path)
+            data = _held(path) if record else as_typed(path)
             yield _Known(
                 Origin.SAVED, path.relative_to(folder).as_posix(), Request(data, record.get("seed", seed))
             )
@@ -77,7 +81,7 @@ def _held(path: Path) -> Data:
     return path.read_bytes() if size_of(path) <= MOST_BYTES_HELD else path
 
 
-def _as_typed(path: Path) -> Data:
+def as_typed(path: Path) -> Data:
     """A file that a person saved, without what an editor adds: a program would trip over a BOM or a CR."""
     data = _held(path)
     if isinstance(data, Path):

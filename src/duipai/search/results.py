@@ -1,9 +1,10 @@
 """What a search tells while it runs, and what it returns."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
+from duipai.audit.findings import AuditResult, Finding
 from duipai.data import Data
 from duipai.model import Limits, Role, Verdict
 from duipai.search.store import Saved
@@ -25,6 +26,31 @@ class Origin(StrEnum):
     GENERATED = "generated"
     SAMPLE = "sample"
     SAVED = "saved"
+    GIVEN = "given"  # to `duipai shrink`
+
+
+class Validity(StrEnum):
+    """How a shrunk input is known to be legal."""
+
+    VALIDATED = "validated"
+    INFERRED = "inferred"
+    GENERATED = "generated"
+
+
+@dataclass(frozen=True)
+class Shrinkage:
+    original: bytes
+    validity: Validity
+    witness: str = ""  # the name of the validator, or the text of the inferred shape
+
+
+@dataclass(frozen=True)
+class Shrinking:
+    """How far shrinking has come."""
+
+    original_tokens: int
+    tokens: int
+    runs: int = 0
 
 
 @dataclass(frozen=True)
@@ -36,12 +62,14 @@ class Failure:
     origin: Origin = Origin.GENERATED
     origin_name: str = ""  # of the sample or the saved input
     saved: Saved | None = None
+    shrinkage: Shrinkage | None = None  # if there is one, `input` and `outcome` are those of the small input
 
 
 class Ending(StrEnum):
     FAILURE = "failure"
     BOUND = "bound"  # the number of tests or the time that was asked for
     DRY = "dry"  # the generator has nothing new
+    PASSED = "passed"  # the input that was given to be shrunk
     INTERRUPTED = "interrupted"
 
 
@@ -52,11 +80,19 @@ class StressResult:
     summary: Summary
     failure: Failure | None = None
     notes: tuple[str, ...] = ()  # what weakens the result
+    audit: AuditResult = field(default_factory=AuditResult)
 
     @property
     def verdict(self) -> Verdict:
         return self.failure.outcome.verdict if self.failure else Verdict.AC
 
 
-SearchEvent = Lineup | Summary
+@dataclass(frozen=True)
+class Auditing:
+    """The search is over. Its failure, if it has one, can be shown now: the audit will only add to it."""
+
+    result: StressResult
+
+
+SearchEvent = Lineup | Summary | Shrinking | Finding | Auditing
 OnEvent = Callable[[SearchEvent], None]

@@ -2,24 +2,29 @@
 
 import os
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from threading import Event
 from typing import NoReturn
 
+from duipai.audit.audit import Audit
 from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.i18n import _
 from duipai.model import Request, Role
+from duipai.search.auditing import Aftermath
+from duipai.search.concluding import concluded
 from duipai.search.confirming import Confirming
-from duipai.search.generating import NoGenerator
+from duipai.search.generating import GROWTH_PERIOD, NoGenerator
 from duipai.search.plan import Plan, comparison_for, find_sources, make_plan
 from duipai.search.replaying import replay
-from duipai.search.results import Ending, Failure, Lineup, OnEvent, Origin, StressResult
+from duipai.search.results import Ending, Failure, Lineup, OnEvent, StressResult
 from duipai.search.store import FailureStore, Saved
 from duipai.search.sweep import Sweep
 from duipai.search.tally import Summary, Tally
 from duipai.search.worker import Worker
 from duipai.settings import SEEDS, Settings
+from duipai.shapes.finding import shape_file
+from duipai.toolchains.locating import Source
 from duipai.trial.bench import Breakdown
 
 _MOST_SILENT_TESTS = 5000
@@ -27,34 +32,56 @@ _MOST_SILENT_TESTS = 5000
 
 def search(settings: Settings, on_event: OnEvent) -> StressResult:
     sources = find_sources(settings)
+    lineup = lineup_of(settings, sources)
+    on_event(lineup)
+    with Audit(settings, sources) as audit:
+        plan = make_plan(settings, sources)
+        audit.begin(plan.cast)
+        result = _Search(settings, plan, lineup, audit, on_event).run()
+        return Aftermath(audit, plan, settings, on_event).added_to(result)
+
+
+def lineup_of(settings: Settings, sources: Mapping[Role, Source]) -> Lineup:
+    names = {role: source.name for role, source in sources.items()}
+    seed = int.from_bytes(os.urandom(4)) % SEEDS
+    if shape := shape_file(settings.folder):
+        if Role.GENERATOR in names:
+            names.setdefault(Role.VALIDATOR, shape.name)
+        else:
+            names = {Role.GENERATOR: shape.name} | names
+            seed -= seed % GROWTH_PERIOD
     compares = Role.REFERENCE in sources and not sources.keys() & {Role.CHECKER, Role.INTERACTOR}
-    lineup = Lineup(
-        {role: source.name for role, source in sources.items()},
+    return Lineup(
+        names,
         comparison_for(settings).name if compares else None,
         settings.limits(),
-        int.from_bytes(os.urandom(4)) % SEEDS if settings.seed is None else settings.seed,
+        seed if settings.seed is None else settings.seed,
     )
-    on_event(lineup)
-    return _Search(settings, make_plan(settings, sources), lineup, on_event).run()
 
 
 class _Search:
-    def __init__(self, settings: Settings, plan: Plan, lineup: Lineup, on_event: OnEvent) -> None:
+    def __init__(
+        self, settings: Settings, plan: Plan, lineup: Lineup, audit: Audit, on_event: OnEvent
+    ) -> None:
         self._settings, self._plan, self._lineup, self._on_event = settings, plan, lineup, on_event
         self._store = FailureStore(settings.folder)
-        self._tally = Tally()
-        self._notes: list[str] = []
+        self._audit, self._tally = audit, Tally(audit.offer)
+        self._notes = list(plan.cast.solution.program.notes)
         self._started = time.perf_counter()
 
     def run(self) -> StressResult:
         try:
-            failure = replay(self._settings.folder, self._plan.cast, self._lineup.seed, self._notes)
+            failure = replay(
+                self._settings.folder, self._plan.cast, self._lineup.seed, self._notes, self._audit.insist_on
+            )
             self._started = time.perf_counter()
             failure = failure or self._first_new_failure()
         except KeyboardInterrupt:
             return self._result(Ending.INTERRUPTED)
         if failure:
-            return replace(self._result(Ending.FAILURE), failure=self._saved(failure))
+            return concluded(
+                self._result(Ending.FAILURE), failure, self._plan, self._settings, self._on_event
+            )
         self._require_substance()
         return self._result(Ending.DRY if self._ran_dry() else Ending.BOUND)
 
@@ -71,7 +98,7 @@ class _Search:
                 suspect = sweep.run(
                     lambda: Worker(plan, stop, tally.inputs),
                     self._settings.jobs,
-                    lambda: self._on_event(self._summary()),
+                    self._tell_progress,
                 )
                 if not suspect:
                     break
@@ -81,6 +108,10 @@ class _Search:
                 if found:
                     return found
         return None
+
+    def _tell_progress(self) -> None:
+        for event in (*self._audit.news(), self._summary()):
+            self._on_event(event)
 
     def _is_enough(self) -> bool:
         out_of_time = time.perf_counter() - self._started > (self._settings.duration or float("inf"))
@@ -113,24 +144,6 @@ class _Search:
             )
         elif not self._plan.generator.follows_seed and 2 * len(self._tally.inputs) < self._tally.tests:
             self._notes.append(_("Most inputs were repeats. Seed the generator from its first argument."))
-
-    def _saved(self, failure: Failure) -> Failure:
-        outcome = failure.outcome
-        record = {
-            "seed": failure.seed,
-            "verdict": outcome.verdict,
-            "flaky": failure.flaky,
-            "validity": "sample" if failure.origin is Origin.SAMPLE else "generated",
-        }
-        files = {".in": failure.input, ".ans": outcome.answer, ".actual": outcome.run.output}
-        if outcome.played:
-            transcript = outcome.played.transcript
-            files |= {
-                ".ans": outcome.answer or None,
-                ".transcript": transcript.text,
-                ".sent": transcript.sent if transcript.whole else None,
-            }
-        return replace(failure, saved=self._store.save(failure.input, files, record))
 
     def _give_up(self, request: Request, breakdown: Breakdown) -> NoReturn:
         culprit, error = breakdown

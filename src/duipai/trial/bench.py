@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from threading import Event
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from duipai.data import Data
+from duipai.data import Data, bytes_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import Request, Role, Run, Verdict
@@ -19,6 +19,9 @@ from duipai.trial.comparisons import Comparison
 from duipai.trial.interaction import Interaction, Played
 from duipai.trial.rulings import ACCEPTED, Ruling
 from duipai.trial.verdicts import broken_by, rejected_by, verdict_of
+
+if TYPE_CHECKING:
+    from duipai.shapes.model import Shape
 
 # With one seed for both, a solution could guess the interactor's secret from its own clock.
 _INTERACTOR_SEED_MASK = 0x2545F491
@@ -36,6 +39,7 @@ class Cast:
     interactor: Program | None = (
         None  # it judges the solution, and a checker program then reads what it wrote
     )
+    shape: "Shape | None" = None  # it validates, before any validator program
 
 
 class Outcome(NamedTuple):
@@ -83,10 +87,11 @@ class Bench:
 
     def judge(self, requests: Sequence[Request]) -> list[Outcome | Breakdown]:
         """A result for each request up to the first that does not pass."""
-        legal, illegal = self._validate(requests)
+        shapely, misshapen = self._check_shape(requests)
+        legal, illegal = self._validate(shapely)
         answers, broken = self._answer(legal)
         results = self.judge_against(legal[: len(answers)], answers)
-        breakdown = broken or illegal
+        breakdown = broken or illegal or misshapen
         return [*results, breakdown] if breakdown and (not results or passed(results[-1])) else results
 
     def judge_against(
@@ -124,6 +129,20 @@ class Bench:
             else self._checking.check([Case(request.input, run.output, answer)])[0]
             for request, run, answer in cases
         ]
+
+    def _check_shape(self, requests: Sequence[Request]) -> tuple[Sequence[Request], Breakdown | None]:
+        if shape := self.cast.shape:
+            from duipai.shapes.reading import violation_of
+
+            for position, request in enumerate(requests):
+                if violation := violation_of(shape, bytes_of(request.input)):
+                    error = BrokenProgramError(
+                        _("The input does not fit {name}.").format(name=shape.source),
+                        _("Mend the generator, or the shape if the statement allows this input."),
+                        violation,
+                    )
+                    return requests[:position], Breakdown(Role.GENERATOR, error)
+        return requests, None
 
     def _validate(self, requests: Sequence[Request]) -> tuple[Sequence[Request], Breakdown | None]:
         if not (self.validator and self.cast.validator and requests):
