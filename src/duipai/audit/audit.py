@@ -78,7 +78,9 @@ class Audit:
             for watch in self._watches.values()
             if watch.sees_faults
         ]
-        return _joined([AuditResult((exception,) if exception else ()), *(result_of(each) for each in causes)])
+        return _joined(
+            [AuditResult((exception,) if exception else ()), *(result_of(each) for each in causes)]
+        )
 
     def conclude(self, *, in_a_hurry: bool) -> AuditResult:
         """What there is to say of a search without a failure. In a hurry, no build is waited for."""

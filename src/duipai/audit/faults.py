@@ -106,7 +106,10 @@ def _undefined_behaviour() -> dict[str, str]:
         ),
     }
     return {
-        **{rf":(?P<line>\d+):(?:\d+:)? runtime error: {pattern}": message for pattern, message in arithmetic.items()},
+        **{
+            rf":(?P<line>\d+):(?:\d+:)? runtime error: {pattern}": message
+            for pattern, message in arithmetic.items()
+        },
         **{f"AddressSanitizer: {pattern}": message for pattern, message in memory.items()},
         **library,
     }

@@ -33,7 +33,9 @@ class Aftermath:
         try:
             self.on_event(Auditing(result))
             if not result.failure:
-                result = replace(result, audit=self.audit.conclude(in_a_hurry=result.ending is Ending.INTERRUPTED))
+                result = replace(
+                    result, audit=self.audit.conclude(in_a_hurry=result.ending is Ending.INTERRUPTED)
+                )
             elif result.ending is not Ending.INTERRUPTED:
                 result = replace(result, audit=self._explain(result.failure))
             for finding in result.audit.findings:
@@ -47,7 +49,9 @@ class Aftermath:
         def samples() -> list[bytes]:
             with (
                 suppress(BrokenProgramError),
-                closing(draw_inputs(self.plan.generator, failure.seed, _LAYOUT_SAMPLES, _LAYOUT_SECONDS)) as inputs,
+                closing(
+                    draw_inputs(self.plan.generator, failure.seed, _LAYOUT_SAMPLES, _LAYOUT_SECONDS)
+                ) as inputs,
             ):
                 return [data for data in inputs if len(data) < 1 << 16]
             return []
@@ -90,7 +94,11 @@ class Aftermath:
         )
         # The values in the message are those of the new input. Another line would be another fault.
         again = self.audit.examine(finding.role, Request(smaller.input, smaller.seed))
-        return (again, replace(smaller, flaky=False)) if again and again.line == finding.line else (finding, failure)
+        return (
+            (again, replace(smaller, flaky=False))
+            if again and again.line == finding.line
+            else (finding, failure)
+        )
 
 
 def _outcome_of(cast: Cast, failure: Failure) -> Outcome | None:

@@ -4,6 +4,8 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
 
 from duipai.data import Data, digest_of, size_of
 from duipai.errors import ConfigError
@@ -14,7 +16,7 @@ from duipai.search.results import Lineup
 from duipai.search.roles import Programs
 from duipai.search.sizing import Sizer, sizer_for_generator, sizer_for_shape, sizes_up_to
 from duipai.search.store import FailureStore, Saved
-from duipai.settings import SEEDS, Settings
+from duipai.settings import SEEDS, Options, load_settings
 from duipai.shapes.finding import shape_in
 from duipai.toolchains.builder import Builder
 from duipai.trial.bench import Bench, Breakdown, Outcome
@@ -55,9 +57,18 @@ class ScaleResult:
 ScaleEvent = Lineup | Timing
 
 
-def time_growth(
-    settings: Settings, max_size: int | None, on_event: Callable[[ScaleEvent], None]
+def scale(
+    folder: str | Path = ".",
+    *,
+    max_size: int | None = None,
+    on_event: Callable[[ScaleEvent], None] = lambda _event: None,
+    **options: Unpack[Options],
 ) -> ScaleResult:
+    """Time the solution on growing inputs, until the largest size or a limit. Answers are not checked.
+
+    The inputs come from `input.shape`, or from a generator whose second argument is the size.
+    """
+    settings = load_settings(folder, **options)
     if max_size is not None and max_size < 1:
         raise ConfigError(_("max-size cannot be {value}.").format(value=max_size), _("Give at least 1."))
     shape = None if settings.gen else shape_in(settings.folder)

@@ -1,8 +1,13 @@
 """The running counts of a search, in bounded memory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from duipai.data import Data
+from duipai.model import Request
+
+OnPasses = Callable[[Sequence[Request], Sequence[Data]], None]
 
 _LEAST_DRY_REPEATS = 2000
 _DRY_REPEATS_PER_INPUT = 20  # one of equally likely inputs stays unseen for that long with chance e^-20
@@ -48,6 +53,8 @@ class Counts:
     slowest: Slowest = field(default_factory=Slowest)
     peak_bytes: int | None = None
     any_output: bool = False
+    passed: Sequence[Request] = ()  # for the audit, with their answers
+    passed_answers: Sequence[Data] = ()
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,8 @@ class Summary:
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, on_passes: OnPasses = lambda _requests, _answers: None) -> None:
+        self._on_passes = on_passes
         self.inputs, self._answers = Distinct(300_000), Distinct(75_000)
         self.tests = self._repeats_in_a_row = 0
         self.any_output = False
@@ -70,6 +78,7 @@ class Tally:
         self._peak_bytes: int | None = None
 
     def add(self, counts: Counts) -> None:
+        self._on_passes(counts.passed, counts.passed_answers)
         known = len(self.inputs)
         self.inputs.update(counts.inputs)
         self._answers.update(counts.answers)

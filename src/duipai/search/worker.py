@@ -99,4 +99,6 @@ def _counts_of(
         Slowest(max(times), requests[times.index(max(times))].seed or 0),
         max([outcome.run.peak_bytes or 0 for outcome in outcomes]) or None,
         not all(map(is_blank, answers)),
+        requests[: len(outcomes)],
+        answers,
     )
