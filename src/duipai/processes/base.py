@@ -9,6 +9,17 @@ from duipai.model import Limits
 
 
 @dataclass(frozen=True)
+class Sandbox:
+    """Confines a program to the system's folders, a copy of its working folder, and what is named here."""
+
+    bubblewrap: str
+    init: Path  # the built sandbox_init.c
+    hidden: tuple[Path, ...]  # even if they lie in a folder that is shown
+    shown: tuple[Path, ...] = ()  # to read
+    copied: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
 class Launch:
     command: Sequence[str]
     folder: Path
@@ -17,6 +28,7 @@ class Launch:
     environment: Mapping[str, str] = field(default_factory=dict)  # on top of our own
     inherited: Mapping[int, int] = field(default_factory=dict)  # its descriptor: ours
     resident: bool = False  # it serves many runs, so the CPU limit is not for its whole life
+    sandbox: Sandbox | None = None
 
 
 class Usage(NamedTuple):

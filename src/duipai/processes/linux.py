@@ -7,7 +7,7 @@ import resource
 import select
 import shlex
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 
@@ -70,12 +70,7 @@ class LinuxProcess:
         return bool(poller.poll(seconds * 1000))
 
     def usage(self) -> Usage:
-        ticks = pages = 0
-        for pid in _tree(self._pid):
-            if fields := _read_proc(f"{pid}/stat").rpartition(b")")[2].split():
-                ticks += sum(map(int, fields[11:15]))
-                pages += int(fields[21])
-        return Usage(ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize())
+        return usage_of(tree_of(self._pid))
 
     def finish(self) -> Ending:
         os.kill(self._pid, signal.SIGKILL)
@@ -127,12 +122,21 @@ def _kill_on_close(reader: int, group: int) -> None:
     fcntl.fcntl(reader, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def _tree(pid: int) -> Iterator[int]:
+def usage_of(pids: Iterable[int]) -> Usage:
+    ticks = pages = 0
+    for pid in pids:
+        if fields := _read_proc(f"{pid}/stat").rpartition(b")")[2].split():
+            ticks += sum(map(int, fields[11:15]))
+            pages += int(fields[21])
+    return Usage(ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize())
+
+
+def tree_of(pid: int) -> Iterator[int]:
     yield pid
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):
             for child in _read_proc(f"{pid}/task/{thread}/children").split():
-                yield from _tree(int(child))
+                yield from tree_of(int(child))
 
 
 def _read_proc(name: str) -> bytes:

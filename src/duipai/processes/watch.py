@@ -38,6 +38,10 @@ def prepare(launch: Launch) -> Callable[[], Process]:
         from duipai.processes.windows import WindowsProcess
 
         return WindowsProcess(launch, Win32Job).resume
+    if launch.sandbox:
+        from duipai.processes.sandbox import SandboxedProcess
+
+        return partial(SandboxedProcess, launch, launch.sandbox)
     if sys.platform == "linux" and has_pidfd():
         return partial(LinuxProcess, launch)
     from duipai.processes.portable import PortableProcess

@@ -38,7 +38,9 @@ class PrivateFolder:
         mentioned = (
             {} if files.required else {base_name(path): program.home / path for path in program.file_names}
         )
-        self._at_home = {name: path for name, path in mentioned.items() if _is_small_file(path)}
+        # A confined program must not get a file by naming it.
+        reachable = {} if program.sandbox else mentioned
+        self._at_home = {name: path for name, path in reachable.items() if _is_small_file(path)}
         self._copies = dict(self._at_home) if generating else {}
         named = [files.input_name] if files.input_name else []
         readable = [

@@ -44,13 +44,7 @@ def launch_for(
         # By descriptor, because LD_PRELOAD cannot hold a path with a space.
         inherited[_PRELOAD_DESCRIPTOR] = _kept_open(program.preload)
         variables["LD_PRELOAD"] = f"/proc/self/fd/{_PRELOAD_DESCRIPTOR}"
-    if program.prefix:
-        assignments = [f"{name}={value}" for name, value in variables.items()]
-        command, variables = (
-            [*fill(program.prefix, {"folder": str(folder)}), "env", *assignments, *command],
-            {},
-        )
-    return Launch(command, folder, streams, limits, variables, inherited)
+    return Launch(command, folder, streams, limits, variables, inherited, sandbox=program.sandbox)
 
 
 @cache

@@ -16,7 +16,7 @@ class Method(StrEnum):
 
 def methods_for(program: Program) -> list[Method]:
     """Fastest first."""
-    if sys.platform != "linux" or program.runtime is Runtime.OTHER or program.prefix:
+    if sys.platform != "linux" or program.runtime is Runtime.OTHER or program.sandbox:
         return [Method.FRESH]
     if program.runtime is Runtime.NATIVE and not program.preload:
         return [Method.FRESH]

@@ -11,8 +11,10 @@ from typing import Any
 from duipai.data import digest_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
+from duipai.processes.base import Sandbox
 from duipai.toolchains import c_family, native, sources
 from duipai.toolchains.cache import key_of
+from duipai.toolchains.confining import fitted, usable_in
 from duipai.toolchains.languages import Language, fill, load_languages
 from duipai.toolchains.locating import Source, split_command
 from duipai.toolchains.program import Program, Runtime
@@ -31,11 +33,16 @@ class BuildSettings:
 
 
 class Builder:
-    """Builds through the cache. Several threads may use one builder."""
+    """Builds through the cache. Several threads may use one builder.
 
-    def __init__(self, settings: BuildSettings | None = None, stop: Event | None = None) -> None:
+    With a sandbox, sources are compiled in it, and their programs run in it.
+    """
+
+    def __init__(
+        self, settings: BuildSettings | None = None, stop: Event | None = None, sandbox: Sandbox | None = None
+    ) -> None:
         self._settings = settings or BuildSettings()
-        self._stop = stop
+        self._stop, self._sandbox = stop, sandbox
         self.languages = load_languages(self._settings.languages)
 
     def language_of(self, path: Path) -> Language | None:
@@ -47,12 +54,16 @@ class Builder:
         """Build with these flags after the usual ones. Raises CompileError if the compiler rejects it."""
         language = self.language_of(source.path)
         if source.home or not language:
+            assert not self._sandbox, "only a source can be confined"
             return self._with_preload(self._ready_made(source))
         if source.path.stat().st_size > _MOST_SOURCE_BYTES:
             message = _("{name} is larger than 64 MiB, the limit for a source.").format(name=source.name)
             raise ConfigError(message, _("Check that it is the file you meant."))
         tool = self.tool_for(language, source.tool)
-        recipe = Recipe(source.path, language, tool, [*self._flags_for(language), *flags], include_folders)
+        if self._sandbox:
+            tool = replace(tool, path=usable_in(self._sandbox, tool.path, language.name))
+        flags = [*self._flags_for(language), *flags]
+        recipe = Recipe(source.path, language, tool, flags, include_folders, self._sandbox)
         entry, facts = recipe.built()
         command = fill(language.run, recipe.placeholders(entry, facts.copy_name, facts.main), recipe.flags)
         if not os.path.isabs(command[0]):
@@ -73,6 +84,7 @@ class Builder:
             uses_chance=facts.uses_chance,
             file_names=tuple(facts.file_names),
             notes=(c_family.stand_in_note(),) if facts.header_stood_in else (),
+            sandbox=self._sandbox and fitted(self._sandbox, command, [entry]),
         )
         return self._with_preload(program)
 
@@ -130,7 +142,7 @@ class Builder:
         )
 
     def _with_preload(self, program: Program) -> Program:
-        if program.runtime is not Runtime.NATIVE or not native.CAN_PRELOAD:
+        if program.runtime is not Runtime.NATIVE or not native.CAN_PRELOAD or program.sandbox:
             return program
         library = native.preload_library(self.languages[".c"].tools, self._stop)
         return replace(program, preload=library) if library else replace(program, runtime=Runtime.OTHER)

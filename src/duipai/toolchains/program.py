@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from duipai.processes.base import Sandbox
+
 INSIDE = Path(__file__).with_name("inside")  # the sources that run inside the user's process
 
 
@@ -36,7 +38,7 @@ class Program:
     uses_chance: bool = True  # it may read a clock or draw random numbers
     file_names: tuple[str, ...] = ()  # the data files that it mentions
     notes: tuple[str, ...] = ()  # what the user should know about how it was built
-    prefix: tuple[str, ...] = ()  # a wrapper such as a sandbox; {folder} is the private folder
+    sandbox: Sandbox | None = None  # for code that is not trusted
 
     @property
     def follows_seed(self) -> bool:

@@ -14,9 +14,11 @@ from duipai.data import digest_of
 from duipai.errors import CompileError
 from duipai.i18n import _
 from duipai.narrow import narrow_name
+from duipai.processes.base import Sandbox
 from duipai.text import decode
 from duipai.toolchains import c_family, native, sources, testlib
 from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
+from duipai.toolchains.confining import fitted
 from duipai.toolchains.languages import Language, fill
 from duipai.toolchains.linking import Linking, linking_for
 from duipai.toolchains.program import INSIDE, Runtime
@@ -52,6 +54,7 @@ class Recipe:
     tool: Tool
     flags: Sequence[str]
     include_folders: Sequence[Path] = ()
+    sandbox: Sandbox | None = None  # in which the compiler reads the source
 
     def built(self) -> Built:
         entry = find_entry("builds", self._key_with(self._known_includes())) or self._build()
@@ -107,7 +110,8 @@ class Recipe:
             self._searched_folders if self.language.dialect and b"include" in self._quoting_lines else ()
         )
         recipe = (self.language, self.tool.identity, self.flags, self._host, self.include_folders, searched)
-        return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe, self._linking)
+        manner = (self._linking, bool(self.sandbox))
+        return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe, manner)
 
     @property
     def _quoting_lines(self) -> bytes:
@@ -161,7 +165,9 @@ class Recipe:
             (draft / copy_name).write_bytes(content)
             if not self.language.build:
                 return
-            result = run_tool(fill(self.language.build, values, flags), draft, self.tool.stop)
+            command = fill(self.language.build, values, flags)
+            sandbox = self.sandbox and fitted(self.sandbox, command, self.include_folders)
+            result = run_tool(command, draft, self.tool.stop, sandbox)
             if result.succeeded:
                 return
             complaints.append(result.messages)
@@ -203,7 +209,7 @@ class Recipe:
         others = [*self._imports.values(), *(path.read_bytes() for path in c_family.included_files(draft))]
         whole = "\n".join([text, *(content.decode(errors="replace") for content in others)])
         runtime, rewindable = Runtime(self.language.runtime), False
-        if runtime is Runtime.NATIVE and not self._linking.hooked:
+        if runtime is Runtime.NATIVE and not (self._linking.hooked or self.sandbox):
             symbols = native.imported_symbols(draft / EXECUTABLE, self.tool.stop)
             runtime = runtime if native.can_preload_into(symbols) else Runtime.OTHER
             rewindable = native.is_rewindable(symbols)

@@ -10,11 +10,11 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from duipai.errors import DuipaiError
+from duipai.errors import CompileError
 from duipai.i18n import _
 from duipai.model import MIB, Limits
 from duipai.narrow import narrow_path
-from duipai.processes.base import Launch
+from duipai.processes.base import Launch, Sandbox
 from duipai.processes.watch import run_to_end
 from duipai.text import decode
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, making_alone, publish
@@ -101,17 +101,18 @@ def _environment(command: Sequence[str], folder: Path) -> dict[str, str]:
     return variables
 
 
-def run_tool(command: Sequence[str], folder: Path, stop: Event | None) -> ToolResult:
+def run_tool(
+    command: Sequence[str], folder: Path, stop: Event | None, sandbox: Sandbox | None = None
+) -> ToolResult:
     with open(os.devnull, "rb") as nothing, tempfile.TemporaryFile() as log:
         streams = (nothing.fileno(), log.fileno(), log.fileno())
-        launch = Launch(
-            list(map(narrow_path, command)), folder, streams, _LIMITS, _environment(command, folder)
-        )
+        words = list(map(narrow_path, command))
+        launch = Launch(words, folder, streams, _LIMITS, _environment(command, folder), sandbox=sandbox)
         ending, _wall_seconds, exceeded = run_to_end(launch, stop)
         log.seek(0)
         output = log.read(_MOST_MESSAGE_BYTES)
     if exceeded:
-        raise DuipaiError(
+        raise CompileError(
             _("{tool} was stopped: it passed its {limit} limit.").format(tool=command[0], limit=exceeded),
             _("Look for a huge initialised array or an endless template or #include."),
             decode(output)[:1000],
