@@ -13,7 +13,7 @@ from duipai.audit.probe import cast_with
 from duipai.audit.tracebacks import exception_in
 from duipai.audit.watch import Watch
 from duipai.data import Data
-from duipai.model import Request, Role, Run
+from duipai.model import Limit, Request, Role, Run
 from duipai.processes.threads import result_of
 from duipai.settings import Settings
 from duipai.toolchains.locating import Source
@@ -74,9 +74,10 @@ class Audit:
         self._search_ended.set()
         exception = exception_in(run, self._cast.solution.program)
         causes = [
-            watch.then(lambda inspector: inspector.explain(request))
+            watch.then(lambda inspector: inspector.explain(request, crashed=not run.clean))
             for watch in self._watches.values()
             if watch.sees_faults
+            and run.exceeded not in (Limit.WALL, Limit.OUTPUT)  # it would only do so again
         ]
         return _joined(
             [AuditResult((exception,) if exception else ()), *(result_of(each) for each in causes)]
@@ -100,7 +101,7 @@ class Audit:
         return _joined(results)
 
     def cast_with_checks(self, role: Role) -> Cast:
-        """For shrinking the input of a finding: in this cast, that program's faults are the solution's crashes."""
+        """For shrinking a finding's input: in this cast, that program's faults are the solution's crashes."""
         return cast_with(without_lines(self._inspector_of(role).program), self._cast)
 
     def examine(self, role: Role, request: Request) -> Finding | None:

@@ -21,9 +21,11 @@ _BATCH_SECONDS = 0.02
 _MOST_BATCH_INPUTS = 64
 # An audited run costs about as much as five whole tests, so a share affords none before this many.
 _TESTS_BEFORE_PATROL = 100
+_LARGE_BYTES = 256 << 10
 _POLL_SECONDS = 0.25
 # After the search, in CPU time so that a busy machine audits no less:
-_CLOSING_SECONDS, _CLOSING_INPUTS = 0.3, 100
+_EXTREMES_SECONDS = 1.5
+_CLOSING_SECONDS, _CLOSING_INPUTS = 0.3, 300
 _SECOND_LOOK_SECONDS = 0.7  # for the lines that have not run by then
 _LEAST_INPUTS_FOR_LINES = 20
 _MOST_FUTILE_RUNS = 3
@@ -59,11 +61,22 @@ class Inspector:
         """After a pass: these inputs and the largest, whatever they cost, and then what time allows."""
         for request in known:
             self._audit([request])
+        # A few large tests are all reading and writing, which the checks slow down most.
+        is_thrifty = self._backlog.added < _TESTS_BEFORE_PATROL and self._backlog.most_bytes > _LARGE_BYTES
+        if is_thrifty and self.role is Role.REFERENCE:
+            note = _("{name} was not audited: with inputs this large, that begins at {tests} tests.")
+            return AuditResult(notes=(note.format(name=self.program.name, tests=_TESTS_BEFORE_PATROL),))
         spent = self._audit(self._next_batch())
-        self._audit_for(_CLOSING_SECONDS - spent, until=self._audited + _CLOSING_INPUTS)
+        if not is_thrifty:
+            while self._backlog.has_extremes and spent < _EXTREMES_SECONDS:
+                spent += self._audit(self._next_batch())
+            self._audit_for(_CLOSING_SECONDS - spent, until=self._audited + _CLOSING_INPUTS)
         unreached = self._unreached()
         if unreached and self._audit_for(_SECOND_LOOK_SECONDS):
             unreached = self._unreached()
+        return self._result(unreached)
+
+    def _result(self, unreached: dict[int, str] | None) -> AuditResult:
         if self._futile and not self._audited:
             note = _("{name} was not audited: with the checks, it is too slow or does not run.")
             return AuditResult(notes=(note.format(name=self.program.name),))
@@ -73,10 +86,10 @@ class Inspector:
         findings = (self.finding,) if self.finding else self._never_ran(unreached or {})
         return AuditResult(findings, (Effort(self.role, self._audited, checks),) if checks else ())
 
-    def explain(self, request: Request) -> AuditResult:
+    def explain(self, request: Request, crashed: bool) -> AuditResult:
         """What goes wrong on the input of a failure, and what went wrong elsewhere on another."""
         cause = self.examine(request)
-        if cause and self.role is Role.REFERENCE and cause.kind is not Kind.UNDEFINED:
+        if cause and cause.kind is Kind.CRASH and not (crashed and self.role is Role.SOLUTION):
             cause = None  # it ended cleanly without the checks
         is_other = self.finding and not (cause and cause.line == self.finding.line)
         return AuditResult(tuple(filter(None, [cause, self.finding if is_other else None])))

@@ -9,6 +9,7 @@ from duipai.audit.findings import Check
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source
 from duipai.toolchains.program import INSIDE, Program, Runtime
+from duipai.toolchains.sources import global_variables
 from duipai.toolchains.tools import Tool
 
 # Unoptimised code builds fastest and keeps each line apart. A global called `free` or `read` has to be
@@ -27,6 +28,8 @@ _SANITIZERS = (
     "-D_GLIBCXX_ASSERTIONS",
 )
 _OVERFLOWS = "int main(int count, char **words) { return count + 1; }"
+# The counting code is linked into the program, where it would take a variable for the function.
+_CALLED_BY_GCOV = {"abort", "access", "close", "exit", "fork", "free", "malloc", "mkdir", "mmap", "open"}
 
 FRAME = "duipai-frame"
 _REPORTING = f"stack_trace_format='{FRAME} %l %s':allow_addr2line=1:color=never"
@@ -62,7 +65,8 @@ def instrument(builder: Builder, source: Source) -> Instrumented:
         (("-D_GLIBCXX_DEBUG",), (Check.LIBRARY,)),
     )
     # Both programs count their lines, since a second set of flags would need its own precompiled header.
-    if tool.accepts(["--coverage"], language.dialect):
+    names = global_variables(source.path.read_bytes().replace(b"\0", b"").decode("latin-1"))
+    if not names & _CALLED_BY_GCOV and tool.accepts(["--coverage"], language.dialect):
         flags, checks = (*flags, "--coverage"), (*checks, Check.LINES)
     program = builder.build(
         source, flags=[*_COMMON, *_FOR_DIALECT.get(language.dialect, ()), *_LIBCXX_ASSERTIONS, *flags]

@@ -49,8 +49,8 @@ def _effort_line(effort: Effort, name: str) -> str:
     names = {
         Check.MEMORY: _("memory"),
         Check.ARITHMETIC: _("overflow, indices"),
-        Check.LIBRARY: _("library use"),
-        Check.LINES: _("lines run"),
+        Check.LIBRARY: _("STL"),
+        Check.LINES: _("coverage"),
     }
     return ngettext(
         "Audited {name} on {count:,} input: {checks}.",

@@ -119,7 +119,5 @@ def _growing_inputs(sizer: Sizer, largest: int, generator: str) -> Iterator[tupl
     if len(seen) == 1 < len(sizes):
         raise ConfigError(
             _("{name} makes the same input at every size.").format(name=generator),
-            _(
-                "Have the generator read the size from its second argument, or describe the input in input.shape."
-            ),
+            _("Have the generator read the size from its second argument, or write an input.shape."),
         )

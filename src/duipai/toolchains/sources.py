@@ -69,6 +69,16 @@ def java_classes(text: str) -> tuple[str | None, str | None]:
     return public, main
 
 
+def global_variables(text: str) -> set[str]:
+    """Roughly, the names that a C or C++ source declares outside every function and class."""
+    depth, names = 0, set()
+    for token in re.finditer(r"[{}()]|\b\w+(?=\s*[,;=\[])", _code_only(text)):
+        depth += (token[0] in "{(") - (token[0] in "})")
+        if not depth and token[0].isidentifier():
+            names.add(token[0])
+    return names
+
+
 def _top_level_blocks(code: str) -> Iterator[tuple[str, str]]:
     depth = declared = opened = 0
     for brace in re.finditer(r"[{}]", code):
