@@ -15,7 +15,7 @@ _PRODUCTS = (
     "msys64", "w64devkit", "mingw64", "RedPanda*", "CodeBlocks", "Embarcadero/Dev-Cpp", "TDM-GCC*",
     "Dev-C*", "DevC*", "MinGW*", "Python/Python3*", "Python3*", "Java/jdk*",
 )  # fmt: skip
-_TOOL_FOLDERS = ("ucrt64/bin", "mingw*64*/bin", "TDM-GCC*/bin", "mingw*/bin", "clang64/bin", "bin", ".")
+_TOOL_FOLDERS = ("ucrt64/bin", "MinGW*64*/bin", "TDM-GCC*/bin", "MinGW*/bin", "clang64/bin", "bin", ".")
 _REGISTERED_PRODUCT = re.compile(r"(?i)dev-?c|red ?panda|小熊猫|code:*blocks|msys2|mingw|tdm-gcc")
 _UNINSTALL = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall"
 
