@@ -21,6 +21,7 @@ JOB_OBJECT_LIMIT_JOB_TIME = 0x4
 JOB_OBJECT_LIMIT_JOB_MEMORY = 0x200
 JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION = 0x400
 JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 0x2000
+JobObjectBasicAccountingInformation = 1
 JobObjectBasicProcessIdList = 3
 JobObjectBasicAndIoAccountingInformation = 8
 JobObjectExtendedLimitInformation = 9
@@ -158,7 +159,10 @@ class Win32Job:
 
     def accounts(self) -> Accounts:
         totals = JOBOBJECT_BASIC_AND_IO_ACCOUNTING_INFORMATION()
-        _query_job(self._job, JobObjectBasicAndIoAccountingInformation, byref(totals), sizeof(totals), None)
+        try:
+            self._query(JobObjectBasicAndIoAccountingInformation, totals)
+        except OSError:  # Wine has only the first part
+            self._query(JobObjectBasicAccountingInformation, totals.BasicInfo)
         basic = totals.BasicInfo
         cpu_seconds = (basic.TotalUserTime + basic.TotalKernelTime) / TICKS_PER_SECOND
         return Accounts(cpu_seconds, totals.IoInfo.WriteTransferCount, basic.ActiveProcesses)
@@ -166,7 +170,7 @@ class Win32Job:
     def peak_working_sets(self) -> list[int]:
         members = _ProcessIds()
         with suppress(OSError):  # there are more than fit
-            _query_job(self._job, JobObjectBasicProcessIdList, byref(members), sizeof(members), None)
+            self._query(JobObjectBasicProcessIdList, members)
         peaks = [_peak_working_set(self._started.hProcess)]
         for pid in set(members.ids[: members.count]) - {self._started.dwProcessId}:
             with suppress(OSError):  # it has just gone
@@ -180,6 +184,9 @@ class Win32Job:
 
     def close(self) -> None:
         self._closing.close()
+
+    def _query(self, kind: int, answer: Structure) -> None:
+        _query_job(self._job, kind, byref(answer), sizeof(answer), None)
 
 
 def _environment_block(variables: Mapping[str, str]) -> str:

@@ -18,6 +18,15 @@ _BY_LIMIT = {
 _ALLOCATION_FAILED = re.compile(
     rb"std::bad_alloc|^MemoryError|\.OutOfMemoryError|heap out of memory", re.MULTILINE
 )
+_OUT_OF_MEMORY = ("STATUS_NO_MEMORY", "STATUS_COMMITMENT_LIMIT")
+_AS_SIGNAL = {
+    "STATUS_ACCESS_VIOLATION": "SIGSEGV",
+    "STATUS_INTEGER_DIVIDE_BY_ZERO": "SIGFPE",
+    "STATUS_FATAL_APP_EXIT": "SIGABRT",
+    "STATUS_HEAP_CORRUPTION": "SIGABRT",
+    "STATUS_STACK_BUFFER_OVERRUN": "SIGABRT",  # how abort ends with the newer C library
+    "STATUS_ILLEGAL_INSTRUCTION": "SIGILL",
+}
 
 
 def verdict_of(run: Run) -> Verdict | None:
@@ -26,7 +35,7 @@ def verdict_of(run: Run) -> Verdict | None:
         return _BY_LIMIT[run.exceeded]
     if run.clean:
         return None
-    return Verdict.MLE if _ALLOCATION_FAILED.search(run.errors) else Verdict.RE
+    return Verdict.MLE if _ALLOCATION_FAILED.search(run.errors) or run.crash in _OUT_OF_MEMORY else Verdict.RE
 
 
 def describe_ending(run: Run, limits: Limits) -> str:
@@ -57,7 +66,9 @@ def _meaning_of(crash: str) -> str | None:
         "SIGFPE": _("a division by zero"),
         "SIGABRT": _("a failed assertion, an uncaught exception or a damaged heap"),
         "SIGILL": _("often a function that ends without returning its value"),
-    }.get(crash)
+        "STATUS_STACK_OVERFLOW": _("a recursion that is too deep or never ends"),
+        "STATUS_DLL_NOT_FOUND": _("a DLL of its compiler is not on PATH, so give duipai the source instead"),
+    }.get(_AS_SIGNAL.get(crash, crash))
 
 
 def broken_by(role: Role, name: str, run: Run, limits: Limits) -> BrokenProgramError:

@@ -25,7 +25,12 @@ TRUE_CLOCKS = {name: getattr(time, name + "_ns") for name in ("time", "process_t
 
 def connect_files() -> None:
     """The rules of files.c, for `open` and all that is built on it."""
-    untouched = (*os.environ["DUIPAI_UNTOUCHED"].splitlines(), sys.prefix + "/lib", sys.base_prefix + "/lib")
+    library = "\\Lib" if os.name == "nt" else "/lib"
+    untouched = (
+        *os.environ["DUIPAI_UNTOUCHED"].splitlines(),
+        sys.prefix + library,
+        sys.base_prefix + library,
+    )
     input_endings = tuple(os.environ.get("DUIPAI_INPUT_ENDINGS", "").split())
     true_open = io.open
 
@@ -40,6 +45,9 @@ def connect_files() -> None:
         return true_open(file, mode, *arguments, **options)
 
     builtins.open = io.open = connected_open
+    if os.name == "nt":  # the prompt of pause would spoil the output
+        true_system = os.system
+        os.system = lambda command: 0 if str(command).lower().startswith("pause") else true_system(command)
 
 
 class Chance:

@@ -1,0 +1,93 @@
+"""Seeding and file I/O where no library can be preloaded."""
+
+import pytest
+from support import build, cpp, write
+
+from duipai.errors import CompileError
+from duipai.model import Limits, Request
+from duipai.runners.fresh import FreshRunner
+from duipai.runners.ladder import Ladder
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.clang import is_clang
+from duipai.toolchains.locating import locate
+from duipai.toolchains.tools import find_tool
+
+HEADERS = (
+    "#include <chrono>\n#include <random>\n#include <sys/time.h>\n#include <unistd.h>\nusing namespace std;\n"
+)
+DRAWS = [
+    "early",
+    "time(0)",
+    "clock()",
+    "getpid()",
+    "rand()",
+    "chrono::steady_clock::now().time_since_epoch().count()",
+    "chrono::system_clock::now().time_since_epoch().count()",
+    "random_device()()",
+    "[] { timeval t; gettimeofday(&t, 0); return t.tv_usec; }()",
+    "[] { time_t t = time(0); while (time(0) == t) {} return t; }()",
+]
+
+
+def run(program, data=b"", limits=None):
+    with FreshRunner(program, limits or Limits()) as runner:
+        return runner.run_one(Request(data, 1))
+
+
+def test_every_draw_follows_the_seed(linked):
+    body = "".join(f'printf("%u\\n", (unsigned)({draw}));' for draw in DRAWS)
+    program = linked(cpp(body, HEADERS + "time_t early = time(0);"))
+    with Ladder(program, Limits(), generating=True).open() as runner:
+        outputs = [run.output for run in runner.run([Request(b"", seed) for seed in (1, 2, 3) * 2])]
+    assert program.follows_seed and not program.preload
+    assert outputs[:3] == outputs[3:]
+    columns = zip(*map(bytes.split, outputs[:3]), strict=True)
+    assert [draw for draw, column in zip(DRAWS, columns, strict=True) if len(set(column)) == 1] == []
+
+
+def test_what_a_solution_measures_stays_true(linked):
+    body = "auto a = chrono::steady_clock::now(); usleep(60000); auto gone = chrono::steady_clock::now() - a;"
+    body += 'printf("%d", gone >= chrono::milliseconds(30) && gone < chrono::seconds(30));'
+    assert run(linked(cpp(body, HEADERS))).output == b"1"
+
+
+def test_files_by_any_path_stay_in_the_private_folder(linked, tmp_path):
+    precious = tmp_path / "sum.out"
+    precious.write_bytes(b"the user's own")
+    body = 'char name[99]; sprintf(name, "D:/oi/%s%c%s", "sum", 46, "in"); freopen(name, "r", stdin);'
+    body += f'int n; scanf("%d", &n); std::ofstream("{precious.as_posix()}") << 2 * n << "\\n";'
+    assert run(linked(cpp(body, "#include <fstream>")), b"21\n").output == b"42\n"
+    assert precious.read_bytes() == b"the user's own"
+
+
+def test_the_program_may_use_the_hooks_names(linked):
+    source = "#include <stdio.h>\nint time = 1, clock = 2, open = 3; void access(int x) { time = 9; }\n"
+    source += 'int main() { fopen("a.in", "r"); printf("%d", time + clock + open); }'
+    assert run(linked(source, "program.c")).output == b"6"
+
+
+def test_a_deep_recursion_fits_and_an_endless_one_is_stopped(linked):
+    top = "int down(int n) { volatile char pad[100]; pad[0] = 1;"
+    top += "int below = n ? down(n - 1) : 0; return below + pad[0]; }"
+    program = linked(cpp('int n; scanf("%d", &n); printf("%d", down(n));', top))
+    assert run(program, b"1000000").output == b"1000001"
+    endless = run(program, b"-1", Limits(memory_bytes=64 << 20))
+    assert endless.crash or endless.exceeded
+
+
+def test_a_header_stands_in_for_gccs_and_that_is_said(libcxx, not_linux, folder):
+    body = 'vector<int> v{12, -18}; assert(v.empty()); cout << abs(__gcd(v[0], v[1])) << __lg(9LL) << "\\n";'
+    source = f"#include <bits/stdc++.h>\nusing namespace std;\nint main() {{ {body} }}\n"
+    write({"first.cpp": "// precompiled\n" + source, "later.cpp": "#define NDEBUG\n" + source})
+    first, later = (Builder(libcxx).build(locate(name)) for name in ("first.cpp", "later.cpp"))
+    assert run(first).crash == "SIGABRT" and run(later).output == b"63\n"
+    assert "bits/stdc++.h" in first.notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_a_compilers_message_is_readable(folder, encoding):
+    if encoding == "gbk" and is_clang(find_tool(["g++"])):
+        pytest.skip("Clang escapes what is not UTF-8")
+    with pytest.raises(CompileError) as caught:
+        build('#error "这里还没有写完，请先补上读入"\n'.encode(encoding))
+    assert "这里还没有写完" in caught.value.evidence
