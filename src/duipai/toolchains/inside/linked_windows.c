@@ -75,7 +75,9 @@ static int64_t our_time64(int64_t *out) {
 static intptr_t our_time(intptr_t *out) { return out ? *out = our_time64(0) : our_time64(0); }
 static int32_t our_time32(int32_t *out) { return out ? *out = our_time64(0) : our_time64(0); }
 static clock_t our_clock(void) { return nanoseconds(CLOCK_PROCESS_CPUTIME_ID) / MILLISECOND; }
-static uint64_t WINAPI our_tick_count(void) { return nanoseconds(CLOCK_MONOTONIC) / MILLISECOND; }
+
+/* Not for GetTickCount64: the thread library sleeps again until that one says the time is up. */
+static DWORD WINAPI our_tick_count(void) { return nanoseconds(CLOCK_MONOTONIC) / MILLISECOND; }
 
 static void WINAPI our_file_time(FILETIME *out) {
     int64_t now = nanoseconds(CLOCK_REALTIME) / 100 + TICKS_BEFORE_1970;
@@ -125,7 +127,7 @@ static FARPROC WINAPI our_lookup(HMODULE module, const char *name);
 static void *hook_for(const char *name) {
     static const struct { const char *name; void *ours; } hooks[] = {
         {"time", our_time}, {"_time32", our_time32}, {"_time64", our_time64}, {"clock", our_clock},
-        {"GetTickCount", our_tick_count}, {"GetTickCount64", our_tick_count}, {"timeGetTime", our_tick_count},
+        {"GetTickCount", our_tick_count}, {"timeGetTime", our_tick_count},
         {"GetSystemTimeAsFileTime", our_file_time}, {"GetSystemTimePreciseAsFileTime", our_file_time},
         {"QueryPerformanceCounter", our_counter}, {"_getpid", our_getpid}, {"rand_s", our_rand_s},
         {"fopen", our_fopen}, {"freopen", our_freopen}, {"_open", our_open},

@@ -1,0 +1,57 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, python: "3.11", tests: tests }
+          - { os: ubuntu-latest, python: "3.13", tests: tests }
+          - { os: windows-latest, python: "3.11", tests: tests/platforms }
+          - { os: macos-latest, python: "3.13", tests: tests/platforms }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip install -e ".[dev]"
+      - run: python -m pytest -q -n auto ${{ matrix.tests }}
+
+  lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m pip install -e ".[dev]"
+      - run: ruff check
+      - run: ruff format --check
+      - run: mypy
+
+  standalone:
+    runs-on: windows-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m pip install . pyinstaller
+      - run: python .ci/standalone.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: duipai-windows
+          path: dist/*.exe
+          if-no-files-found: error
