@@ -8,9 +8,9 @@ import duipai
 ROOT = Path(duipai.__file__).parent
 # A module imports only from its own layer and those after it.
 LAYERS = [
-    "__main__", "__init__", "cli", "api", "report", "authoring", "grading", "search", "audit", "shrinking",
-    "formats", "trial", "shapes", "runners", "settings", "toolchains", "processes",
-    "units", "model", "errors", "data", "narrow", "text", "i18n",
+    "__main__", "__init__", "cli", "api", "report", "authoring", "contests", "grading",
+    "search", "audit", "shrinking", "formats", "trial", "shapes", "cluster", "runners", "settings",
+    "toolchains", "processes", "units", "model", "errors", "data", "narrow", "text", "i18n",
 ]  # fmt: skip
 MODULES = sorted(path.relative_to(ROOT) for path in ROOT.rglob("*.py") if "inside" not in path.parts)
 

@@ -76,5 +76,10 @@ def take_file(path: Path) -> Data:
     return held
 
 
+def is_held(path: Path) -> bool:
+    """Whether it is a temporary file that stands for its content."""
+    return isinstance(path, _HeldFile)
+
+
 class _HeldFile(type(Path())):  # type: ignore[misc]
     """A path that, unlike a plain one, can be weakly referenced."""

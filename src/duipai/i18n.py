@@ -4,12 +4,18 @@ import gettext
 from pathlib import Path
 
 _catalogue = gettext.NullTranslations()
+_language = "en"
 
 
 def set_language(language: str) -> None:
     """Use this language ("en" or "zh") for every message made from now on."""
-    global _catalogue
+    global _catalogue, _language
+    _language = language
     _catalogue = gettext.translation("duipai", Path(__file__).with_name("locale"), [language], fallback=True)
+
+
+def chosen_language() -> str:
+    return _language
 
 
 def _(message: str) -> str:

@@ -14,7 +14,7 @@ from duipai.model import FileIO, Limits, Role
 from duipai.processes.threads import usable_cores
 from duipai.text import decode
 from duipai.toolchains.builder import BuildSettings
-from duipai.toolchains.locating import Source, locate
+from duipai.toolchains.locating import Source, locate, split_command
 from duipai.units import parse_bytes, parse_seconds
 
 SETTINGS_FILE = "duipai.toml"
@@ -29,6 +29,7 @@ ROLE_OPTIONS = {
 }
 _MOST_FILE_BYTES = 1 << 20
 _MOST_JOBS = 256
+MOST_MADE_TESTS = 10_000
 
 
 class Options(TypedDict, total=False):
@@ -52,9 +53,22 @@ class Options(TypedDict, total=False):
     python: str | None
     seed: int | None
     jobs: int | None
+    cluster: str | None
     no_shrink: bool | None
     no_audit: bool | None
     stop_first: bool | None
+
+
+@dataclass(frozen=True)
+class SubtaskSettings:
+    """One `[[subtasks]]` table."""
+
+    score: int
+    tests: int | None = None
+    args: tuple[tuple[str, ...], ...] = ((),)  # for the generator; the tests take them in turn
+    size: int | None = None
+    max: Mapping[str, int] = field(default_factory=dict)  # upper bounds for names in the shape
+    all_or_nothing: bool = True
 
 
 @dataclass(frozen=True)
@@ -78,9 +92,12 @@ class Settings:
     python: str | None = None
     seed: int | None = None
     jobs: int = field(default_factory=usable_cores)
+    cluster: str | None = None  # the address of a Dask scheduler
     no_shrink: bool = False
     no_audit: bool = False
     stop_first: bool = False
+    subtasks: tuple[SubtaskSettings, ...] = ()
+    wrong: tuple[str, ...] = ()  # solutions that the tests must defeat
     languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     from_file: frozenset[str] = frozenset()  # the settings that duipai.toml decided
 
@@ -147,12 +164,13 @@ def _read_file(folder: Path) -> dict[str, Any]:
     return values
 
 
-def _parsed(key: str, value: object) -> Any:
-    if key not in _PARSERS:
+def _parsed(key: str, value: object, parsers: Mapping[str, Callable[[object], object]] | None = None) -> Any:
+    parsers = parsers or _PARSERS
+    if key not in parsers:
         message = _("There is no setting {key}.").format(key=_spelled(key))
-        raise ConfigError(message, suggest(_spelled(key), map(_spelled, _PARSERS)))
+        raise ConfigError(message, suggest(_spelled(key), map(_spelled, parsers)))
     try:
-        return _PARSERS[key](value)
+        return parsers[key](value)
     except _Unusable as wanted:
         message = _("{key} cannot be {value}.").format(key=_spelled(key), value=repr(value))
         raise ConfigError(message, str(wanted)) from None
@@ -212,8 +230,51 @@ def _tables(value: object) -> object:
     return value
 
 
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(map(_text, value if isinstance(value, list) else [value]))
+
+
+def _bounds(value: object) -> object:
+    if not (isinstance(value, Mapping) and all(type(bound) is int for bound in value.values())):
+        raise _Unusable(_("Give a whole number for each name, like this: max = { n = 1000 }"))
+    return value
+
+
+def _subtasks(value: object) -> tuple[SubtaskSettings, ...]:
+    if not (isinstance(value, list) and all(isinstance(table, Mapping) for table in value)):
+        raise _Unusable(_("Start each subtask with the line [[subtasks]]."))
+    subtasks = tuple(_subtask(number, table) for number, table in enumerate(value, 1))
+    if subtasks and (total := sum(subtask.score for subtask in subtasks)) != 100:
+        message = _("The scores of the subtasks add up to {total}.").format(total=total)
+        raise ConfigError(message, _("Make them add up to 100."))
+    return subtasks
+
+
+def _subtask(number: int, table: Mapping[str, object]) -> SubtaskSettings:
+    given = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    try:
+        if misplaced := next((key for key in given if key in _PARSERS.keys() - _SUBTASK_PARSERS.keys()), None):
+            message = _("{key} is a setting of the whole problem.").format(key=_spelled(misplaced))
+            raise ConfigError(message, _("Move it above the first [[subtasks]]."))
+        values = {key: _parsed(key, value, _SUBTASK_PARSERS) for key, value in given.items()}
+        if "score" not in values:
+            raise ConfigError(_("The score is missing."), _("Add a line such as: score = 30"))
+    except ConfigError as error:
+        message = _("Subtask {number}: {reason}").format(number=number, reason=error.message)
+        raise ConfigError(message, error.hint) from None
+    return SubtaskSettings(**values)
+
+
+_SUBTASK_PARSERS: dict[str, Callable[[object], object]] = {
+    "score": _whole(1, 100),
+    "tests": _whole(1, MOST_MADE_TESTS),
+    "args": lambda value: tuple(tuple(split_command(text)) for text in _texts(value or "")),
+    "size": _whole(1, 10**18),
+    "max": _bounds,
+    "all_or_nothing": _switch,
+}
 _PARSERS: dict[str, Callable[[object], object]] = {
-    **dict.fromkeys([*ROLE_OPTIONS.values(), "compiler", "cxxflags", "python"], _text),
+    **dict.fromkeys([*ROLE_OPTIONS.values(), "compiler", "cxxflags", "python", "cluster"], _text),
     **dict.fromkeys(["no_ref", "no_shrink", "no_audit", "stop_first"], _switch),
     **dict.fromkeys(["input_file", "output_file"], _file_name),
     "tests": _whole(1, SEEDS),
@@ -223,4 +284,6 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "time_limit": _time_limit,
     "memory_limit": _memory_limit,
     "languages": _tables,
+    "subtasks": _subtasks,
+    "wrong": _texts,
 }

@@ -47,6 +47,7 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "python": _value("--python", metavar="COMMAND", help=_("The Python interpreter, such as pypy3.")),
     "seed": _value("--seed", metavar="N", type=int, help=_("Repeat the run that printed this seed.")),
     "jobs": _value("-j", "--jobs", metavar="N", type=int, help=_("Tests at a time (default: one per core).")),
+    "cluster": _value("--cluster", metavar="ADDRESS", help=_("Run the tests on this Dask cluster.")),
     "no_shrink": _switch("--no-shrink", help=_("Keep a failing input as it is.")),
     "no_audit": _switch("--no-audit", help=_("Skip the sanitizer and coverage checks.")),
     "stop_first": _switch("--stop-first", help=_("Stop at the first failed test.")),

@@ -28,6 +28,7 @@ from duipai.settings import Options
     "duration",
     "seed",
     "jobs",
+    "cluster",
     *LIMITS,
     *BUILDING,
     "no_shrink",

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from threading import Event
 from typing import NoReturn
 
@@ -19,7 +19,7 @@ from duipai.search.plan import Plan, comparison_for, find_sources, make_plan
 from duipai.search.replaying import replay
 from duipai.search.results import Ending, Failure, Lineup, OnEvent, StressResult
 from duipai.search.store import FailureStore, Saved
-from duipai.search.sweep import Sweep
+from duipai.search.sweep import Crew, Sweep
 from duipai.search.tally import Summary, Tally
 from duipai.search.worker import Worker
 from duipai.settings import SEEDS, Settings
@@ -89,17 +89,14 @@ class _Search:
         plan, tally, end = self._plan, self._tally, self._settings.tests or SEEDS
         stop = Event()
         with ExitStack() as closing_later:
+            crew = closing_later.enter_context(self._crew())
             chain = None
             if plan.generator.chained:
                 chain = closing_later.enter_context(closing(plan.generator.open(stop)))
             while tally.tests < end and not self._is_enough():
                 stop.clear()
                 sweep = Sweep(self._lineup.seed, end, tally, self._is_enough, chain, stop)
-                suspect = sweep.run(
-                    lambda: Worker(plan, stop, tally.inputs),
-                    self._settings.jobs,
-                    self._tell_progress,
-                )
+                suspect = sweep.run(crew, self._tell_progress)
                 if not suspect:
                     break
                 request, found = Confirming(plan, self._notes).confirm(suspect)
@@ -108,6 +105,15 @@ class _Search:
                 if found:
                     return found
         return None
+
+    def _crew(self) -> AbstractContextManager[Crew]:
+        if self._settings.cluster:
+            from duipai.search.remote import cluster_crew
+
+            return cluster_crew(self._settings.cluster, self._settings, self._plan)
+        return nullcontext(
+            Crew(lambda stop: Worker(self._plan, stop, self._tally.inputs), self._settings.jobs)
+        )
 
     def _tell_progress(self) -> None:
         for event in (*self._audit.news(), self._summary()):

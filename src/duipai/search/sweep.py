@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from threading import Condition, Event, Lock
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from duipai.processes.threads import thread_pool
 from duipai.processes.watch import Stopped
@@ -25,6 +25,14 @@ class Working(Protocol):
     def work(self, unit: Unit) -> UnitResult: ...
 
     def close(self) -> None: ...
+
+
+class Crew(NamedTuple):
+    """Who works on a search: threads here, or a cluster."""
+
+    new_worker: Callable[[Event], Working]  # given the event that stops it
+    size: int
+    unit_seconds: float = _UNIT_SECONDS
 
 
 class Sweep:
@@ -51,11 +59,9 @@ class Sweep:
         self._suspect: Suspect | None = None
         self._stop = stop
 
-    def run(
-        self, new_worker: Callable[[], Working], jobs: int, on_tick: Callable[[], None]
-    ) -> Suspect | None:
-        with thread_pool(jobs, self._stop) as pool:
-            threads = [pool.submit(self._serve, new_worker, jobs) for _job in range(jobs)]
+    def run(self, crew: Crew, on_tick: Callable[[], None]) -> Suspect | None:
+        with thread_pool(crew.size, self._stop) as pool:
+            threads = [pool.submit(self._serve, crew) for _job in range(crew.size)]
             while not self._stop.wait(_TICK_SECONDS):
                 on_tick()
                 if self._is_enough():
@@ -65,14 +71,14 @@ class Sweep:
                 thread.result()
         return self._suspect
 
-    def _serve(self, new_worker: Callable[[], Working], jobs: int) -> None:
+    def _serve(self, crew: Crew) -> None:
         try:
-            with closing(new_worker()) as worker:
+            with closing(crew.new_worker(self._stop)) as worker:
                 size = 1
-                while unit := self._take(size, jobs):
+                while unit := self._take(size, crew.size):
                     started = time.perf_counter()
                     self._merge(unit, worker.work(unit))
-                    fitting = len(unit.indices) * _UNIT_SECONDS / max(time.perf_counter() - started, 1e-6)
+                    fitting = len(unit.indices) * crew.unit_seconds / max(time.perf_counter() - started, 1e-6)
                     size = max(1, min(int(fitting), 2 * size, _MOST_UNIT_TESTS))
         except Stopped:
             pass
