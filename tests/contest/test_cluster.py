@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import GENERATOR, PRINT_SUM, READ_SUM, cpp, lay_out, run_duipai, wait_until, write
 
 import duipai
 from duipai.cluster.packing import pack, unpack
 from duipai.data import MOST_BYTES_HELD, take_file
 from duipai.search.tally import Summary
-from support import GENERATOR, PRINT_SUM, READ_SUM, cpp, lay_out, run_duipai, wait_until, write
 
 distributed = pytest.importorskip("distributed")
 

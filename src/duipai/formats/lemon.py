@@ -1,0 +1,163 @@
+"""LemonLime's contest file, the JSON `.cdf`."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from duipai.errors import ConfigError
+from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.paths import Folder
+from duipai.formats.problem import MOST_TESTS, Aggregation, Checker, Problem, Rules, StoredTest, Subtask
+from duipai.i18n import _
+from duipai.model import MIB, FileIO, Limits
+from duipai.trial.comparisons import LEMON_LINES, LEMON_TOKENS, lemon_reals
+from duipai.trial.protocols import CheckerProtocol
+
+_BINARY_MAGIC = bytes.fromhex("20111127")
+_DEPENDENCY = re.compile(r"(\d+)_lemon_SUbtaskDEPENDENCE_fLAg")
+_CHECKER_MODES = {4: CheckerProtocol.LEMON, 5: CheckerProtocol.TESTLIB}
+
+
+class Task(NamedTuple):
+    title: str
+    source_name: str  # of a contestant's file, without its ending
+    problem: Problem
+
+
+class Contest(NamedTuple):
+    title: str
+    tasks: tuple[Task, ...]
+
+
+@dataclass(frozen=True)
+class _Part(Value):
+    """A JSON value. The file is one long line, so its key, which is a whole path, tells where it is."""
+
+    value: object
+
+    def placed(self, message: str) -> str:
+        return f"{self.file}: {message}"
+
+    def at(self, key: str, default: object = None) -> "_Part":
+        path = f"{self.key}.{key}".lstrip(".")
+        value = self.value.get(key, default) if isinstance(self.value, dict) else None
+        if value is None:
+            raise self.error(_("{key} is missing.").format(key=path), _save_again())
+        return self._part(path, value)
+
+    def items(self) -> list["_Part"]:
+        if not isinstance(self.value, list):
+            raise self.error(_("{key} must be a list.").format(key=self.key), _save_again())
+        return [self._part(f"{self.key}[{k}]", item) for k, item in enumerate(self.value)]
+
+    def is_true(self) -> bool:
+        return self.choice({"true": True, "false": False})
+
+    def _part(self, key: str, value: object) -> "_Part":
+        text = "..." if isinstance(value, dict | list) else str(value).strip()
+        return _Part(self.file, 1, key, text, value)
+
+
+def read_cdf(path: Path, data: Path) -> Contest:
+    root = _Part(path.name, 1, "", "", _parsed(path))
+    tasks = tuple(_task(part, Folder(data)) for part in root.at("tasks").items())
+    if not tasks:
+        raise root.error(_("The contest has no tasks."), _("Add them in LemonLime, or remove the file."))
+    return Contest(root.at("contestTitle", "").text or path.stem, tasks)
+
+
+def _parsed(path: Path) -> object:
+    with path.open("rb") as file:
+        if file.read(len(_BINARY_MAGIC)) == _BINARY_MAGIC:
+            message = _("{name} is in Lemon's old binary format.").format(name=path.name)
+            raise ConfigError(message, _save_again())
+    try:
+        return json.loads(read_config(path))
+    except (ValueError, RecursionError) as error:
+        message = _("{name} is not valid JSON: {reason}").format(name=path.name, reason=error)
+        raise ConfigError(message, _save_again()) from None
+
+
+def _save_again() -> str:
+    return _("Open the contest in a current LemonLime, and save it.")
+
+
+def _task(task: _Part, data: Folder) -> Task:
+    source_name = task.at("sourceFileName").file_name()
+    title = task.at("problemTitle", "").text or source_name
+    if kind := task.at("taskType", 0).integer():
+        raise unsupported(f"{title}, taskType {kind}")
+    problem = Problem(
+        "LemonLime",
+        data.path,
+        _subtasks(task.at("testCases"), data),
+        Rules(whole_points=True),
+        files=FileIO(_file_name(task, "Input"), _file_name(task, "Output")),
+        notes=_compiler_notes(task, title),
+    )
+    return Task(title, source_name, _with_comparison(problem, task, data))
+
+
+def _file_name(task: _Part, direction: str) -> str | None:
+    is_standard = task.at(f"standard{direction}Check", False).is_true()
+    return None if is_standard else task.at(f"{direction.lower()}FileName").file_name()
+
+
+def _subtasks(listing: _Part, data: Folder) -> tuple[Subtask, ...]:
+    cases = listing.items()
+    if not 0 < sum(len(case.at("outputFiles").items()) for case in cases) <= MOST_TESTS:
+        message = _("{key} must have from 1 to {most} tests.").format(key=listing.key, most=MOST_TESTS)
+        raise listing.error(message, _("Add or remove tests in LemonLime."))
+    return tuple(_subtask(case, number, data) for number, case in enumerate(cases, 1))
+
+
+def _subtask(case: _Part, number: int, data: Folder) -> Subtask:
+    inputs, needs = [], []
+    for part in case.at("inputFiles").items():
+        if found := _DEPENDENCY.fullmatch(part.text):
+            needs.append(str(replace(part, text=found[1]).integer(1, number - 1)))
+        else:
+            inputs.append(part.file_in(data))
+    answers = [part.file_in(data) for part in case.at("outputFiles").items()]
+    if not answers or len(inputs) != len(answers):
+        message = _("{key} needs an answer for each input, and at least one.").format(key=case.key)
+        raise case.error(message, _save_again())
+    points = case.at("fullScore").number()
+    limits = Limits(case.at("timeLimit").number(1) / 1000, case.at("memoryLimit").integer(1, 1 << 20) * MIB)
+    tests = (
+        StoredTest(given.stem, given, answer, limits, points, number)
+        for given, answer in zip(inputs, answers, strict=True)
+    )
+    return Subtask(str(number), points, tuple(tests), Aggregation.MIN, tuple(needs))
+
+
+def _with_comparison(problem: Problem, task: _Part, data: Folder) -> Problem:
+    mode = task.at("comparisonMode", 1)
+    match mode.integer(0, 5):
+        case 0:
+            return replace(problem, comparison=LEMON_LINES)
+        case 1:
+            return replace(problem, comparison=LEMON_TOKENS)
+        case 2:
+            raise mode.invalid(_("An external diff is not run here. Choose another comparison in LemonLime."))
+        case 3:
+            return replace(problem, comparison=lemon_reals(task.at("realPrecision", 3).integer(0, 18)))
+        case number:
+            checker = task.at("specialJudge")
+            # The file is an executable for the setter's machine; its source builds on any.
+            source = replace(checker, text=re.sub(r"(?i)(\.exe)?$", ".cpp", checker.text, count=1))
+            path = (source if data.file(source.text) else checker).file_in(data)
+            return replace(problem, checker=Checker(path, _CHECKER_MODES[number]))
+
+
+def _compiler_notes(task: _Part, title: str) -> tuple[str, ...]:
+    chosen = task.at("compilerConfiguration", {}).value
+    names = (
+        [f"{tool}: {name}" for tool, name in chosen.items() if name != "default"]
+        if isinstance(chosen, dict)
+        else []
+    )
+    message = _("The compiler settings of {task} ({names}) stay in LemonLime. Give flags with --cxxflags.")
+    return (message.format(task=title, names=", ".join(names)),) if names else ()
