@@ -117,6 +117,12 @@ def test_the_stores_advertisement_is_no_interpreter(folder):
     assert find_tool([str(stub), sys.executable]).path == sys.executable
 
 
+def test_a_tool_is_found_without_its_ending_but_not_in_the_current_folder():
+    write({"solution7.exe": ""})
+    assert find_tool(["solution7"]) is None
+    assert find_tool([sys.executable.removesuffix(".exe")]).path == sys.executable
+
+
 def test_what_cannot_run_is_refused_with_its_cause():
     with pytest.raises(ConfigError, match="neither an executable"):
         build("notes", "a.txt")

@@ -17,7 +17,7 @@ from duipai.toolchains.cache import key_of
 from duipai.toolchains.confining import fitted, usable_in
 from duipai.toolchains.languages import Language, fill, load_languages
 from duipai.toolchains.locating import Source, split_command
-from duipai.toolchains.program import Program, Runtime
+from duipai.toolchains.program import EXECUTABLE_ENDINGS, Program, Runtime
 from duipai.toolchains.recipe import Recipe
 from duipai.toolchains.tools import Tool, find_tool
 
@@ -149,8 +149,4 @@ class Builder:
 
 
 def _is_executable(path: Path) -> bool:
-    return (
-        path.suffix.lower() in (".exe", ".com", ".bat", ".cmd")
-        if os.name == "nt"
-        else os.access(path, os.X_OK)
-    )
+    return path.suffix.lower() in EXECUTABLE_ENDINGS if os.name == "nt" else os.access(path, os.X_OK)

@@ -3,12 +3,12 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from natsort import natsorted
+from duipai.toolchains.program import EXECUTABLE_ENDINGS
 
 # The ones that tend to be newer come first.
 _PRODUCTS = (
@@ -18,6 +18,21 @@ _PRODUCTS = (
 _TOOL_FOLDERS = ("ucrt64/bin", "MinGW*64*/bin", "TDM-GCC*/bin", "MinGW*/bin", "clang64/bin", "bin", ".")
 _REGISTERED_PRODUCT = re.compile(r"(?i)dev-?c|red ?panda|小熊猫|code:*blocks|msys2|mingw|tdm-gcc")
 _UNINSTALL = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall"
+
+
+def executables(names: Sequence[str]) -> Iterator[str]:
+    """Every match on PATH, then every one off it. The current folder may hold a contestant's node.exe."""
+    yield from _matches(names, os.get_exec_path())
+    yield from _matches(names, tool_folders())
+
+
+def _matches(names: Sequence[str], folders: Sequence[str | Path]) -> Iterator[str]:
+    for name in names:
+        endings = [""] if name.lower().endswith(EXECUTABLE_ENDINGS) else EXECUTABLE_ENDINGS
+        places = (
+            [name] if os.path.dirname(name) else [os.path.join(folder, name) for folder in folders if folder]
+        )
+        yield from filter(os.path.isfile, (place + ending for place in places for ending in endings))
 
 
 @cache
@@ -33,6 +48,8 @@ def tool_folders() -> list[Path]:
 
 def folders_in(parents: Iterable[Path], installs: Iterable[Path]) -> list[Path]:
     """The folders that may hold tools: of the known products in these parents, then of these installs."""
+    from natsort import natsorted
+
     present = [parent for parent in dict.fromkeys(parents) if os.path.isdir(parent)]
     found = [
         install

@@ -8,6 +8,7 @@ from pathlib import Path
 from duipai.processes.base import Sandbox
 
 INSIDE = Path(__file__).with_name("inside")  # the sources that run inside the user's process
+EXECUTABLE_ENDINGS = (".exe", ".com", ".bat", ".cmd")  # on Windows
 
 
 class Runtime(StrEnum):

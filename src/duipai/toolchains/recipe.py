@@ -184,14 +184,18 @@ class Recipe:
         )
 
     def _attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
-        if self.language.runtime not in (Runtime.NATIVE, Runtime.PYTHON):  # those are redirected as they run
+        redirected = (
+            (Runtime.NATIVE, Runtime.PYTHON) if native.CAN_PRELOAD else (Runtime.PYTHON,)
+        )  # as they run
+        if self.language.runtime not in redirected:
             text = sources.with_local_paths(text)
         for version in dict.fromkeys([sources.seeded(text, self.language), text]):
             yield version.encode(), self.flags
 
     def _c_attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
         content = self._content if self._keeps_bytes else text.encode()
-        if self._linking.hooked and os.name != "nt":  # there, file streams pass the hooks by
+        # On macOS, file streams pass the hooks by.
+        if not (native.CAN_PRELOAD or (self._linking.hooked and os.name == "nt")):
             content = sources.with_local_paths(content.decode("latin-1")).encode("latin-1")
         search = [word for folder in self._searched_folders for word in ("-iquote", str(folder))]
         search += [word for folder in self.include_folders for word in ("-I", str(folder))]
@@ -202,8 +206,8 @@ class Recipe:
                 if self._testlib
                 else c_family.header_flags(self.tool, flags, content)
             )
-            flags += [*search, *self._linking.flags]
-            yield content, [*headers, *flags, "-w", "-MMD", "-MF", c_family.DEPENDENCY_FILE]
+            flags = [*headers, *self._linking.flags, *flags, *search]
+            yield content, [*flags, "-w", "-MMD", "-MF", c_family.DEPENDENCY_FILE]
 
     def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
         others = [*self._imports.values(), *(path.read_bytes() for path in c_family.included_files(draft))]

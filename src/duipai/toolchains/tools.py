@@ -77,12 +77,11 @@ def find_tool(candidates: Sequence[str], stop: Event | None = None) -> Tool | No
 
 
 def _matches(candidates: Sequence[str]) -> Iterator[str | None]:
-    yield from map(shutil.which, candidates)
     if sys.platform == "win32":
-        from duipai.toolchains.installs import tool_folders
+        from duipai.toolchains.installs import executables
 
-        folders = os.pathsep.join(map(str, tool_folders()))
-        yield from (shutil.which(name, path=folders) for name in candidates)
+        return executables(candidates)
+    return map(shutil.which, candidates)
 
 
 def _is_store_stub(tool: Tool) -> bool:
