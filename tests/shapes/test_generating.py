@@ -1,0 +1,57 @@
+from collections import Counter
+
+import pytest
+
+from duipai.errors import ConfigError
+from duipai.shapes.generating import generate
+from duipai.shapes.reading import read_input, violation_of
+from duipai.shapes.syntax import parse_shape
+from shapes.catalogue import SHAPES
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_inputs_have_their_shape_and_vary(name):
+    shape = parse_shape(SHAPES[name])
+    inputs = [generate(shape, seed, 1 + seed % 20) for seed in range(60)]
+    inputs.append(generate(shape, 0, 2000, largest=True))
+    assert [violation_of(shape, data) for data in inputs] == [None] * len(inputs)
+    assert len(set(inputs)) > 25
+    assert inputs[7] == generate(shape, 7, 8)
+
+
+@pytest.mark.parametrize(
+    ("name", "first_line"),
+    [
+        ("parents", b"100000"),
+        ("graph", b"1000 5000"),
+        ("area", b"100 100"),
+        ("points", b"400"),
+        ("tests", b"1"),
+    ],
+)
+def test_the_largest_input_reaches_the_bounds(name, first_line):
+    assert generate(parse_shape(SHAPES[name]), 1, largest=True).split(b"\n")[0] == first_line
+
+
+def test_a_size_bounds_the_counts_and_a_cap_one_name():
+    shape = parse_shape(SHAPES["ranges"])
+    record = read_input(shape, generate(shape, 3, 50, largest=True, caps={"q": 7, "a": -5}))
+    assert (record["n"], record["q"]) == (50, 7)
+    assert max(record["a"]) <= -5
+
+
+def test_edge_cases_come_up_often():
+    arrays = parse_shape("a[10]: 1..1e9")
+    seen = [read_input(arrays, generate(arrays, seed))["a"] for seed in range(200)]
+    assert [1] * 10 in seen
+    assert [10**9] * 10 in seen
+    assert any(a == sorted(set(a)) for a in seen)
+    trees = parse_shape(SHAPES["tree"])
+    rows = (read_input(trees, generate(trees, seed, 20, largest=True))["*u"] for seed in range(60))
+    assert {2, 19} <= {max(Counter(row[end] for row in edges for end in "uv").values()) for edges in rows}
+
+
+def test_an_input_too_large_to_hold_is_refused():
+    shape = parse_shape("n: 1..1e9\na[n]: 0..1")
+    with pytest.raises(ConfigError, match="line 2, column 1: The input would hold more than"):
+        generate(shape, 0, largest=True)

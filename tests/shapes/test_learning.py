@@ -1,0 +1,45 @@
+import pytest
+
+from duipai.shapes.generating import generate
+from duipai.shapes.learning.learn import learn_shape
+from duipai.shapes.printing import format_shape
+from duipai.shapes.reading import violation_of
+from duipai.shapes.syntax import parse_shape
+from shapes.catalogue import SHAPES
+
+
+def learned_from(text, size=None, samples=60):
+    shape = parse_shape(text)
+    return format_shape(learn_shape([generate(shape, seed, size) for seed in range(samples)]))
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_learned_shape_accepts_its_samples(name):
+    samples = [generate(parse_shape(SHAPES[name]), seed, 12) for seed in range(30)]
+    shape = learn_shape(samples)
+    assert [violation_of(shape, sample) for sample in samples] == [None] * len(samples)
+
+
+def test_constant_sizes_are_seen_as_counts():
+    assert learned_from("n: 50, q: 15\na[n]: 0..1000\nrepeat q:\n  l: 1..n, r: l..n") == (
+        "n: 1..50, m: 1..15\na[n]: 0..1000\nrepeat m:\n    l: 1..n, r: l..n\n"
+    )
+
+
+def test_equal_sizes_are_told_apart():
+    text = "n: 20, m: 20\nrepeat m:\n    u: 1..n, v: 1..n\nwhere simple(u, v)\nwhere connected(u, v, n)\n"
+    assert learned_from(text) == text.replace("20", "1..20")
+
+
+def test_many_tests():
+    text = "T: 1..5\nrepeat T:\n    n: 1..9\n    s: [a-z]{n}\n"
+    assert learned_from(text, samples=150) == text
+
+
+def test_one_sample_gives_a_draft():
+    draft = format_shape(learn_shape([b"5 2\n30 10 40 10 50\n1 3\n2 5\n"]))
+    assert draft == "n: 1..5, m: 1..2\na[n]: 1..50\nrepeat m:\n    l: 1..n, r: l+1..n\n"
+
+
+def test_unlike_inputs_have_no_shape():
+    assert learn_shape([b"3\n1 2 3\n", b""]) is None

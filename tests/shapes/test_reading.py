@@ -1,0 +1,66 @@
+import pytest
+
+from duipai.shapes.reading import violation_of
+from duipai.shapes.syntax import parse_shape
+from shapes.catalogue import SHAPES
+
+
+def violation(name, text):
+    return violation_of(parse_shape(SHAPES[name]), text.replace("/", "\n").encode())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("ranges", "2 1/5 6/2 1", "Line 3: r is 1, but should be 2."),
+        ("ranges", "2 7/5 6" + "/1 2" * 6 + "/1 3", "Line 9: r is 3, outside 1..2."),
+        ("ranges", "2 1/5/1 2", "Line 2: len(a) is 1, but should be 2."),
+        ("ranges", "2 1/5 6 7/1 2", "Line 2: The line should end after a."),
+        ("ranges", "2 1/5 06/1 2", "Line 2: a is '06', which is not an integer."),
+        ("ranges", "2 1/5 1_0/1 2", "which is not an integer"),
+        ("ranges", "2 2/5 6/1 2", "Line 3: The input ends too early."),
+        ("ranges", "2 1/5 6/1 2//9", "Line 5: The input should have ended"),
+        ("ranges", "2/5 6", "Line 1: The line ends before q."),
+        ("reals", "1/0.125 0.5", "at most 2 decimals"),
+        ("strings", "aBc/a/AA/no", "s may not contain 'B'"),
+        ("operations", "2 1/4 1 2", "op is '4', which is none of 1, 2, 3."),
+        ("operations", "2 1/3 2 2", "l != r is broken"),
+        ("permutation", "2 1/1 1", "distinct(p)"),
+        ("sorted", "2/1 1/2 1", "increasing(a)"),
+        ("sorted", "2/1 2/1 2", "descending(b)"),
+        ("disjoint", "2/1 4/3 6", "increasing(l, r)"),
+        ("brackets", "2/)(", "balanced"),
+        ("expression", "1+*1", "apart"),
+        ("maze", "3 4/####/#ST./####", "border"),
+        ("maze", "3 4/####/#SS#/####", 'count(s, "S") = 1'),
+        ("start", "1 2/.#/1 2", "cell"),
+        ("matrix", "2/0 1/2 0", "symmetric"),
+        ("matrix", "2/1 0/0 1", "diagonal"),
+        ("tree", "4/1 2 1/2 3 1/3 1 1", "tree"),
+        ("parents", "3/1 3", "p is 3, outside 1..2."),
+        ("managers", "3/0 3 2", "tree"),
+        ("binary", "3/0 0/3 0/2 0", "children"),
+        ("graph", "2 2/1 2/2 1", "simple"),
+        ("graph", "3 1/1 2", "connected"),
+        ("dag", "2 2/0 1/1 0", "acyclic"),
+        ("ordered", "3 1/1 2", "reachable"),
+        ("forest", "2 2/1 2/2 1", "forest"),
+        ("queries", "1 1/5/6/1", "among"),
+        ("queries", "1 1/5/5/6", "k <= sum(a)"),
+        ("stack", "3/push 1/erase 1/erase 1", "removes"),
+        ("stack", "2/find 1/push 1", "recalls"),
+        ("queue", "3/1 5/2/3", "stack"),
+        ("tests", "1/1 561/1", "prime"),
+    ],
+)
+def test_an_illegal_input_is_told_why(name, text, message):
+    assert message in violation(name, text)
+
+
+@pytest.mark.parametrize("text", ["2 1/5 6/1 2", "\ufeff2 1\r/5\t6 \r/\r/ 1  2\r/\r/"])
+def test_spacing_does_not_matter(text):
+    assert violation("ranges", text) is None
+
+
+def test_an_empty_array_needs_no_line():
+    assert violation("parents", "1") is violation("parents", "1//") is None
