@@ -49,6 +49,7 @@ class Limits:
     cpu_seconds: float = 2.0
     memory_bytes: int = 512 * MIB
     output_bytes: int = 256 * MIB
+    stack_bytes: int | None = None  # by default it may take all of the memory
 
     @property
     def wall_seconds(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from threading import Event
 from typing import Self
 
@@ -73,27 +74,24 @@ class Audit:
         """Why the solution failed in this run, and what was found on other inputs before."""
         self._search_ended.set()
         exception = exception_in(run, self._cast.solution.program)
+        # An idle or flooding run would only wait or flood once more.
+        is_worth_repeating = run.exceeded not in (Limit.WALL, Limit.OUTPUT)
         causes = [
-            watch.then(lambda inspector: inspector.explain(request, crashed=not run.clean))
+            watch.then(lambda inspector: inspector.explain(request, run))
             for watch in self._watches.values()
-            if watch.sees_faults
-            and run.exceeded not in (Limit.WALL, Limit.OUTPUT)  # it would only do so again
+            if watch.sees_faults and is_worth_repeating
         ]
-        return _joined(
-            [AuditResult((exception,) if exception else ()), *(result_of(each) for each in causes)]
-        )
+        return _joined([AuditResult((exception,) if exception else ()), *map(result_of, causes)])
 
     def conclude(self, *, in_a_hurry: bool) -> AuditResult:
         """What there is to say of a search without a failure. In a hurry, no build is waited for."""
         self._search_ended.set()
         conclusions = [
-            watch.then(
-                lambda inspector: inspector.conclude(self._known if inspector.role is Role.SOLUTION else ())
-            )
-            for watch in self._watches.values()
+            watch.then(partial(Inspector.conclude, known=self._known if role is Role.SOLUTION else ()))
+            for role, watch in self._watches.items()
             if watch.is_built or not in_a_hurry
         ]
-        results = [result_of(each) for each in conclusions]
+        results = list(map(result_of, conclusions))
         if not self._settings.no_audit and not self._cast.interactor and (same := self._census.complaint()):
             results.append(
                 AuditResult((Finding(Kind.SAME_ANSWERS, Role.SOLUTION, self._solution_name, same),))

@@ -45,12 +45,11 @@ def _cases_of(data: bytes, samples: Sequence[bytes]) -> list[bytes]:
     """Each case as an input of its own, if the input is a count and that many cases."""
     from duipai.shapes.learning.layout import find_layout
     from duipai.shapes.model import Line, Repeat, Shape
-    from duipai.shapes.reading import read_lines, split_lines
+    from duipai.shapes.reading import split_lines
     from duipai.shapes.records import write_input
 
-    layout = find_layout([split_lines(text) for text in dict.fromkeys([data, *samples])])
-    match layout:
-        case (Line(fields=(count,)), Repeat() as cases):
-            rows = read_lines(layout, split_lines(data))[cases.key]
+    match find_layout([split_lines(text) for text in dict.fromkeys([data, *samples])]):
+        case ((Line(fields=(count,)), Repeat() as cases) as layout, records):
+            rows = records[0][cases.key]
             return [write_input(Shape(layout), {count.name: 1, cases.key: [row]}) for row in rows]
     return []

@@ -76,6 +76,9 @@ def _undefined_behaviour() -> dict[str, str]:
         r"(?P<value>\S+) is outside the range of representable values of type '(?P<type>.+?)'": _(
             "The value {value} does not fit in {type}."
         ),
+        ".*unreachable program point": _(
+            "A condition that this line or its library call relies on is false."
+        ),
         "passing zero to": _("__builtin_clz, __builtin_ctz and __lg have no value for 0."),
         ".*not a valid value for type '_?[bB]ool'": _("A bool is neither true nor false. Is it initialised?"),
         r"(?P<detail>.+)": _("The check reports: {detail}"),
@@ -94,14 +97,14 @@ def _undefined_behaviour() -> dict[str, str]:
         r"\w+-param-overlap": _("The source and the target of a copy overlap."),
         "negative-size-param": _("A range has a negative length."),
     }
-    assertion = r"[/\\]c\+\+[/\\].*(?:Assertion '|_LIBCPP_ASSERT '|assertion )"
+    assertion = r"[/\\]c\+\+[/\\].*(?:Assertion '|assertion )"
     library = {
         assertion + r".*(?:empty\(\)|nonempty)": _("An element is taken from an empty container."),
         assertion + r".*[<>].*size\(\)": _("An index is outside a vector, an array or a string."),
         assertion + r"(?P<condition>.+?)'? failed": _(
             "The standard library is misused: {condition} is false."
         ),
-        r"\nError: (?P<detail>(?:.+\n)+?)\r?\nObjects involved": _(
+        r"(?:\nE|:\s*e)rror: (?P<detail>(?:.+\n){1,5})\r?\nObjects involved": _(
             "The standard library is misused: {detail}"
         ),
     }

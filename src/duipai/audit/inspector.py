@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -14,7 +15,7 @@ from duipai.audit.instrumenting import Instrumented
 from duipai.audit.probe import Probe, cast_with
 from duipai.data import scratch_folder
 from duipai.i18n import _, ngettext
-from duipai.model import Request, Role, Run
+from duipai.model import Limit, Request, Role, Run
 from duipai.trial.bench import Cast
 
 _BATCH_SECONDS = 0.02
@@ -36,6 +37,7 @@ class Inspector:
 
     def __init__(self, role: Role, built: Instrumented, backlog: Backlog, cast: Cast, stop: Event) -> None:
         self.role, self._built, self._backlog = role, built, backlog
+        self._cast, self._stop = cast, stop
         self._scratch = scratch_folder()
         environment = {**built.program.environment, **recording_in(Path(self._scratch.name))}
         self.program = replace(built.program, environment=environment)
@@ -84,18 +86,23 @@ class Inspector:
             each for each in self._built.checks if each is not Check.LINES or unreached is not None
         )
         findings = (self.finding,) if self.finding else self._never_ran(unreached or {})
-        return AuditResult(findings, (Effort(self.role, self._audited, checks),) if checks else ())
+        return AuditResult(
+            findings, (Effort(self.role, self._audited, checks),) if checks and self._audited else ()
+        )
 
-    def explain(self, request: Request, crashed: bool) -> AuditResult:
+    def explain(self, request: Request, failed: Run) -> AuditResult:
         """What goes wrong on the input of a failure, and what went wrong elsewhere on another."""
-        cause = self.examine(request)
-        if cause and cause.kind is Kind.CRASH and not (crashed and self.role is Role.SOLUTION):
+        # Endless recursion uses up the memory. With no more stack than that, the checks name its line.
+        out_of_memory = failed.exceeded is Limit.MEMORY
+        cause = self.examine(request, self._cast.solution.limits.memory_bytes if out_of_memory else None)
+        if cause and cause.kind is Kind.CRASH and (failed.clean or self.role is Role.REFERENCE):
             cause = None  # it ended cleanly without the checks
         is_other = self.finding and not (cause and cause.line == self.finding.line)
         return AuditResult(tuple(filter(None, [cause, self.finding if is_other else None])))
 
-    def examine(self, request: Request) -> Finding | None:
-        return next(map(self._finding_in, self._probe.run([request])), None)
+    def examine(self, request: Request, stack_bytes: int | None = None) -> Finding | None:
+        with closing(Probe(cast_with(self.program, self._cast, stack_bytes), self._stop)) as probe:
+            return next(map(self._finding_in, probe.run([request])), None)
 
     @property
     def _goes_on(self) -> bool:

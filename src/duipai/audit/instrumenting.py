@@ -16,10 +16,7 @@ from duipai.toolchains.tools import Tool
 # hidden, or the sanitizer's library would call it.
 _COMMON = ("-O0", "-g1", "-fvisibility=hidden")
 _FOR_DIALECT = {"c": ("-fgnu89-inline",), "c++": ()}  # or a plain `inline` function would not link at -O0
-_LIBCXX_ASSERTIONS = (
-    "-D_LIBCPP_ENABLE_ASSERTIONS=1",
-    "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE",
-)
+_LIBCXX_ASSERTIONS = "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG"
 # Left out, as they do no harm with a contest's compilers: 1 << 31, int a[0], memcpy(NULL, p, 0), alignment.
 _ARITHMETIC = "signed-integer-overflow,integer-divide-by-zero,bounds,null,return,unreachable"
 _SANITIZERS = (
@@ -69,7 +66,7 @@ def instrument(builder: Builder, source: Source) -> Instrumented:
     if not names & _CALLED_BY_GCOV and tool.accepts(["--coverage"], language.dialect):
         flags, checks = (*flags, "--coverage"), (*checks, Check.LINES)
     program = builder.build(
-        source, flags=[*_COMMON, *_FOR_DIALECT.get(language.dialect, ()), *_LIBCXX_ASSERTIONS, *flags]
+        source, flags=[*_COMMON, *_FOR_DIALECT.get(language.dialect, ()), _LIBCXX_ASSERTIONS, *flags]
     )
     program = replace(program, environment={**program.environment, **_OPTIONS}, rewindable=False)
     has_library = language.dialect == "c++"

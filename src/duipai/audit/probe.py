@@ -15,13 +15,14 @@ _MEMORY_FACTOR = 3  # for shadow memory, red zones and larger stack frames
 _QUARANTINE_BYTES = 512 * MIB  # freed memory is held back, to catch its use
 
 
-def cast_with(program: Program, cast: Cast) -> Cast:
+def cast_with(program: Program, cast: Cast, stack_bytes: int | None = None) -> Cast:
     """The cast with an instrumented program in the solution's place, and limits to suit it."""
     usual = cast.solution.limits
     limits = Limits(
         max(_LEAST_SECONDS, usual.cpu_seconds),
         _MEMORY_FACTOR * usual.memory_bytes + _QUARANTINE_BYTES,
         usual.output_bytes,
+        stack_bytes,
     )
     return replace(cast, solution=Ladder(program, limits, cast.solution.files))
 

@@ -44,7 +44,9 @@ def limits_for(launch: Launch) -> dict[int, tuple[int, int]]:
     wanted = {
         resource.RLIMIT_CORE: 0,
         # Each thread reserves a stack of this size, which a small machine would refuse.
-        resource.RLIMIT_STACK: min(launch.limits.memory_bytes, _physical_bytes() // 2),
+        resource.RLIMIT_STACK: min(
+            launch.limits.stack_bytes or launch.limits.memory_bytes, _physical_bytes() // 2
+        ),
         resource.RLIMIT_FSIZE: launch.limits.output_bytes + 1,
     }
     if not launch.resident and math.isfinite(launch.limits.cpu_seconds):

@@ -67,38 +67,38 @@ class Aftermath:
         """The solution's undefined behaviour becomes the failure, unless there is a worse one."""
         shown, failure = finding, Failure(request.input, request.seed or 0, _UNJUDGED)
         if not self.settings.no_shrink:
-            shown, failure = self._shrunk(finding, failure)
+            shown, failure, interrupted = self._shrunk(finding, failure)
+            result = replace(result, ending=Ending.INTERRUPTED) if interrupted else result
         outcome = _outcome_of(self.plan.cast, failure) or failure.outcome
         failure = replace(failure, outcome=outcome._replace(verdict=Verdict.UB))
         failure = saved_failure(FailureStore(self.settings.folder), failure, finding.role)
         if finding.role is Role.SOLUTION and not result.failure:
             result, shown = replace(result, failure=failure), replace(shown, request=None)
         else:
-            shown = replace(shown, request=request, saved=failure.saved and failure.saved.input)
+            shown = replace(shown, request=request, saved=failure.saved.input if failure.saved else None)
         findings = tuple(shown if each is finding else each for each in result.audit.findings)
         return replace(result, audit=replace(result.audit, findings=findings))
 
-    def _shrunk(self, finding: Finding, failure: Failure) -> tuple[Finding, Failure]:
+    def _shrunk(self, finding: Finding, failure: Failure) -> tuple[Finding, Failure, bool]:
+        """Both on a smaller input, and whether Ctrl-C cut the work short."""
         from duipai.search.shrinking import shrink_failure
 
         cast = self.audit.cast_with_checks(finding.role)
         outcome = _outcome_of(cast, failure)
         if not (outcome and (fault := fault_in(outcome.run))):
-            return finding, failure
+            return finding, failure, False
 
         def is_same(other: Outcome) -> bool:
             return fault.is_like(fault_in(other.run))
 
-        smaller, _interrupted = shrink_failure(
+        smaller, interrupted = shrink_failure(
             replace(self.plan, cast=cast), replace(failure, outcome=outcome), self.on_event, [], is_same
         )
         # The values in the message are those of the new input. Another line would be another fault.
         again = self.audit.examine(finding.role, Request(smaller.input, smaller.seed))
-        return (
-            (again, replace(smaller, flaky=False))
-            if again and again.line == finding.line
-            else (finding, failure)
-        )
+        if again and again.line == finding.line:
+            return again, replace(smaller, flaky=False), interrupted
+        return finding, failure, interrupted
 
 
 def _outcome_of(cast: Cast, failure: Failure) -> Outcome | None:

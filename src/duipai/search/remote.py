@@ -75,7 +75,7 @@ class _SearchJob:
                 worker = closing_later.enter_context(closing(Worker(plan, stop, known_to_pass=())))
             result = worker.work(unit)
             idle.put(worker)
-            return result
+            return result._replace(counts=result.counts.thinned())
 
         with ExitStack() as closing_later:
             yield work

@@ -1,14 +1,15 @@
 """The running counts of a search, in bounded memory."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from duipai.data import Data
+from duipai.data import Data, size_of
 from duipai.model import Request
 
 OnPasses = Callable[[Sequence[Request], Sequence[Data]], None]
 
+_THINNED_BYTES = 16 << 10
 _LEAST_DRY_REPEATS = 2000
 _DRY_REPEATS_PER_INPUT = 20  # one of equally likely inputs stays unseen for that long with chance e^-20
 
@@ -55,6 +56,16 @@ class Counts:
     any_output: bool = False
     passed: Sequence[Request] = ()  # for the audit, with their answers
     passed_answers: Sequence[Data] = ()
+
+    def thinned(self) -> "Counts":
+        """For a network: of the tests that passed, only the first few, the largest and the smallest."""
+        sizes = [size_of(request.input) for request in self.passed]
+        if not sizes:
+            return self
+        first = range(min(len(sizes), 1 + _THINNED_BYTES // (max(sizes) + 1)))
+        kept = sorted({*first, sizes.index(max(sizes)), sizes.index(min(sizes))})
+        answers = [self.passed_answers[at] for at in kept]
+        return replace(self, passed=[self.passed[at] for at in kept], passed_answers=answers)
 
 
 @dataclass(frozen=True)
