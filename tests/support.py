@@ -81,3 +81,18 @@ def is_running(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def cdf_case(score, *numbers, **changes):
+    """A test case of LemonLime's, on the files data/sum/sumK.in and .ans."""
+    inputs, answers = ([f"sum/sum{k}.{ending}" for k in numbers] for ending in ("in", "ans"))
+    case = {"fullScore": score, "timeLimit": 1000, "memoryLimit": 256}
+    return case | {"inputFiles": inputs, "outputFiles": answers} | changes
+
+
+def cdf(**changes):
+    """A LemonLime contest with the one task `sum`."""
+    task = {"problemTitle": "求和", "sourceFileName": "sum", "taskType": 0, "comparisonMode": 1}
+    task |= {"inputFileName": "sum.in", "outputFileName": "sum.out", "testCases": [cdf_case(100, 1)]}
+    task |= {"standardInputCheck": False, "standardOutputCheck": False, "subFolderCheck": False}
+    return json.dumps({"contestTitle": "模拟赛", "tasks": [task | changes]}, ensure_ascii=False)
