@@ -11,8 +11,11 @@ from duipai.i18n import _
 # Each is the function `command` in the module of its name, imported only when it is used.
 _COMMANDS = [
     "stress",
+    "judge",
     "shrink",
     "shape",
+    "make",
+    "export",
 ]
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 

@@ -24,6 +24,7 @@ class Task(NamedTuple):
     title: str
     source_name: str  # of a contestant's file, without its ending
     problem: Problem
+    in_subfolder: bool | None = None  # of that name; None if either place will do
 
 
 class Contest(NamedTuple):
@@ -97,7 +98,8 @@ def _task(task: _Part, data: Folder) -> Task:
         files=FileIO(_file_name(task, "Input"), _file_name(task, "Output")),
         notes=_compiler_notes(task, title),
     )
-    return Task(title, source_name, _with_comparison(problem, task, data))
+    in_subfolder = task.at("subFolderCheck", False).is_true()
+    return Task(title, source_name, _with_comparison(problem, task, data), in_subfolder)
 
 
 def _file_name(task: _Part, direction: str) -> str | None:
@@ -117,7 +119,9 @@ def _subtask(case: _Part, number: int, data: Folder) -> Subtask:
     inputs, needs = [], []
     for part in case.at("inputFiles").items():
         if found := _DEPENDENCY.fullmatch(part.text):
-            needs.append(str(replace(part, text=found[1]).integer(1, number - 1)))
+            if found[1] not in map(str, range(1, number)):
+                raise part.invalid(_("A test case can only depend on an earlier one."))
+            needs.append(found[1])
         else:
             inputs.append(part.file_in(data))
     answers = [part.file_in(data) for part in case.at("outputFiles").items()]

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from duipai.data import Data
-from duipai.model import FileIO, Limits, Verdict
+from duipai.model import ANY_FILE_IO, FileIO, Limits, Verdict
 from duipai.trial.comparisons import LINES, Comparison
 from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 
@@ -70,6 +70,7 @@ class Subtask:
     tests: tuple[StoredTest, ...]
     aggregation: Aggregation = Aggregation.SUM
     needs: tuple[str, ...] = ()  # subtasks that must pass for this one to score
+    stops_at_failure: bool = False  # the tests after a failed one earn nothing
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Rules:
 
     ranking: tuple[Verdict, ...] = ()  # the last that occurs is the verdict; if empty, the first failure is
     renamed: Mapping[Verdict, Verdict] = field(default_factory=dict)
+    missing_output_is_crash: bool = False  # whatever else happened; otherwise it is a wrong answer
     whole_points: bool = False  # partial points are rounded down
     leaves_settled_subtasks: bool = False  # tests that cannot change the score do not count for the verdict
     accepted_score: float | None = None  # replaces the sum when every test passes
@@ -103,7 +105,8 @@ class Problem:
     interactor: Interactor | None = None
     validators: tuple[Validator, ...] = ()
     reference: Path | None = None  # makes the answers that are missing
-    files: FileIO = field(default_factory=FileIO)
+    files: FileIO = ANY_FILE_IO
+    program_folders: tuple[Path, ...] = ()  # where a checker and the like are known by their names
     solution_files: tuple[Path, ...] = ()  # placed beside the solution, to build and to run
     judge_files: tuple[Path, ...] = ()  # the same for the package's own programs
     time_factors: Mapping[str, float] = field(default_factory=dict)  # by the suffix of the solution

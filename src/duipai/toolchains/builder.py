@@ -45,6 +45,10 @@ class Builder:
         self._stop, self._sandbox = stop, sandbox
         self.languages = load_languages(self._settings.languages)
 
+    @property
+    def confines(self) -> bool:
+        return self._sandbox is not None
+
     def language_of(self, path: Path) -> Language | None:
         return self.languages.get(path.suffix.lower())
 

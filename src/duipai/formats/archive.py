@@ -1,0 +1,111 @@
+"""Unpack a zip from anyone without letting it leave its folder or fill the disk."""
+
+import lzma
+import os
+import shutil
+import stat
+import zipfile
+import zlib
+from pathlib import Path, PureWindowsPath
+
+from duipai.errors import ConfigError
+from duipai.formats.paths import is_inside
+from duipai.i18n import _
+from duipai.text import decode
+
+MOST_UNPACKED_BYTES = 8 << 30
+MOST_ENTRIES = 250_000
+MOST_DEPTH = 32
+_LONGEST_LINK = 4096
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, OSError, ValueError)
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            _unpack(opened, archive.name, folder)
+    except _DAMAGE as error:
+        raise ConfigError(
+            _("{archive} cannot be unpacked: {reason}").format(archive=archive.name, reason=error),
+            _("Download it again, or unpack it yourself and give the folder."),
+        ) from error
+
+
+def _unpack(opened: zipfile.ZipFile, name: str, folder: Path) -> None:
+    entries = opened.infolist()
+    # `zipfile` never yields more than an entry declares, so the declared sizes can be trusted.
+    _check_size(name, len(entries), sum(entry.file_size for entry in entries))
+    if any(entry.flag_bits & _ENCRYPTED for entry in entries):
+        raise _refusal(_("{archive} is protected by a password.").format(archive=name))
+    targets = [_target(written, name, folder) for written in _names_of(entries)]
+    links = {}
+    for entry, target in zip(entries, targets, strict=True):
+        if entry.filename.endswith(("/", "\\")):
+            target.mkdir(parents=True, exist_ok=True)
+            continue
+        target.parent.mkdir(parents=True, exist_ok=True)
+        mode = entry.external_attr >> 16
+        with opened.open(entry) as source:
+            if stat.S_ISLNK(mode):
+                links[target] = decode(source.read(_LONGEST_LINK))
+                continue
+            with target.open("xb") as copy:
+                shutil.copyfileobj(source, copy)
+        if mode & stat.S_IXUSR:
+            target.chmod(0o755)
+    _restore_links(links, name, folder)
+
+
+def _check_size(name: str, count: int, size: int) -> None:
+    if count > MOST_ENTRIES:
+        message = _("{archive} holds {count} files, and at most {most} are unpacked.")
+        raise _refusal(message.format(archive=name, count=count, most=MOST_ENTRIES))
+    if size > MOST_UNPACKED_BYTES:
+        message = _("{archive} would unpack to {size} MiB, and at most {most} MiB are unpacked.")
+        raise _refusal(message.format(archive=name, size=size >> 20, most=MOST_UNPACKED_BYTES >> 20))
+
+
+def _names_of(entries: list[zipfile.ZipInfo]) -> list[str]:
+    """Windows stores names in its own code page, which `zipfile` takes for the American one."""
+    unmarked = [entry.filename for entry in entries if not entry.flag_bits & _UTF8_NAME]
+    mended = iter(decode("\n".join(unmarked).encode("cp437")).split("\n"))
+    return [entry.filename if entry.flag_bits & _UTF8_NAME else next(mended, "") for entry in entries]
+
+
+def _target(written: str, name: str, folder: Path) -> Path:
+    path = PureWindowsPath(written)
+    if path.anchor or ".." in path.parts or (os.name == "nt" and ":" in written):
+        raise _escape(name, written)
+    if len(path.parts) > MOST_DEPTH:
+        message = _("{archive} has folders nested more than {most} deep.")
+        raise _refusal(message.format(archive=name, most=MOST_DEPTH))
+    return folder.joinpath(*path.parts)
+
+
+def _restore_links(links: dict[Path, str], name: str, folder: Path) -> None:
+    """Kattis packages share tests by symbolic links. A hard link can only ever lead to our own copy."""
+    for link in links:
+        target = link
+        for _hop in range(MOST_DEPTH):
+            if target in links:
+                target = Path(os.path.normpath(target.parent / links[target]))
+        if not is_inside(target, folder):
+            raise _escape(name, link.relative_to(folder).as_posix())
+        if not target.is_file():
+            message = _("In {archive}, the link {entry} does not lead to a file.")
+            raise _refusal(message.format(archive=name, entry=link.relative_to(folder).as_posix()))
+        os.link(target, link)
+
+
+def _escape(name: str, entry: str) -> ConfigError:
+    return ConfigError(
+        _("{archive} is refused: its entry {entry} leads out of its folder.").format(
+            archive=name, entry=entry
+        ),
+        _("Ask its author for a zip that holds only the problem's own files."),
+    )
+
+
+def _refusal(message: str) -> ConfigError:
+    return ConfigError(message, _("If you trust it, unpack it yourself and give the folder."))

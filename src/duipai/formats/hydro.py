@@ -1,0 +1,132 @@
+"""Hydro's test data folder and its `config.yaml`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from duipai.errors import suggest
+from duipai.formats.config import unsupported
+from duipai.formats.hydro_subtasks import SubtaskReader
+from duipai.formats.paths import Folder
+from duipai.formats.problem import Checker, Interactor, Problem, Rules, Validator
+from duipai.formats.yaml_config import Node, parse_yaml, read_yaml
+from duipai.i18n import _
+from duipai.model import FileIO, Verdict
+from duipai.trial.comparisons import HYDRO_DEFAULT, HYDRO_STRICT, STOCK_CHECKERS, Comparison
+from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
+
+CONFIG_NAMES = ("config.yaml", "config.yml", "config.ini")
+RULES = Rules(
+    ranking=(Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.ILE, Verdict.RE),
+    renamed={Verdict.OLE: Verdict.RE},
+    missing_output_is_crash=True,
+    whole_points=True,
+    leaves_settled_subtasks=True,
+)
+_KEYS = (
+    *("type", "time", "memory", "filename", "cases", "subtasks", "multi_pass", "detail", "num_processes"),
+    *("checker_type", "checker", "interactor", "manager", "validator"),
+    *("user_extra_files", "judge_extra_files", "time_limit_rate", "memory_limit_rate"),
+    *("langs", "subType", "target", "answers", "redirect", "key", "score", "count", "template"),
+)
+_TYPES = ("default", "interactive", "communication", "submit_answer", "objective", "remote_judge")
+_CHECKER_TYPES: dict[str, Comparison | CheckerProtocol] = {
+    "default": HYDRO_DEFAULT,
+    "strict": HYDRO_STRICT,
+    "testlib": CheckerProtocol.HYDRO_TESTLIB,
+    "lemon": CheckerProtocol.LEMON,
+    "syzoj": CheckerProtocol.SYZOJ,
+    "hustoj": CheckerProtocol.HUSTOJ,
+    "qduoj": CheckerProtocol.QDUOJ,
+    "kattis": CheckerProtocol.KATTIS,
+}
+# The id that a submission of each kind has on a stock server.
+_LANGUAGE_IDS = {".c": "c", ".cc": "cc", ".cpp": "cc", ".py": "py.py3", ".java": "java", ".pas": "pas"}
+_SERVER_MOST_TESTS, _SERVER_MOST_SECONDS = 100, 60
+
+
+def read_hydro(path: Path) -> Problem:
+    folder = Folder(path)
+    notes: list[str] = []
+    reader = SubtaskReader(folder, notes)
+    file = next(filter(None, map(folder.file, CONFIG_NAMES)), None)
+    if file and file.suffix.lower() == ".ini":
+        problem = Problem("Hydro", path, reader.read_ini(file), RULES, HYDRO_DEFAULT, files=FileIO())
+    else:
+        problem = _configured((read_yaml(file) if file else parse_yaml("", "")).fields(_KEYS, notes), reader)
+    tests = problem.tests
+    if len(tests) > _SERVER_MOST_TESTS or sum(t.limits.cpu_seconds for t in tests) > _SERVER_MOST_SECONDS:
+        message = _(
+            "A stock Hydro server refuses more than {tests} tests or {seconds} s of time limits in all."
+        )
+        notes.append(message.format(tests=_SERVER_MOST_TESTS, seconds=_SERVER_MOST_SECONDS))
+    return replace(problem, notes=tuple(dict.fromkeys(notes)))
+
+
+def _configured(config: Mapping[str, Node], reader: SubtaskReader) -> Problem:
+    kind = config["type"].choice({name: name for name in _TYPES}) if "type" in config else "default"
+    if kind not in ("default", "interactive"):
+        raise unsupported(kind)
+    if "multi_pass" in config and config["multi_pass"].integer() > 1:
+        raise unsupported("multi_pass")
+    solution_files, judge_files = (
+        tuple(map(reader.file, config[key].items())) if key in config else ()
+        for key in ("user_extra_files", "judge_extra_files")
+    )
+    problem = Problem(
+        "Hydro",
+        reader.folder.path,
+        reader.read(config),
+        RULES,
+        HYDRO_DEFAULT,
+        validators=(Validator(reader.file(_program(config["validator"]))),) if "validator" in config else (),
+        files=FileIO(),
+        solution_files=solution_files,
+        judge_files=judge_files,
+        time_factors=_factors(config.get("time_limit_rate")),
+        memory_factors=_factors(config.get("memory_limit_rate")),
+    )
+    if kind == "interactive":
+        return _with_interactor(problem, config, reader)
+    if "interactor" in config:
+        reader.notes.append(_('Hydro runs the interactor only with "type: interactive".'))
+    if "filename" in config and config["filename"].text:
+        name = config["filename"].file_name()
+        problem = replace(problem, files=FileIO(f"{name}.in", f"{name}.out"))
+    return _with_checker(problem, config, reader)
+
+
+def _with_interactor(problem: Problem, config: Mapping[str, Node], reader: SubtaskReader) -> Problem:
+    if "interactor" not in config:
+        raise config["type"].error(_("The interactor is not named."), _('Add "interactor: FILE".'))
+    if "checker" in config:
+        reader.notes.append(_("Hydro runs no checker on an interactive problem."))
+    source = reader.file(_program(config["interactor"]))
+    return replace(problem, interactor=Interactor(source, InteractorProtocol.HYDRO))
+
+
+def _with_checker(problem: Problem, config: Mapping[str, Node], reader: SubtaskReader) -> Problem:
+    way = config["checker_type"].choice(_CHECKER_TYPES) if "checker_type" in config else HYDRO_DEFAULT
+    name = _program(config["checker"]) if "checker" in config else None
+    if isinstance(way, Comparison):
+        if name and name.text:
+            message = _('Hydro does not run {checker} unless "checker_type" names its kind, such as testlib.')
+            reader.notes.append(name.placed(message.format(checker=name.text)))
+        return replace(problem, comparison=way)
+    if name is None:
+        raise config["checker_type"].error(_("The checker is not named."), _('Add "checker: FILE".'))
+    if name.text in STOCK_CHECKERS:
+        return replace(problem, comparison=STOCK_CHECKERS[name.text])
+    if "." not in name.text and not reader.folder.file(name.text):
+        raise name.invalid(suggest(name.text[:80], STOCK_CHECKERS))
+    return replace(problem, checker=Checker(reader.file(name), way))
+
+
+def _program(node: Node) -> Node:
+    """A program is named by its file, or as `{file, lang}`."""
+    return node.entries().get("file", node) if node.is_mapping else node
+
+
+def _factors(rates: Node | None) -> dict[str, float]:
+    by_id = {key: rate.number(0, 1000) or 1 for key, rate in rates.entries().items()} if rates else {}
+    return {suffix: by_id[language] for suffix, language in _LANGUAGE_IDS.items() if language in by_id}

@@ -1,0 +1,107 @@
+"""Inputs and answers that are matched by name alone: loose pairs, NOI data and oj's `test/`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from duipai.formats.paths import entries_of
+from duipai.formats.problem import Problem, StoredTest, shared_equally
+from duipai.i18n import _
+from duipai.model import FileIO
+from duipai.trial.comparisons import OJ
+
+TEST_FOLDERS = ("tests", "test", "testdata", "data", "testcases", "cases", "samples", "sample")
+# `.ans` comes first: beside it, `.out` is usually what the user's own program last wrote.
+_ANSWER_WORDS = ("ans", "answer", "out", "output", "ou", "ok", "a")
+# Each marks an input, and has the place of the word that marks its answer between its two groups.
+_INPUT_NAMES = [
+    re.compile(pattern)
+    for pattern in (
+        r"(.*\.)(?:in|input)(\.txt|)",
+        r"(.*\.)in(\.?\d+)",
+        r"((?:.*[-_\d ])?)(?:input|in)([-_. ]?\d+(?:[-_]\d+)*(?:\.txt)?)",
+        r"(.*\d[-_ ]?)(?:input|in)(\.txt)",
+    )
+]
+_INPUT_FOLDERS = ("in", "input", "inputs")
+_ANSWER_FOLDERS = ("ans", "answer", "answers", "out", "output", "outputs")
+_GROUP_FOLDER = re.compile(r"(?:sub(?:task)?|group|batch)[-_ ]?\d+|samples?|secret", re.IGNORECASE)
+_OJ_NAME = re.compile(r"(?:sample|random|hack|custom)-\d+")
+
+
+def read_pairs(folder: Path) -> Problem | None:
+    tests, notes = find_pairs(folder)
+    if not tests:
+        return None
+    if folder.name == "test" and any(_OJ_NAME.fullmatch(test.name) for test in tests):
+        return _oj_problem(folder, tests, notes)
+    problem = Problem(_("pairs of files"), folder, shared_equally(tests), notes=tuple(notes))
+    name = folder.name
+    numbered = re.compile(re.escape(name) + r"\d+", re.IGNORECASE)
+    if name.lower() not in TEST_FOLDERS and all(numbered.fullmatch(test.name) for test in tests):
+        name = tests[0].name[: len(name)]
+        return replace(problem, layout="NOI", files=FileIO(f"{name}.in", f"{name}.out", required=False))
+    return problem
+
+
+def _oj_problem(folder: Path, tests: list[StoredTest], notes: list[str]) -> Problem:
+    """In this layout an answer is optional."""
+    answered = [test for test in tests if test.answer is not None] or tests
+    if len(answered) < len(tests):
+        names = listed([test.name for test in tests if test.answer is None])
+        notes.append(_("These inputs have no answer and are left out: {names}.").format(names=names))
+    return Problem("oj", folder, shared_equally(answered), comparison=OJ, notes=tuple(notes))
+
+
+def find_pairs(folder: Path) -> tuple[list[StoredTest], list[str]]:
+    """The tests in natural order, and notes on what looks like part of a test but is not used."""
+    files = {name.lower(): (name, path) for name, path in _files_in(folder)}
+    tests = []
+    for key, (name, path) in files.items():
+        if candidates := _answer_names(key, files):
+            answer = next((files[other][1] for other in candidates if other != key and other in files), None)
+            tests.append(StoredTest(_test_name(name), path, answer))
+    numbered = {re.sub(r"[-_]?\d+$", "", test.name) for test in tests if test.name[-1:].isdigit()}
+    # Beside `add1.in`, `add.in` is the copy that a program with file I/O last read.
+    tests = [test for test in tests if test.name not in numbered or test.name[-1:].isdigit()]
+    names = {test.name.lower() for test in tests}
+    orphans = [
+        name
+        for key, (name, _path) in files.items()
+        if (match := re.fullmatch(r"(.*\d)\.(?:out|ans)", key)) and match[1] not in names and "/" not in key
+    ]
+    notes = [_("These answers have no input: {names}.").format(names=listed(orphans))] if orphans else []
+    return natsorted(tests, key=lambda test: test.name, alg=ns.IGNORECASE), notes
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")
+
+
+def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
+    for entry in entries_of(folder):
+        if entry.is_file():
+            yield entry.name, entry
+        elif entry.name.lower() in _INPUT_FOLDERS + _ANSWER_FOLDERS or _GROUP_FOLDER.fullmatch(entry.name):
+            yield from ((f"{entry.name}/{file.name}", file) for file in entries_of(entry) if file.is_file())
+
+
+def _answer_names(key: str, files: dict[str, tuple[str, Path]]) -> list[str]:
+    """Where the answer to this file may be; nowhere if it is not an input."""
+    folder, slash, name = key.rpartition("/")
+    match = next(filter(None, (pattern.fullmatch(name) for pattern in _INPUT_NAMES)), None)
+    names = [match[1] + word + match[2] for word in _ANSWER_WORDS] if match else []
+    if folder in _INPUT_FOLDERS:
+        return [f"{other}/{answer}" for other in _ANSWER_FOLDERS for answer in [*names, name]]
+    if folder in _ANSWER_FOLDERS:
+        return []
+    if not names and (name.isdigit() or any(f"{key}.{word}" in files for word in ("a", "ans"))):
+        names = [f"{name}.{word}" for word in _ANSWER_WORDS]
+    return [folder + slash + answer for answer in names]
+
+
+def _test_name(file: str) -> str:
+    return re.sub(r"(?i)^(?:in|inputs?)/|(?<=.)(?:\.in(?:put)?)?(?:\.txt)?$", "", file)

@@ -1,0 +1,189 @@
+"""A Polygon (Codeforces) package, which `problem.xml` describes."""
+
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.paths import Folder, is_inside
+from duipai.formats.problem import (
+    MOST_TESTS,
+    Aggregation,
+    Checker,
+    Interactor,
+    Problem,
+    Recipe,
+    StoredTest,
+    Subtask,
+    Validator,
+    shared_equally,
+)
+from duipai.i18n import _
+from duipai.model import FileIO, Limits
+from duipai.trial.comparisons import TOKENS, parse_comparison
+
+_LINE = "{duipai}line"  # the attribute in which each element keeps its position
+
+
+def read_polygon(path: Path) -> Problem:
+    return _Package(path).problem()
+
+
+class _Package:
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self.folder = Folder(path.parent)
+        self.root = _parse(read_config(path), path.name)
+        self.generators = {
+            Path(source.get("path", "")).stem: source
+            for source in self.root.iterfind("files/executables/*/source")
+        }
+
+    def problem(self) -> Problem:
+        judging = self._child(self.root, "judging")
+        if judging.get("run-count", "1") != "1":
+            raise unsupported("run-count")
+        if self.root.find("files/resources/file/assets/asset[@name='solution']") is not None:
+            raise unsupported(_("a grader that is linked with the solution"))
+        testset = judging.find("testset[@name='tests']")
+        interactor = self._source("assets/interactor")
+        validator = self._source("assets/validators/validator")
+        resources = (self._attribute(file, "path") for file in self.root.iterfind("files/resources/file"))
+        problem = Problem(
+            "Polygon",
+            self.folder.path,
+            self._subtasks(self._child(judging, "testset") if testset is None else testset),
+            comparison=TOKENS,
+            interactor=Interactor(interactor) if interactor else None,
+            validators=(Validator(validator),) if validator else (),
+            reference=self._source("assets/solutions/solution[@tag='main']"),
+            files=FileIO(self._file_name(judging, "input-file"), self._file_name(judging, "output-file")),
+            judge_files=tuple(name.file_in(self.folder) for name in resources if self.folder.file(name.text)),
+        )
+        return self._with_checker(problem)
+
+    def _with_checker(self, problem: Problem) -> Problem:
+        checker = self._child(self.root, "assets/checker")
+        name = checker.get("name", "")
+        if name.startswith("std::") and not problem.interactor and (stock := parse_comparison(name)):
+            return replace(problem, comparison=stock)
+        source = self._source("assets/checker") or self.folder.file("check.cpp")
+        path = self._attribute(self._child(checker, "source"), "path")
+        return replace(problem, checker=Checker(source or path.file_in(self.folder)))
+
+    def _subtasks(self, testset: Element) -> tuple[Subtask, ...]:
+        elements = testset.findall("tests/test")
+        count = len(elements) or self._text(testset, "test-count").integer(0, MOST_TESTS)
+        elements = elements or [Element("test")] * count
+        limits = Limits(
+            self._text(testset, "time-limit").number(1) / 1000, self._text(testset, "memory-limit").integer(1)
+        )
+        tests = [self._test(testset, element, number, limits) for number, element in enumerate(elements, 1)]
+        described = {group.get("name"): group for group in testset.iterfind("groups/group")}
+        groups: dict[str, list[StoredTest]] = {}
+        for element, test in zip(elements, tests, strict=True):
+            groups.setdefault(element.get("group", ""), []).append(test)
+        subtasks = tuple(self._group(name, groups[name], described.get(name, Element(""))) for name in groups)
+        return subtasks if any(subtask.points for subtask in subtasks) else shared_equally(tests)
+
+    def _group(self, name: str, tests: list[StoredTest], group: Element) -> Subtask:
+        needs = tuple(other.get("group", "") for other in group.iterfind("dependencies/dependency"))
+        points = sum(test.points for test in tests)
+        if group.get("points-policy") != "complete-group":
+            return Subtask(name, points, tuple(tests), Aggregation.SUM, needs)
+        points = self._points(group) or points
+        return Subtask(name, points, tuple(replace(t, points=points) for t in tests), Aggregation.MIN, needs)
+
+    def _test(self, testset: Element, element: Element, number: int, limits: Limits) -> StoredTest:
+        given, answer = (
+            self._numbered(testset, f"{kind}-path-pattern", number) for kind in ("input", "answer")
+        )
+        recipe = (
+            self._recipe(element) if "cmd" in element.attrib and not self.folder.file(given.text) else None
+        )
+        group = ("--group", element.attrib["group"]) if "group" in element.attrib else ()
+        return StoredTest(
+            str(number),
+            b"" if recipe else given.file_in(self.folder),
+            self.folder.file(answer.text),
+            limits,
+            self._points(element),
+            number,
+            validator_arguments=("--testset", testset.get("name", "tests"), *group),
+            recipe=recipe,
+        )
+
+    def _recipe(self, element: Element) -> Recipe:
+        command = self._attribute(element, "cmd")
+        try:
+            name, *arguments = shlex.split(command.text)
+            source = self.generators[name.removesuffix(".exe")]
+        except (KeyError, ValueError):
+            raise command.invalid(
+                _("Start it with a generator of the package, or use the full package.")
+            ) from None
+        output = self._attribute(element, "from-file")
+        generator = self._attribute(source, "path").file_in(self.folder)
+        return Recipe(generator, tuple(arguments), output.file_name() if output.text else None)
+
+    def _numbered(self, testset: Element, key: str, number: int) -> Value:
+        pattern = self._text(testset, key)
+        if not re.fullmatch(r"[^%]*%0?\d?d[^%]*", pattern.text, re.ASCII):
+            raise pattern.invalid(_("Give a pattern such as {example}.").format(example="tests/%02d"))
+        if not is_inside(self.folder.resolve(pattern.text), self.folder.path):
+            raise pattern.invalid(_("A package can only use files in its own folder."))
+        return replace(pattern, text=pattern.text % number)
+
+    def _source(self, path: str) -> Path | None:
+        source = self.root.find(f"{path}/source")
+        if source is None:
+            return None
+        name = self._attribute(source, "path")
+        # An absent interactor would turn the problem into another one; the rest may not be needed.
+        return name.file_in(self.folder) if "interactor" in path or self.folder.file(name.text) else None
+
+    def _file_name(self, judging: Element, key: str) -> str | None:
+        name = self._attribute(judging, key)
+        return None if name.text in ("", "stdin", "stdout") else name.file_name()
+
+    def _points(self, element: Element) -> float:
+        return self._attribute(element, "points").number() if "points" in element.attrib else 0
+
+    def _child(self, parent: Element, path: str) -> Element:
+        child = parent.find(path)
+        if child is None:
+            raise self._attribute(parent, path).error(
+                _("The element {name} is missing.").format(name=path), _("Download the package again.")
+            )
+        return child
+
+    def _text(self, parent: Element, path: str) -> Value:
+        child = self._child(parent, path)
+        return replace(self._attribute(child, path), text=(child.text or "").strip())
+
+    def _attribute(self, element: Element, key: str) -> Value:
+        return Value(self.name, int(element.get(_LINE, 1)), key, element.get(key, "").strip())
+
+
+def _parse(text: str, file: str) -> Element:
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+
+    def refuse_entities(*_details: object) -> None:
+        raise expat.ExpatError("entity declaration")
+
+    parser.StartElementHandler = lambda tag, attributes: builder.start(
+        tag, attributes | {_LINE: str(parser.CurrentLineNumber)}
+    )
+    parser.EndElementHandler = builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.EntityDeclHandler = refuse_entities
+    try:
+        parser.Parse(text.lstrip(), True)
+    except expat.ExpatError as error:
+        raise Value(file, parser.CurrentLineNumber, "", "").error(
+            _("This is not valid XML: {reason}.").format(reason=error), _("Download the package again.")
+        ) from error
+    return builder.close()

@@ -1,0 +1,129 @@
+"""YAML read as text with positions: `01` stays a file name, and `no` stays a word."""
+
+import difflib
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from duipai.errors import ConfigError
+from duipai.formats.config import Value, read_config
+from duipai.i18n import _
+
+MOST_NESTING = 32
+MOST_VALUES = 1_000_000
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NULL = "tag:yaml.org,2002:null"
+_MISSPELT = 0.75  # how alike an unknown key and a known one must be
+
+
+@dataclass(frozen=True)
+class Node(Value):
+    node: yaml.Node
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.node, yaml.SequenceNode)
+
+    @property
+    def is_quoted(self) -> bool:
+        return isinstance(self.node, yaml.ScalarNode) and bool(self.node.style)
+
+    def items(self) -> list["Node"]:
+        if not self.is_list:
+            message = _("{key} must be a list.").format(key=self.key)
+            raise self.error(message, _('Put each item on its own line, after "- ".'))
+        return [_wrap(item, self.file, self.key, item) for item in self.node.value]
+
+    def words(self) -> tuple[str, ...]:
+        """A list of words, or one text of them."""
+        return tuple(item.text for item in self.items()) if self.is_list else tuple(self.text.split())
+
+    def entries(self) -> dict[str, "Node"]:
+        """The keys of a mapping that have a value."""
+        if not self.is_mapping:
+            raise self.invalid(_('Write "key: value", with an ASCII colon and a space after it.'))
+        own: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key, value in self.node.value:
+            entry = _wrap(value, self.file, _text_of(key), key)
+            if entry.key in own:
+                message = _("{key} is given twice.").format(key=entry.key)
+                raise entry.error(message, _("Remove one of the two."))
+            if entry.key == "<<":
+                for source in entry.items() if entry.is_list else [entry]:
+                    merged = source.entries() | merged
+            else:
+                own[entry.key] = entry
+        return {key: entry for key, entry in (merged | own).items() if entry.node.tag != _NULL}
+
+    def fields(self, known: Collection[str], notes: list[str]) -> dict[str, "Node"]:
+        """The entries. Judges ignore a key they do not know, which hides a misspelt one."""
+        entries = self.entries()
+        for key, entry in entries.items():
+            if key in known:
+                continue
+            if difflib.get_close_matches(key[:80].lower(), known, n=1, cutoff=_MISSPELT):
+                raise entry.unknown_key(known)
+            notes.append(entry.placed(_("The key {key} is unknown and has no effect.").format(key=key[:80])))
+        return entries
+
+
+def read_yaml(path: Path, shown_as: str = "") -> Node:
+    return parse_yaml(read_config(path), shown_as or path.name)
+
+
+def parse_yaml(text: str, file: str) -> Node:
+    try:
+        _check_size(text, file)
+        root = yaml.compose(text, _Loader)
+    except yaml.YAMLError as error:
+        raise _syntax_error(error, text, file) from error
+    if root is None or root.tag == _NULL:
+        return Node(file, 1, file, "", yaml.MappingNode("", []))
+    return _wrap(root, file, file, root)
+
+
+def _check_size(text: str, file: str) -> None:
+    """Deep nesting overflows the parser's stack, and a few aliases can stand for billions of values."""
+    sizes: dict[str | None, int] = {}
+    enclosing: list[tuple[str | None, int]] = []
+    count = 0
+    for event in yaml.parse(text, _Loader):
+        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            enclosing.append((event.anchor, count))
+            sizes[event.anchor] = MOST_VALUES  # an alias inside its own anchor never ends
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = enclosing.pop()
+            sizes[anchor] = count - before
+        if len(enclosing) > MOST_NESTING or count > MOST_VALUES:
+            message = _("There are more than {values} values or {levels} levels of nesting.")
+            raise Value(file, event.start_mark.line + 1 if event.start_mark else 1, "", "").error(
+                message.format(values=MOST_VALUES, levels=MOST_NESTING), _("Check that it is the right file.")
+            )
+
+
+def _syntax_error(error: yaml.YAMLError, text: str, file: str) -> ConfigError:
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line + 1 if mark else text.encode().count(b"\n", 0, getattr(error, "position", 0)) + 1
+    reason = getattr(error, "problem", None) or getattr(error, "reason", "")
+    return Value(file, line, "", "").error(
+        _("This is not valid YAML: {reason}.").format(reason=reason),
+        _('Indent with spaces, not tabs, and write "key: value" with an ASCII colon and a space.'),
+    )
+
+
+def _wrap(node: yaml.Node, file: str, key: str, place: yaml.Node) -> Node:
+    return Node(file, place.start_mark.line + 1, key, _text_of(node), node)
+
+
+def _text_of(node: yaml.Node) -> str:
+    if isinstance(node, yaml.ScalarNode):
+        return str(node.value).strip()
+    return "{...}" if isinstance(node, yaml.MappingNode) else "[...]"

@@ -1,0 +1,127 @@
+"""Build programs as packages hold them: as files, folders, commands, or with scripts of their own."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from duipai.data import digest_of, head_of
+from duipai.errors import CompileError, ConfigError
+from duipai.formats.config import unsupported
+from duipai.formats.paths import Folder, entries_of
+from duipai.formats.problem import Problem
+from duipai.i18n import _
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locating import Source, locate
+from duipai.toolchains.program import Program
+from duipai.toolchains.tools import run_tool
+
+_HYDRO_NAMES = {".cpp": "foo.cc", ".java": "Main.java"}  # of the solution; otherwise foo and its own suffix
+
+
+def build_member(program: Path | str, problem: Problem, builder: Builder, scratch: Path) -> Program:
+    """One of the package's own programs."""
+    includes = _folders_of(problem.judge_files)
+    if isinstance(program, Path) and program.is_dir():
+        return _build_folder(program, builder, scratch)
+    source = runnable(locate(program, problem.folder), builder)
+    if source.path.parent != problem.folder and (problem.folder / "testlib.h").is_file():
+        includes.append(problem.folder)
+    return builder.build(source, include_folders=includes)
+
+
+def runnable(source: Source, builder: Builder) -> Source:
+    """Elsewhere than on Windows, the source beside a Windows executable stands in for it."""
+    if (
+        os.name == "nt"
+        or source.home
+        or source.path.suffix.lower() != ".exe"
+        or head_of(source.path, 2) != b"MZ"
+    ):
+        return source
+    folder = Folder(source.path.parent)
+    if path := next(filter(None, (folder.file(source.path.stem + end) for end in builder.languages)), None):
+        return replace(source, name=path.name, path=path)
+    raise ConfigError(
+        _("{name} is a Windows program, which cannot run here.").format(name=source.name),
+        _("Put its source beside it, under the same name."),
+    )
+
+
+def build_solution(
+    source: Source, problem: Problem, builder: Builder, scratch: Path
+) -> tuple[Program, tuple[Path, ...]]:
+    """The solution, and the files to place in its working folder."""
+    extras = problem.solution_files
+    if source.path.is_dir():
+        return _build_folder(source.path, builder, scratch), extras
+    if any(path.name in ("compile.sh", "execute.sh") for path in extras):
+        return _build_by_scripts(source, extras, builder, scratch)
+    program = builder.build(source, include_folders=_folders_of(extras))
+    modules = {"PYTHONPATH": os.curdir} if extras else {}
+    return replace(program, environment={**program.environment, **modules}), extras
+
+
+def _folders_of(files: Sequence[Path]) -> list[Path]:
+    return list(dict.fromkeys(path.parent for path in files))
+
+
+def _build_folder(folder: Path, builder: Builder, scratch: Path) -> Program:
+    """A Kattis program: the scripts `build` and `run`, or sources of which one is the entry."""
+    if (folder / "build").is_file() or (folder / "run").is_file():
+        copy = shutil.copytree(folder, Path(tempfile.mkdtemp(dir=scratch), folder.name))
+        if (copy / "build").is_file():
+            _run_script("sh", "build", copy)
+        (copy / "run").chmod(0o755)
+        return replace(builder.build(Source(folder.name, copy / "run")), name=folder.name)
+    sources = [path for path in entries_of(folder) if builder.language_of(path)]
+    if not sources:
+        message = _("{name} holds no source in a known language.").format(name=folder.name)
+        raise ConfigError(message, _("Give the program with an option."))
+    entry = max(
+        sources, key=lambda path: (path.stem.strip("_").lower() == "main", b"main" in path.read_bytes())
+    )
+    language = builder.language_of(entry)
+    others = [path for path in sources if path != entry] if language and language.dialect else []
+    linked = [path for path in others if builder.language_of(path) is language]
+    # The macros carry the other sources' content into the key of the cached build.
+    flags = [word for path in linked for word in (str(path), f"-DDUIPAI_{digest_of(path)}")]
+    return builder.build(Source(entry.name, entry), flags=flags)
+
+
+def _build_by_scripts(
+    source: Source, extras: tuple[Path, ...], builder: Builder, scratch: Path
+) -> tuple[Program, tuple[Path, ...]]:
+    """On Hydro, `compile.sh` turns the source into `foo`, and `execute.sh` runs that."""
+    if builder.confines:
+        raise unsupported("compile.sh, execute.sh")
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    for path in extras:
+        shutil.copy(path, folder)
+    suffix = source.path.suffix.lower()
+    shutil.copy(source.path, folder / _HYDRO_NAMES.get(suffix, f"foo{suffix}"))
+    built = folder / "foo"
+    if (folder / "compile.sh").exists():
+        _run_script("bash", "compile.sh", folder)
+    else:
+        program = builder.build(source, include_folders=_folders_of(extras))
+        shutil.copy(program.command[0] if len(program.command) == 1 else source.path, built)
+    if (folder / "execute.sh").exists():
+        return Program(source.name, (_shell("bash"), "execute.sh")), tuple(
+            filter(Path.is_file, folder.iterdir())
+        )
+    if not built.is_file():
+        raise CompileError(_("compile.sh did not make the program foo."), _("Check the solution's language."))
+    return Program(source.name, (str(built),)), extras
+
+
+def _run_script(shell: str, name: str, folder: Path) -> None:
+    result = run_tool([_shell(shell), name], folder, None)
+    if not result.succeeded:
+        raise CompileError(_("The package's script {name} failed.").format(name=name), "", result.messages)
+
+
+def _shell(name: str) -> str:
+    return str(locate(name).path)

@@ -1,0 +1,87 @@
+"""The user's settings on top of a package, and the programs that lie beside loose tests."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from duipai.formats.problem import Checker, Interactor, Problem, Validator
+from duipai.formats.recognition import open_problem
+from duipai.model import FileIO, Role
+from duipai.search.roles import Programs
+from duipai.settings import Options, Settings, load_settings
+from duipai.toolchains.locating import Source
+from duipai.trial.comparisons import parse_comparison
+
+
+@contextmanager
+def open_configured(
+    path: Path, solution: Path | None, **options: Unpack[Options]
+) -> Iterator[tuple[Problem, Settings]]:
+    with open_problem(path, solution) as problem:
+        place = path if path.is_dir() else path.parent
+        # `duipai.toml` lies with the programs, which may be one folder up from the tests.
+        places = [place, *(folder for folder in problem.program_folders if folder == place.absolute().parent)]
+        settings = load_settings(next((p for p in places if (p / "duipai.toml").is_file()), place), **options)
+        yield configured(problem, settings, solution), settings
+
+
+def configured(problem: Problem, settings: Settings, solution: Path | None = None) -> Problem:
+    def program(role: Role) -> Path | str | None:
+        source = settings.source(role) or _revealed(role, problem, settings, solution)
+        return _as_command(source) if source else None
+
+    problem = _with_limits(problem, settings, solution.suffix.lower() if solution else "")
+    if comparison := parse_comparison(settings.checker or ""):
+        problem = replace(_without_own_checking(problem), comparison=comparison, checker=None)
+    elif checker := program(Role.CHECKER):
+        problem = replace(_without_own_checking(problem), checker=Checker(checker))
+    if interactor := program(Role.INTERACTOR):
+        problem = replace(problem, interactor=Interactor(interactor))
+    if validator := program(Role.VALIDATOR):
+        tests = [replace(test, validator_arguments=()) for test in problem.tests]
+        problem = replace(problem.with_tests(tests), validators=(Validator(validator),))
+    if settings.input_file or settings.output_file:
+        names = (
+            settings.input_file or problem.files.input_name,
+            settings.output_file or problem.files.output_name,
+        )
+        problem = replace(problem, files=FileIO(*names, required=False))
+    return problem
+
+
+def _with_limits(problem: Problem, settings: Settings, suffix: str) -> Problem:
+    time, memory = problem.time_factors.get(suffix, 1), problem.memory_factors.get(suffix, 1)
+    changed = {
+        limits: settings.limits(
+            replace(
+                limits, cpu_seconds=limits.cpu_seconds * time, memory_bytes=int(limits.memory_bytes * memory)
+            )
+        )
+        for limits in {test.limits for test in problem.tests}
+    }
+    problem = problem.with_tests([replace(test, limits=changed[test.limits]) for test in problem.tests])
+    return replace(problem, pace=None) if settings.time_limit else problem
+
+
+def _without_own_checking(problem: Problem) -> Problem:
+    return problem.with_tests([replace(t, comparison=None, checker_arguments=()) for t in problem.tests])
+
+
+def _revealed(role: Role, problem: Problem, settings: Settings, solution: Path | None) -> Source | None:
+    for folder in problem.program_folders:
+        source = Programs(Settings(folder, languages=settings.languages)).revealed(role)
+        if source and source.path != solution:
+            return source
+    return None
+
+
+def _as_command(source: Source) -> Path | str:
+    if not (source.arguments or source.tool or source.home):
+        return source.path
+    words = [*([source.tool] if source.tool else []), str(source.path), *source.arguments]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

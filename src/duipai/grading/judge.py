@@ -1,0 +1,80 @@
+"""Judge one solution on a problem's stored tests."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from duipai.data import Data, digest_of, scratch_folder, take_file, write_data
+from duipai.errors import CompileError
+from duipai.grading.building import runnable
+from duipai.grading.configuring import open_configured
+from duipai.grading.examining import Exam
+from duipai.grading.jury import Jury, convene
+from duipai.grading.loop import run_tests, skipped
+from duipai.grading.results import CaseResult, JudgeResult, OnEvent, Started
+from duipai.grading.scoring import score
+from duipai.model import Role, Verdict
+from duipai.settings import Options, Settings
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.cache import cache_root
+from duipai.toolchains.locating import locate
+
+
+def judge(
+    solution: str | Path,
+    problem: str | Path = ".",
+    *,
+    on_event: OnEvent | None = None,
+    **options: Unpack[Options],
+) -> JudgeResult:
+    """Give the verdict and the score that the problem's own judge would. It may be a folder or a zip.
+
+    A solution that fails or does not compile is a result. A fault of the set-up raises DuipaiError.
+    """
+    emit = on_event or (lambda _event: None)
+    source = locate(solution)
+    with open_configured(Path(problem), source.path, **options) as (task, settings):
+        builder = Builder(settings.build)
+        source = runnable(source, builder)
+        with convene(task, builder, settings.jobs, settings.source(Role.REFERENCE)) as jury:
+            try:
+                exam = jury.exam_for(source, builder)
+            except CompileError as error:
+                nothing = score(task, skipped(task.tests))
+                return replace(nothing, verdict=Verdict.CE, score=0, compile_error=str(error))
+            results = _sit(exam, jury, settings, emit)
+            # A derived limit is never below the one that was tried, so only a timeout needs it measured.
+            if task.pace and any(result.verdict is Verdict.TLE for result in results):
+                tried, jury = jury.problem.tests, jury.paced(builder, settings.jobs)
+                if jury.problem.tests != tried:
+                    results = _sit(exam, jury, settings, emit)
+            return _with_transcript(score(jury.problem, list(map(_lasting, results))))
+
+
+def _sit(exam: Exam, jury: Jury, settings: Settings, emit: OnEvent) -> list[CaseResult]:
+    problem = replace(jury.problem, notes=jury.problem.notes + exam.solution.notes)
+    emit(Started(problem, exam.solution.name))
+    return run_tests(exam, problem.tests, settings.jobs, stop_first=settings.stop_first, on_result=emit)
+
+
+def _lasting(result: CaseResult) -> CaseResult:
+    """The answer may lie in an unpacked zip, which is about to go."""
+    if not (result.evidence and result.evidence.answer is not None):
+        return result
+    return replace(result, evidence=replace(result.evidence, answer=_copy_of(result.evidence.answer)))
+
+
+def _copy_of(data: Data) -> Data:
+    with scratch_folder() as folder:
+        write_data(data, Path(folder, "copy"))
+        return take_file(Path(folder, "copy"))
+
+
+def _with_transcript(result: JudgeResult) -> JudgeResult:
+    failure = result.first_failure
+    if not (failure and failure.evidence and (text := failure.evidence.transcript)):
+        return result
+    path = cache_root() / "transcripts" / f"{digest_of(text):016x}.log"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text)
+    return replace(result, transcript=path)

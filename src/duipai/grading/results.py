@@ -1,0 +1,77 @@
+"""What judging reports: per test while it runs, and in all at the end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from duipai.data import Data
+from duipai.formats.problem import Problem
+from duipai.model import Verdict
+from duipai.trial.difference import Difference
+
+
+@dataclass(frozen=True)
+class Evidence:
+    output: Data
+    answer: Data | None
+    errors: bytes  # the solution's stderr
+    difference: Difference | None = None
+    transcript: bytes | None = None
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    name: str
+    verdict: Verdict
+    share: float = 0  # of the test's points
+    cpu_seconds: float | None = None  # None for a test that did not run
+    wall_seconds: float | None = None
+    peak_bytes: int | None = None
+    message: str = ""
+    evidence: Evidence | None = None  # every event has it; of the results, only the first failure
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict not in (Verdict.AC, Verdict.SKIPPED)
+
+
+@dataclass(frozen=True)
+class SubtaskResult:
+    name: str
+    verdict: Verdict
+    score: float
+    full_score: float
+    tests: tuple[CaseResult, ...]
+    counted: int  # how many of the first tests the judge itself would have run
+    blocked_by: tuple[str, ...] = ()  # the failed subtasks that it depends on
+
+
+@dataclass(frozen=True)
+class JudgeResult:
+    verdict: Verdict
+    score: float
+    full_score: float
+    subtasks: tuple[SubtaskResult, ...]
+    notes: tuple[str, ...] = ()
+    compile_error: str = ""
+    transcript: Path | None = None  # of the first failed test of an interactive problem
+
+    @property
+    def tests(self) -> list[CaseResult]:
+        return [test for subtask in self.subtasks for test in subtask.tests]
+
+    @property
+    def first_failure(self) -> CaseResult | None:
+        return next((test for test in self.tests if test.failed), None)
+
+
+@dataclass(frozen=True)
+class Started:
+    """A result for each test follows, in order. It comes again if a derived time limit turns out larger."""
+
+    problem: Problem
+    program: str
+
+
+OnEvent = Callable[[Started | CaseResult], None]

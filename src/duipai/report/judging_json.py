@@ -1,0 +1,42 @@
+"""The results of `judge`, `validate` and `run` as JSON objects."""
+
+from duipai.grading.results import CaseResult, JudgeResult
+
+
+def judge_json(result: JudgeResult) -> dict[str, object]:
+    return {
+        "verdict": result.verdict,
+        "score": _number(result.score),
+        "full_score": _number(result.full_score),
+        "tests": [
+            case_json(test) | {"subtask": subtask.name, "counted": position < subtask.counted}
+            for subtask in result.subtasks
+            for position, test in enumerate(subtask.tests)
+        ],
+        "subtasks": [
+            {
+                "name": s.name,
+                "verdict": s.verdict,
+                "score": _number(s.score),
+                "full_score": _number(s.full_score),
+            }
+            for s in result.subtasks
+        ],
+        "notes": result.notes,
+        "compile_error": result.compile_error or None,
+        "transcript": result.transcript,
+    }
+
+
+def case_json(test: CaseResult) -> dict[str, object]:
+    return {
+        "name": test.name,
+        "verdict": test.verdict,
+        "cpu_ms": None if test.cpu_seconds is None else round(test.cpu_seconds * 1000),
+        "memory_kib": test.peak_bytes and test.peak_bytes >> 10,
+        "message": test.message,
+    }
+
+
+def _number(points: float) -> float:
+    return int(points) if points % 1 == 0 else points
