@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from threading import Event
 
 from duipai.toolchains.program import INSIDE
 from duipai.toolchains.tools import find_tool
 
-_SOURCES = ("chance.c", "files.c", "memory.c", "server.c")
+_SOURCES = ("chance.c", "files.c", "flushing.c", "memory.c", "server.c")
 CAN_PRELOAD = sys.platform == "linux"
 
 # Imports whose effects lie in the process's own memory and descriptors. Any other one means fork.
@@ -51,6 +51,12 @@ def can_preload_into(symbols: Iterable[str]) -> bool:
 
 def is_rewindable(symbols: Iterable[str]) -> bool:
     return all(re.fullmatch(_UNDOABLE, symbol, re.VERBOSE) for symbol in symbols)
+
+
+def may_defer_flushes(symbols: Sequence[str]) -> bool:
+    """Whether all that it prints passes through one buffer, which is flushed when it ends."""
+    bypass = r"write|f?d?open(?:64)?|_exit|_Exit|.*(?:sync_with_stdio|filebuf|fstream).*"
+    return is_rewindable(symbols) and not any(re.fullmatch(bypass, symbol) for symbol in symbols)
 
 
 def preload_library(compilers: Iterable[str], stop: Event | None) -> Path | None:
