@@ -4,9 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from duipai.api import contest as contest
     from duipai.api import shrink as shrink
     from duipai.api import stress as stress
+    from duipai.authoring.export import export as export
+    from duipai.authoring.make import make as make
     from duipai.errors import DuipaiError as DuipaiError
+    from duipai.grading.judge import judge as judge
+    from duipai.grading.run import run as run
+    from duipai.grading.validate import validate as validate
     from duipai.model import Verdict as Verdict
     from duipai.search.describing import shape as shape
     from duipai.search.scale import scale as scale
@@ -15,10 +21,16 @@ if TYPE_CHECKING:
 _HOMES = {
     "DuipaiError": "errors",
     "Verdict": "model",
+    "contest": "api",
+    "export": "authoring.export",
+    "judge": "grading.judge",
+    "make": "authoring.make",
+    "run": "grading.run",
     "scale": "search.scale",
     "shape": "search.describing",
     "shrink": "api",
     "stress": "api",
+    "validate": "grading.validate",
 }
 
 

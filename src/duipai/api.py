@@ -1,11 +1,14 @@
 """The functions of `import duipai` that need both a workflow and its report."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from duipai.search.results import OnEvent, StressResult
 from duipai.search.stress import search
 from duipai.settings import Options, load_settings
+
+if TYPE_CHECKING:
+    from duipai.contests.results import ContestResult, OnProgress
 
 
 def stress(
@@ -34,6 +37,26 @@ def shrink(
 
     settings = load_settings(folder, **(options | {"no_shrink": False}))
     return _logged(shrink_given(Path(input), settings, on_event or (lambda _event: None)))
+
+
+def contest(
+    folder: str | Path = ".",
+    *,
+    rejudge: bool = False,
+    trust_code: bool = False,
+    on_event: "OnProgress | None" = None,
+    **options: Unpack[Options],
+) -> "ContestResult":
+    """Judge every contestant under `source/` on every task under `data/`, and save the standings there.
+
+    Only what changed since the last call is judged, unless `rejudge` is set. The contestants' code runs in a
+    sandbox; where there is none, this raises DuipaiError unless `trust_code` is set.
+    """
+    from duipai.contests.contest import judge_contest
+    from duipai.report.contest import saved_reports
+
+    result = judge_contest(folder, rejudge, trust_code, on_event or (lambda _event: None), **options)
+    return saved_reports(result, Path(folder).absolute())
 
 
 def _logged(result: StressResult) -> StressResult:

@@ -12,10 +12,13 @@ from duipai.i18n import _
 _COMMANDS = [
     "stress",
     "judge",
+    "run",
+    "validate",
     "shrink",
     "shape",
     "make",
     "export",
+    "contest",
 ]
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 

@@ -96,7 +96,7 @@ def _task(task: _Part, data: Folder) -> Task:
         _subtasks(task.at("testCases"), data),
         Rules(whole_points=True),
         files=FileIO(_file_name(task, "Input"), _file_name(task, "Output")),
-        notes=_compiler_notes(task, title),
+        notes=_compiler_notes(task),
     )
     in_subfolder = task.at("subFolderCheck", False).is_true()
     return Task(title, source_name, _with_comparison(problem, task, data), in_subfolder)
@@ -156,12 +156,12 @@ def _with_comparison(problem: Problem, task: _Part, data: Folder) -> Problem:
             return replace(problem, checker=Checker(path, _CHECKER_MODES[number]))
 
 
-def _compiler_notes(task: _Part, title: str) -> tuple[str, ...]:
+def _compiler_notes(task: _Part) -> tuple[str, ...]:
     chosen = task.at("compilerConfiguration", {}).value
     names = (
         [f"{tool}: {name}" for tool, name in chosen.items() if name != "default"]
         if isinstance(chosen, dict)
         else []
     )
-    message = _("The compiler settings of {task} ({names}) stay in LemonLime. Give flags with --cxxflags.")
-    return (message.format(task=title, names=", ".join(names)),) if names else ()
+    message = _("Its compiler settings ({names}) stay in LemonLime. Give flags with --cxxflags.")
+    return (message.format(names=", ".join(names)),) if names else ()

@@ -1,8 +1,5 @@
 """The user's settings on top of a package, and the programs that lie beside loose tests."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -31,11 +28,10 @@ def open_configured(
 
 
 def configured(problem: Problem, settings: Settings, solution: Path | None = None) -> Problem:
-    def program(role: Role) -> Path | str | None:
-        source = settings.source(role) or _revealed(role, problem, settings, solution)
-        return _as_command(source) if source else None
+    def program(role: Role) -> Source | None:
+        return settings.source(role) or _revealed(role, problem, settings, solution)
 
-    problem = _with_limits(problem, settings, solution.suffix.lower() if solution else "")
+    problem = with_limits(problem, settings, solution.suffix.lower() if solution else "")
     if comparison := parse_comparison(settings.checker or ""):
         problem = replace(_without_own_checking(problem), comparison=comparison, checker=None)
     elif checker := program(Role.CHECKER):
@@ -54,7 +50,7 @@ def configured(problem: Problem, settings: Settings, solution: Path | None = Non
     return problem
 
 
-def _with_limits(problem: Problem, settings: Settings, suffix: str) -> Problem:
+def with_limits(problem: Problem, settings: Settings, suffix: str) -> Problem:
     time, memory = problem.time_factors.get(suffix, 1), problem.memory_factors.get(suffix, 1)
     changed = {
         limits: settings.limits(
@@ -78,10 +74,3 @@ def _revealed(role: Role, problem: Problem, settings: Settings, solution: Path |
         if source and source.path != solution:
             return source
     return None
-
-
-def _as_command(source: Source) -> Path | str:
-    if not (source.arguments or source.tool or source.home):
-        return source.path
-    words = [*([source.tool] if source.tool else []), str(source.path), *source.arguments]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from threading import Event
 
 from duipai.formats.problem import StoredTest
 from duipai.grading.examining import Exam, Examiner
@@ -22,13 +23,18 @@ def run_tests(
     *,
     stop_first: bool = False,
     on_result: Callable[[CaseResult], None] = lambda _result: None,
+    floor: Floor | None = None,
+    stop: Event | None = None,
 ) -> list[CaseResult]:
-    """A result for each test, the same at any number of jobs."""
+    """A result for each test, the same at any number of jobs.
+
+    Calls that run side by side share a floor, and an event that calls them off.
+    """
     jobs = min(jobs, len(tests))
-    work = partial(_examine_in_company, Floor()) if jobs > 1 else Examiner.examine
+    work = partial(_examine_in_company, floor or Floor()) if floor or jobs > 1 else Examiner.examine
     results: list[CaseResult] = []
     has_failed = False
-    with in_order(partial(Examiner, exam), work, tests, jobs) as examined:
+    with in_order(lambda own: Examiner(exam, stop or own), work, tests, jobs) as examined:
         for result in examined:
             on_result(result)
             results.append(result if result.failed and not has_failed else replace(result, evidence=None))

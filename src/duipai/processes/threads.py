@@ -1,9 +1,10 @@
 """Threads that each drive processes, and that all stop together."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from threading import Event
 from typing import TypeVar
 
@@ -19,6 +20,19 @@ def result_of(future: Future[_Result]) -> _Result:
     while not future.done():
         wait([future], 0.1)
     return future.result()
+
+
+def as_finished(futures: Iterable[Future[_Result]]) -> Iterator[_Result]:
+    finished: SimpleQueue[Future[_Result]] = SimpleQueue()
+    pending = 0
+    for future in futures:
+        future.add_done_callback(finished.put)
+        pending += 1
+    while pending:
+        with suppress(Empty):
+            next_finished = finished.get(timeout=0.1)  # in slices, as above
+            pending -= 1
+            yield next_finished.result()
 
 
 @contextmanager

@@ -35,9 +35,8 @@ class PrivateFolder:
         self.kept: set[str] = set()  # files that pass from each run to the next
         self._written: list[str] = []
         self._present: set[str] = set()
-        mentioned = (
-            {} if files.required else {base_name(path): program.home / path for path in program.file_names}
-        )
+        paths = program.file_names if files.follow_program else ()
+        mentioned = {base_name(path): program.home / path for path in paths}
         # A confined program must not get a file by naming it.
         reachable = {} if program.sandbox else mentioned
         self._at_home = {name: path for name, path in reachable.items() if _is_small_file(path)}
@@ -59,7 +58,7 @@ class PrivateFolder:
     def environment(self, input_path: str) -> dict[str, str]:
         """What our code inside the program needs to redirect the files that it opens."""
         variables = {"DUIPAI_UNTOUCHED": f"/dev/\n/proc/\n/sys/\n{scratch_prefix()}\n"}
-        if not (self._files.required or self._generating):
+        if self._files.follow_program and not self._generating:
             variables |= {"DUIPAI_INPUT": narrow_path(input_path), "DUIPAI_INPUT_ENDINGS": _INPUT_ENDINGS}
         return variables
 
@@ -99,7 +98,7 @@ class PrivateFolder:
         """The written file that holds the output, if one does."""
         names = [name for name in self._written if name not in self.kept and _is_plain_file(self.path / name)]
         wanted = self._files.input_name if self._generating else self._files.output_name
-        if self._files.required or wanted in names:
+        if not self._files.follow_program or wanted in names:
             self.output_name = wanted if wanted in names else None
         else:
             self.output_name = self._likeliest_output(names, printed)

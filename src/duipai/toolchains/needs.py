@@ -1,6 +1,7 @@
 """The user's files that a program cannot be built or run without."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from duipai.toolchains import c_family, sources
@@ -8,9 +9,9 @@ from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source
 
 
-def files_needed(source: Source, builder: Builder) -> set[Path]:
+def files_needed(source: Source, builder: Builder, include_folders: Sequence[Path] = ()) -> set[Path]:
     """Its source, headers, modules and data files, and their folder. A command on PATH is not the user's."""
-    program = builder.build(source)
+    program = builder.build(source, include_folders=include_folders)
     paths = [Path(word) for word in source.arguments if os.path.isabs(word)]
     paths += [program.home / name for name in program.file_names]
     if not source.home:

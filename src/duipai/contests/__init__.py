@@ -1,0 +1,1 @@
+"""Judging every contestant on every task."""

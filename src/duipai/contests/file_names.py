@@ -1,0 +1,31 @@
+"""Why a source may have missed the task's input or output file: the commonest way to lose all points."""
+
+import re
+from collections.abc import Iterator
+
+from duipai.i18n import _
+from duipai.model import FileIO
+from duipai.toolchains.sources import data_files_in
+
+_STRING = r"""("(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?)"""
+_COMMENTS = {".py": r"#.*", ".pas": r"//.*|\{[^}]*"}
+# What stands under `#ifdef LOCAL` is as good as a comment.
+_C_COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)|#[ \t]*ifdef[\s\S]*?(?:#[ \t]*(?:else|endif)|\Z)"
+
+
+def file_remarks(text: str, suffix: str, files: FileIO) -> Iterator[str]:
+    wanted = list(filter(None, [files.input_name, files.output_name]))
+    opened = data_files_in(re.sub(f"{_STRING}|{_COMMENTS.get(suffix, _C_COMMENT)}", r"\1", text))
+    missed = [name for name in wanted if name not in opened]
+    wrong = ", ".join(name for name in opened if name not in wanted)
+    if wrong and not wanted:
+        yield _("It opens {wrong}, but the task uses standard input and output.").format(wrong=wrong)
+    elif wrong and missed:
+        yield _("It opens {wrong}, but should open {wanted}.").format(wrong=wrong, wanted=", ".join(missed))
+    elif missed and files.required:
+        if set(missed) & set(data_files_in(text)):
+            yield _("The line that opens {wanted} is commented out or under #ifdef.").format(
+                wanted=", ".join(missed)
+            )
+        elif not any(name in text for name in missed):
+            yield _("It does not name {wanted}, which it has to open.").format(wanted=", ".join(missed))

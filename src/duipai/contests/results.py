@@ -1,0 +1,76 @@
+"""What a contest tells while it is judged, and what it returns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from duipai.model import Verdict
+
+
+class MarkedTest(NamedTuple):
+    name: str
+    verdict: Verdict
+    cpu_seconds: float | None
+    peak_bytes: int | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One contestant's result on one task."""
+
+    score: float = 0
+    verdict: Verdict | None = None  # None if nothing was judged
+    tests: tuple[MarkedTest, ...] = ()
+    compiler_message: str = ""
+    file: str = ""  # in the contestant's folder
+    remarks: tuple[str, ...] = ()  # on a misnamed file and the like
+    fault: str = ""  # of the set-up, which kept the source from being judged
+
+
+@dataclass(frozen=True)
+class Standing:
+    rank: int  # equal scores share one
+    name: str
+    score: float
+    marks: tuple[Mark, ...]  # in the order of the tasks
+
+
+class TaskHeading(NamedTuple):
+    title: str
+    full_score: float
+    tests: int
+
+
+@dataclass(frozen=True)
+class ContestResult:
+    title: str
+    tasks: tuple[TaskHeading, ...]
+    standings: tuple[Standing, ...]  # best first
+    judged: int  # sources, in this run
+    kept: int  # sources whose earlier result still holds
+    notes: tuple[str, ...] = ()
+    reports: tuple[Path, ...] = ()
+
+    @property
+    def faults(self) -> int:
+        return sum(bool(mark.fault) for standing in self.standings for mark in standing.marks)
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def ranked(marks: Mapping[str, Sequence[Mark]]) -> tuple[Standing, ...]:
+    """Among equals, the order is the one given."""
+    scores = {name: round(sum(mark.score for mark in own), 2) for name, own in marks.items()}
+    ranks: dict[float, int] = {}
+    return tuple(
+        Standing(ranks.setdefault(scores[name], place), name, scores[name], tuple(marks[name]))
+        for place, name in enumerate(sorted(scores, key=lambda name: -scores[name]), 1)
+    )

@@ -1,0 +1,69 @@
+"""From a contest's folder to its tasks: by its `.cdf`, or else one for each folder under `data/`."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from natsort import natsorted
+
+from duipai.contests.submissions import shown_name
+from duipai.errors import ConfigError
+from duipai.formats.lemon import Contest, Task, read_cdf
+from duipai.formats.paths import Folder, entries_of
+from duipai.formats.problem import Problem
+from duipai.formats.recognition import open_problem
+from duipai.grading.configuring import configured
+from duipai.i18n import _
+from duipai.model import FileIO
+from duipai.settings import Options, Settings, load_settings
+
+
+def subfolder(contest: Path, name: str) -> Path:
+    if (path := Folder(contest).resolve(name)).is_dir():
+        return path
+    raise ConfigError(_("There is no folder {folder}.").format(folder=path), layout_hint())
+
+
+def layout_hint() -> str:
+    return _("Lay a contest out as data/TASK/TASK1.in, data/TASK/TASK1.ans and source/CONTESTANT/TASK.cpp.")
+
+
+def read_contest(settings: Settings, closing_later: ExitStack, **options: Unpack[Options]) -> Contest:
+    data = subfolder(settings.folder, "data")
+    descriptions = [path for path in entries_of(settings.folder) if path.suffix.lower() == ".cdf"]
+    if len(descriptions) > 1:
+        names = ", ".join(path.name for path in descriptions)
+        message = _("There are several contest files: {names}.").format(names=names)
+        raise ConfigError(message, _("Move all but one out of the folder."))
+    if descriptions:
+        title, tasks = read_cdf(descriptions[0], data)
+        return Contest(title, tuple(task._replace(problem=_under(settings, task.problem)) for task in tasks))
+    packages = [path for path in entries_of(data) if path.is_dir() or path.suffix.lower() == ".zip"]
+    if not packages:
+        raise ConfigError(_("There is no task in {folder}.").format(folder=data), layout_hint())
+    found = []
+    for path in natsorted(packages):
+        if path.is_file() and path.with_suffix("") in packages:
+            continue  # the zip that the folder came from
+        problem = _under(settings, closing_later.enter_context(open_problem(path)))
+        if path.is_dir():  # it may have a duipai.toml of its own
+            problem = _under(load_settings(path, **options), problem)
+        found.append(_task_of(shown_name(path.name if path.is_dir() else path.stem), problem))
+    return Contest(shown_name(settings.folder.name), tuple(found))
+
+
+def _under(settings: Settings, problem: Problem) -> Problem:
+    return replace(
+        configured(problem, settings),
+        time_factors={} if settings.time_limit else problem.time_factors,
+        memory_factors={} if settings.memory_limit else problem.memory_factors,
+    )
+
+
+def _task_of(name: str, problem: Problem) -> Task:
+    """Where nothing says how a task reads and writes, streams or its own files will do, but no others."""
+    if not (files := problem.files).required:
+        names = (files.input_name or f"{name}.in", files.output_name or f"{name}.out")
+        problem = replace(problem, files=FileIO(*names, required=False, only_these=True))
+    return Task(name, name, problem)
