@@ -96,3 +96,11 @@ def cdf(**changes):
     task |= {"inputFileName": "sum.in", "outputFileName": "sum.out", "testCases": [cdf_case(100, 1)]}
     task |= {"standardInputCheck": False, "standardOutputCheck": False, "subFolderCheck": False}
     return json.dumps({"contestTitle": "模拟赛", "tasks": [task | changes]}, ensure_ascii=False)
+
+
+def write_contest(sources):
+    """The task `sum` with the answers 1 to 4. The inputs differ for each call, so no kept result fits."""
+    padding = "".join(" \n"[int(bit)] for bit in f"{time.time_ns():b}")
+    write({f"data/sum/sum{k}.in": f"1\n{k}\n{padding}" for k in range(1, 5)})
+    write({f"data/sum/sum{k}.ans": f"{k}\n" for k in range(1, 5)})
+    write({f"source/{name}": content for name, content in sources.items()})
