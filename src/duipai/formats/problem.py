@@ -7,28 +7,31 @@ from pathlib import Path
 
 from duipai.data import Data
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Verdict
+from duipai.toolchains.locating import Source
 from duipai.trial.comparisons import LINES, Comparison
 from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 
 FULL_SCORE = 100
 MOST_TESTS = 100_000
 
+Named = Path | str | Source  # a program: a file or a folder, a command, or one that is already located
+
 
 @dataclass(frozen=True)
 class Checker:
-    source: Path | str  # a file, a folder of sources, or a command
+    source: Named
     protocol: CheckerProtocol = CheckerProtocol.TESTLIB
 
 
 @dataclass(frozen=True)
 class Interactor:
-    source: Path | str
+    source: Named
     protocol: InteractorProtocol = InteractorProtocol.TESTLIB
 
 
 @dataclass(frozen=True)
 class Validator:
-    source: Path | str
+    source: Named
     valid_exit_code: int = 0
 
 
@@ -135,3 +138,7 @@ def shared_equally(tests: Sequence[StoredTest], points: float = FULL_SCORE) -> t
     """The scoring of a package that says nothing about it."""
     shares = (replace(test, points=points / len(tests), number=k) for k, test in enumerate(tests, 1))
     return (Subtask("", points, tuple(shares)),)
+
+
+def name_of(program: Named) -> str:
+    return program if isinstance(program, str) else program.name

@@ -11,7 +11,7 @@ from duipai.data import digest_of, head_of
 from duipai.errors import CompileError, ConfigError
 from duipai.formats.config import unsupported
 from duipai.formats.paths import Folder, entries_of
-from duipai.formats.problem import Problem
+from duipai.formats.problem import Named, Problem
 from duipai.i18n import _
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source, locate
@@ -21,12 +21,12 @@ from duipai.toolchains.tools import run_tool
 _HYDRO_NAMES = {".cpp": "foo.cc", ".java": "Main.java"}  # of the solution; otherwise foo and its own suffix
 
 
-def build_member(program: Path | str, problem: Problem, builder: Builder, scratch: Path) -> Program:
+def build_member(program: Named, problem: Problem, builder: Builder, scratch: Path) -> Program:
     """One of the package's own programs."""
     includes = _folders_of(problem.judge_files)
     if isinstance(program, Path) and program.is_dir():
         return _build_folder(program, builder, scratch)
-    source = runnable(locate(program, problem.folder), builder)
+    source = runnable(program if isinstance(program, Source) else locate(program, problem.folder), builder)
     if source.path.parent != problem.folder and (problem.folder / "testlib.h").is_file():
         includes.append(problem.folder)
     return builder.build(source, include_folders=includes)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
-from duipai.data import size_of
+from duipai.data import head_of, size_of
 from duipai.errors import BrokenProgramError
 from duipai.formats.problem import Rules, StoredTest
 from duipai.grading.results import CaseResult, Evidence
@@ -20,17 +20,20 @@ from duipai.trial.interaction import Interaction
 from duipai.trial.rulings import ACCEPTED, Ruling
 from duipai.trial.verdicts import describe_ending, verdict_of
 
+_MOST_PRINTED_BYTES = 64 << 10
+
 
 @dataclass(frozen=True)
 class Exam:
     """All that it takes to judge a solution on any one test. It holds no state, so it can be sent away."""
 
     solution: Program
-    checker: Comparison | CheckerProgram | None  # with None, every clean run passes
+    checker: Comparison | CheckerProgram
     files: FileIO
     rules: Rules
     interaction: Interaction | None = None
     solution_files: tuple[Path, ...] = ()
+    making_answers: bool = False  # a clean run passes a test that has no answer yet
 
 
 class Examiner:
@@ -40,7 +43,7 @@ class Examiner:
         self._exam, self._stop = exam, stop
         with ExitStack() as opened:
             self._runner = opened.enter_context(FreshRunner(exam.solution, Limits(), exam.files, stop))
-            self._checking = exam.checker and opened.enter_context(closing(open_checker(exam.checker, stop)))
+            self._checking = opened.enter_context(closing(open_checker(exam.checker, stop)))
             self._closing = opened.pop_all()
 
     def close(self) -> None:
@@ -63,14 +66,14 @@ class Examiner:
             shutil.copy(path, self._runner.folder)
         self._runner.limits = limits
         run = self._runner.run_one(Request(test.input))
-        evidence = Evidence(run.output, test.answer, run.errors)
+        hint, printed = self._file_hint(run), self._console_output()
+        evidence = Evidence(run.output, test.answer, run.errors, hint=hint, printed=printed)
         verdict = verdict_of(run)
         message = describe_ending(run, test.limits) if verdict else ""
         is_crash = self._exam.rules.missing_output_is_crash
         if run.output_missing and (is_crash or not verdict):
             verdict = Verdict.RE if is_crash else Verdict.WA
             message += " " + _("It did not write {name}.").format(name=self._exam.files.output_name)
-        evidence = replace(evidence, hint=self._file_hint(run))
         if verdict:
             return self._result(test, run, verdict, 0, message.strip(), evidence)
         return self._ruled(test, run, self._check(test, case._replace(output=run.output)), evidence)
@@ -90,7 +93,7 @@ class Examiner:
 
     def _check(self, test: StoredTest, case: Case) -> Ruling:
         checking = open_checker(test.comparison) if test.comparison else self._checking
-        if not (checking and self._exam.checker):
+        if self._exam.making_answers and case.answer is None:
             return ACCEPTED
         [ruling] = checking.check([case])
         if isinstance(ruling, BrokenProgramError):
@@ -108,6 +111,10 @@ class Examiner:
         verdict = self._exam.rules.renamed.get(verdict, verdict)
         usage = (run.cpu_seconds, run.wall_seconds, run.peak_bytes)
         return CaseResult(test.name, verdict, share, *usage, message, evidence)
+
+    def _console_output(self) -> bytes:
+        private = self._runner.private
+        return b"" if private.uses_stdout else head_of(private.scratch / "stdout", _MOST_PRINTED_BYTES)
 
     def _file_hint(self, run: Run) -> str:
         files = self._exam.files

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from duipai.data import head_of, scratch_folder
 from duipai.errors import CompileError, ConfigError
-from duipai.formats.problem import Problem
+from duipai.formats.problem import Named, Problem
 from duipai.grading.building import build_member, build_solution
 from duipai.grading.completing import missing_answers, with_answers, with_inputs
 from duipai.grading.examining import Exam
@@ -75,12 +75,19 @@ class Jury:
 
 
 @contextmanager
-def convene(problem: Problem, builder: Builder, jobs: int, reference: Source | None = None) -> Iterator[Jury]:
+def convene(
+    problem: Problem,
+    builder: Builder,
+    jobs: int,
+    reference: Source | None = None,
+    *,
+    wants_answers: bool = True,
+) -> Iterator[Jury]:
     """Build the package's programs, and make whatever inputs and answers it leaves out."""
     with scratch_folder() as name:
         scratch = Path(name)
 
-        def build(program: Path | str) -> Program:
+        def build(program: Named) -> Program:
             return build_member(program, problem, builder, scratch)
 
         checker = None
@@ -88,12 +95,12 @@ def convene(problem: Problem, builder: Builder, jobs: int, reference: Source | N
             checker = CheckerProgram(build(named.source), named.protocol, files=problem.judge_files)
         interactor = build(problem.interactor.source) if problem.interactor else None
         jury = Jury(with_inputs(problem, build, scratch, jobs), checker, interactor, scratch)
-        if lacking := [test for test in problem.tests if test.answer is None]:
+        if lacking := [test for test in problem.tests if test.answer is None and wants_answers]:
             trusted = (
                 builder.build(reference) if reference else problem.reference and build(problem.reference)
             )
             if trusted:
-                exam = replace(jury.exam_of(trusted), checker=None)
+                exam = replace(jury.exam_of(trusted), making_answers=True)
                 jury = replace(jury, problem=with_answers(jury.problem, exam, scratch, jobs))
             elif not (interactor or (checker and len(lacking) == len(problem.tests))):
                 raise missing_answers(lacking)

@@ -18,6 +18,7 @@ class Evidence:
     difference: Difference | None = None
     transcript: bytes | None = None
     hint: str = ""
+    printed: bytes = b""  # the start of its stdout, where the output is a file
 
 
 @dataclass(frozen=True)

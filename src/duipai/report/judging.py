@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from duipai.formats.problem import Problem
+from duipai.formats.problem import Problem, name_of
 from duipai.grading.results import CaseResult, Evidence, JudgeResult, Started, SubtaskResult
 from duipai.i18n import _, ngettext
 from duipai.model import Role, Verdict
@@ -107,6 +107,17 @@ class JudgeDisplay:
             self._rows, self._drawn = [], time.monotonic()
 
 
+def run_report(result: CaseResult) -> Text:
+    cpu, memory = usage_of(result)
+    usage = _("CPU {cpu}, wall {wall}, memory {memory}").format(
+        cpu=cpu, wall=format_seconds(result.wall_seconds or 0), memory=memory
+    )
+    if not result.failed:
+        return Text(usage, "dim")
+    name = (verdict_name(result.verdict), verdict_style(result.verdict))
+    return Text.assemble(name, "  ", plain(result.message), (f"\n{usage}", "dim"))
+
+
 def note_line(note: str) -> Text:
     return Text.assemble((_("note:"), "bold yellow"), " ", plain(note))
 
@@ -135,9 +146,9 @@ def _lineup(started: Started) -> Table:
         _("problem"): ", ".join([problem.layout, count, *limits, *files]),
     }
     if problem.interactor:
-        rows[Role.INTERACTOR.word] = Path(problem.interactor.source).name
+        rows[Role.INTERACTOR.word] = name_of(problem.interactor.source)
     if problem.checker:
-        rows[Role.CHECKER.word] = Path(problem.checker.source).name
+        rows[Role.CHECKER.word] = name_of(problem.checker.source)
     elif not problem.interactor:
         rows[Role.CHECKER.word] = ", ".join(
             dict.fromkeys((t.comparison or problem.comparison).name for t in tests)

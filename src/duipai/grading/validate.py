@@ -1,0 +1,123 @@
+"""Check that every stored input is legal."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import Unpack
+
+from duipai.data import Data, bytes_of, head_of, scratch_folder, take_file, write_data
+from duipai.errors import ConfigError
+from duipai.formats.pairs import listed
+from duipai.formats.problem import Named, Problem, StoredTest, name_of
+from duipai.grading.building import build_member
+from duipai.grading.completing import with_inputs
+from duipai.grading.configuring import open_configured
+from duipai.grading.parallel import in_order
+from duipai.i18n import _
+from duipai.model import Limits, Request, Role
+from duipai.runners.fresh import FreshRunner, undo_text_mode
+from duipai.settings import Options
+from duipai.shapes.finding import shape_in
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.program import Program
+from duipai.trial.verdicts import broken_by, describe_ending, last_words
+
+_GRAMMARS = (".ctd", ".viva")  # validators in languages of their own
+_SNIFFED_BYTES = 1 << 20
+Objections = dict[int, str]  # by the position of the test
+
+
+@dataclass(frozen=True)
+class Validity:
+    name: str
+    objection: str | None  # None for a legal input
+
+
+@dataclass(frozen=True)
+class ValidateResult:
+    validators: tuple[str, ...]
+    tests: tuple[Validity, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def valid(self) -> bool:
+        return all(test.objection is None for test in self.tests)
+
+
+def validate(problem: str | Path = ".", **options: Unpack[Options]) -> ValidateResult:
+    """Run each of the problem's validators, and its `input.shape`, on every input."""
+    with open_configured(Path(problem), None, **options) as (task, settings):
+        return validate_problem(task, Builder(settings.build), settings.jobs)
+
+
+def validate_problem(problem: Problem, builder: Builder, jobs: int) -> ValidateResult:
+    with scratch_folder() as scratch:
+        build = partial(build_member, problem=problem, builder=builder, scratch=Path(scratch))
+        stored = with_inputs(problem, build, Path(scratch), jobs).tests
+        findings = dict(_findings(problem, stored, build, jobs))
+        notes = (*problem.notes, *_notes(problem, stored))
+    if not findings:
+        raise ConfigError(
+            _("There is no validator that can be run."),
+            _("Put validator.cpp or input.shape beside the tests, or give a program with --validator."),
+        )
+    tests = [
+        Validity(test.name, next((found[k] for found in findings.values() if k in found), None))
+        for k, test in enumerate(stored)
+    ]
+    return ValidateResult(tuple(findings), tuple(tests), notes)
+
+
+def _findings(
+    problem: Problem, tests: list[StoredTest], build: Callable[[Named], Program], jobs: int
+) -> Iterator[tuple[str, Objections]]:
+    if shape := next(filter(None, map(shape_in, problem.program_folders)), None):
+        from duipai.shapes.reading import violation_of
+
+        violations = (violation_of(shape, bytes_of(test.input)) for test in tests)
+        yield str(shape.source), {k: text for k, text in enumerate(violations) if text}
+    for validator in problem.validators:
+        if not name_of(validator.source).endswith(_GRAMMARS):
+            program = build(validator.source)
+            work = partial(_objection, validator.valid_exit_code)
+            with in_order(partial(_open, program), work, tests, jobs) as objections:
+                found = {k: text for k, text in enumerate(objections) if text}
+            yield name_of(validator.source), found
+
+
+def _open(validator: Program, stop: Event) -> FreshRunner:
+    return FreshRunner(validator, Limits().loosened(), stop=stop)
+
+
+def _objection(valid_exit_code: int, runner: FreshRunner, test: StoredTest) -> str | None:
+    run = runner.run_one(Request(_with_plain_line_ends(test.input), None, test.validator_arguments))
+    if run.exceeded:
+        raise broken_by(Role.VALIDATOR, runner.program.name, run, runner.limits)
+    if run.exit_code == valid_exit_code and not run.crash:
+        return None
+    said = last_words(run.errors.strip() or head_of(run.output, 1000))
+    return said or describe_ending(run._replace(errors=b""), runner.limits)
+
+
+def _has_crlf(data: Data) -> bool:
+    return b"\r\n" in head_of(data, _SNIFFED_BYTES)
+
+
+def _with_plain_line_ends(data: Data) -> Data:
+    """A strict validator would reject every file that was saved on Windows, at its first line."""
+    if not _has_crlf(data):
+        return data
+    with scratch_folder() as folder:
+        write_data(data, Path(folder, "copy"))
+        return undo_text_mode(take_file(Path(folder, "copy")))
+
+
+def _notes(problem: Problem, tests: list[StoredTest]) -> Iterator[str]:
+    if names := [test.name for test in tests if _has_crlf(test.input)]:
+        yield _("These inputs have CRLF line ends and were validated with LF: {names}.").format(
+            names=listed(names)
+        )
+    if names := [name_of(v.source) for v in problem.validators if name_of(v.source).endswith(_GRAMMARS)]:
+        yield _("Checktestdata and VIVA files are not run: {names}.").format(names=listed(names))
