@@ -1,13 +1,16 @@
 """A real scheduler and two workers, on loopback. Each worker has a cache of its own."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
-from support import GENERATOR, PRINT_SUM, READ_SUM, cpp, lay_out, run_duipai, wait_until, write
+from support import GENERATOR, PRINT_SUM, READ_SUM, cpp, lay_out, run_duipai, wait_until, write, write_contest
 
 import duipai
 from duipai.cluster.packing import pack, unpack
@@ -122,6 +125,37 @@ def test_the_workers_remove_the_files(folder, cluster):
     lay_out({"gen.cpp": None, "input.shape": "n: 1..20\na: 1..1000 * n\n"})
     assert gist(search(".", tests=200, cluster=cluster.address)) == gist(search(".", tests=200))
     wait_until(lambda: not list((cluster.folder / "second").glob("duipai-*")))
+
+
+def test_a_contest_outlives_a_worker(folder, cluster):
+    def kill_one(progress):
+        if progress.done == 3:
+            cluster.kill("first")
+
+    def marks(**options):
+        result = duipai.contest(trust_code=not shutil.which("bwrap"), **options)
+        assert result.judged == 10
+        return [(s.name, s.score, [test.verdict for test in s.marks[0].tests]) for s in result.standings]
+
+    write_contest({f"p{k}/sum.cpp": cpp(READ_SUM + f"s += s > {k};" + PRINT_SUM) for k in range(9)})
+    write(
+        {
+            "source/broken/sum.cpp": cpp(f"oops {time.time_ns()}"),
+            "data/sum/same.h": "#define SAME(a, b) a == b",
+        }
+    )
+    reading = 'int a, b; fscanf(fopen(argv[2], "r"), "%d", &a); fscanf(fopen(argv[3], "r"), "%d", &b);'
+    write({"data/sum/checker.cpp": cpp(reading + "return !(SAME(a, b));", '#include "same.h"')})
+    there = marks(cluster=cluster.address, on_event=kill_one)
+    assert "first" not in cluster.workers
+    assert there == marks()
+    assert {score for _name, score, _verdicts in there} == {0, 25, 50, 75, 100}
+
+
+def test_nothing_listens_beyond_loopback(cluster):
+    processes = [psutil.Process(), *(psutil.Process(worker.pid) for worker in cluster.workers.values())]
+    sockets = [found for process in processes for found in process.net_connections()]
+    assert {found.laddr.ip for found in sockets if found.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
 def test_no_scheduler_is_an_error_with_the_next_step(folder):

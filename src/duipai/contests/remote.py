@@ -9,7 +9,7 @@ from duipai.contests.marking import Marking
 from duipai.formats.problem import Problem
 from duipai.grading.building import runnable
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locating import Source, locate
 from duipai.toolchains.needs import files_needed
 
 
@@ -33,7 +33,7 @@ def _files_of(problem: Problem, builder: Builder) -> Iterator[Path]:
         if isinstance(program, Path) and program.is_dir():
             yield from program.rglob("*")
         else:
-            source = locate(program, problem.folder)
+            source = program if isinstance(program, Source) else locate(program, problem.folder)
             yield from filter(Path.is_file, [] if source.home else [source.path])
             yield from files_needed(
                 runnable(source, builder), builder, [path.parent for path in problem.judge_files]

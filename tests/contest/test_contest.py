@@ -1,0 +1,273 @@
+import csv
+import os
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from support import (
+    DUIPAI,
+    PRINT_SUM,
+    READ_SUM,
+    SPIN,
+    cdf,
+    cdf_case,
+    cpp,
+    duipai_json,
+    is_running,
+    linux_only,
+    needs,
+    run_duipai,
+    wait_until,
+    write,
+    write_contest,
+)
+
+import duipai
+from duipai import DuipaiError, Verdict
+
+UNCONFINED = not shutil.which("bwrap")
+TWO = cpp('puts("2");')
+BY_STREAMS = cpp(READ_SUM + PRINT_SUM)
+
+
+def by_files(reads="sum.in", writes="sum.out", around="{}"):
+    opening = f'freopen("{reads}", "r", stdin); freopen("{writes}", "w", stdout);'
+    return cpp(around.format(opening) + READ_SUM.replace("int n;", "int n = 0;") + PRINT_SUM)
+
+
+def contest(**options):
+    return duipai.contest(trust_code=UNCONFINED, **options)
+
+
+def scores(result):
+    return {standing.name: standing.score for standing in result.standings}
+
+
+def marks(result):
+    return {standing.name: standing.marks[0] for standing in result.standings}
+
+
+def test_standings(folder):
+    write_contest(
+        {
+            "甲/sum.cpp": BY_STREAMS,
+            "乙/sum/sum.cpp": by_files(),
+            "p10/sum.py": "print(2)",
+            "p9/sum.cpp": TWO,
+            "broken/sum.cpp": cpp("oops"),
+            "slow/sum.cpp": cpp(SPIN),
+            "absent/notes.md": "",
+        }
+    )
+    result = contest(time_limit="0.2s")
+    assert [(s.rank, s.name, s.score, s.marks[0].verdict) for s in result.standings] == [
+        (1, "乙", 100, Verdict.AC),
+        (1, "甲", 100, Verdict.AC),
+        (3, "p9", 25, Verdict.WA),
+        (3, "p10", 25, Verdict.WA),
+        (5, "absent", 0, None),
+        (5, "broken", 0, Verdict.CE),
+        (5, "slow", 0, Verdict.TLE),
+    ]
+    assert "oops" in marks(result)["broken"].compiler_message
+    assert not any(mark.remarks for mark in marks(result).values())
+
+
+def test_a_cdf_sets_scores_files_places_and_the_checker(folder):
+    halving = cpp(
+        'int got, right; fscanf(fopen(argv[2], "r"), "%d", &got); fscanf(fopen(argv[3], "r"), "%d", &right);'
+        'fprintf(fopen(argv[5], "w"), "%d", atoi(argv[4]) / (got == right ? 1 : 2));'
+    )
+    write_contest(
+        {
+            "right/sum.cpp": by_files(),
+            "half/sum.cpp": cpp('fputs("1", fopen("sum.out", "w"));'),
+            "streams/sum.cpp": BY_STREAMS,
+            "commented/sum.cpp": by_files(around="// {}\n"),
+            "deep/sum/sum.cpp": by_files(),
+        }
+    )
+    cases = [cdf_case(30, 1), cdf_case(50, 2, 3)]
+    write({"c.cdf": cdf(testCases=cases, comparisonMode=4, specialJudge="spj.exe"), "data/spj.cpp": halving})
+    result = contest()
+    assert scores(result) == {"right": 80, "half": 55, "streams": 0, "commented": 0, "deep": 0}
+    assert "does not name sum.in, sum.out" in marks(result)["streams"].remarks[0]
+    assert "commented out" in marks(result)["commented"].remarks[0]
+    assert marks(result)["deep"].remarks == ("sum/sum.cpp is not judged: it should be sum.cpp.",)
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "score", "remark"),
+    [
+        ("sum.cpp.txt", BY_STREAMS, 0, "sum.cpp.txt is not judged: it should be sum.cpp."),
+        ("sum (1).cpp", BY_STREAMS, 0, "sum (1).cpp is not judged"),
+        ("sum/main.cpp", BY_STREAMS, 0, "sum/main.cpp is not judged"),
+        ("a/sum/sum.cpp", BY_STREAMS, 0, "a/sum/sum.cpp is not judged"),
+        ("Sum.CPP", BY_STREAMS, 100, "Sum.CPP should be sum.cpp"),
+        (
+            "sum.cpp",
+            by_files("sun.in", "sun.out"),
+            0,
+            "It opens sun.in, sun.out, but should open sum.in, sum.out.",
+        ),
+        ("sum.cpp", by_files("sum.in", "sum.ans"), 0, "It opens sum.ans, but should open sum.out."),
+        ("sum.cpp", by_files("in.txt", "out.txt", "\n#ifdef LOCAL\n{}\n#endif\n"), 100, ""),
+        ("sum.cpp", by_files(around="/* {} */"), 100, ""),
+        ("sum.cpp", BY_STREAMS + " " * (1 << 20), 0, "larger than 1 MiB"),
+    ],
+    ids=range(10),
+)
+def test_misnamed_files_are_pointed_out(folder, name, source, score, remark):
+    write_contest({f"a/{name}": source})
+    mark = marks(contest())["a"]
+    assert (mark.score, len(mark.remarks)) == (score, bool(remark))
+    assert remark in "".join(mark.remarks)
+
+
+@linux_only
+def test_links_are_not_followed(folder):
+    write_contest(
+        {"honest/sum/sum.cpp": BY_STREAMS, "file/x": "", "inner/x": "", "module/sum.py": "import key"}
+    )
+    write({"key.py": "print(2)"})
+    os.symlink(folder / "source/honest/sum/sum.cpp", "source/file/sum.cpp")
+    os.symlink(folder / "source/honest/sum", "source/inner/sum")
+    os.symlink(folder / "source/honest", "source/whole")
+    os.symlink(folder / "key.py", "source/module/key.py")
+    result = contest()
+    assert scores(result) == {"honest": 100, "file": 0, "inner": 0, "whole": 0, "module": 0}
+    assert all("is a link" in marks(result)[name].remarks[0] for name in ("file", "inner", "whole"))
+
+
+@linux_only
+def test_a_name_in_gbk_is_read(folder):
+    write_contest({os.fsdecode("张三".encode("gbk")) + "/sum.cpp": TWO})
+    assert scores(contest()) == {"张三": 25}
+
+
+@linux_only
+@needs("bwrap")
+def test_copying_works_only_for_trusted_code(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_contest(
+        {
+            "honest/sum.cpp": BY_STREAMS,
+            "includes/sum.cpp": f'#include "{tmp_path}/source/honest/sum.cpp"',
+            "reads/sum.py": f"import shutil; shutil.os.system('cat {tmp_path}/data/sum/sum2.ans')",
+        }
+    )
+    assert scores(duipai.contest(trust_code=True)) == {"honest": 100, "includes": 100, "reads": 25}
+    assert scores(duipai.contest()) == {"honest": 100, "includes": 0, "reads": 0}
+
+
+@linux_only
+@needs("bwrap")
+def test_a_packages_header_is_given_without_the_answers_beside_it(folder):
+    including = cpp('printf("%d", two);', 'int two =\n#include "{}"\n;')
+    write_contest(
+        {"fair/sum.cpp": including.replace("{}", "two.h"), "sly/sum.cpp": including.replace("{}", "sum2.ans")}
+    )
+    write({"data/sum/config.yaml": "user_extra_files: [two.h]\n", "data/sum/two.h": "2"})
+    assert {name: mark.verdict for name, mark in marks(contest()).items()} == {"fair": "WA", "sly": "CE"}
+
+
+def test_an_interactive_task(folder):
+    asking = cpp(
+        'printf("%d\\n", 21); fflush(stdout); int twice = 0; scanf("%d", &twice); return twice != 42;'
+    )
+    answering = cpp('int n; scanf("%d", &n); printf("%d\\n", 2 * n);')
+    write_contest({"right/sum.cpp": answering, "wrong/sum.cpp": TWO, "silent/sum.cpp": cpp("")})
+    write({"data/sum/interactor.cpp": asking})
+    assert scores(contest()) == {"right": 100, "wrong": 0, "silent": 0}
+
+
+def test_without_a_sandbox_it_refuses_until_trusted(folder, monkeypatch):
+    which = shutil.which
+    monkeypatch.setattr(
+        shutil, "which", lambda name, **more: None if name == "bwrap" else which(name, **more)
+    )
+    write_contest({"a/sum.py": f"import os; os.mkdir({str(folder / 'ran')!r})"})
+    with pytest.raises(DuipaiError, match="--trust-code"):
+        duipai.contest()
+    assert not Path("ran").exists()
+    duipai.contest(trust_code=True)
+    assert Path("ran").exists()
+
+
+def test_only_what_changed_is_judged_again(folder):
+    def counts(**options):
+        result = contest(**options)
+        return result.judged, result.kept
+
+    write_contest({"a/sum.cpp": BY_STREAMS, "b/sum.cpp": TWO, "c/sum.cpp": cpp(f"oops {time.time_ns()}")})
+    first = contest()
+    assert contest().standings == first.standings
+    assert (first.judged, counts()) == (3, (0, 3))
+    write({"source/b/sum.cpp": cpp('puts("3");')})
+    assert counts() == (1, 2)
+    write({"data/sum/sum4.ans": "3\n"})
+    changed = contest()
+    assert scores(changed) == {"a": 75, "b": 50, "c": 0}
+    assert marks(changed)["a"].tests[:3] == marks(first)["a"].tests[:3]  # to the microsecond
+    assert counts(time_limit="3s") == (2, 1)
+    assert counts(checker="tokens") == counts(cxxflags="-O1") == (3, 0)
+    assert counts(rejudge=True) == (3, 0)
+
+
+@linux_only
+def test_an_interrupted_run_goes_on(folder):
+    trust = ["--trust-code"] * UNCONFINED
+    write_contest({"a/sum.cpp": BY_STREAMS, "b/sum.py": "import time; time.sleep(60)"})
+    with subprocess.Popen([*DUIPAI, "contest", "-j1", "--time-limit=30s", *trust]) as process:
+        judge = psutil.Process(process.pid)
+        [sleeper, *_] = wait_until(lambda: [p for p in judge.children(recursive=True) if is_python_host(p)])
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+    wait_until(lambda: not is_running(sleeper))
+    write({"source/b/sum.py": "print(2)"})
+    resumed = duipai_json("contest", "--time-limit=30s", *trust, status=0)
+    assert (resumed["judged"], resumed["kept"]) == (1, 1)
+
+
+def is_python_host(process):
+    with suppress(psutil.Error):
+        return any(word.endswith("python_host.py") for word in process.cmdline())
+
+
+def test_what_cannot_be_judged_is_no_zero_and_stops_nobody_else(folder):
+    write_contest({"a/sum.cpp": BY_STREAMS, "b/sum.py": "print(2)"})
+    done = run_duipai("contest", "--python", "no-such-python", "--trust-code")
+    assert done.returncode == 2
+    assert "Not judged: b / sum" in done.stdout
+    with open("standings.csv", encoding="utf-8-sig", newline="") as file:
+        assert [row[1:4] for row in csv.reader(file)][1:] == [["a", "100", "100"], ["b", "0", "?"]]
+
+
+def test_a_tasks_own_settings_come_between_the_contests_and_the_options(folder):
+    write_contest({"a/sum.cpp": cpp(READ_SUM + 'printf("\\n%lld", s);')})
+    write({"duipai.toml": 'checker = "tokens"'})
+    assert scores(contest()) == {"a": 100}
+    write({"data/sum/duipai.toml": 'checker = "lines"'})
+    assert scores(contest()) == {"a": 0}
+    assert scores(contest(checker="tokens")) == {"a": 100}
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"source/a/sum.cpp": ""}, "no folder"),
+        ({"data/sum1.in": "", "source/a/sum.cpp": ""}, "no task"),
+        ({"data/sum/1.in": "", "data/sum/1.ans": "", "source/sum.cpp": ""}, "No contestant"),
+        ({"data/sum/1.in": "", "source/a/sum.cpp": ""}, "no answer"),
+        ({"data/x": "", "a.cdf": "", "b.cdf": ""}, "several contest files"),
+    ],
+)
+def test_a_folder_that_is_no_contest(folder, files, cause):
+    write(files)
+    with pytest.raises(DuipaiError, match=cause):
+        contest()
