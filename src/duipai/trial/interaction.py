@@ -121,6 +121,9 @@ class Interaction:
         # Hydro lets the solution run on, and excuses nothing but a broken pipe.
         talk.hang_up_on_solution()
         run = talk.wait_for(talk.solution)
+        # Windows has no such signal, so there a program writes on into the broken pipe.
+        if os.name == "nt" and talk.solution.speaks.talked_on:
+            return ruling
         return ruling if run.crash == "SIGPIPE" and not run.exceeded else verdict_of(run) or ruling
 
     def _outcome(self, decision: Verdict | Ruling | Fault, talk: Conversation, output: Data) -> Played:

@@ -1,6 +1,7 @@
 """Carry what a solution and an interactor say to each other, and keep a record of it."""
 
 import os
+import sys
 import time
 from collections import deque
 from contextlib import suppress
@@ -92,6 +93,7 @@ class Relay:
         self.collected_bytes = self._delivered_bytes = 0
         self._may_end = Event()
         self._hung_up = False
+        self.talked_on = False  # the speaker wrote after `hang_up`
         self.closed_at: float | None = None  # when the speaker closed its output
         self._threads = [Thread(target=job, daemon=True) for job in (self._collect, self._deliver)]
         for thread in self._threads:
@@ -112,11 +114,14 @@ class Relay:
     def _collect(self) -> None:
         # Apart from delivery, so that two programs that both write before they read do not block each other.
         while (chunk := os.read(self._source, _CHUNK_BYTES)) and not self._hung_up:
+            if sys.platform == "win32":  # undo text mode, as the runners do
+                chunk = chunk.replace(b"\r\n", b"\n")
             self._recorder.record(self._speaker, chunk)
             self.collected_bytes += len(chunk)
             self._waiting.put(chunk)
             while self.collected_bytes - self._delivered_bytes > _MOST_BYTES_WAITING:
                 time.sleep(0.001)
+        self.talked_on = bool(chunk)
         self.closed_at = time.perf_counter()
         os.close(self._source)
         self._waiting.put(b"")
