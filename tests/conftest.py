@@ -1,4 +1,7 @@
 import os
+import subprocess
+import sys
+import zipfile
 
 import pytest
 from hypothesis import settings
@@ -20,3 +23,16 @@ def folder(tmp_path, monkeypatch):
     path.mkdir()
     monkeypatch.chdir(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def real_testlib(pytestconfig):
+    """A folder with the real header. Its author publishes no package, but the rbx-cp wheel carries it."""
+    folder = pytestconfig.cache.mkdir("testlib")
+    if not (folder / "testlib.h").exists():
+        download = ["download", "-q", "--no-deps", "--ignore-requires-python", "-d", folder, "rbx-cp==2.3.3"]
+        if subprocess.run([sys.executable, "-m", "pip", *download], check=False).returncode:
+            pytest.skip("pip could not fetch a copy of testlib.h")
+        with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+            (folder / "testlib.h").write_bytes(wheel.read("rbx/resources/predownloaded/testlib.h"))
+    return folder

@@ -253,7 +253,9 @@ def _subtasks(value: object) -> tuple[SubtaskSettings, ...]:
 def _subtask(number: int, table: Mapping[str, object]) -> SubtaskSettings:
     given = {key.lower().replace("-", "_"): value for key, value in table.items()}
     try:
-        if misplaced := next((key for key in given if key in _PARSERS.keys() - _SUBTASK_PARSERS.keys()), None):
+        if misplaced := next(
+            (key for key in given if key in _PARSERS.keys() - _SUBTASK_PARSERS.keys()), None
+        ):
             message = _("{key} is a setting of the whole problem.").format(key=_spelled(misplaced))
             raise ConfigError(message, _("Move it above the first [[subtasks]]."))
         values = {key: _parsed(key, value, _SUBTASK_PARSERS) for key, value in given.items()}

@@ -1,7 +1,4 @@
 import hashlib
-import subprocess
-import sys
-import zipfile
 from contextlib import closing
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -71,19 +68,6 @@ def test_the_users_copy_wins_and_its_changes_are_seen(server, tmp_path, monkeypa
     assert version_seen(tmp_path, include_folders=[tmp_path / "package"]) == 3
     (tmp_path / "package/testlib.h").write_bytes(stand_in(4))
     assert version_seen(tmp_path, include_folders=[tmp_path / "package"]) == 4
-
-
-@pytest.fixture(scope="module")
-def real_testlib(pytestconfig):
-    """A folder with the real header. Its author publishes no package, but the rbx-cp wheel carries it."""
-    folder = pytestconfig.cache.mkdir("testlib")
-    if not (folder / "testlib.h").exists():
-        download = ["download", "-q", "--no-deps", "--ignore-requires-python", "-d", folder, "rbx-cp==2.3.3"]
-        if subprocess.run([sys.executable, "-m", "pip", *download], check=False).returncode:
-            pytest.skip("pip could not fetch a copy of testlib.h")
-        with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-            (folder / "testlib.h").write_bytes(wheel.read("rbx/resources/predownloaded/testlib.h"))
-    return folder
 
 
 @pytest.fixture(scope="module")

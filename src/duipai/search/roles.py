@@ -41,7 +41,7 @@ _SNIFFED_BYTES = 256 << 10
 class Programs:
     """A folder's programs by role: those the user named, and those that their sources or names reveal."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, without: Container[Path] = ()) -> None:
         self._folder = settings.folder
         is_comparison = bool(settings.checker and parse_comparison(settings.checker))
         self._ruled_out = {
@@ -52,7 +52,7 @@ class Programs:
         taken = {source.path.with_suffix("") for source in self._named.values()}
         self._claims: dict[Role | None, list[tuple[int, Path]]] = {}
         for path in _programs_in(settings.folder, load_languages(settings.languages)):
-            if path.with_suffix("") not in taken or self._is_rival(path):
+            if path not in without and (path.with_suffix("") not in taken or self._is_rival(path)):
                 self._claim(path)
 
     def has(self, role: Role) -> bool:

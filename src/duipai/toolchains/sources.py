@@ -57,7 +57,7 @@ def local_imports(path: Path, language: Language) -> list[Path]:
 
 def java_classes(text: str) -> tuple[str | None, str | None]:
     """The public class, which names the file, and the full name of the class that has `main`."""
-    code = _code_only(text)
+    code = code_only(text)
     package = re.search(r"\bpackage\s+([\w.]+)\s*;", code)
     public = main = None
     for declaration, body in _top_level_blocks(code):
@@ -72,7 +72,7 @@ def java_classes(text: str) -> tuple[str | None, str | None]:
 def global_variables(text: str) -> set[str]:
     """Roughly, the names that a C or C++ source declares outside every function and class."""
     depth, names = 0, set()
-    for token in re.finditer(r"[{}()]|\b\w+(?=\s*[,;=\[])", _code_only(text)):
+    for token in re.finditer(r"[{}()]|\b\w+(?=\s*[,;=\[])", code_only(text)):
         depth += (token[0] in "{(") - (token[0] in "})")
         if not depth and token[0].isidentifier():
             names.add(token[0])
@@ -90,13 +90,13 @@ def _top_level_blocks(code: str) -> Iterator[tuple[str, str]]:
             declared = brace.end()
 
 
-def _code_only(text: str) -> str:
+def code_only(text: str) -> str:
     """The text with its strings and comments blanked out."""
     return re.sub(f"{_STRING}|{_COMMENT}", lambda found: " " * len(found[0]), text)
 
 
 def _in_code_only(text: str, replacement: str) -> Callable[[re.Match[str]], str]:
-    code = _code_only(text)
+    code = code_only(text)
     return lambda found: (
         found[0] if code[found.start() : found.end()].isspace() else found.expand(replacement)
     )

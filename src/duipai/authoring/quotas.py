@@ -1,0 +1,119 @@
+"""How many tests each subtask gets, and what draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from duipai.authoring.troupe import Troupe
+from duipai.errors import ConfigError, suggest
+from duipai.formats.problem import FULL_SCORE
+from duipai.i18n import _
+from duipai.model import Role, Run
+from duipai.search.generating import Generator, generator_from
+from duipai.search.shape_generator import ShapeGenerator
+from duipai.settings import MOST_MADE_TESTS, Settings, SubtaskSettings
+from duipai.shapes.finding import shape_in
+from duipai.shapes.generating import generate
+from duipai.shapes.model import Shape, all_fields
+
+_USUAL_TESTS, _USUAL_SUBTASK_TESTS = 10, 5
+_SMALL_SIZE = 8
+
+
+class Quota(NamedTuple):
+    number: int  # of the subtask, from 1
+    tests: int
+    subtask: SubtaskSettings
+
+
+def subtasks_of(settings: Settings) -> tuple[SubtaskSettings, ...]:
+    return settings.subtasks or (SubtaskSettings(FULL_SCORE, all_or_nothing=False),)
+
+
+def even_shares(total: int, count: int) -> list[int]:
+    """Whole shares, of which the last ones are the larger."""
+    return [(total + position) // count for position in range(count)]
+
+
+def quotas_of(settings: Settings) -> list[Quota]:
+    """The subtasks that state no number of tests share what is left of the whole number."""
+    subtasks = subtasks_of(settings)
+    stated = [subtask.tests for subtask in subtasks if subtask.tests]
+    unstated = len(subtasks) - len(stated)
+    usual = _USUAL_SUBTASK_TESTS * unstated if settings.subtasks else _USUAL_TESTS
+    left = settings.tests - sum(stated) if settings.tests else usual
+    if left < unstated or (left and not unstated):
+        raise ConfigError(
+            _("The subtasks in duipai.toml cannot share {count} tests.").format(count=settings.tests),
+            _("Leave out the whole number of tests, or change the subtasks' own."),
+        )
+    if sum(stated) + left > MOST_MADE_TESTS:
+        message = _("A test set holds at most {most:,} tests.").format(most=MOST_MADE_TESTS)
+        raise ConfigError(message, _("Ask for fewer with -n."))
+    shares = iter(even_shares(left, unstated))
+    return [Quota(k, subtask.tests or next(shares), subtask) for k, subtask in enumerate(subtasks, 1)]
+
+
+def generator_arguments(own: Sequence[str], subtask: SubtaskSettings) -> list[tuple[str, ...]]:
+    """The generator's arguments for each turn of a subtask, with `{seed}` in its place."""
+    if subtask.max:
+        raise ConfigError(
+            _("A subtask's max bounds names in input.shape, but the tests come from a generator."),
+            _("Pass the bounds to the generator with args."),
+        )
+    turns = []
+    for extra in subtask.args:
+        words = (*own, *extra)
+        has_size, has_seed = (any(mark in word for word in words) for mark in ("{size}", "{seed}"))
+        if has_size and not subtask.size:
+            message = _("The generator's arguments hold {size}, but no size is given.")
+            raise ConfigError(message, _("Give each subtask a size in duipai.toml."))
+        words = ("{seed}",) * (not has_seed) + words + ("{size}",) * bool(subtask.size and not has_size)
+        turns.append(tuple(word.replace("{size}", str(subtask.size)) for word in words))
+    return turns
+
+
+def generators_for(troupe: Troupe, subtask: SubtaskSettings) -> list[Generator]:
+    """One for each turn."""
+    settings = troupe.settings
+    if program := troupe.by_role.get(Role.GENERATOR):
+        return [
+            generator_from(
+                replace(program, arguments=words), settings.limits().loosened(), settings.file_hints
+            )
+            for words in generator_arguments(program.arguments, subtask)
+        ]
+    shape = shape_in(settings.folder)
+    assert shape, "without a shape, a generator is required"
+    _require_fit(subtask, shape)
+    return [SubtaskShape(shape, _SMALL_SIZE, subtask)]
+
+
+@dataclass(frozen=True)
+class SubtaskShape(ShapeGenerator):
+    """Of four inputs in a row, two are as large as the subtask allows, one has any size, and one is small."""
+
+    subtask: SubtaskSettings
+
+    def draw(self, seeds: Sequence[int]) -> list[Run]:
+        return [Run(self._input(seed), b"", 0, 0, 0, None) for seed in seeds]
+
+    def _input(self, seed: int) -> bytes:
+        size, turn = self.subtask.size, seed % 4
+        if turn == 3:
+            size = min(size or self.largest_size, self.largest_size)
+        return generate(self.shape, seed, size, largest=turn < 2, caps=self.subtask.max)
+
+
+def _require_fit(subtask: SubtaskSettings, shape: Shape) -> None:
+    if any(subtask.args):
+        raise ConfigError(
+            _("A subtask's args are for a generator, but the tests come from {name}.").format(
+                name=shape.source
+            ),
+            _("Bound the input with size or max instead."),
+        )
+    names = [field.name for field in all_fields(shape.body)]
+    if unknown := next((name for name in subtask.max if name not in names), None):
+        message = _("A subtask's max names {name}, which is not in {shape}.")
+        raise ConfigError(message.format(name=unknown, shape=shape.source), suggest(unknown, names))

@@ -1,0 +1,52 @@
+"""What making and exporting tell while they run, and what they return."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from duipai.model import Verdict
+from duipai.search.results import Lineup
+
+
+@dataclass(frozen=True)
+class Step:
+    description: str
+
+
+OnEvent = Callable[[Lineup | Step], None]
+
+
+@dataclass(frozen=True)
+class MadeTest:
+    name: str
+    subtask: int
+    seed: int
+    input_bytes: int
+    verdicts: Mapping[str, Verdict]  # by the name of the program
+    added_for: str | None = None  # the wrong solution that passed all the tests before it
+
+
+@dataclass(frozen=True)
+class MakeResult:
+    lineup: Lineup
+    folder: Path
+    tests: tuple[MadeTest, ...]
+
+
+@dataclass(frozen=True)
+class Judged:
+    """How a program did on the finished package."""
+
+    name: str
+    verdict: Verdict
+    score: float
+
+
+@dataclass(frozen=True)
+class ExportResult:
+    path: Path
+    target: str
+    live: bool
+    tests: int
+    judged: tuple[Judged, ...]
+    notes: tuple[str, ...] = ()  # what is left to do on the judge, and where it differs

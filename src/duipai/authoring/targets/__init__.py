@@ -1,0 +1,1 @@
+"""A module for each judge that tests can be packaged for."""

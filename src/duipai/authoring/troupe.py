@@ -1,0 +1,74 @@
+"""A setter's programs: find them, and build them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Event
+
+from duipai.errors import ConfigError
+from duipai.model import Role
+from duipai.processes.threads import result_of, thread_pool
+from duipai.search.plan import cast_of, comparison_for
+from duipai.search.results import Lineup
+from duipai.search.roles import Programs
+from duipai.settings import Settings
+from duipai.shapes.finding import shape_file, shape_in
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locating import Source, locate
+from duipai.toolchains.program import Program
+from duipai.trial.bench import Cast
+
+_JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
+
+
+@dataclass(frozen=True)
+class Sources:
+    by_role: Mapping[Role, Source]
+    wrong: tuple[Source, ...]
+
+
+@dataclass(frozen=True)
+class Troupe:
+    settings: Settings
+    by_role: Mapping[Role, Program]
+    wrong: tuple[Program, ...]
+
+    def cast(self, solution: Program) -> Cast:
+        cast = cast_of(self.settings, {**self.by_role, Role.SOLUTION: solution})
+        return replace(cast, shape=shape_in(self.settings.folder))
+
+
+def find_sources(settings: Settings, *, needs_inputs: bool, with_solution: bool = False) -> Sources:
+    wrong = tuple(locate(text, settings.folder) for text in settings.wrong)
+    programs = Programs(settings, without={source.path for source in wrong})
+    needs_generator = needs_inputs and not shape_file(settings.folder)
+    required = [Role.GENERATOR, Role.REFERENCE] if needs_generator else [Role.REFERENCE]
+    optional = [Role.GENERATOR, *_JUDGES] if needs_inputs else _JUDGES
+    found = programs.cast(required, optional)
+    if with_solution and (programs.has(Role.SOLUTION) or programs.has(Role.REFERENCE)):
+        with suppress(ConfigError):  # a setter needs no solution besides the reference
+            solution = programs.cast([*required, Role.SOLUTION])[Role.SOLUTION]
+            found |= {} if solution in found.values() else {Role.SOLUTION: solution}
+    return Sources(found, wrong)
+
+
+def lineup_of(settings: Settings, sources: Sources, seed: int) -> Lineup:
+    names = {role: source.name for role, source in sources.by_role.items()}
+    if shape := shape_file(settings.folder):
+        names.setdefault(Role.VALIDATOR if Role.GENERATOR in names else Role.GENERATOR, shape.name)
+    compares = not names.keys() & {Role.CHECKER, Role.INTERACTOR}
+    in_order = {role: names[role] for role in Role if role in names}
+    return Lineup(in_order, comparison_for(settings).name if compares else None, settings.limits(), seed)
+
+
+def build_troupe(settings: Settings, sources: Sources) -> Troupe:
+    stop = Event()
+    builder = Builder(settings.build, stop)
+    with thread_pool(settings.jobs, stop) as pool:
+        by_role = {role: pool.submit(builder.build, source) for role, source in sources.by_role.items()}
+        wrong = [pool.submit(builder.build, source) for source in sources.wrong]
+        return Troupe(
+            settings,
+            {role: result_of(build) for role, build in by_role.items()},
+            tuple(map(result_of, wrong)),
+        )

@@ -1,0 +1,162 @@
+import os
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, duipai_json, write
+
+import duipai
+from duipai.authoring.embedding import inside
+from duipai.authoring.judges import comparison_code
+from duipai.formats.recognition import open_problem
+from duipai.grading.judge import judge
+from duipai.model import MIB, FileIO
+from duipai.trial.comparisons import parse_comparison
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+TARGETS = ["hydro", "luogu", "kattis", "timus"]
+TESTS = {"tests/1.in": "1 5\n", "tests/1.ans": "5\n", "tests/2.in": "2 4 4\n", "tests/2.ans": "8\n"}
+SUBTASKS = "[[subtasks]]\nscore = 30\n[[subtasks]]\nscore = 70\n"
+IN_SUBTASKS = {"tests/1-1.in": "1 5\n", "tests/1-1.ans": "5\n"} | {
+    name.replace("/", "/2-"): content for name, content in TESTS.items()
+}
+FIVE = cpp('puts("5");')
+AT_LEAST = cpp(
+    'double found, wanted; fscanf(fopen(argv[3], "r"), "%lf", &wanted);'
+    'if (fscanf(fopen(argv[2], "r"), "%lf", &found) < 1 || found < wanted) exit(REJECT);',
+    top='#include "codes.h"',
+)
+INTERACTOR = cpp(
+    'int n, x, s = 0; FILE *in = fopen(argv[1], "r"); fscanf(in, "%d", &n); printf("%d\\n", n);'
+    'while (n-- && fscanf(in, "%d", &x)) s += x, printf("%d\\n", x); fflush(stdout); scanf("%d", &x);'
+    "return x != s;"
+)
+
+
+def exported(target, files, **options):
+    write({f"p/{name}": content for name, content in ({"std.cpp": REFERENCE} | files).items()})
+    return duipai.export(target, "p", output="p.zip", **options)
+
+
+def judged(solution):
+    write({"player.cpp": solution})
+    result = judge("player.cpp", "p.zip")
+    return result.verdict, result.score
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_limits_and_tests_come_back(target):
+    exported(target, TESTS, time_limit="1.5s", memory_limit="128m")
+    with open_problem(Path("p.zip"), None) as problem:
+        assert problem.layout.lower().startswith(target)
+        assert {(t.limits.cpu_seconds, t.limits.memory_bytes) for t in problem.tests} == {(1.5, 128 * MIB)}
+    assert judged(REFERENCE) == ("AC", 100)
+    assert judged(FIVE) == ("WA", 50)
+
+
+@pytest.mark.parametrize("target", TARGETS[:3])
+def test_subtasks_are_all_or_nothing(target):
+    result = exported(
+        target, IN_SUBTASKS | {"five.cpp": FIVE, "duipai.toml": 'wrong = "five.cpp"\n' + SUBTASKS}
+    )
+    assert [(each.name, each.score) for each in result.judged] == [("std.cpp", 100), ("five.cpp", 30)]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_tolerance_comes_back(target):
+    exported(target, TESTS, checker="float:1e-2")
+    assert judged(cpp(READ_SUM + 'printf("%f", s + 0.04);')) == ("AC", 100)
+    assert judged(cpp(READ_SUM + 'printf("%f", s + 0.06);')) == ("WA", 50)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_checker_comes_back_with_its_header(target):
+    exported(target, TESTS | {"checker.cpp": AT_LEAST, "codes.h": "#define REJECT 1"})
+    assert judged(cpp('puts("9");')) == ("AC", 100)
+    assert judged(FIVE) == ("WA", 50)
+
+
+@pytest.mark.parametrize("target", ["hydro", "kattis"])
+def test_an_interactor_comes_back(target):
+    write({"p/gen.cpp": GENERATOR, "p/std.cpp": REFERENCE, "p/interactor.cpp": INTERACTOR})
+    duipai.make("p", tests=2)
+    exported(target, {})
+    with open_problem(Path("p.zip"), None) as problem:
+        assert problem.interactor
+    assert judged(cpp(READ_SUM + "s++;" + PRINT_SUM)) == ("WA", 0)
+
+
+@pytest.mark.parametrize("target", ["hydro", "timus"])
+def test_file_names_come_back(target):
+    exported(target, TESTS, input_file="sum.in", output_file="sum.out")
+    with open_problem(Path("p.zip"), None) as problem:
+        assert problem.files == FileIO("sum.in", "sum.out")
+
+
+@pytest.mark.parametrize(
+    ("target", "files", "options", "complaint"),
+    [
+        ("timus", IN_SUBTASKS | {"duipai.toml": SUBTASKS}, {}, "has no subtasks"),
+        ("timus", TESTS | {"interactor.cpp": INTERACTOR}, {}, "cannot hold the interactor"),
+        ("luogu", TESTS, {"input_file": "a.in"}, "cannot have the solution use files"),
+        ("luogu", TESTS | {"checker.py": ""}, {}, "checker.py cannot go into this package"),
+        ("kattis", TESTS | {"checker.cpp": cpp("quitp(0.5);")}, {}, "partial points"),
+        ("hydro", TESTS, {"input_file": "input.txt", "output_file": "output.txt"}, "one name"),
+        ("hydro", TESTS, {"time_limit": "40s"}, "stock Hydro server refuses"),
+        ("hydro", TESTS | {"duipai.toml": SUBTASKS}, {}, "belong to no subtask"),
+        ("hydro", TESTS | {"tests/3.in": "1 1"}, {}, "have no answer: 3"),
+        ("hydro", TESTS | {"tests/2.ans": "9"}, {}, "reference gets WA on test 2"),
+        ("hydro", TESTS | {"a.cpp": REFERENCE, "duipai.toml": 'wrong = "a.cpp"'}, {}, "passes the package"),
+        ("hydro", {}, {}, "Run duipai make"),
+        ("hidro", TESTS, {}, "Did you mean hydro"),
+    ],
+)
+def test_a_fault_leaves_the_old_package(target, files, options, complaint):
+    write({"p.zip": "old"})
+    with pytest.raises(duipai.DuipaiError, match=complaint):
+        exported(target, files, force=True, **options)
+    assert sorted(os.listdir()) == ["p", "p.zip"]
+    assert Path("p.zip").read_bytes() == b"old"
+
+
+def test_the_zip_is_reproducible_and_replaced_only_on_request():
+    exported("kattis", TESTS)
+    first = Path("p.zip").read_bytes()
+    assert "--force" in duipai_json("export", "kattis", "p", "-o", "p.zip", status=2)["error"]
+    os.utime("p/tests/1.in", (10**9, 10**9))
+    assert duipai_json("export", "kattis", "p", "-o", "p.zip", "--force", status=0)["tests"] == 2
+    assert Path("p.zip").read_bytes() == first
+
+
+def test_luogu_checker_reports_through_testlib(real_testlib):
+    exported("luogu", TESTS, checker="tokens")
+    with zipfile.ZipFile("p.zip") as archive:
+        source = archive.read("checker.cpp")
+    write({"a": "1 2", "b": "1\n2\n", "c": "1 3", "checker.cpp": source})
+    subprocess.run(["g++", "-std=c++14", "-I", real_testlib, "checker.cpp", "-o", "checker"], check=True)
+    assert [subprocess.run(["./checker", "a", "a", name]).returncode for name in "bc"] == [0, 1]
+
+
+PIECES = st.sampled_from(
+    ["1", "01", "1.0", "1.1", "1.2", "a", "A", "nan", " ", " ", "\t", "\n", "\n", "\r\n"]
+)
+
+
+@pytest.mark.parametrize("name", ["lines", "exact", "float:0.1", "yesno", "uncmp", "lcmp", "fcmp"])
+def test_the_exported_comparison_agrees_with_ours(name):
+    comparison = parse_comparison(name)
+    checker = build(comparison_code(comparison) + inside("checker.cc")).command
+
+    @settings(max_examples=80)
+    @given(*[st.lists(PIECES, max_size=2).map("".join)] * 4)
+    def agrees(start, expected, actual, end):
+        texts = {"answer": (start + expected + end).encode(), "output": (start + actual + end).encode()}
+        write(texts)
+        done = subprocess.run([*checker, "answer", "output", "answer"], capture_output=True)
+        assert done.returncode == (comparison.first_difference(*texts.values()) is not None)
+
+    agrees()
