@@ -1,4 +1,4 @@
-"""How fast a shape writes inputs with n = 100,000, beside CYaRon (pip install cyaron) where it is installed."""
+"""How fast a shape writes inputs with n = 100,000, beside CYaRon if that is installed."""
 
 import statistics
 import time

@@ -15,20 +15,21 @@ TOP = "#include <cstdio>\n#include <cstdlib>\nint n, a[100001];\nint main(int, c
 SEEDED = 'srand(atoi(argv[1])); n = 100000; printf("%d\\n", n);'
 READ_ARRAY = 'scanf("%d", &n); for (int i = 0; i < n; i++) scanf("%d", a + i);'
 READ_TREE = 'scanf("%d", &n); for (int i = 1, u, v; i < n; i++) scanf("%d %d", &u, &v), a[u]++, a[v]++;'
+LONGEST_FALL = READ_ARRAY + (
+    "int run = 0, best = 0;"
+    "for (int i = 1; i < n; i++) if ((run = a[i] < a[i - 1] ? run + 1 : 0) > best) best = run;"
+)
+HIGHEST_DEGREE = READ_TREE + "int best = 0; for (int degree : a) if (degree > best) best = degree;"
 LARGE = {
-    # Values far apart must all survive: the bug needs a falling run of five.
     "array": {
         "gen": SEEDED + 'while (n--) printf("%d ", rand() % 1000000000 + 1);',
-        "brute": READ_ARRAY
-        + 'int run = 0, best = 0; for (int i = 1; i < n; i++) if ((run = a[i] < a[i - 1] ? run + 1 : 0) > best) best = run; printf("%d\\n", best);',
-        "sol": READ_ARRAY
-        + 'int run = 0, best = 0; for (int i = 1; i < n; i++) if ((run = a[i] < a[i - 1] ? run + 1 : 0) > best) best = run; printf("%d\\n", best & 3);',
+        "brute": LONGEST_FALL + 'printf("%d", best);',
+        "sol": LONGEST_FALL + 'printf("%d", best & 3);',
     },
     "tree": {
         "gen": SEEDED + 'for (int i = 2; i <= n; i++) printf("%d %d\\n", rand() % (i - 1) + 1, i);',
-        "brute": READ_TREE + 'int best = 0; for (int d : a) if (d > best) best = d; printf("%d\\n", best);',
-        "sol": READ_TREE
-        + 'int best = 0; for (int d : a) if (d > best) best = d; printf("%d\\n", best < 6 ? best : 6);',
+        "brute": HIGHEST_DEGREE + 'printf("%d", best);',
+        "sol": HIGHEST_DEGREE + 'printf("%d", best < 6 ? best : 6);',
     },
 }
 

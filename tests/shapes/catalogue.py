@@ -1,38 +1,124 @@
 """Shapes as a user would write them, which between them use every part of the language."""
 
-SHAPES = {
-    "ranges": "n: 1..1e5, q: 1..1e5\na[n]: -1e9..1e9\nrepeat q:\n    l: 1..n, r: l..n",
-    "permutation": "n: 1..1e5, k: 1..n\np[n]: 1..n\nwhere distinct(p)",
-    "sorted": "n: 2..1000\na[n]: 0..1e18\nwhere increasing(a)\nb[n]: 1..9\nwhere descending(b)",
-    "disjoint": "n: 1..100\nrepeat n:\n    l: 1..500, r: 1..500\nwhere increasing(l, r)",
-    "points": "n: 3..400\nrepeat n:\n    x: -10..10, y: -10..10\nwhere distinct(x, y)",
-    "reals": "n: 1..50\nrepeat n:\n    x: -1.50..1.50, p: 0..1 with 3 decimals",
-    "strings": 's: [a-z]{1..2000}\nt: [a-c]{1..len(s)}\nw[1..5]: [A-Z\\-]{2..4}\nb: "yes" | "no"',
-    "brackets": 'n: 2..1000\ns: [()]{n}\nwhere balanced(s, "(", ")")',
-    "expression": 's: [1-9+*]{1..99}\nwhere apart(s, "+*", "+*"), first(s) = "1", last(s) = "1"',
-    "maze": 'n: 3..50, m: 4..50\nrepeat n:\n    s: [.#ST]{m}\nwhere border(s, "#"), count(s, "S") = 1, count(s, "T") = 1',
-    "start": 'n: 1..50, m: 1..50\nrepeat n:\n    s: [.#]{m}\nx: 1..n, y: 1..m\nwhere cell(s, x, y) = "."',
-    "area": "n: 1..1e4, m: 1..1e4\nwhere n*m <= 1e4\nrepeat n:\n    a[m]: 0 | 1",
-    "matrix": "n: 2..50\nrepeat n:\n    d[n]: 0..99\nwhere symmetric(d), diagonal(d, 0), count(d, 0) = n",
-    "triangle": "n: 1..50\nrepeat i = 1..n:\n    a[i]: 0..99",
-    "tree": "n: 1..1e5\nrepeat n-1:\n    u: 1..n, v: 1..n, w: 1..1e4\nwhere tree(u, v)",
-    "parents": "n: 1..1e5\np[i = 2..n]: 1..i-1",
-    "managers": "n: 1..1e4\np[i = 1..n]: 0..n\nwhere tree(i, p), count(p, 0) = 1",
-    "binary": "n: 1..1e4\nrepeat n:\n    l: 0..n, r: 0..n\nwhere children(l, r)",
-    "graph": "n: 2..1000, m: 1..5000\nrepeat m:\n    u: 1..n, v: 1..n\nwhere simple(u, v), connected(u, v, n)",
-    "dag": "n: 2..1000, m: 0..5000\nrepeat m:\n    u: 0..n-1, v: 0..n-1\nwhere acyclic(u, v), distinct(u, v)",
-    "ordered": "n: 2..50, m: 1..n*(n-1)/2\nrepeat m:\n    u: 1..n-1, v: u+1..n\nwhere simple(u, v), reachable(u, v, 1, n)",
-    "forest": "n: 1..1000, m: 0..1000\nrepeat m:\n    u: 1..n, v: 1..n\nwhere forest(u, v)",
-    "queries": "n: 1..99, q: 1..99\na[n]: 1..1e9\nx[q]: 1..1e9\nwhere among(x, a)\nk: 1..1e12\nwhere k <= sum(a)",
-    "operations": """
+_CATALOGUE = r"""
+== ranges
+n: 1..1e5, q: 1..1e5
+a[n]: -1e9..1e9
+repeat q:
+    l: 1..n, r: l..n
+== permutation
+n: 1..1e5, k: 1..n
+p[n]: 1..n
+where distinct(p)
+== sorted
+n: 2..1000
+a[n]: 0..1e18
+where increasing(a)
+b[n]: 1..9
+where descending(b)
+== disjoint
+n: 1..100
+repeat n:
+    l: 1..500, r: 1..500
+where increasing(l, r)
+== points
+n: 3..400
+repeat n:
+    x: -10..10, y: -10..10
+where distinct(x, y)
+== reals
+n: 1..50
+repeat n:
+    x: -1.50..1.50, p: 0..1 with 3 decimals
+== strings
+s: [a-z]{1..2000}
+t: [a-c]{1..len(s)}
+w[1..5]: [A-Z\-]{2..4}
+b: "yes" | "no"
+== brackets
+n: 2..1000
+s: [()]{n}
+where balanced(s, "(", ")")
+== expression
+s: [1-9+*]{1..99}
+where apart(s, "+*", "+*"), first(s) = "1", last(s) = "1"
+== maze
+n: 3..50, m: 4..50
+repeat n:
+    s: [.#ST]{m}
+where border(s, "#"), count(s, "S") = 1, count(s, "T") = 1
+== start
+n: 1..50, m: 1..50
+repeat n:
+    s: [.#]{m}
+x: 1..n, y: 1..m
+where cell(s, x, y) = "."
+== area
+n: 1..1e4, m: 1..1e4
+where n*m <= 1e4
+repeat n:
+    a[m]: 0 | 1
+== matrix
+n: 2..50
+repeat n:
+    d[n]: 0..99
+where symmetric(d), diagonal(d, 0), count(d, 0) = n
+== triangle
+n: 1..50
+repeat i = 1..n:
+    a[i]: 0..99
+== tree
+n: 1..1e5
+repeat n-1:
+    u: 1..n, v: 1..n, w: 1..1e4
+where tree(u, v)
+== parents
+n: 1..1e5
+p[i = 2..n]: 1..i-1
+== managers
+n: 1..1e4
+p[i = 1..n]: 0..n
+where tree(i, p), count(p, 0) = 1
+== binary
+n: 1..1e4
+repeat n:
+    l: 0..n, r: 0..n
+where children(l, r)
+== graph
+n: 2..1000, m: 1..5000
+repeat m:
+    u: 1..n, v: 1..n
+where simple(u, v), connected(u, v, n)
+== dag
+n: 2..1000, m: 0..5000
+repeat m:
+    u: 0..n-1, v: 0..n-1
+where acyclic(u, v), distinct(u, v)
+== ordered
+n: 2..50, m: 1..n*(n-1)/2
+repeat m:
+    u: 1..n-1, v: u+1..n
+where simple(u, v), reachable(u, v, 1, n)
+== forest
+n: 1..1000, m: 0..1000
+repeat m:
+    u: 1..n, v: 1..n
+where forest(u, v)
+== queries
+n: 1..99, q: 1..99
+a[n]: 1..1e9
+x[q]: 1..1e9
+where among(x, a)
+k: 1..1e12
+where k <= sum(a)
+== operations
 n: 1..1e4, q: 1..1e4
 repeat q:
     one of:
         op: 1 | 2, l: 1..n, r: l..n, x: 0..1e6
         op: 3, l: 1..n, r: 1..n
     where l != r
-""",
-    "stack": """
+== stack
 q: 1..1e4
 repeat q:
     one of:
@@ -41,9 +127,36 @@ repeat q:
         op: "find", z: 1..1e9
         op: "size"
 where removes(y, x), recalls(z, x)
-""",
-    "queue": "q: 1..1e4\nrepeat q:\n    one of:\n        op: 1, x: 1..9\n        op: 2\n        op: 3\nwhere stack(op, 1, 2, 3)",
-    "tests": "T: 1..1e4\nrepeat T:\n    n: 1..2e4, p: 2..1e9\n    where prime(p)\n    a[n]: 1..n\nwhere sum(n) <= 2e4",
-    "lists": "n: 1..100\nrepeat n:\n    k: 0..n, a[k]: 1..n\n    where distinct(a)",
-    "until the end": "repeat 1..100:\n    a: 1..2^31-1, b: -5..5\n    where b != 0\nzero: 0",
-}
+== queue
+q: 1..1e4
+repeat q:
+    one of:
+        op: 1, x: 1..9
+        op: 2
+        op: 3
+where stack(op, 1, 2, 3)
+== tests
+T: 1..1e4
+repeat T:
+    n: 1..2e4, p: 2..1e9
+    where prime(p)
+    a[n]: 1..n
+where sum(n) <= 2e4
+== lists
+n: 1..100
+repeat n:
+    k: 0..n, a[k]: 1..n
+    where distinct(a)
+== until the end
+repeat 1..100:
+    a: 1..2^31-1, b: -5..5
+    where b != 0
+zero: 0
+== flow
+n: 2..1000, m: 1..5000
+repeat m:
+    u: 1..n, v: 1..n
+where spanned(u, v, 1, n)
+"""
+
+SHAPES = dict(entry.split("\n", 1) for entry in _CATALOGUE.split("\n== ")[1:])

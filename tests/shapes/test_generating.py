@@ -1,12 +1,12 @@
 from collections import Counter
 
 import pytest
+from shapes.catalogue import SHAPES
 
 from duipai.errors import ConfigError
 from duipai.shapes.generating import generate
 from duipai.shapes.reading import read_input, violation_of
 from duipai.shapes.syntax import parse_shape
-from shapes.catalogue import SHAPES
 
 
 @pytest.mark.parametrize("name", SHAPES)

@@ -1,11 +1,11 @@
 import pytest
+from shapes.catalogue import SHAPES
 
 from duipai.shapes.generating import generate
 from duipai.shapes.learning.learn import learn_shape
 from duipai.shapes.printing import format_shape
 from duipai.shapes.reading import violation_of
 from duipai.shapes.syntax import parse_shape
-from shapes.catalogue import SHAPES
 
 
 def learned_from(text, size=None, samples=60):

@@ -1,8 +1,8 @@
 import pytest
+from shapes.catalogue import SHAPES
 
 from duipai.shapes.reading import violation_of
 from duipai.shapes.syntax import parse_shape
-from shapes.catalogue import SHAPES
 
 
 def violation(name, text):
@@ -44,6 +44,7 @@ def violation(name, text):
         ("graph", "3 1/1 2", "connected"),
         ("dag", "2 2/0 1/1 0", "acyclic"),
         ("ordered", "3 1/1 2", "reachable"),
+        ("flow", "3 2/1 2/3 2", "spanned"),
         ("forest", "2 2/1 2/2 1", "forest"),
         ("queries", "1 1/5/6/1", "among"),
         ("queries", "1 1/5/5/6", "k <= sum(a)"),

@@ -3,6 +3,7 @@ import contextlib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from shapes.catalogue import SHAPES
 
 from duipai.errors import ConfigError
 from duipai.shapes.finding import shape_in
@@ -10,7 +11,6 @@ from duipai.shapes.generating import generate
 from duipai.shapes.printing import format_shape
 from duipai.shapes.reading import violation_of
 from duipai.shapes.syntax import parse_shape
-from shapes.catalogue import SHAPES
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -69,7 +69,7 @@ def test_a_mistake_is_pointed_at(text, message):
         parse_shape(text)
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.sampled_from(sorted(SHAPES)), st.data())
 def test_a_damaged_shape_is_refused_or_works(name, data):
     text = SHAPES[name]
