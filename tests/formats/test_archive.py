@@ -1,0 +1,58 @@
+import stat
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from duipai.errors import ConfigError
+from duipai.formats import archive
+from duipai.formats.recognition import open_problem
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def zipped(files, links=None):
+    with zipfile.ZipFile("p.zip", "w", zipfile.ZIP_DEFLATED) as opened:
+        for name, content in files.items():
+            opened.writestr(name, content)
+        for name, target in (links or {}).items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (stat.S_IFLNK | 0o777) << 16
+            opened.writestr(entry, target)
+    return Path("p.zip")
+
+
+def contents(path):
+    with open_problem(path) as problem:
+        found = {test.name: test.answer.read_text() for test in problem.tests}
+    assert not problem.folder.exists()
+    return found
+
+
+def test_backslashes_links_and_macos_litter():
+    files = {"p\\1.in": "", "p\\1.out": "a", "p/2.in": "", "__MACOSX/p/._1.in": ""}
+    assert contents(zipped(files, {"p/2.out": "1.out"})) == {"1": "a", "2": "a"}
+
+
+def test_names_in_the_chinese_code_page():
+    path = zipped({"XXXXXXXX1.in": "", "XXXXXXXX1.out": "a"})
+    path.write_bytes(path.read_bytes().replace(b"XXXXXXXX", "测试数据".encode("gbk")))
+    assert contents(path) == {"测试数据1": "a"}
+
+
+@pytest.mark.parametrize("name", ["../1.in", "a\\..\\..\\1.in", "/1.in", "C:1.in"])
+def test_an_entry_may_not_leave_the_folder(name):
+    with pytest.raises(ConfigError, match="leads out of its folder"):
+        archive.unpack(zipped({name: ""}), Path("inner"))
+
+
+def test_a_link_may_not_leave_the_folder():
+    with pytest.raises(ConfigError, match="leads out of its folder"):
+        archive.unpack(zipped({}, {"1.in": "2.in", "2.in": "../p.zip"}), Path("inner"))
+
+
+def test_a_zip_past_the_size_is_refused_before_anything_is_written(monkeypatch):
+    monkeypatch.setattr(archive, "MOST_UNPACKED_BYTES", 1 << 20)
+    with pytest.raises(ConfigError, match="would unpack to 2 MiB"):
+        archive.unpack(zipped({"1.in": bytes(2 << 20)}), Path("inner"))
+    assert not Path("inner").exists()

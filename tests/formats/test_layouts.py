@@ -1,0 +1,193 @@
+import json
+from pathlib import Path
+
+import pytest
+from support import write
+
+from duipai.errors import ConfigError
+from duipai.formats.recognition import open_problem
+from duipai.formats.timus import TEMPLATE, ini_text
+from duipai.model import MIB, FileIO
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def pairs(given="{}.in", answer="{}.out", numbers=(1, 2, 3)):
+    return {name.format(k): f"{k}\n" for k in numbers for name in (given, answer)}
+
+
+def read(files, path=".", solution=None):
+    write(files)
+    with open_problem(Path(path), solution and Path(solution)) as problem:
+        return problem
+
+
+def points(problem):
+    return [(s.name, s.aggregation, s.points, [t.points for t in s.tests]) for s in problem.subtasks]
+
+
+def ini(**changes):
+    return {"!test.ini": ini_text(TEMPLATE | changes)} | pairs("tests/{:02}", "tests/{:02}.ans")
+
+
+@pytest.mark.parametrize(
+    ("given", "answer"),
+    [
+        ("{}.in", "{}.ans"),
+        ("Data{}.IN", "data{}.Out"),
+        ("input{}.txt", "output{}.txt"),
+        ("in/{}.txt", "out/{}.txt"),
+        ("input/a{}.in", "output/a{}.out"),
+        ("a.in{}", "a.ou{}"),
+        ("{}.in.txt", "{}.out.txt"),
+        ("tests/{:02}", "tests/{:02}.a"),
+        ("outer/inner/样例{}.in", "outer/inner/样例{}.out"),
+        ("subtask{}/1.in", "subtask{}/1.out"),
+    ],
+)
+def test_pairs_are_matched_in_natural_order(given, answer):
+    tests = read(pairs(given, answer, (10, 2, 1))).tests
+    assert [(t.input.read_text(), t.answer.read_text()) for t in tests] == [
+        (f"{k}\n",) * 2 for k in (1, 2, 10)
+    ]
+    assert all(test.input != test.answer for test in tests)
+
+
+def test_noi_task_is_chosen_by_the_solution_and_its_working_files_are_no_test():
+    files = pairs("add/add{}.in", "add/add{}.ans", (1, 2, "")) | pairs("mul/mul{}.in", "mul/mul{}.ans")
+    problem = read(files, solution="add.cpp")
+    assert (problem.layout, problem.files.output_name, len(problem.tests)) == ("NOI", "add.out", 2)
+    with pytest.raises(ConfigError, match="several problems: add, mul"):
+        read({})
+
+
+def test_oj_leaves_out_an_input_without_an_answer():
+    problem = read(pairs("test/sample-{}.in", "test/sample-{}.out") | {"test/random-000.in": ""})
+    assert (problem.layout, len(problem.tests)) == ("oj", 3)
+    assert "random-000" in problem.notes[0]
+
+
+def test_cph_is_found_after_its_folder_moved():
+    saved = {"timeLimit": 3000, "memoryLimit": 64, "tests": [{"id": 7, "input": "1", "output": "2"}]}
+    [test] = read({".cph/.a.cpp_0123abcd.prob": json.dumps(saved)}, solution="a.cpp").tests
+    assert (test.input, test.answer, test.limits.cpu_seconds) == (b"1", b"2", 3)
+
+
+def test_hydro_discovers_subtasks_and_names_what_it_drops():
+    files = pairs("a1_{}.in", "a1_{}.out") | pairs("a2_{}.in", "a2_{}.ans", [1]) | {"a3_1.in": ""}
+    problem = read(files | pairs(numbers=["sample"]) | {"config.yaml": ""})
+    assert points(problem) == [("1", "min", 50, [50] * 3), ("2", "min", 50, [50])]
+    assert "a3_1.in, sample.in" in problem.notes[0]
+
+
+def test_hydro_gives_the_odd_point_to_the_last_test():
+    problem = read({"p/problem.yaml": "title: A"} | pairs("p/testdata/{}.in", "p/testdata/{}.out"))
+    assert points(problem) == [("1", "sum", 100, [33, 33, 34])]
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("1.5s", 1.5), ("500M", 0.5), ("2", 0.002), ('"1.5"', 1.5)])
+def test_hydro_times(text, seconds):
+    assert read(pairs() | {"config.yaml": f"time: {text}"}).tests[0].limits.cpu_seconds == seconds
+
+
+def test_hydro_old_ini():
+    problem = read(pairs() | {"config.ini": "2\r\n1.in|1.out|1|40\r\n2.in|2.out|3|60|65536\r\n"})
+    assert [(t.points, t.limits.memory_bytes // MIB) for t in problem.tests] == [(40, 256), (60, 64)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_yaml_as_windows_saves_it(encoding):
+    text = "# 题目配置\r\ncases:\r\n  - input: 数据1.in\r\n    output: 数据1.out\r\n"
+    [test] = read(pairs("数据{}.in", "数据{}.out", [1]) | {"config.yaml": text.encode(encoding)}).tests
+    assert test.name == "数据1"
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("time: 1s\nsubtask: []", r"config.yaml, line 2: .*\nDid you mean subtasks\?"),
+        ("memory: 256MiB", "line 1: memory cannot be"),
+        ("time: 1s\ntime: 2s", "line 2: time is given twice"),
+        ("cases:\n- input: 9.in", "line 2: The file 9.in is missing"),
+        ("cases:\n- input: ../../elsewhere", "only use files in its own folder"),
+        ("checker_type: testlib", "checker is not named"),
+        ("type: communication", "not judged here: communication"),
+        ("a: [\n", "not valid YAML"),
+        ("a: " + "[" * 100_000, "nesting"),
+        ("cases: &a [*a]", "levels of nesting"),
+    ],
+    ids=range(10),
+)
+def test_hydro_errors_name_place_and_cause(config, message):
+    with pytest.raises(ConfigError, match=message):
+        read(pairs() | {"config.yaml": config})
+
+
+@pytest.mark.parametrize(
+    ("config", "note"),
+    [("checker: wcmp", "does not run wcmp"), ("time: 2", "milliseconds"), ("author: me", "has no effect")],
+)
+def test_hydro_quirks_are_pointed_out(config, note):
+    assert note in read(pairs() | {"config.yaml": config}).notes[0]
+
+
+def test_luogu_bundles_tests_when_only_that_makes_100():
+    entries = zip(("1.in", "2.out", "3.in"), (40, 40, 60), (0, 0, 1), strict=True)
+    text = "".join(f"{name}: {{score: {p}, subtaskId: {k}, memoryLimit: 2048}}\n" for name, p, k in entries)
+    problem = read(pairs() | {"config.yml": text})
+    assert points(problem) == [("0", "min", 40, [40, 40]), ("1", "min", 60, [60])]
+    assert problem.tests[0].limits.memory_bytes == 2 * MIB
+
+
+def kattis(config, **groups):
+    files = {"problem.yaml": config}
+    for name, (file, text) in groups.items():
+        files |= pairs(f"data/secret/{name}/{{}}.in", f"data/secret/{name}/{{}}.ans", (2, 10))
+        files[f"data/secret/{name}/{file}.yaml"] = text
+    return read(files)
+
+
+def test_kattis_legacy_groups():
+    problem = kattis(
+        "type: scoring",
+        a=("testdata", "accept_score: 30\ngrader_flags: min"),
+        b=("testdata", "accept_score: 35\noutput_validator_flags: float_tolerance 1e-3"),
+    )
+    assert points(problem) == [("secret/a", "min", 30, [30, 30]), ("secret/b", "sum", 70, [35, 35])]
+    assert [test.name for test in problem.tests][:2] == ["secret/a/10", "secret/a/2"]
+    assert problem.tests[-1].comparison.tolerance.absolute == 1e-3
+
+
+def test_kattis_2025_groups():
+    problem = kattis(
+        "problem_format_version: 2025-09\ntype: [scoring]\nlimits: {time_limit: 3}",
+        a=("test_group", "max_score: 40"),
+        b=("test_group", "max_score: 60\nscore_aggregation: sum\nrequire_pass: secret/a"),
+    )
+    assert points(problem) == [("secret/a", "min", 40, [40, 40]), ("secret/b", "sum", 60, [30, 30])]
+    assert (problem.subtasks[1].needs, problem.tests[0].limits.cpu_seconds) == (("secret/a",), 3)
+
+
+def test_timus_masks_and_files():
+    files = ini(TestInput=r"DAY00\t000.in", TestAnswer=r"day00\t000.a", InputFile="#stdin", TimeLimit="1,5")
+    problem = read(files | pairs("day00/T{:03}.in", "day00/T{:03}.a", (1, 2, 4)))
+    assert [test.answer.name for test in problem.tests] == ["T001.a", "T002.a"]
+    assert (problem.files, problem.tests[0].limits.cpu_seconds) == (FileIO(None, "output.txt"), 1.5)
+    assert "first 2 of 3" in problem.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"TimeLimt": "1"}, r"line 15: .*\nDid you mean TimeLimit"),
+        ({"TestInput": "tests"}, "Write 00 or 000"),
+        ({"TestNumber": "4"}, r"tests\\04 is missing"),
+        ({"TestNumber": "100"}, "from 1 to 99"),
+        ({"Checker": "#FLOAT"}, "#FLOAT cannot be"),
+        ({"OutputFile": "INPUT.TXT"}, "another name"),
+        ({"TestAnswer": r"tests\00"}, "other names than the inputs"),
+    ],
+)
+def test_timus_errors(changes, message):
+    with pytest.raises(ConfigError, match=message):
+        read(ini(**changes))

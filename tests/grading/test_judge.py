@@ -1,0 +1,185 @@
+import os
+import pickle
+import shutil
+from pathlib import Path
+
+import pytest
+from support import PROGRAMS, SPIN, cpp, duipai_json, needs, run_duipai, write
+
+import duipai
+from duipai.errors import BrokenProgramError, ConfigError
+from duipai.formats.recognition import open_problem
+from duipai.grading.jury import convene
+from duipai.grading.loop import run_tests
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locating import locate
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+READ = 'int k; scanf("%d", &k);'
+ECHO = "print(input())"
+WRONG_ON_3 = "k = int(input()); print(k + (k == 3))"
+
+
+def pairs(given="p/{}.in", answer="p/{}.out", count=4):
+    return {name.format(k): f"{k}\r\n" for k in range(1, count + 1) for name in (given, answer)}
+
+
+def judged(solution, files, name="sol.py", **options):
+    write({name: solution} | files)
+    return duipai.judge(name, "p", **options)
+
+
+def verdicts(result):
+    return " ".join(test.verdict for test in result.tests)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "body"),
+    [
+        ("AC", 'puts("1");'),
+        ("WA", 'puts("2");'),
+        ("RE", 'puts("1"); return 3;'),
+        ("TLE", SPIN),
+        ("MLE", "static volatile char a[200 << 20]; for (auto &c : a) c = 1;"),
+        ("CE", "oops"),
+    ],
+)
+def test_verdicts(verdict, body):
+    limit = "200ms" if verdict == "TLE" else "5s"
+    result = judged(cpp(body), pairs(count=1), "sol.cpp", time_limit=limit, memory_limit="64m")
+    assert (result.verdict, result.score) == (verdict, 100 * (verdict == "AC"))
+
+
+def test_a_time_a_little_over_the_limit_is_measured_again_and_fails():
+    body = READ + 'while (k == 2 && clock() < 0.36 * CLOCKS_PER_SEC); printf("%d", k);'
+    result = judged(cpp(body), pairs(), "sol.cpp", time_limit="300ms", jobs=2)
+    assert verdicts(result) == "AC TLE AC AC"
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_stop_first(jobs):
+    assert verdicts(judged(WRONG_ON_3, pairs(), stop_first=True, jobs=jobs)) == "AC AC WA SKIPPED"
+
+
+def hydro(*subtasks):
+    def line(settings, numbers):
+        cases = ", ".join(f"{{input: {k}.in, output: {k}.out}}" for k in numbers)
+        return f"- {{{settings}, cases: [{cases}]}}\n"
+
+    return pairs() | {"p/config.yaml": "subtasks:\n" + "".join(line(*subtask) for subtask in subtasks)}
+
+
+def test_hydro_subtasks():
+    files = hydro(
+        ("score: 20", (1, 3)),
+        ("score: 30, type: sum", (2, 3, 4)),
+        ("score: 43, if: [1]", (4,)),
+        ("score: 7, type: max", (3, 1)),
+    )
+    assert [subtask.score for subtask in judged(WRONG_ON_3, files).subtasks] == [0, 20, 0, 7]
+
+
+def test_hydro_does_not_count_a_test_that_it_would_not_run():
+    result = judged(WRONG_ON_3, hydro(("type: max", (1, 3))))
+    assert (result.verdict, result.score, verdicts(result)) == ("AC", 100, "AC WA")
+
+
+def test_hydro_takes_the_worst_verdict_and_whole_points():
+    config = {"p/config.yaml": "checker_type: syzoj\nchecker: c.py", "p/c.py": "print(50)"}
+    result = judged("assert int(input()) != 4", pairs() | config)
+    assert (result.verdict, result.score) == ("RE", 36)
+
+
+def test_hydro_file_io_is_strict():
+    files = pairs(count=1) | {"p/config.yaml": "filename: a"}
+    assert judged("print(1)", files).verdict == "RE"
+    assert judged("open('a.out', 'w').write(open('a.in').read())", files).verdict == "AC"
+
+
+def test_noi_solution_that_misspells_its_output_scores_nothing():
+    files = pairs("p/p{}.in", "p/p{}.ans", 1)
+    assert judged("open('q.out', 'w').write(open('p.in').read())", files).score == 0
+    assert judged(ECHO, files).score == 100
+
+
+def test_hydro_extra_files():
+    files = pairs(count=1) | {"p/config.yaml": "user_extra_files: [lib.py]", "p/lib.py": "one = 1"}
+    assert judged("import lib; print(lib.one)", files).verdict == "AC"
+
+
+@needs("bash")
+def test_hydro_compile_script():
+    files = {"p/config.yaml": "user_extra_files: [compile.sh, grader.cc]"} | pairs(count=1)
+    files |= {
+        "p/compile.sh": "g++ foo.cc grader.cc -o foo",
+        "p/grader.cc": cpp('printf("%d", f());', "int f();"),
+    }
+    assert judged("int f() { return 1; }", files, "sol.cpp").verdict == "AC"
+
+
+def test_polygon_package_is_completed_by_its_own_programs():
+    files = {"p/problem.xml": (PROGRAMS / "polygon.xml").read_bytes(), "p/tests/01": "1\n"}
+    files |= {"p/files/gen.py": "import sys; print(sys.argv[1])", "p/solutions/main.py": ECHO}
+    result = judged(WRONG_ON_3, files)
+    assert (verdicts(result), result.score) == ("AC WA AC", 30)
+    assert sorted(os.listdir("p/tests")) == ["01"]
+
+
+def test_kattis_time_limit_follows_from_the_accepted_solutions():
+    slow = cpp('while (clock() < 0.2 * CLOCKS_PER_SEC); puts("1");')
+    files = pairs("p/data/secret/{}.in", "p/data/secret/{}.ans", 1) | {"p/submissions/accepted/a.cpp": slow}
+    result = judged(slow, files | {"p/problem.yaml": "limits: {time_resolution: 0.1}"}, "sol.cpp")
+    assert result.verdict == "AC" and "slowest accepted solution" in result.notes[-1]
+
+
+def test_a_missing_answer_is_reported_or_made_by_the_reference():
+    with pytest.raises(ConfigError, match="The test 5 has no answer"):
+        judged(ECHO, pairs() | {"p/5.in": "5", "ref.py": ECHO})
+    assert judged(ECHO, {}, ref="ref.py").score == 100
+
+
+def test_a_checker_beside_the_tests_is_used_and_its_crash_is_no_verdict():
+    with pytest.raises(BrokenProgramError, match=r"Test 1: The checker checker\.py is broken"):
+        judged(ECHO, pairs() | {"p/checker.py": "1 / 0"})
+    assert judged(ECHO, {}, checker="tokens").verdict == "AC"
+
+
+def test_an_interactive_failure_saves_its_transcript():
+    interactor = "print(7, flush=True); raise SystemExit(input() != '7')"
+    result = judged("print(int(input()) + 1)", {"p/1.in": "", "p/interactor.py": interactor})
+    assert result.verdict == "WA" and result.transcript.read_bytes().split() == b"< 7 > 8".split()
+
+
+def test_an_exam_can_be_sent_elsewhere():
+    write(pairs(count=1) | {"sol.py": ECHO})
+    with open_problem(Path("p")) as problem, convene(problem, Builder(), 1) as jury:
+        exam, tests = pickle.loads(pickle.dumps((jury.exam_for(locate("sol.py"), Builder()), problem.tests)))
+        assert run_tests(exam, tests, 1)[0].verdict == "AC"
+
+
+def test_the_report_on_a_zip_shows_the_first_difference():
+    write(pairs() | {"sol.py": WRONG_ON_3})
+    shutil.make_archive("p", "zip", "p")
+    done = run_duipai("judge", "sol.py", "p.zip")
+    assert done.returncode == 1
+    assert 'expected "3", found "4"' in done.stdout and "score 75/100" in done.stdout
+    assert duipai_json("judge", "sol.py", "p.zip", status=1)["tests"][2]["verdict"] == "WA"
+
+
+def test_run_uses_the_callers_streams():
+    write({"sol.py": "print(input()); raise SystemExit(3)"})
+    done = run_duipai("run", "sol.py", input="hello\n")
+    assert (done.returncode, done.stdout) == (1, "hello\n")
+    assert "code 3" in done.stderr and "memory" in done.stderr
+
+
+def test_validate():
+    write(pairs())
+    with pytest.raises(ConfigError, match="no validator"):
+        duipai.validate("p")
+    write(
+        {"p/validator.py": "import sys; assert sys.stdin.buffer.read() in (b'1\\n', b'2\\n', b'3\\n'), 'big'"}
+    )
+    tests = duipai_json("validate", "p", status=1)["tests"]
+    assert [test["valid"] for test in tests] == [True, True, True, False] and "big" in tests[3]["message"]
