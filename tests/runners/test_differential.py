@@ -125,3 +125,19 @@ def test_a_crash_costs_a_restart_but_not_the_method():
         runs = runner.run([Request(data) for data in (b".", b".", b".", b"!", b"!", b".")])
     assert [run.crash for run in runs] == [None, None, None, "SIGABRT", "SIGABRT", None]
     assert ladder.methods[0] is Method.REWIND
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        'puts("b");',
+        'write(1, "b\\n", 2);',
+        'std::ios::sync_with_stdio(false); std::cout << "b" << std::endl;',
+        'puts("b"); fflush(stdout); _exit(0);',
+        'system("echo b");',
+    ],
+)
+def test_deferred_flushes_change_no_output(ending):
+    program = build(cpp('puts("a"); fflush(stdout);' + ending, "#include <iostream>\n#include <unistd.h>"))
+    assert program.may_defer_flushes == (ending == 'puts("b");')
+    assert assert_same_by_every_method(program.untimed(), [Request()] * 2)[0].output == b"a\nb\n"

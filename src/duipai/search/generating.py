@@ -129,7 +129,7 @@ def generator_from(
     """The program as a generator, tried out to see that it writes something and whether it keeps state."""
     if not any("{seed}" in word for word in program.arguments):
         program = replace(program, arguments=("{seed}", *program.arguments))
-    ladder = Ladder(program, limits, files, generating=True)
+    ladder = Ladder(program.untimed(), limits, files, generating=True)
     with ladder.open_fresh(stop) as runner:
         first = runner.run_one(Request(seed=1))
         state_files = _state_files(runner, first) if first.clean and first.files_written else set()

@@ -87,7 +87,7 @@ def cast_of(settings: Settings, programs: Mapping[Role, Program]) -> Cast:
     return Cast(
         Ladder(programs[Role.SOLUTION], limits, files, methods=[Method.FRESH] if interactor else []),
         CheckerProgram(checker, limits=limits.loosened()) if checker else comparison_for(settings),
-        Ladder(reference, limits.loosened(), files) if reference else None,
+        Ladder(reference.untimed(), limits.loosened(), files) if reference else None,
         Ladder(validator, limits.loosened(), files) if validator else None,
         AnswerCache(reference) if reference else None,
         interactor,

@@ -85,6 +85,7 @@ class Builder:
             source=source.path,
             build_folder=entry,
             rewindable=facts.rewindable,
+            may_defer_flushes=facts.may_defer_flushes,
             uses_chance=facts.uses_chance,
             file_names=tuple(facts.file_names),
             notes=(c_family.stand_in_note(),) if facts.header_stood_in else (),

@@ -10,6 +10,7 @@ from duipai.toolchains.program import INSIDE
 from duipai.toolchains.tools import find_tool
 
 _SOURCES = ("chance.c", "files.c", "flushing.c", "memory.c", "server.c")
+_LIBRARY_FLAGS = ("-O2", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,-z,now")
 CAN_PRELOAD = sys.platform == "linux"
 
 # Imports whose effects lie in the process's own memory and descriptors. Any other one means fork.
@@ -65,17 +66,7 @@ def preload_library(compilers: Iterable[str], stop: Event | None) -> Path | None
     if not compiler:
         return None
     sources = [str(INSIDE / name) for name in _SOURCES]
-    command = [
-        "-O2",
-        "-shared",
-        "-fPIC",
-        "-U_FORTIFY_SOURCE",
-        "-Wl,-z,now",
-        *sources,
-        "-o",
-        "duipai.so",
-        "-ldl",
-    ]
+    command = [*_LIBRARY_FLAGS, *sources, "-o", "duipai.so", "-ldl"]
     contents = [(INSIDE / name).read_bytes() for name in (*_SOURCES, "duipai.h")]
     library = compiler.made_once("hosts", contents, lambda draft: compiler.run(command, draft)) / "duipai.so"
     return library if library.exists() else None

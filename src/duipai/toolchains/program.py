@@ -1,7 +1,7 @@
 """A built program, and what is known about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -36,6 +36,7 @@ class Program:
     build_folder: Path | None = None
     preload: Path | None = None  # the library that seeds, connects and serves a native program
     rewindable: bool = False  # all its effects are known to be undoable
+    may_defer_flushes: bool = False  # its output is the same if stdout is flushed only at the end
     uses_chance: bool = True  # it may read a clock or draw random numbers
     file_names: tuple[str, ...] = ()  # the data files that it mentions
     notes: tuple[str, ...] = ()  # what the user should know about how it was built
@@ -45,3 +46,8 @@ class Program:
     def follows_seed(self) -> bool:
         """Whether the seed, and not the real clock, decides what it draws."""
         return self.runtime is not Runtime.OTHER or not self.uses_chance
+
+    def untimed(self) -> "Program":
+        """The program for runs whose time is not judged, and which may so be spared needless work."""
+        deferring = {"DUIPAI_DEFER_FLUSH": "1"} if self.may_defer_flushes else {}
+        return replace(self, environment={**self.environment, **deferring})

@@ -25,7 +25,7 @@ from duipai.toolchains.program import INSIDE, Runtime
 from duipai.toolchains.tools import Tool, run_tool
 
 EXECUTABLE = "program.exe" if os.name == "nt" else "program"
-_ENTRY_VERSION = 1
+_ENTRY_VERSION = 2
 _MOST_MESSAGE_LINES = 20
 
 
@@ -39,7 +39,8 @@ class Facts:
     rewindable: bool
     uses_chance: bool
     file_names: list[str]
-    header_stood_in: bool = False
+    header_stood_in: bool
+    may_defer_flushes: bool
 
 
 class Built(NamedTuple):
@@ -212,17 +213,17 @@ class Recipe:
     def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
         others = [*self._imports.values(), *(path.read_bytes() for path in c_family.included_files(draft))]
         whole = "\n".join([text, *(content.decode(errors="replace") for content in others)])
-        runtime, rewindable = Runtime(self.language.runtime), False
+        runtime, rewindable, deferrable = Runtime(self.language.runtime), False, False
         if runtime is Runtime.NATIVE and not (self._linking.hooked or self.sandbox):
             symbols = native.imported_symbols(draft / EXECUTABLE, self.tool.stop)
             runtime = runtime if native.can_preload_into(symbols) else Runtime.OTHER
-            rewindable = native.is_rewindable(symbols)
+            rewindable, deferrable = native.is_rewindable(symbols), native.may_defer_flushes(symbols)
         elif runtime is Runtime.PYTHON:
             from duipai.toolchains.scripts import is_rewindable_python
 
             rewindable = is_rewindable_python(text)
         chance, files = sources.mentions_chance(whole), sources.data_files_in(whole)
-        return Facts(copy_name, main, runtime, rewindable, chance, files, self._needs_stand_in)
+        return Facts(copy_name, main, runtime, rewindable, chance, files, self._needs_stand_in, deferrable)
 
     @property
     def _needs_stand_in(self) -> bool:
