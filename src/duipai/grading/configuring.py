@@ -28,8 +28,11 @@ def open_configured(
 
 
 def configured(problem: Problem, settings: Settings, solution: Path | None = None) -> Problem:
+    beside = [Programs(Settings(folder, languages=settings.languages)) for folder in problem.program_folders]
+
     def program(role: Role) -> Source | None:
-        return settings.source(role) or _revealed(role, problem, settings, solution)
+        revealed = filter(None, (programs.revealed(role) for programs in beside))
+        return settings.source(role) or next((found for found in revealed if found.path != solution), None)
 
     problem = with_limits(problem, settings, solution.suffix.lower() if solution else "")
     if comparison := parse_comparison(settings.checker or ""):
@@ -66,11 +69,3 @@ def with_limits(problem: Problem, settings: Settings, suffix: str) -> Problem:
 
 def _without_own_checking(problem: Problem) -> Problem:
     return problem.with_tests([replace(t, comparison=None, checker_arguments=()) for t in problem.tests])
-
-
-def _revealed(role: Role, problem: Problem, settings: Settings, solution: Path | None) -> Source | None:
-    for folder in problem.program_folders:
-        source = Programs(Settings(folder, languages=settings.languages)).revealed(role)
-        if source and source.path != solution:
-            return source
-    return None

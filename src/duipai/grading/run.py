@@ -18,6 +18,7 @@ from duipai.trial.verdicts import describe_ending, verdict_of
 
 STANDARD_STREAMS = (0, 1, 2)
 _ANY_OUTPUT = 1 << 50
+_NO_REDIRECTION = {"DUIPAI_UNTOUCHED": "\n"}  # every path starts with the empty prefix
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ def run_once(
     program: Program, limits: Limits, streams: tuple[int, int, int] = STANDARD_STREAMS
 ) -> CaseResult:
     limits = _Patient(limits.cpu_seconds, limits.memory_bytes, _ANY_OUTPUT)
-    facts = run_of(run_to_end(launch_for(program, Request(), Path.cwd(), streams, limits, {})), b"", b"")
+    facts = run_of(
+        run_to_end(launch_for(program, Request(), Path.cwd(), streams, limits, _NO_REDIRECTION)), b"", b""
+    )
     verdict = verdict_of(facts)
     usage = (facts.cpu_seconds, facts.wall_seconds, facts.peak_bytes)
     if verdict:

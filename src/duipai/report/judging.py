@@ -22,7 +22,8 @@ from duipai.trial.verdicts import last_words
 from duipai.units import format_bytes, format_seconds
 
 _MOST_NAME_CELLS = 40
-_REDRAW_SECONDS = 0.05
+_REDRAW_SECONDS = 0.1
+_FEW_TESTS = 50
 
 
 class JudgeDisplay:
@@ -52,8 +53,8 @@ class JudgeDisplay:
             self._rows.append(plain(heading, "bold"))
         self._rows.append(self._row(event))
         self._done += 1
-        # Drawing costs more than a small test runs, so rows that come fast are drawn together.
-        if event.failed or (event.wall_seconds or 0) > _REDRAW_SECONDS / 5 or self._is_due():
+        # Drawing costs more than a small test runs, so in a long run rows are drawn together.
+        if self._total - self._done < _FEW_TESTS or time.monotonic() - self._drawn > _REDRAW_SECONDS:
             self._flush()
 
     def finish(self, result: JudgeResult) -> None:
@@ -95,9 +96,6 @@ class JudgeDisplay:
         if self._console.is_terminal:
             row.truncate(self._console.width, overflow="ellipsis")
         return row
-
-    def _is_due(self) -> bool:
-        return time.monotonic() - self._drawn > _REDRAW_SECONDS
 
     def _flush(self) -> None:
         if self._rows:
