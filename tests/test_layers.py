@@ -8,7 +8,7 @@ import duipai
 ROOT = Path(duipai.__file__).parent
 # A module imports only from its own layer and those after it.
 LAYERS = [
-    "__main__", "__init__", "cli", "api", "report", "authoring", "contests", "grading",
+    "__main__", "__init__", "cli", "api", "report", "starting", "authoring", "contests", "grading",
     "search", "audit", "shrinking", "formats", "trial", "shapes", "cluster", "runners", "settings",
     "toolchains", "processes", "units", "model", "errors", "data", "narrow", "text", "i18n",
 ]  # fmt: skip

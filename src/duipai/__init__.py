@@ -16,14 +16,22 @@ if TYPE_CHECKING:
     from duipai.model import Verdict as Verdict
     from duipai.search.describing import shape as shape
     from duipai.search.scale import scale as scale
+    from duipai.starting.doctor import doctor as doctor
+    from duipai.starting.housekeeping import cache as cache
+    from duipai.starting.listening import listen as listen
+    from duipai.starting.templating import init as init
 
 # Each is imported on first use, so that a command starts without the others' libraries.
 _HOMES = {
     "DuipaiError": "errors",
     "Verdict": "model",
+    "cache": "starting.housekeeping",
     "contest": "api",
+    "doctor": "starting.doctor",
     "export": "authoring.export",
+    "init": "starting.templating",
     "judge": "grading.judge",
+    "listen": "starting.listening",
     "make": "authoring.make",
     "run": "grading.run",
     "scale": "search.scale",

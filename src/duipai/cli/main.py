@@ -19,6 +19,9 @@ _COMMANDS = [
     "make",
     "export",
     "contest",
+    "init",
+    "doctor",
+    "cache",
 ]
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 

@@ -1,8 +1,5 @@
 """The report of a search, which fits a screen."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -14,7 +11,7 @@ from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
 from duipai.report.shrinking import shrunk_from, validity_report
-from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
+from duipai.report.terminal import command_line, indented, plain, short_path, verdict_name, verdict_style
 from duipai.search.results import Ending, Failure, Lineup, Origin, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
@@ -164,11 +161,7 @@ def _saved_report(failure: Failure, saved: Saved, solution: str) -> Iterator[Ren
     words = ["duipai", "run", short_path(program) if program.is_file() else solution]
     words += ["--seed", str(failure.seed)] if failure.flaky else []
     given = saved.file(".sent") if failure.outcome.played else saved.input
-    replay = f"{_command_line(words)} < {_command_line([short_path(given)])}"
+    replay = f"{command_line(words)} < {command_line([short_path(given)])}"
     yield Text.assemble((_("Saved:"), "bold"), " ", plain(", ".join(files)))
     if given.exists():
         yield Text.assemble((_("Replay:"), "bold"), " ", plain(replay))
-
-
-def _command_line(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,6 +1,8 @@
 """What all reports share: the console, users' text made safe, and the names of roles and verdicts."""
 
 import os
+import shlex
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +44,10 @@ def indented(renderable: RenderableType) -> RenderableType:
 def short_path(path: Path) -> str:
     """The path as the user would type it here."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def command_line(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def error_report(error: DuipaiError) -> Group:

@@ -2,20 +2,24 @@
 
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 
 import xxhash
 
-from duipai.errors import DuipaiError
+from duipai.errors import ConfigError, DuipaiError
 from duipai.i18n import _
 from duipai.processes.watch import raise_if_stopped
+from duipai.toolchains.eviction import new_draft_name, trim
+from duipai.toolchains.pins import pin
+from duipai.units import parse_bytes
 
 _SCANNING_SECONDS = 5  # on Windows a folder cannot move while a virus scanner reads a file in it
+_DEFAULT_LIMIT = "2g"
+_TRIMMING_PERIOD_SECONDS = 600
 
 
 def cache_root() -> Path:
@@ -26,25 +30,34 @@ def cache_root() -> Path:
     return platformdirs.user_cache_path("duipai", appauthor=False)
 
 
+def cache_limit() -> int:
+    try:
+        return parse_bytes(os.environ.get("DUIPAI_CACHE_LIMIT") or _DEFAULT_LIMIT)
+    except ConfigError as error:
+        raise ConfigError(f"DUIPAI_CACHE_LIMIT: {error.message}", error.hint) from None
+
+
 def key_of(*parts: object) -> str:
     return xxhash.xxh3_128_hexdigest(ascii(parts).encode())
 
 
 def find_entry(kind: str, key: str) -> Path | None:
     entry = cache_root() / kind / key
-    if not entry.is_dir():
+    pin(entry)
+    try:
+        os.utime(entry)  # the time of last use
+    except (FileNotFoundError, NotADirectoryError):
         return None
-    os.utime(entry)  # the time of last use
     return entry
 
 
 @contextmanager
 def draft_entry(kind: str) -> Iterator[Path]:
     """A folder to fill, which is removed unless it is published."""
-    parent = cache_root() / kind
+    draft = cache_root() / kind / new_draft_name()
+    pin(draft)
     try:
-        parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(prefix="draft-", dir=parent))
+        draft.mkdir(0o700, parents=True)
     except OSError as error:
         message = _("The cache folder {folder} cannot be written.").format(folder=cache_root())
         raise DuipaiError(message, _("Set DUIPAI_CACHE to a folder that can."), str(error)) from None
@@ -56,6 +69,7 @@ def draft_entry(kind: str) -> Iterator[Path]:
 
 def publish(draft: Path, key: str) -> Path:
     entry = draft.with_name(key)
+    pin(entry)
     deadline = time.monotonic() + _SCANNING_SECONDS
     while not entry.is_dir():  # another build of the same thing may come first
         try:
@@ -64,7 +78,18 @@ def publish(draft: Path, key: str) -> Path:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
+    _trim_if_due(entry)
     return entry
+
+
+def _trim_if_due(newest: Path) -> None:
+    """Measuring the cache takes a moment, so it is done seldom, and after a header, which is huge."""
+    limit, stamp = cache_limit(), cache_root() / "duipai-trimmed"
+    with suppress(OSError):
+        is_recent = stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < _TRIMMING_PERIOD_SECONDS
+        if newest.parent.name == "headers" or not is_recent:
+            stamp.touch()
+            trim(cache_root(), limit)
 
 
 @contextmanager

@@ -1,0 +1,31 @@
+"""Show the cache, or empty it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from duipai.toolchains.cache import cache_limit, cache_root
+from duipai.toolchains.eviction import entries_in, trim
+
+
+@dataclass(frozen=True)
+class CacheState:
+    folder: Path
+    limit_bytes: int
+    bytes_by_kind: Mapping[str, int]
+    freed_bytes: int | None = None  # if it was cleared
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(self.bytes_by_kind.values())
+
+
+def cache(*, clear: bool = False) -> CacheState:
+    """What the cache holds. With `clear`, all that no running duipai uses is removed first."""
+    root, limit = cache_root(), cache_limit()
+    freed = trim(root, 0) if clear else None
+    sizes: Counter[str] = Counter()
+    for entry in entries_in(root):
+        sizes[entry.path.parent.name] += entry.size
+    return CacheState(root, limit, dict(sizes.most_common()), freed)
