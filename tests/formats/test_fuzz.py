@@ -24,7 +24,8 @@ def small_zip():
 
 SAMPLES = {
     "config.yaml": b"time: 1s\nmemory: 64m\nfilename: a\nchecker_type: testlib\nchecker: {file: wcmp}\n"
-    b"time_limit_rate: {cc: 2}\nsubtasks:\n- {id: 1, score: 5, if: [1], cases: [{input: 1.in, output: 1.out}]}",
+    b"time_limit_rate: {cc: 2}\n"
+    b"subtasks:\n- {id: 1, score: 5, if: [1], cases: [{input: 1.in, output: 1.out}]}",
     "config.yml": b"1.in:\n  timeLimit: 1000\n  memoryLimit: 1024\n  score: 100\n  subtaskId: 0\n",
     "config.ini": b"1\n1.in|1.out|1|100|65536\n",
     "!test.ini": ini_text(TEMPLATE | {"Checker": "#FLOAT 3", "ScorePerTest": "8.3"}).encode(),

@@ -133,6 +133,13 @@ def test_kattis_time_limit_follows_from_the_accepted_solutions():
     assert result.verdict == "AC" and "slowest accepted solution" in result.notes[-1]
 
 
+def test_kattis_can_ignore_the_samples():
+    files = pairs("p/data/secret/{}.in", "p/data/secret/{}.ans", 2) | {"p/problem.yaml": "type: scoring"}
+    files |= {"p/data/sample/1.in": "3", "p/data/sample/1.ans": "3"}
+    result = judged(WRONG_ON_3, files | {"p/data/testdata.yaml": "grader_flags: ignore_sample"})
+    assert (result.verdict, result.score, verdicts(result)) == ("AC", 2, "WA AC AC")
+
+
 def test_a_missing_answer_is_reported_or_made_by_the_reference():
     with pytest.raises(ConfigError, match="The test 5 has no answer"):
         judged(ECHO, pairs() | {"p/5.in": "5", "ref.py": ECHO})

@@ -149,7 +149,8 @@ def _legacy_subtasks(group: Group, needs: tuple[str, ...], validator_scores: boo
     for child in group.groups:
         earlier = tuple(subtask.name for subtask in subtasks) if _breaks(group) else ()
         if child.name == "sample" and "ignore_sample" in group.words("grader_flags"):
-            subtasks += [_uniform(child, 0, Aggregation.SUM)] if child.all_tests else []
+            ignored = replace(_uniform(child, 0, Aggregation.SUM), advisory=True)
+            subtasks += [ignored] if ignored.tests else []
         else:
             subtasks += _legacy_subtasks(child, needs + earlier, validator_scores)
     return subtasks

@@ -74,6 +74,7 @@ class Subtask:
     aggregation: Aggregation = Aggregation.SUM
     needs: tuple[str, ...] = ()  # subtasks that must pass for this one to score
     stops_at_failure: bool = False  # the tests after a failed one earn nothing
+    advisory: bool = False  # its tests run, but have no say in the verdict
 
 
 @dataclass(frozen=True)

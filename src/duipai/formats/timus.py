@@ -93,7 +93,7 @@ def parse_ini(text: str, file: str) -> dict[str, Value]:
     keys = {key.casefold(): key for key in (*TEMPLATE, *_SCORE_KEYS)}
     values: dict[str, Value] = {}
     for number, line in enumerate(text.splitlines(), 1):
-        if not (setting := line.partition(";")[0].strip().strip("\x1a")):
+        if not (setting := line.partition(";")[0].strip().strip("\x1a")) or setting.startswith("#"):
             continue
         name, _equals, written = map(str.strip, setting.partition("="))
         value = Value(file, number, keys.get(name.casefold(), name), written)

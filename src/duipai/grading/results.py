@@ -44,7 +44,7 @@ class SubtaskResult:
     score: float
     full_score: float
     tests: tuple[CaseResult, ...]
-    counted: int  # how many of the first tests the judge itself would have run
+    counted: int  # how many of the first tests the judge itself would count
     blocked_by: tuple[str, ...] = ()  # the failed subtasks that it depends on
 
 

@@ -36,7 +36,7 @@ def _scored(subtask: Subtask, results: tuple[CaseResult, ...], rules: Rules) -> 
     points = subtask.points if subtask.aggregation is Aggregation.MIN else 0
     counted = 0
     for test, result in zip(subtask.tests, results, strict=True):
-        if rules.leaves_settled_subtasks and _is_settled(subtask, points):
+        if subtask.advisory or (rules.leaves_settled_subtasks and _is_settled(subtask, points)):
             break
         counted += 1
         earned = test.points * result.share

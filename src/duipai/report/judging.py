@@ -199,8 +199,9 @@ def _conclusion(result: JudgeResult) -> Iterator[RenderableType]:
 def _remark(subtask: SubtaskResult) -> str:
     if subtask.blocked_by:
         return _("It needs subtask {names}.").format(names=", ".join(subtask.blocked_by))
-    if subtask.verdict is Verdict.AC and any(test.failed for test in subtask.tests):
-        return _("The judge would not have run the tests that failed.")
+    failures = [position for position, test in enumerate(subtask.tests) if test.failed]
+    if failures and failures[0] >= subtask.counted:
+        return _("The judge does not count the tests that failed.")
     return ""
 
 
