@@ -1,31 +1,59 @@
 """The functions of `import duipai` that need both a workflow and its report."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from duipai.search.results import OnEvent, StressResult
 from duipai.search.stress import search
-from duipai.settings import Options, load_settings
+from duipai.settings import Options, Settings, load_settings
 
 if TYPE_CHECKING:
     from duipai.contests.results import ContestResult, OnProgress
+    from duipai.search.watching import WatchEvent
 
 
 def stress(
-    folder: str | Path = ".", *, on_event: OnEvent | None = None, **options: Unpack[Options]
+    folder: str | Path = ".",
+    *,
+    html: bool = False,
+    on_event: OnEvent | None = None,
+    **options: Unpack[Options],
 ) -> StressResult:
     """Test the solution in a folder on generated inputs until it fails or a bound is reached.
 
-    A failure is saved under `failures/` and returned. A fault of the set-up raises DuipaiError.
+    A failure is saved under `failures/` and returned; with `html`, a page about it is saved too.
+    A fault of the set-up raises DuipaiError.
     Ctrl-C during the search returns what was found so far, with the ending INTERRUPTED.
     """
-    return _logged(search(load_settings(folder, **options), on_event or (lambda _event: None)))
+    settings = load_settings(folder, **options)
+    return _reported(search(settings, on_event or (lambda _event: None)), settings, html)
+
+
+def watch(
+    folder: str | Path = ".",
+    *,
+    on_event: "Callable[[WatchEvent], None]",
+    html: bool = False,
+    **options: Unpack[Options],
+) -> StressResult | None:
+    """Search now, and again on each save, until Ctrl-C. A save also ends the search that is running.
+
+    Each result or DuipaiError is told in a Waiting event. Returns the result of a search that Ctrl-C ended.
+    """
+    from duipai.search.watching import search_on_each_save
+
+    return search_on_each_save(
+        folder, lambda tell: stress(folder, html=html, on_event=tell, **options), on_event, **options
+    )
 
 
 def shrink(
     input: str | Path,
     folder: str | Path = ".",
     *,
+    html: bool = False,
     on_event: OnEvent | None = None,
     **options: Unpack[Options],
 ) -> StressResult:
@@ -36,7 +64,7 @@ def shrink(
     from duipai.search.shrink_given import shrink_given
 
     settings = load_settings(folder, **(options | {"no_shrink": False}))
-    return _logged(shrink_given(Path(input), settings, on_event or (lambda _event: None)))
+    return _reported(shrink_given(Path(input), settings, on_event or (lambda _event: None)), settings, html)
 
 
 def contest(
@@ -59,9 +87,14 @@ def contest(
     return saved_reports(result, Path(folder).absolute())
 
 
-def _logged(result: StressResult) -> StressResult:
+def _reported(result: StressResult, settings: Settings, html: bool) -> StressResult:
     if result.failure:
         from duipai.report.stress import write_log
 
         write_log(result)
+    if result.failure and html:
+        from duipai.report.failure_page import write_page
+        from duipai.search.exhibits import exhibits_for
+
+        return replace(result, page=write_page(result, exhibits_for(result.failure, settings)))
     return result

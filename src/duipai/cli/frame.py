@@ -71,9 +71,13 @@ def print_json(result: Mapping[str, object]) -> None:
     click.echo(json.dumps(result, default=os.fspath))
 
 
+def error_json(error: DuipaiError) -> dict[str, object]:
+    return {"verdict": "ERROR", "error": str(error)}
+
+
 def _fail(error: DuipaiError, arguments: list[str]) -> Status:
     if "--json" in arguments:
-        print_json({"verdict": "ERROR", "error": str(error)})
+        print_json(error_json(error))
     else:
         from duipai.report.terminal import error_report, new_console
 

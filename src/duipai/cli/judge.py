@@ -6,14 +6,14 @@ from typing import Unpack
 import click
 
 from duipai.cli.frame import Status, print_json
-from duipai.cli.options import BUILDING, LIMITS, options
+from duipai.cli.options import BUILDING, LIMITS, PROGRAM, options
 from duipai.i18n import _
 from duipai.model import Verdict
 from duipai.settings import Options
 
 
 @click.command("judge", help=_("Judge a solution on stored tests: a folder or a zip from any judge."))
-@click.argument("solution")
+@click.argument("solution", type=PROGRAM)
 @click.argument("problem", type=click.Path(path_type=Path), default=".")
 @options("checker", "interactor", "ref", "stop_first", "jobs", *LIMITS, *BUILDING)
 def command(solution: str, problem: Path, as_json: bool, **chosen: Unpack[Options]) -> Status:

@@ -2,11 +2,16 @@
 
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
+from duipai.cli.examples import epilog_for
 from duipai.cli.frame import choose_language, run_command
 from duipai.i18n import _
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each is the function `command` in the module of its name, imported only when it is used.
 _COMMANDS = [
@@ -31,19 +36,39 @@ class _Commands(click.Group):
         return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"duipai.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+        return _command(cmd_name) if cmd_name in _COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not (args and args[0] in (*_COMMANDS, *_GROUP_OPTIONS)) and not ctx.resilient_parsing:
+        # While a shell completes the first word, it may yet become a command.
+        if args[0] not in (*_COMMANDS, *_GROUP_OPTIONS) if args else not ctx.resilient_parsing:
             args = ["stress", *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        """The first word is a command, or else an option or the folder of stress."""
+        own = super().shell_complete(ctx, incomplete)
+        stress = _command("stress")
+        if incomplete.startswith("-"):
+            return list({each.value: each for each in own + stress.shell_complete(ctx, incomplete)}.values())
+        return own or stress.params[0].shell_complete(ctx, incomplete)
+
+
+def _command(name: str) -> click.Command:
+    command: click.Command = import_module(f"duipai.cli.{name}").command
+    command.epilog = epilog_for(name)
+    return command
+
+
+def all_commands() -> click.Group:
+    group = _Commands(
+        "duipai",
+        help=_("Find the input on which a solution is wrong. With no command, runs stress in this folder."),
+        epilog=epilog_for(""),
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    return click.version_option(package_name="duipai", prog_name="duipai")(group)
 
 
 def main() -> None:
     arguments = choose_language(sys.argv[1:])
-    group = _Commands(
-        "duipai",
-        help=_("Find the input on which a solution is wrong. With no command, runs stress in this folder."),
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    run_command(click.version_option(package_name="duipai", prog_name="duipai")(group), arguments)
+    run_command(all_commands(), arguments)

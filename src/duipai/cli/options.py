@@ -13,10 +13,12 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 LIMITS = ("time_limit", "memory_limit", "input_file", "output_file")
 BUILDING = ("compiler", "cxxflags", "python")
 JUDGES = ("checker", "validator", "interactor")
+PROGRAM = click.Path(readable=False)  # any text, which a shell completes as a file's name
+_PROGRAMS = ("PROGRAM", "CHECKER")
 
 
 def _value(*names: str, metavar: str, help: str, type: type = str) -> Callable[[_Function], _Function]:
-    return click.option(*names, metavar=metavar, help=help, type=type)
+    return click.option(*names, metavar=metavar, help=help, type=PROGRAM if metavar in _PROGRAMS else type)
 
 
 def _switch(*names: str, help: str) -> Callable[[_Function], _Function]:
@@ -50,6 +52,7 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "cluster": _value("--cluster", metavar="ADDRESS", help=_("Run the tests on this Dask cluster.")),
     "no_shrink": _switch("--no-shrink", help=_("Keep a failing input as it is.")),
     "no_audit": _switch("--no-audit", help=_("Skip the sanitizer and coverage checks.")),
+    "html": click.option("--html", is_flag=True, help=_("Also save a failure as a web page.")),
     "stop_first": _switch("--stop-first", help=_("Stop at the first failed test.")),
 }
 _ALWAYS = [

@@ -33,17 +33,31 @@ from duipai.settings import Options
     *BUILDING,
     "no_shrink",
     "no_audit",
+    "html",
 )
+@click.option("--watch", "watching", is_flag=True, help=_("Search again on each save."))
 @click.option("--scale", "scaling", is_flag=True, help=_("Time the solution on growing sizes instead."))
 @click.option("--max-size", metavar="N", type=int, help=_("The largest size for --scale."))
 def command(
-    folder: Path, as_json: bool, scaling: bool, max_size: int | None, **chosen: Unpack[Options]
+    folder: Path,
+    html: bool,
+    as_json: bool,
+    watching: bool,
+    scaling: bool,
+    max_size: int | None,
+    **chosen: Unpack[Options],
 ) -> Status:
     if scaling or max_size is not None:
+        if watching or html:
+            raise click.UsageError(_("--scale cannot be used with --watch or --html."))
         from duipai.cli.scale import run_scale
 
         return run_scale(folder, max_size, as_json, **chosen)
-    return run_search(partial(stress, folder, **chosen), as_json)
+    if watching:
+        from duipai.cli.watch import run_watch
+
+        return run_watch(folder, html, as_json, **chosen)
+    return run_search(partial(stress, folder, html=html, **chosen), as_json)
 
 
 def run_search(search: Callable[..., StressResult], as_json: bool) -> Status:

@@ -11,6 +11,7 @@ from duipai.i18n import _
 from duipai.report.audit import audit_report, finding_report
 from duipai.report.shrinking import shrinking_line
 from duipai.report.stress import lineup_report, stress_report
+from duipai.report.terminal import plain, short_path
 from duipai.search.results import Auditing, Lineup, SearchEvent, Shrinking, StressResult
 from duipai.search.tally import Summary
 from duipai.units import format_seconds
@@ -53,6 +54,8 @@ class SearchDisplay:
     def finish(self, result: StressResult) -> None:
         """Print what has not been shown yet."""
         self._console.print(audit_report(result) if self._failure_shown else stress_report(result))
+        if result.page:
+            self._console.print(Text.assemble((_("Page:"), "bold"), " ", plain(short_path(result.page))))
 
     def _status(self, line: str) -> None:
         self._live.update(

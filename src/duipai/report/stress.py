@@ -96,7 +96,9 @@ def _usage_line(summary: Summary) -> str:
 
 def _failure_report(result: StressResult, failure: Failure) -> Iterator[RenderableType]:
     verdict = failure.outcome.verdict
-    yield Text.assemble((verdict_name(verdict), verdict_style(verdict)), "  ", plain(_where(result, failure)))
+    yield Text.assemble(
+        (verdict_name(verdict), verdict_style(verdict)), "  ", plain(where_it_failed(result, failure))
+    )
     played = failure.outcome.played
     if failure.input or not played:
         yield Text.assemble((_("Input"), "bold"), shrunk_from(failure))
@@ -116,7 +118,7 @@ def _failure_report(result: StressResult, failure: Failure) -> Iterator[Renderab
         yield from _saved_report(failure, failure.saved, result.lineup.programs[Role.SOLUTION])
 
 
-def _where(result: StressResult, failure: Failure) -> str:
+def where_it_failed(result: StressResult, failure: Failure) -> str:
     if failure.outcome.verdict is Verdict.UB:
         return _("on seed {seed}, though no test gave a wrong answer").format(seed=failure.seed)
     if failure.origin is Origin.SAMPLE:

@@ -16,6 +16,7 @@ def stress_json(result: StressResult) -> dict[str, object]:
         "audited": {
             each.role: {"inputs": each.inputs, "checks": each.checks} for each in result.audit.efforts
         },
+        "html": result.page,
         "ending": result.ending,
         "seed": result.lineup.seed,
         "programs": result.lineup.programs,

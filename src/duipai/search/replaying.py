@@ -18,7 +18,7 @@ from duipai.text import decode
 from duipai.trial.bench import Bench, Breakdown, Cast, passed
 from duipai.trial.verdicts import broken_by
 
-_SAMPLE_FOLDERS = ("samples", "sample")
+SAMPLE_FOLDERS = ("samples", "sample")
 _LARGE_SAMPLE_BYTES = 4096  # a brute force need not cope with more
 
 
@@ -54,7 +54,7 @@ def replay(
 
 
 def _samples(folder: Path, seed: int, notes: list[str]) -> Iterator[_Known]:
-    for samples in sorted(path for path in folder.iterdir() if path.name.lower() in _SAMPLE_FOLDERS):
+    for samples in sorted(path for path in folder.iterdir() if path.name.lower() in SAMPLE_FOLDERS):
         from duipai.formats.pairs import find_pairs
 
         tests, remarks = find_pairs(samples)

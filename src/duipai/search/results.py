@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from duipai.audit.findings import AuditResult, Finding
 from duipai.data import Data
@@ -81,6 +82,7 @@ class StressResult:
     failure: Failure | None = None
     notes: tuple[str, ...] = ()  # what weakens the result
     audit: AuditResult = field(default_factory=AuditResult)
+    page: Path | None = None  # the failure as HTML, if that was asked for
 
     @property
     def verdict(self) -> Verdict:

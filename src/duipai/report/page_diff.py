@@ -1,0 +1,74 @@
+"""Two outputs as the rows of a table, around the place where they first differ."""
+
+import re
+from itertools import zip_longest
+from typing import NamedTuple
+
+from duipai.data import Data, open_data
+from duipai.trial.difference import Difference, Place, printable
+
+_ROWS_BEFORE, _ROWS_AFTER = 5, 40
+_REACH_BYTES = 1 << 16
+_MOST_LINE_BYTES = 400
+_START = Place(0, 1, 1, b"")
+
+
+class Cell(NamedTuple):
+    number: int
+    before: str
+    marked: str = ""
+    after: str = ""
+
+
+class Row(NamedTuple):
+    expected: Cell | None
+    actual: Cell | None
+
+    @property
+    def differs(self) -> bool:
+        first, second = ("".join(cell[1:]).rstrip() if cell else "" for cell in self)
+        return first != second
+
+
+def side_by_side(expected: Data, actual: Data, difference: Difference | None) -> tuple[list[Row], bool]:
+    """The rows, with the differing lines level, and whether anything was left out."""
+    places = (difference.expected, difference.actual) if difference else (None, None)
+    (above, below, cut), (other_above, other_below, other_cut) = map(_cells, (expected, actual), places)
+    rising = list(zip_longest(above[::-1], other_above[::-1]))
+    return [Row(*cells) for cells in (*rising[::-1], *zip_longest(below, other_below))], cut or other_cut
+
+
+def _cells(data: Data, marked: Place | None) -> tuple[list[Cell], list[Cell], bool]:
+    """The lines above the place, those from it on, and whether there are more."""
+    place = marked or _START
+    with open_data(data) as stream:
+        start = stream.seek(max(0, place.offset - _REACH_BYTES))
+        *above, left = stream.read(place.offset - start).split(b"\n")
+        rest = stream.read(_REACH_BYTES)
+    right, *below = rest.removesuffix(b"\n").split(b"\n")
+    cut = bool(start) or len(above) > _ROWS_BEFORE or len(below) > _ROWS_AFTER or len(rest) == _REACH_BYTES
+    above = above[bool(start) :][-_ROWS_BEFORE:]
+    middle = _marked(place.line, left, right, bool(rest)) if marked else Cell(1, _shown(right))
+    return (
+        [Cell(number, _shown(line)) for number, line in enumerate(above, place.line - len(above))],
+        [
+            middle,
+            *(Cell(number, _shown(line)) for number, line in enumerate(below[:_ROWS_AFTER], place.line + 1)),
+        ],
+        cut,
+    )
+
+
+def _marked(number: int, left: bytes, right: bytes, goes_on: bool) -> Cell:
+    """The whole token at the place is marked, or else the blank or the end that is there."""
+    ending = re.split(rb"\s", right, maxsplit=1)[0]
+    opening = re.split(rb"\s", left[-_MOST_LINE_BYTES:])[-1] if ending else b""
+    token = ending or right[:1]
+    left = left.removesuffix(opening)
+    before = "..." * (len(left) > _MOST_LINE_BYTES) + printable(left[-_MOST_LINE_BYTES:])
+    shown = (printable(opening + token[:_MOST_LINE_BYTES]).replace(" ", "·")) or ("⏎" if goes_on else "∎")
+    return Cell(number, before, shown, _shown(right[min(len(token), _MOST_LINE_BYTES) :]))
+
+
+def _shown(line: bytes) -> str:
+    return printable(line[:_MOST_LINE_BYTES].removesuffix(b"\r")) + "..." * (len(line) > _MOST_LINE_BYTES)
