@@ -38,7 +38,7 @@ def test_many_tests():
 
 def test_one_sample_gives_a_draft():
     draft = format_shape(learn_shape([b"5 2\n30 10 40 10 50\n1 3\n2 5\n"]))
-    assert draft == "n: 1..5, m: 1..2\na[n]: 1..50\nrepeat m:\n    l: 1..n, r: l+1..n\n"
+    assert draft == "n: 1..5, m: 1..2\na[n]: 1..50\nrepeat m:\n    l: 1..n-1, r: l+1..n\n"
 
 
 def test_unlike_inputs_have_no_shape():
