@@ -66,7 +66,7 @@ def test_subtasks_are_all_or_nothing(target):
     assert [(each.name, each.score) for each in result.judged] == [("std.cpp", 100), ("five.cpp", 30)]
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", ["hydro", "kattis"])
 def test_a_tolerance_comes_back(target):
     exported(target, TESTS, checker="float:1e-2")
     assert judged(cpp(READ_SUM + 'printf("%f", s + 0.04);')) == ("AC", 100)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from duipai.text import decode
 from duipai.toolchains import testlib
-from duipai.toolchains.sources import code_only
+from duipai.toolchains.sources import code_only, global_names
 
 _INSIDE = Path(__file__).with_name("inside")
 _INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]')
@@ -131,7 +131,7 @@ def _with_returning_main(text: str) -> str:
 def _in_namespace(text: str, namespace: str) -> str:
     """Make names mean in a namespace what they meant outside one."""
     code = _statements_only(text)
-    own_names = _global_names(code)
+    own_names = global_names(code) - {"std"}
     rooted = re.finditer(r"(?:[^\w\s>]|\breturn|\s>+)\s*(::)\s*(\w+)", code)
     text = _with_insertions(
         text, [(name.start(1), f" {namespace}") for name in rooted if name[2] in own_names]
@@ -140,15 +140,6 @@ def _in_namespace(text: str, namespace: str) -> str:
     hiding = re.findall(r"(?:^|[;}])\s*(?:\w+\s+)+(max|min|swap)\s*\([^()]*\)\s*\{", code)
     visible = dict.fromkeys(hiding if re.search(r"\busing\s+namespace\s+std\b", code) else ())
     return "".join(f"using std::{name};\n" for name in visible) + text
-
-
-def _global_names(code: str) -> set[str]:
-    names, depth = set(), 0
-    for found in re.finditer(r"[(){}]|(?<![:.\w])\w+(?=\s*[(\[{=,;])", code):
-        depth += (found[0] in "({") - (found[0] in ")}")
-        if not depth:
-            names.add(found[0])
-    return names - {"std"}
 
 
 def _with_pointer_conversions(text: str) -> str:

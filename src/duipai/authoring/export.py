@@ -74,7 +74,7 @@ def _live(settings: Settings, sources: Sources, scratch: Path, tell: OnEvent) ->
     troupe = build_troupe(settings, replace(sources, wrong=()))
     tell(Step(_("Building and trying the interactor...")))
     package, interactor = live_package(troupe, sources, scratch)
-    return package, partial(judge_live, interactor=interactor)
+    return package, partial(judge_live, interactor=interactor, reference=sources.by_role[Role.REFERENCE].name)
 
 
 def _stored(target: str, settings: Settings, sources: Sources) -> tuple[Package, _Judge]:

@@ -12,8 +12,9 @@ from duipai.trial.comparisons import Comparison
 _OPENING = """\
 // Made by `duipai export hydro --live`. To change it, change the sources and export again.
 // To see the input behind a verdict, compile this file and run it with: --replay SEED TEST
-#pragma GCC optimize("O2,inline")  // Hydro compiles without -O2
 """
+# Hydro compiles without -O2, and for at most 10 s, which optimising all of testlib.h would overrun.
+_OPTIMISING = '#pragma GCC optimize("O2,inline")'
 # Each has a stand-in in chance.h.
 _CHANCE = (
     "rand srand random_shuffle random_device time clock clock_gettime gettimeofday getpid __rdtsc "
@@ -39,6 +40,7 @@ class LiveSource:
         chance = {name: f"duipai_{name}" for name in _CHANCE.split()} | {"RAND_MAX": "DUIPAI_RAND_MAX"}
         parts = [
             _OPENING,
+            "" if any("_TESTLIB_H_" in program.text for program in self.programs.values()) else _OPTIMISING,
             *(program.includes for program in self.programs.values()),
             comparison_code(self.comparison),
             self._facts(),

@@ -31,7 +31,7 @@ class Checked(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def judge_live(package: Path, interactor: Program) -> Checked:
+def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
     """The reference plays from inside the interactor, where it needs no files."""
     problem = read_hydro(package)
     _require_hydro_takes(problem)
@@ -43,7 +43,7 @@ def judge_live(package: Path, interactor: Program) -> Checked:
             raise played.verdict
         if played.verdict is not Verdict.AC:
             raise _not_passed(played.verdict, test.name, played.message)
-    return Checked(len(problem.tests), (Judged(Role.REFERENCE.word, Verdict.AC, FULL_SCORE),))
+    return Checked(len(problem.tests), (Judged(reference, Verdict.AC, FULL_SCORE),))
 
 
 def judge_stored(package: Path, troupe: Troupe, sources: Sources) -> Checked:

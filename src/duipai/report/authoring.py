@@ -22,7 +22,7 @@ def showing_steps(console: Console) -> Iterator[OnEvent]:
 
         def show(event: Lineup | Step) -> None:
             if isinstance(event, Lineup):
-                console.print(lineup_report(event))
+                console.print(lineup_report(event, with_seed=bool(event.seed)))
             else:
                 status.update(plain(event.description, "cyan"))
 

@@ -24,12 +24,12 @@ _SHRUNK_LINES = 12
 _CONVERSATION_LINES = 8
 
 
-def lineup_report(lineup: Lineup) -> Group:
+def lineup_report(lineup: Lineup, *, with_seed: bool = True) -> Group:
     roles = (Text.assemble((f"{role.word} ", "dim"), plain(name)) for role, name in lineup.programs.items())
     terms = [
         format_seconds(lineup.limits.cpu_seconds),
         format_bytes(lineup.limits.memory_bytes),
-        _("seed {seed}").format(seed=lineup.seed),
+        *([_("seed {seed}").format(seed=lineup.seed)] if with_seed else []),
     ]
     if lineup.comparison:
         terms.insert(0, _("compared as {comparison}").format(comparison=lineup.comparison))

@@ -6,8 +6,9 @@ from pathlib import Path, PureWindowsPath
 
 from duipai.toolchains.languages import Language
 
-_STRING = r'"(?:\\.|[^"\\\n])*"' + r"|'(?:\\.|[^'\\\n])*'"
-_COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
+# A string or comment that is never closed must not be scanned again from each of its letters.
+_STRING = r'"(?:\\.|[^"\\\n])*"?' + r"|'(?:\\.|[^'\\\n]){0,200}'"
+_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _DATA_FILE = r"(?i:[^\x00-\x1f\"'<>|*?%{}]{0,200}[\w)]\.(?:in|inp|input|out|output|ans|ok|txt|dat|tmp|log))"
 _CHANCE = r"(?i)rand|time|clock|chrono|shuffle|entropy|rdtsc|getpid|\bdate\b|instant|tick|secrets|uuid"
 
@@ -70,9 +71,13 @@ def java_classes(text: str) -> tuple[str | None, str | None]:
 
 
 def global_variables(text: str) -> set[str]:
+    return global_names(text, before=",;=[")
+
+
+def global_names(text: str, before: str = ",;=[({") -> set[str]:
     """Roughly, the names that a C or C++ source declares outside every function and class."""
     depth, names = 0, set()
-    for token in re.finditer(r"[{}()]|\b\w+(?=\s*[,;=\[])", code_only(text)):
+    for token in re.finditer(rf"[{{}}()]|\b\w+(?=\s*[{re.escape(before)}])", code_only(text)):
         depth += (token[0] in "{(") - (token[0] in "})")
         if not depth and token[0].isidentifier():
             names.add(token[0])

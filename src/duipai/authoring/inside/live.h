@@ -60,7 +60,7 @@ inline bool run(const char *name, Main program) {
 [[noreturn]] inline void finish(int code, const string &verdict, string detail = "") {
     std::replace(detail.begin(), detail.end(), '\n', ' ');
     std::replace(detail.begin(), detail.end(), '\r', ' ');
-    fprintf(stderr, "%s%s%s%.200s\n", verdict.c_str(), label, detail.empty() ? "" : ": ", detail.c_str());
+    fprintf(stderr, "%s%s%s%.200s\n", verdict.c_str(), label, *label && detail.size() ? ": " : "", detail.c_str());
     if (*folder) remove_current_folder(folder);
     fflush(nullptr);
     _Exit(code);
@@ -109,6 +109,8 @@ inline string talk_to_solution() {
         if (!message.compare(0, prefix.size(), prefix))
             finish(7, message.substr(0, message.find_first_of(" \n", prefix.size())) + " ");
     if (code < 0 || code > 2) fail("the setter's checker failed");
+    for (string prefix : {"ok ", "wrong answer "})
+        if (!message.compare(0, prefix.size(), prefix)) message.erase(0, prefix.size());
     finish(code, code ? "wrong answer " : "ok ", message);
 }
 
@@ -154,10 +156,11 @@ __attribute__((constructor(101))) static void begin(int argc, char **argv) {
     if (argc == 5 && mode == "--as") return take_role(argv[4]);
     move_to_new_folder();
     if (mode == "--replay") {
-        if (argc < 3) finish(3, "usage: --replay SEED [TEST]; for example ");
+        if (argc < 3) *label = 0, finish(3, "usage: --replay SEED [TEST]");
         draw_input();
         save(contents(INPUT), stdout);
     } else if (mode == "--solve") {
+        *label = 0;
         save(contents(stdin), fopen(INPUT, "wb"));
         produce("reference", ANSWER, REFERENCE_WRITES);
         save(contents(ANSWER), stdout);

@@ -1,0 +1,13 @@
+#include <algorithm>
+#include <cstdio>
+
+int main() {
+    int n;
+    int best = -1e9, run = 0;
+    scanf("%d", &n);
+    for (int a; n-- && scanf("%d", &a) == 1;) {
+        run = std::max(run, 0) + a;
+        best = std::max(best, run);
+    }
+    printf("%d\n", best);
+}
