@@ -6,4 +6,6 @@ def decode(saved: bytes) -> str:
     import charset_normalizer
 
     encodings = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
-    return str(charset_normalizer.from_bytes(saved, cp_isolation=encodings, threshold=float("inf")).best())
+    readings = charset_normalizer.from_bytes(saved, cp_isolation=encodings, threshold=float("inf"))
+    # Valid UTF-8 is no accident, even where a few Chinese words would score better as Cyrillic.
+    return str(next((it for it in readings if "utf_8" in it.could_be_from_charset), readings.best()))

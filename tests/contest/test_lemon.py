@@ -49,6 +49,10 @@ def test_a_checkers_source_is_preferred_to_its_executable(folder):
     assert problem.checker == Checker(folder / "data/sum/spj.cpp", CheckerProtocol.LEMON)
 
 
+def test_a_title_of_rare_characters_is_still_utf8():
+    assert read(cdf().replace("模拟赛", "廊掂敛壕")).title == "廊掂敛壕"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_encodings(encoding):
     assert read(cdf().replace(",", ",\r\n").encode(encoding)) == read(cdf())
