@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -36,3 +37,12 @@ def real_testlib(pytestconfig):
         with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
             (folder / "testlib.h").write_bytes(wheel.read("rbx/resources/predownloaded/testlib.h"))
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path)

@@ -1,6 +1,5 @@
 import csv
 import io
-import shutil
 from pathlib import Path
 
 import pytest
@@ -74,15 +73,6 @@ def test_a_report_is_not_written_through_a_link(folder):
     Path("standings.csv").symlink_to("elsewhere")
     saved_reports(result_with("a"), folder)
     assert not Path("elsewhere").exists()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
 
 
 def test_the_page_shows_text_as_text_and_needs_nothing_else(folder, browser):

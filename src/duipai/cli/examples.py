@@ -41,7 +41,7 @@ def examples() -> dict[str, dict[str, str]]:
         },
         "make": {
             "make -n 20": _("write 20 tests with their answers"),
-            "make -n 20 --seed 7 --force": _("replace them with a set that can be made again"),
+            "make -n 20 --seed 7 --force": _("replace them, with a fixed seed"),
         },
         "export": {
             "export luogu -o data.zip": _("package the tests for Luogu"),
@@ -54,7 +54,7 @@ def examples() -> dict[str, dict[str, str]]:
         "init": {
             "init": _("C++ programs in this folder"),
             "init sum --template python": _("Python programs in the folder sum"),
-            "init --listen": _("a folder for each problem from the browser"),
+            "init --listen": _("take problems from the browser"),
         },
         "doctor": {
             "doctor": _("try every language"),

@@ -73,7 +73,7 @@ def _as_forest(graph: Graph) -> dict[int, complex]:
 
 
 def _on_circle(vertices: range) -> dict[int, complex]:
-    radius, step = max(_ROW * 1.3, len(vertices) * _ROW / tau), tau / len(vertices)
+    radius, step = max(_ROW * 1.5, min(len(vertices) * 2 * _ROW / tau, _PLOT)), tau / len(vertices)
     return {vertex: radius * complex(sin(k * step), -cos(k * step)) for k, vertex in enumerate(vertices)}
 
 
@@ -90,7 +90,7 @@ def _link(edge: Edge, places: dict[int, complex], earlier: int) -> Link:
     pull = middle + 2 * bend
     path = f"M{_xy(_towards(start, pull))} Q{_xy(pull)} {_xy(_towards(end, pull))}"
     # Off the middle, where the diagonals of a circle all cross.
-    return Link(path, edge.label, start + (end - start) * 0.42 + bend)
+    return Link(path, edge.label, start + (end - start) * (0.5 if bend else 0.36) + bend)
 
 
 def _towards(centre: complex, target: complex) -> complex:

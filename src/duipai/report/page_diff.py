@@ -23,11 +23,7 @@ class Cell(NamedTuple):
 class Row(NamedTuple):
     expected: Cell | None
     actual: Cell | None
-
-    @property
-    def differs(self) -> bool:
-        first, second = ("".join(cell[1:]).rstrip() if cell else "" for cell in self)
-        return first != second
+    differs: bool = False
 
 
 def side_by_side(expected: Data, actual: Data, difference: Difference | None) -> tuple[list[Row], bool]:
@@ -35,7 +31,13 @@ def side_by_side(expected: Data, actual: Data, difference: Difference | None) ->
     places = (difference.expected, difference.actual) if difference else (None, None)
     (above, below, cut), (other_above, other_below, other_cut) = map(_cells, (expected, actual), places)
     rising = list(zip_longest(above[::-1], other_above[::-1]))
-    return [Row(*cells) for cells in (*rising[::-1], *zip_longest(below, other_below))], cut or other_cut
+    rows = [Row(*cells) for cells in reversed(rising)]  # the comparison accepted these, however they look
+    rows += [Row(left, right, _text(left) != _text(right)) for left, right in zip_longest(below, other_below)]
+    return rows, cut or other_cut
+
+
+def _text(cell: Cell | None) -> str:
+    return (cell.before + cell.marked + cell.after).rstrip() if cell else ""
 
 
 def _cells(data: Data, marked: Place | None) -> tuple[list[Cell], list[Cell], bool]:

@@ -38,7 +38,7 @@ def exhibits_for(failure: Failure, settings: Settings) -> Exhibits:
 def _figures(failure: Failure, settings: Settings, sources: Mapping[Role, Source]) -> tuple[Figure, ...]:
     if not isinstance(failure.input, bytes) or len(failure.input) > _MOST_DRAWN_BYTES:
         return ()
-    with suppress(DuipaiError, Violation):  # the page is worth having without a drawing
+    with suppress(DuipaiError, Violation, OverflowError):  # the page is worth having without a drawing
         plan = make_plan(settings, sources)
         shape = plan.shape
         if not (shape or isinstance(plan.generator, NoGenerator)):

@@ -22,10 +22,23 @@ from duipai.toolchains.program import Program
 from duipai.trial.verdicts import describe_ending, last_words, verdict_of
 
 _NUMBERS = (21, 4, 500, 77)  # enough for a runner to warm up and change its method
-_ROOMY = Limits().loosened()
+
+
+@dataclass(frozen=True)
+class _Separate(Limits):
+    """The wall clock has a limit of its own, or on a busy machine it would run out before the CPU time."""
+
+    patience_seconds: float = 60
+
+    @property
+    def wall_seconds(self) -> float:
+        return self.patience_seconds
+
+
+_ROOMY = _Separate(cpu_seconds=30, memory_bytes=2048 * MIB)
 _TIGHT = {
     Limit.CPU: (replace(_ROOMY, cpu_seconds=0.3), Verdict.TLE),
-    Limit.WALL: (replace(_ROOMY, cpu_seconds=0.2), Verdict.ILE),
+    Limit.WALL: (replace(_ROOMY, patience_seconds=0.5), Verdict.ILE),
     Limit.MEMORY: (replace(_ROOMY, memory_bytes=64 * MIB), Verdict.MLE),
     Limit.OUTPUT: (replace(_ROOMY, output_bytes=MIB), Verdict.OLE),
 }
@@ -69,7 +82,7 @@ class Prover:
         return verdict_of(self._strained(program, limit, limits)) is verdict
 
     def recurses_deeply(self, program: Program) -> bool:
-        return self._strained(program, "stack", Limits()).clean
+        return self._strained(program, "stack", _ROOMY).clean
 
     def source(self, purpose: str, language: Language) -> Source:
         path = self.folder / f"{purpose}{language.suffixes[0]}"

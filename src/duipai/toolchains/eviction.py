@@ -55,7 +55,7 @@ def _is_ours(path: Path) -> bool:
 
 def _size_of(path: Path) -> int:
     files = [os.path.join(folder, name) for folder, _folders, names in os.walk(path) for name in names]
-    return sum(max(os.lstat(file).st_size, _LEAST_FILE_BYTES) for file in files or [path])
+    return sum(max(os.lstat(file).st_size, _LEAST_FILE_BYTES) for file in files or [str(path)])
 
 
 def _remove(path: Path) -> bool:
