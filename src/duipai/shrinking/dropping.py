@@ -7,10 +7,12 @@ from itertools import combinations, islice
 from duipai.shapes.model import Text
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.records import Record, column
+from duipai.shrinking.lowering import HUGE, change, filled
 from duipai.shrinking.reducer import Move, Reducer
 from duipai.shrinking.removal import Dimension, Pointing, mentioned, without
 
 _MOST_FOR_PAIRS = 14
+_MOST_COMPENSATED = 6
 
 
 def drop_runs(reducer: Reducer) -> bool:
@@ -39,6 +41,29 @@ def drop_pairs(reducer: Reducer) -> bool:
         for pair in _pairs(dimension.length_in(reducer.record))
         for move in removals(reducer.pointers, dimension, pair)
     )
+
+
+def drop_and_compensate(reducer: Reducer) -> bool:
+    """Make the other values as large as they can be, for an overflow that needs a large total."""
+    numbers = reducer.plain_numbers
+    groups = [numbers, *([field] for field in numbers if len(numbers) > 1)]
+    return reducer.attempt(
+        partial(_then, partial(change, group, how), removal)
+        for dimension in islice(reducer.dimensions(), _MOST_COMPENSATED)
+        for group in groups
+        for how in (filled(HUGE), filled(-HUGE), _near_the_greatest)
+        for removal in removals(reducer.pointers, dimension, [0])
+    )
+
+
+def _near_the_greatest(cells: list[int]) -> list[int]:
+    """For values that have to stay distinct."""
+    greatest = max(cells)
+    return [greatest - position for position in reversed(range(len(cells)))]
+
+
+def _then(first: Move, second: Move, record: Record) -> Record | None:
+    return second(first(record) or record)
 
 
 def drop_letters(reducer: Reducer) -> bool:

@@ -12,25 +12,27 @@ from duipai.shapes.records import Record
 from duipai.shrinking.columns import cells_of, with_cells
 from duipai.shrinking.dropping import drop_runs, removals
 from duipai.shrinking.gate import Candidate
-from duipai.shrinking.lowering import simplest
+from duipai.shrinking.lowering import HUGE, simplest
 from duipai.shrinking.reducer import Reducer
 
 _MOST_TOKENS = 300  # beyond this, a random edit is too unlikely to help
 _MOST_ROUNDS = 60
 _TRIES_IN_A_ROUND = 8
-_HUGE = 10**30
 
 
-def explore(reducer: Reducer, rng: Random) -> bool:
+def explore(reducer: Reducer, rng: Random, afresh: bool) -> bool:
     """Look for a shorter failing input. The longer the best one, the longer the look."""
     best = reducer.current
     if best.weight.tokens > _MOST_TOKENS:
         return False
     walker = Reducer(reducer.shape, reducer.gate, best, lambda _step: None)
-    for round_number in range(min(_MOST_ROUNDS, 2 * _length(best) - 8)):
+    for round_number in range(min(_MOST_ROUNDS, 2 * _length(best) - 6)):
+        if reducer.gate.is_tired:
+            break
         # Now and then start afresh, from an input that may well be longer.
-        restart = round_number % 6 == 5
-        records = _fresh(reducer, rng, 2, 2 * _TRIES_IN_A_ROUND) if restart else _nearby(walker, rng)
+        restart = afresh and round_number % 6 == 5
+        records = [*_fresh(reducer, rng, 2, 2 * _TRIES_IN_A_ROUND)] if restart else [*_nearby(walker, rng)]
+        records += _fresh(walker, rng, 0, _TRIES_IN_A_ROUND // 2) if afresh else []
         prepared = (reducer.gate.prepare(reducer.shape, record) for record in records)
         candidates = sorted((each for each in prepared if each), key=lambda each: each.weight)
         candidates = [each for each in candidates if each.weight != walker.current.weight]
@@ -70,7 +72,6 @@ def _fresh(reducer: Reducer, rng: Random, beyond: int, count: int) -> Iterator[R
 
 
 def _nearby(walker: Reducer, rng: Random) -> Iterator[Record]:
-    yield from _fresh(walker, rng, 0, _TRIES_IN_A_ROUND // 2)
     sizes = list(walker.dimensions())
     for _each in range(_TRIES_IN_A_ROUND):
         yield _mutated(walker, walker.record, rng)
@@ -108,5 +109,5 @@ def _other_value(field: Field, value: Any, cells: list[Any], rng: Random) -> Any
         return rng.choice(simplest(field) + cells)
     step, other = rng.choice((-1, 1)), rng.choice(cells)
     return rng.choice(
-        (value + step, value + step, value + step * other, rng.randint(-1, 6), step * _HUGE, _HUGE)
+        (value + step, value + step, value + step * other, rng.randint(-1, 6), step * HUGE, HUGE)
     )

@@ -13,6 +13,8 @@ from duipai.shrinking.fitting import fitted
 # Given inputs in order of preference: the position of the first on which the failure shows, if any.
 FirstFailing = Callable[[Sequence[bytes]], int | None]
 
+_PATIENCE_SECONDS = 5
+
 
 class Weight(NamedTuple):
     """The order of simplicity."""
@@ -40,6 +42,15 @@ class Gate:
         self._first_failing = first_failing
         self._deadline = time.monotonic() + seconds
         self._fails: dict[int, bool] = {}
+        self.note_progress()
+
+    def note_progress(self) -> None:
+        self._patient_until = time.monotonic() + _PATIENCE_SECONDS
+
+    @property
+    def is_tired(self) -> bool:
+        """Whether the input has not got shorter for so long that polishing it is not worth more runs."""
+        return time.monotonic() > self._patient_until
 
     def prepare(self, shape: Shape, record: Record, below: Weight | None = None) -> Candidate | None:
         """The edited record as a candidate, unless it is illegal, not below that weight, or known to pass."""

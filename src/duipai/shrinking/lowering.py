@@ -11,7 +11,9 @@ from duipai.shrinking.reducer import Move, Reducer
 
 Change = Callable[[list[Any]], list[Any]]
 
+HUGE = 10**30  # pulled back to the bound later
 _FEW_CELLS = 4
+_MOST_STEPPED = 40
 _MOST_TRIED_IN_TURN = 200
 
 
@@ -30,7 +32,7 @@ def lower_together(reducer: Reducer) -> bool:
         _shifted(1),
         *map(_divided, (1000, 10, 10, 2, 2, 1)),
     )
-    flattened = (partial(change, [field], _filled(simplest(field)[0])) for field in reducer.fields)
+    flattened = (partial(change, [field], filled(simplest(field)[0])) for field in reducer.fields)
     return reducer.attempt(
         [*flattened, *(partial(change, group, how) for group in groups for how in changes)]
     )
@@ -57,11 +59,13 @@ def lower_equal_values(reducer: Reducer) -> bool:
 
 def lower_each_value(reducer: Reducer) -> bool:
     start = reducer.current
-    thorough = reducer.current.weight.tokens <= _FEW_CELLS
+    few = reducer.current.weight.tokens <= _FEW_CELLS
     for field in reducer.fields:
         for position in range(len(cells_of(reducer.record, field))):
-            while reducer.attempt(_lower_one(reducer, field, position, thorough)):
+            while reducer.attempt(_lower_one(reducer, field, position, few and not field.count)):
                 pass
+            if reducer.gate.is_tired:
+                return False
     return reducer.current is not start
 
 
@@ -93,7 +97,7 @@ def simplest(field: Field) -> list[Any]:
     if isinstance(kind, Number):
         return [0, 1, 2, 3, -1]
     return (
-        list(kind.alphabet[:4])
+        list(kind.alphabet[:5])
         if isinstance(kind, Text)
         else sorted(kind.options, key=lambda each: len(str(each)))
     )
@@ -103,20 +107,17 @@ def _below(field: Field, value: Any, thorough: bool) -> list[Any]:
     if not isinstance(field.kind, Number):
         return [each for each in simplest(field) if each != value]
     size, sign = int(abs(value)), -1 if value < 0 else 1
-    sizes = [
-        *range(min(size, _MOST_TRIED_IN_TURN if thorough else 4)),
-        size // 10,
-        size // 2,
-        size - size // 4,
-    ]
-    sizes += [size - 2, size - 1] if size <= 30 else [int(str(size)[0].ljust(len(str(size)), "0"))]
-    if thorough:
-        sizes += [size - (size >> shift) for shift in range(3, size.bit_length())]
+    sizes = [*range(min(size, _MOST_TRIED_IN_TURN if thorough else 4)), size // 10]
+    # Round numbers are easier to trace than the exact threshold, and take fewer runs to reach.
+    unit = 10 ** (len(str(size)) - 1)
+    sizes += [size // unit // 2 * unit, size // unit * unit]
+    if size <= _MOST_STEPPED or thorough:
+        sizes += [size - (size >> shift) for shift in range(1, size.bit_length())]
     lower = [*([0, 1, size] if value < 0 else []), *(sign * each for each in (*sizes, size) if each >= 0)]
     return [each for each in dict.fromkeys(lower) if each != value]
 
 
-def _filled(value: Any) -> Change:
+def filled(value: Any) -> Change:
     return lambda cells: [value] * len(cells)
 
 

@@ -63,14 +63,10 @@ def dimensions(block: Block, record: Record, pointers: Pointers, path: Path = ()
 
 
 def _own_size(field: Field, pointers: Pointers) -> Expr | None:
-    span = _length_of(field)
+    span = field.length
     if span and span.exact is None:
         return call("len", field.name)
     return field.name if field.name in pointers.sizes else None
-
-
-def _length_of(field: Field) -> Span | None:
-    return field.count.span if field.count else field.kind.length if isinstance(field.kind, Text) else None
 
 
 def without(
@@ -106,13 +102,13 @@ class _Removal:
         self.base = pointers.base.get(self.size, 1)
         rules = conditions_of(dimension.block)
         self.graph = [
-            rule for rule in rules if rule.function in GRAPH_RULES and rule.arguments[0] in self.names
+            rule for rule in rules if rule.function in GRAPH_RULES and set(rule.arguments[:2]) <= self.names
         ]
         self.distinct = {
             rule.arguments for rule in rules if rule.function in ("distinct", "increasing", "simple")
         }
         self.is_tree = any(rule.function == "tree" for rule in self.graph)
-        self.parents: str | None = None
+        self.is_linked = False  # each position points at another: a parent, a child or a successor
         if self.names and self.kept:
             self.kept_before = [0, *accumulate(position not in gone for position in range(self.length))]
             self.heirs = self._heirs(dimension.block, record)
@@ -126,12 +122,17 @@ class _Removal:
             )
             edges = list(zip(*ends, strict=True))
             return self._nearest_kept(edges + [(v, u) for u, v in edges])
+        for rule in conditions_of(block):
+            if rule.function == "children" and rule.arguments[0] in self.names:
+                self.is_linked = True
+                children = zip(*(column(record, str(name)) for name in rule.arguments), strict=True)
+                return self._next_kept({at: max(each) - self.base for at, each in enumerate(children)})
         for name, span in _lists(block):
             base, offset = split_offset(span.high)
             if name in self.names and base == self.size and offset in (0, -1):
-                self.parents = name
+                self.is_linked = True
                 values = column(record, name)
-                return self._first_kept_ancestor(
+                return self._next_kept(
                     {at - offset: value - self.base for at, value in enumerate(values)}
                 )
         return {}
@@ -148,7 +149,7 @@ class _Removal:
                         waiting.append(neighbour)
         return heirs
 
-    def _first_kept_ancestor(self, parent: dict[int, int]) -> dict[int, int]:
+    def _next_kept(self, parent: dict[int, int]) -> dict[int, int]:
         heirs: dict[int, int] = {}
         for vertex in self.gone:
             trail = []
@@ -204,12 +205,12 @@ class _Removal:
     def _pointer(self, value: int, opens_range: bool, in_row: bool) -> int:
         if self.pointing is Pointing.KEEP and not self.graph:
             return value
-        if self.pointing is Pointing.MERGE and not (in_row or self.graph or self.parents):
+        if self.pointing is Pointing.MERGE and not (in_row or self.graph or self.is_linked):
             return value - len(self.gone)  # a parameter such as k falls together with n
         return self._renumbered(value, opens_range)
 
     def _sequence(self, field: Field, items: Any, record: Record) -> Any:
-        span = _length_of(field)
+        span = field.length
         assert span
         shorter = self._shortened(items, span, field.name)
         if not field.count:

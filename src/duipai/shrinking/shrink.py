@@ -7,11 +7,11 @@ from enum import StrEnum
 from itertools import islice
 from random import Random
 
-from duipai.shapes.learning.bounds import Caution
-from duipai.shapes.learning.learn import PLAIN, learn_shapes
+from duipai.shapes.learning.spans import Caution
+from duipai.shapes.learning.learn import MOST_SAMPLE_BYTES, learn_shapes
 from duipai.shapes.model import Shape
 from duipai.shapes.reading import Violation, read_input
-from duipai.shrinking.dropping import drop_letters, drop_pairs, drop_runs
+from duipai.shrinking.dropping import drop_and_compensate, drop_letters, drop_pairs, drop_runs
 from duipai.shrinking.exploring import explore
 from duipai.shrinking.gate import Candidate, FirstFailing, Gate, OutOfTime, Weight, weigh
 from duipai.shrinking.lowering import lower_each_value, lower_equal_values, lower_together
@@ -21,10 +21,15 @@ SECONDS = 20.0
 
 # With no validator, a statement may forbid what no sample shows: n = 1, say. So the most cautious shape
 # goes first, and its result stands unless a bolder one saves more than a few tokens.
-_CAUTIONS = (Caution(3, loose_bounds=True), Caution(2, loose_bounds=True), PLAIN)
+_CAUTIONS = (
+    Caution(least_size=3, loose_sizes=True, loose_parameters=True),
+    Caution(least_size=2, loose_sizes=True, loose_parameters=True),
+    Caution(loose_parameters=True),
+)
 _TOKENS_FOR_CAUTION = 4
 _BYTES_FOR_CAUTION = 24
 _SEEDS_IN_A_BATCH = 32
+_FEW_TOKENS = 30
 
 
 class Ending(StrEnum):
@@ -48,7 +53,7 @@ def shrink_input(
     shape: Shape | None = None,
     validated: bool = False,
     more_inputs: Iterable[bytes] = (),
-    on_smaller: Callable[[bytes], None] = lambda _data: None,
+    on_smaller: Callable[[int], None] = lambda _tokens: None,
     seconds: float = SECONDS,
 ) -> Shrunk:
     """The simplest input found that `first_failing` accepts. Ctrl-C ends the work and keeps the best.
@@ -59,10 +64,10 @@ def shrink_input(
     work = _Work(original, Gate(first_failing, seconds), on_smaller)
     ending = Ending.DONE
     try:
-        shapes = [shape] if shape else learn_shapes([original, *samples], [PLAIN] if validated else _CAUTIONS)
+        shapes = [shape] if shape else _learned(original, samples, [Caution()] if validated else _CAUTIONS)
         for each in shapes:
-            work.reduce(each, explores=each in (shapes[0], shapes[-1]))
-        if work.result()[0] == original:
+            work.reduce(each, is_first=each is shapes[0], is_last=each is shapes[-1])
+        if not shapes or (work.result()[0] == original and work.original.tokens > _FEW_TOKENS):
             work.search(more_inputs)
     except OutOfTime:
         ending = Ending.OUT_OF_TIME
@@ -71,8 +76,14 @@ def shrink_input(
     return Shrunk(*work.result(), ending)
 
 
+def _learned(original: bytes, samples: Sequence[bytes], cautions: Sequence[Caution]) -> list[Shape]:
+    if len(original) > MOST_SAMPLE_BYTES:  # it is evidence enough, and reading more like it is slow
+        samples = [sample for sample in samples if len(sample) <= MOST_SAMPLE_BYTES]
+    return list(dict.fromkeys(learn_shapes([original, *samples], cautions)))
+
+
 class _Work:
-    def __init__(self, original: bytes, gate: Gate, on_smaller: Callable[[bytes], None]) -> None:
+    def __init__(self, original: bytes, gate: Gate, on_smaller: Callable[[int], None]) -> None:
         self.gate = gate
         self.on_smaller = on_smaller
         self.original = self.least = weigh(original)
@@ -90,16 +101,19 @@ class _Work:
         return self.original.text, None
 
     def _note(self, shape: Shape | None, weight: Weight) -> None:
+        if weight.tokens < self.least.tokens or weight.size < 0.9 * self.least.size:
+            self.gate.note_progress()
         self.bests[shape] = self.least = weight
-        self.on_smaller(weight.text)
+        self.on_smaller(weight.tokens)
 
-    def reduce(self, shape: Shape, explores: bool) -> None:
+    def reduce(self, shape: Shape, is_first: bool, is_last: bool) -> None:
         with suppress(Violation):
             start = Candidate(self.least, read_input(shape, self.least.text))
             reducer = Reducer(shape, self.gate, start, lambda step: self._note(shape, step.weight))
             rng = Random(0)
             _descend(reducer)
-            while explores and explore(reducer, rng):
+            # A fresh input of a size that only a bold shape allows would as likely fail for being illegal.
+            while (is_first or is_last) and explore(reducer, rng, afresh=is_first):
                 _descend(reducer)
 
     def search(self, inputs: Iterable[bytes]) -> None:
@@ -113,7 +127,7 @@ class _Work:
 
 def _descend(reducer: Reducer) -> None:
     """Run the passes until none helps, going back to the cheap ones after each success of a dear one."""
-    passes = (drop_letters, lower_together, drop_pairs, lower_equal_values, lower_each_value)
+    passes = (drop_letters, lower_together, drop_pairs, drop_and_compensate, lower_equal_values, lower_each_value)
     drop_runs(reducer)
-    while any(each(reducer) for each in passes):
+    while any(each(reducer) for each in passes if not reducer.gate.is_tired):
         drop_runs(reducer)
