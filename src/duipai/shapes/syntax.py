@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken, v_args
 from lark.exceptions import VisitError
 from lark.indenter import DedentError, Indenter
 
-from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.shapes.checking import check_shape
 from duipai.shapes.expressions import Call, Expr, Word, call, plus
@@ -88,7 +86,7 @@ class _Indents(Indenter):
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         token, in_line = None, 0
         try:
-            for token in super().process(stream):
+            for token in super().process(stream):  # type: ignore[no-untyped-call]
                 in_line = 0 if token.type == self.NL_type else in_line + 1
                 if in_line > MOST_TOKENS_IN_A_LINE or len(self.indent_level) > MOST_INDENTS + 1:
                     raise Mistake(_("This line is too long or too deeply nested."), _place(token))
@@ -101,18 +99,6 @@ class _Indents(Indenter):
 @cache
 def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", postlex=_Indents(), propagate_positions=True)
-
-
-def load_shape(path: Path) -> Shape:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        message = _("{name} is not UTF-8 text.").format(name=path.name)
-        raise ConfigError(message, _("Save it with the encoding UTF-8.")) from None
-    except OSError as error:
-        message = _("{name} cannot be read: {reason}.").format(name=path, reason=error.strerror)
-        raise ConfigError(message) from None
-    return parse_shape(text, path.name)
 
 
 def parse_shape(text: str, source: str = "input.shape") -> Shape:
@@ -148,7 +134,7 @@ def _unexpected(error: UnexpectedInput) -> tuple[str, Place]:
     if error.token.type == "_INDENT":
         place = Place(error.token.end_line or 1, error.token.end_column or 1)
         return _("This line should not be indented."), place
-    if error.expected == {"_INDENT"}:
+    if "_INDENT" in error.interactive_parser.choices():  # type: ignore[no-untyped-call]
         return _("This line should be indented."), place
     return _("{text} is not expected here.").format(text=repr(str(error.token))), place
 
