@@ -220,23 +220,25 @@ def test_only_what_changed_is_judged_again(folder):
 
 
 @linux_only
-def test_an_interrupted_run_goes_on(folder):
+@pytest.mark.parametrize(("ending", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_an_interrupted_run_leaves_no_process_and_goes_on(folder, ending, status):
     trust = ["--trust-code"] * UNCONFINED
     write_contest({"a/sum.cpp": BY_STREAMS, "b/sum.py": "import time; time.sleep(60)"})
     with subprocess.Popen([*DUIPAI, "contest", "-j1", "--time-limit=30s", *trust]) as process:
         judge = psutil.Process(process.pid)
-        [sleeper, *_] = wait_until(lambda: [p for p in judge.children(recursive=True) if is_python_host(p)])
-        process.send_signal(signal.SIGINT)
-    assert process.returncode == 130
-    wait_until(lambda: not is_running(sleeper))
+        wait_until(lambda: any(map(is_sleeper, judge.children(recursive=True))))
+        started = judge.children(recursive=True)
+        process.send_signal(signal.Signals[ending])
+    assert process.returncode == status
+    wait_until(lambda: not any(map(is_running, started)), seconds=20)
     write({"source/b/sum.py": "print(2)"})
     resumed = duipai_json("contest", "--time-limit=30s", *trust, status=0)
     assert (resumed["judged"], resumed["kept"]) == (1, 1)
 
 
-def is_python_host(process):
+def is_sleeper(process):
     with suppress(psutil.Error):
-        return any(word.endswith("python_host.py") for word in process.cmdline())
+        return process.name().startswith("python") and "python_host.py" in " ".join(process.cmdline())
 
 
 def test_what_cannot_be_judged_is_no_zero_and_stops_nobody_else(folder):

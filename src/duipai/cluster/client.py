@@ -1,5 +1,6 @@
 """Our end of a cluster. A worker that joins late is sent the job; the unit of one that dies is done again."""
 
+import logging
 import os
 import time
 from collections import defaultdict
@@ -36,6 +37,8 @@ def on_cluster(address: str, job: site.Job, files: Collection[Path]) -> Iterator
         raise ConfigError(
             _("--cluster needs Dask."), _('Install it: pip install "duipai[cluster]"')
         ) from None
+    # It logs a lost connection with a traceback. We report that ourselves.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

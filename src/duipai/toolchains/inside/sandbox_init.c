@@ -83,6 +83,11 @@ int main(int count, char **words) {
     sigprocmask(SIG_BLOCK, &held, NULL); /* until there is a program to end */
     signal(SIGTERM, end_all);
     if (write(channel, "", 1) != 1 || read(channel, &go, 1) != 1) return 127;
+    /* If duipai is killed, the channel closes. The SIGKILL that it arranged does not reach a process 1. */
+    REQUIRE(fcntl(channel, F_SETOWN, getpid()));
+    REQUIRE(fcntl(channel, F_SETSIG, SIGTERM));
+    REQUIRE(fcntl(channel, F_SETFL, O_ASYNC | O_NONBLOCK));
+    if (!read(channel, &go, 1)) return 127;
 
     pid_t program = fork();
     REQUIRE(program);
