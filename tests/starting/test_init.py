@@ -36,6 +36,11 @@ def test_the_users_programs_are_kept_and_get_no_rivals():
     assert Path("Main.cpp").read_text() == "mine"
 
 
+def test_a_program_of_any_name_stays_the_solution():
+    write({"P1115.cpp": "mine"})
+    assert duipai.init().written == ("gen.cpp", "brute.cpp")
+
+
 def test_an_unknown_template_makes_nothing():
     with pytest.raises(duipai.DuipaiError, match="Did you mean python"):
         duipai.init("new", template="pyton")

@@ -56,6 +56,7 @@ class _Commands(click.Group):
 def _command(name: str) -> click.Command:
     command: click.Command = import_module(f"duipai.cli.{name}").command
     command.epilog = epilog_for(name)
+    command.short_help = command.help  # or the list of commands would cut it short
     return command
 
 

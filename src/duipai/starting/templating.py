@@ -1,6 +1,7 @@
 """Start a problem's folder from a template."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,6 +83,8 @@ def start_folder(
 def _role_holders(folder: Path) -> dict[Role, str]:
     programs = Programs(load_settings(folder))
     holders = {role: source.name for role in _ROLES if (source := programs.revealed(role))}
+    with suppress(ConfigError):  # a lone a.cpp is the solution, and ours must not take its place
+        holders = {role: source.name for role, source in programs.cast([Role.SOLUTION], _ROLES).items()}
     return {Role.GENERATOR: shape.name} | holders if (shape := shape_file(folder)) else holders
 
 
