@@ -5,7 +5,9 @@ import pytest
 from support import SPIN, build, cpp, is_running, linux_only, needs
 
 from duipai.data import size_of
-from duipai.model import MIB, Limits, Request, Verdict
+from duipai.model import MIB, Limit, Limits, Request, Verdict
+from duipai.processes.base import Usage
+from duipai.processes.watch import first_exceeded
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder, BuildSettings
@@ -115,3 +117,9 @@ def test_a_jvm_that_runs_out_of_heap_is_mle():
         "class A { public static void main(String[] x) { System.out.println(new long[1 << 25].length); } }"
     )
     assert verdict_of(run_once(build(source, "a.java"), Limits(5, 128 * MIB))) == Verdict.MLE
+
+
+def test_time_spent_waiting_for_a_core_is_not_idleness():
+    wall_seconds = 2 * LIMITS.wall_seconds
+    assert first_exceeded(LIMITS, Usage(0.3, 0, wall_seconds - 0.3), wall_seconds) is None
+    assert first_exceeded(LIMITS, Usage(0.3, 0, 0.1), wall_seconds) is Limit.WALL

@@ -34,6 +34,7 @@ class Launch:
 class Usage(NamedTuple):
     cpu_seconds: float
     memory_bytes: int
+    queued_seconds: float = 0  # ready to run with no core free, where the system tells
 
 
 class Ending(NamedTuple):

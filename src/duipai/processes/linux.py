@@ -123,12 +123,14 @@ def _kill_on_close(reader: int, group: int) -> None:
 
 
 def usage_of(pids: Iterable[int]) -> Usage:
-    ticks = pages = 0
+    ticks = pages = queued_nanoseconds = 0
     for pid in pids:
         if fields := _read_proc(f"{pid}/stat").rpartition(b")")[2].split():
             ticks += sum(map(int, fields[11:15]))
             pages += int(fields[21])
-    return Usage(ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize())
+        if fields := _read_proc(f"{pid}/schedstat").split():
+            queued_nanoseconds = max(queued_nanoseconds, int(fields[1]))
+    return Usage(ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize(), queued_nanoseconds / 1e9)
 
 
 def tree_of(pid: int) -> Iterator[int]:

@@ -80,7 +80,8 @@ def first_exceeded(limits: Limits, usage: Usage, wall_seconds: float, written_by
         return Limit.OUTPUT
     if usage.cpu_seconds > limits.cpu_seconds:
         return Limit.CPU
-    return Limit.WALL if wall_seconds > limits.wall_seconds else None
+    # On a crowded machine, a busy loop must not pass for a program that sleeps.
+    return Limit.WALL if wall_seconds - usage.queued_seconds > limits.wall_seconds else None
 
 
 def raise_if_stopped(stop: Event | None) -> None:

@@ -101,15 +101,16 @@ class Resident:
     def _wait(self) -> Run | None:
         """Wait for the batch to end. Returns the run that passed a limit, if one did."""
         self._finished = -1
-        since = cpu_before = 0.0
+        since, before = 0.0, Usage(0, 0)
         while not self._poller.poll(2000 * TICK_SECONDS):
             raise_if_stopped(self._stop)
             finished, usage, now = self._exchange.finished(), self._process.usage(), time.perf_counter()
             if finished != self._finished:
-                self._finished, since, cpu_before = finished, now, usage.cpu_seconds
+                self._finished, since, before = finished, now, usage
             # A JVM bounds its own heap, and what it holds belongs to no single run.
             memory = 0 if self._program.runtime is Runtime.JVM else usage.memory_bytes
-            used = Usage(usage.cpu_seconds - cpu_before, memory)
+            queued_seconds = usage.queued_seconds - before.queued_seconds
+            used = Usage(usage.cpu_seconds - before.cpu_seconds, memory, queued_seconds)
             exceeded: Limit | None = first_exceeded(self._limits, used, now - since)
             if exceeded:
                 self.alive = False
