@@ -187,4 +187,4 @@ def _type_of(expr: Expr, types: Types, place: Place) -> str:
         message = _("{name} is not a function that gives a value.").format(name=expr.function)
         raise Mistake(message, place, suggest(expr.function, ["min", "max", *MEASURES]))
     given = _check_arguments(expr, types, place)
-    return _AS_LIST[given] if expr.function in ("first", "last") else "N"
+    return _AS_LIST[given[0]] if expr.function in ("first", "last", "cell") else "N"

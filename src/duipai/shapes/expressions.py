@@ -1,7 +1,7 @@
 """The arithmetic in a shape's bounds and rules."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -78,6 +78,17 @@ def evaluate(expr: Expr, scope: Scope) -> Any:
     if isinstance(expr, Call):
         return _FUNCTIONS[expr.function](*[evaluate(argument, scope) for argument in expr.arguments])
     return expr.text if isinstance(expr, Word) else expr
+
+
+def evaluate_by_rows(expr: Expr, scope: Scope, columns: Mapping[str, list[int]]) -> Iterable[Any]:
+    """The value in each row of a table; without end, if it is the same in all."""
+    if columns.keys().isdisjoint(names_in(expr)):
+        return repeat(evaluate(expr, scope))
+    if isinstance(expr, Call):
+        return map(
+            _FUNCTIONS[expr.function], *(evaluate_by_rows(each, scope, columns) for each in expr.arguments)
+        )
+    return columns[str(expr)]
 
 
 def names_in(*exprs: Expr) -> Iterator[str]:

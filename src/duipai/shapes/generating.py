@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from math import isqrt
 from random import Random
 from typing import Any
 
 from duipai.i18n import _
+from duipai.shapes.domains import Domain
 from duipai.shapes.expressions import Call, Scope, evaluate, split_offset
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
@@ -26,14 +26,13 @@ from duipai.shapes.model import (
     Text,
     conditions_of,
 )
-from duipai.shapes.planning import Domain, Plan, WrongCount
+from duipai.shapes.planning import Plan, WrongCount
 from duipai.shapes.printing import format_expression
-from duipai.shapes.records import Record, holds, write_input
-from duipai.shapes.rules import is_prime
+from duipai.shapes.records import Record, as_rows, holds, write_input
+from duipai.shapes.rules import ROW_BY_ROW_RULES, is_prime
 from duipai.shapes.spreads import Spread, choose_spread, uniform
 
 MOST_VALUES = 30_000_000
-_LARGEST_GROWN_SIZE = 12  # what an exponential reference can still take
 _TRIES_OF_A_ROW = 12
 _TRIES_OF_AN_INPUT = 300
 _MOST_VALUES_WASTED = 200_000
@@ -56,11 +55,6 @@ def generate(
         return write_input(shape, draw_record(shape, seed, size, largest=largest, caps=caps))
     except Mistake as mistake:
         raise mistake.as_error(shape.source) from None
-
-
-def grown_size(test: int) -> int:
-    """The size for a search's test number `test` (from 0): the smallest first, since those fail most legibly."""
-    return min(1 + isqrt(test // 4), _LARGEST_GROWN_SIZE)
 
 
 def draw_record(
@@ -87,15 +81,15 @@ def draw_record(
 
 
 class _Unfit(Exception):
-    """The values drawn so far leave no way on. `fix` names a count and a value for it that may do."""
+    """The values drawn so far leave no way on. `fix` gives other sizes that may do."""
 
-    def __init__(self, message: str, place: Place, fix: tuple[str, int] | None = None) -> None:
+    def __init__(self, message: str, place: Place, fix: Record | None = None) -> None:
         self.message = message
         self.place = place
-        self.fix = fix
+        self.fix = fix or {}
 
 
-def _unmet(condition: Call, place: Place, fix: tuple[str, int] | None = None) -> _Unfit:
+def _unmet(condition: Call, place: Place, fix: Record | None = None) -> _Unfit:
     return _Unfit(
         _("No input was found that obeys {rule}.").format(rule=format_expression(condition)), place, fix
     )
@@ -120,6 +114,7 @@ class _Draw:
     def block(self, block: Block, outer: Record, planned: Record, suggested: Record) -> Record:
         """`planned` values must be used, since a rule shaped them; `suggested` ones only on the first try."""
         given, tries_left = planned | suggested, _TRIES_OF_A_ROW
+        cause: _Unfit | None = None
         while True:
             record: Record = {}
             try:
@@ -127,19 +122,16 @@ class _Draw:
                 return record
             except _Unfit as unfit:
                 tries_left -= 1
-                if not tries_left or (unfit.fix and unfit.fix[0] not in record) or self._hopeless(tries_left):
-                    raise
-                if unfit.fix and given.get(unfit.fix[0]) != unfit.fix[1]:
-                    given = {name: record[name] for name in self.shape.sizes & record.keys()} | dict(
-                        [unfit.fix]
-                    )
+                cause = cause or unfit  # later faults may only follow from the attempts to mend it
+                costly = tries_left < _TRIES_OF_A_ROW - 4 and self.drawn > MOST_VALUES // 10
+                if not tries_left or costly or unfit.fix.keys() - record.keys():
+                    raise (unfit if unfit.fix.keys() - record.keys() else cause) from None
+                if unfit.fix.items() - {(name, given.get(name)) for name in unfit.fix}:
+                    given = {name: record[name] for name in self.shape.sizes & record.keys()} | unfit.fix
                 else:
                     given = {}
                     self.spreads.update(dict.fromkeys(self.spreads.keys() & record.keys(), uniform))
                 given |= planned
-
-    def _hopeless(self, tries_left: int) -> bool:
-        return tries_left < _TRIES_OF_A_ROW - 4 and self.drawn > MOST_VALUES // 10
 
     def _fill(self, block: Block, record: Record, scope: Record, given: Record) -> None:
         for statement in block:
@@ -149,7 +141,9 @@ class _Draw:
                 with suppress(ArithmeticError):
                     if holds(statement, record, scope):
                         continue
-                raise _unmet(statement.condition, statement.place)
+                raise _unmet(
+                    statement.condition, statement.place, self._smaller_sizes(statement, record, scope)
+                )
             else:
                 if isinstance(statement, OneOf):
                     name = statement.code_name
@@ -158,6 +152,18 @@ class _Draw:
                     )
                     statement = statement.by_code[given[name]]
                 self._line(statement, block, record, scope, given)
+
+    def _smaller_sizes(self, rule: Rule, record: Record, scope: Record) -> Record | None:
+        """The largest sizes, in about the same proportion, that obey a rule such as `n*m <= 1e6`."""
+        sizes = {name: record[name] for name in sorted(rule.needs & self.shape.sizes & record.keys())}
+        if not all(isinstance(scope.get(name), int) for name in rule.needs):
+            return None
+        while any(size > 1 for size in sizes.values()):
+            sizes = {name: size - 1 - size // 1000 if size > 1 else size for name, size in sizes.items()}
+            with suppress(ArithmeticError):
+                if evaluate(rule.condition, scope | sizes):
+                    return sizes
+        return None
 
     def _line(self, line: Line, block: Block, record: Record, scope: Record, given: Record) -> None:
         for field in line.fields:
@@ -184,7 +190,9 @@ class _Draw:
             positions = _positions(length, self._length(field.name, length.span, scope, field.place, least=1))
             return "".join(self._columns([field], length, positions, block, scope)[field.name])
         domain = self._domain(field, scope, scope)
-        if field.name in self.shape.sizes:
+        if self.largest and field.name in self.shape.test_counts:
+            return min(max(domain.low, 1), domain.high)  # one large test, not many that share a total
+        if field.name in self.shape.sizes and isinstance(field.kind, Number):
             return self._size(domain.low, domain.high)
         [code] = self._spread(field.name)(self.rng, domain.low, domain.high, 1)
         if Call("prime", (field.name,)) in conditions_of(block):
@@ -212,16 +220,16 @@ class _Draw:
         if repeat.plain_line and all(
             name in columns and self._is_free(repeat, name) for name in repeat.fields
         ):
-            return list(_as_rows(columns, len(positions)))
+            return as_rows(columns, len(positions))
         rows = []
         for fixed, loose in zip(
-            *(_as_rows(each, len(positions)) for each in (planned, suggested)), strict=True
+            *(as_rows(each, len(positions)) for each in (planned, suggested)), strict=True
         ):
             position = {count.index: fixed[count.index]} if count.index else {}
             rows.append(self.block(repeat.body, scope | position, fixed, loose) | position)
         for rule in conditions_of(block):
-            if rule.function == "removes" and rule.arguments[0] in repeat.fields:
-                self._remove_only_what_is_held(rows, repeat, scope, *map(str, rule.arguments))
+            if rule.function in ROW_BY_ROW_RULES and rule.arguments[0] in repeat.fields:
+                self._name_only_what_is_held(rows, repeat, scope, rule)
         return rows
 
     def _table(self, repeat: Repeat, positions: range, block: Block, scope: Record) -> tuple[Record, Record]:
@@ -241,15 +249,29 @@ class _Draw:
 
     def _grid(self, field: Field, height: int, block: Block, scope: Record) -> Record:
         """Rows of one width, drawn as one long column so that a rule can span them."""
-        span = field.kind.length if isinstance(field.kind, Text) else field.count and field.count.span
+        span = field.length
         if not span or span.exact is None or (field.count and isinstance(field.kind, Text)):
             return {}
         width = self._length(field.name, span, scope, field.place, least=1)
-        self._spend(width * height, field.place)
+        self._spend(width * (height - 1), field.place)
         # Of strings, these speak of whole rows and not of letters.
         rules = tuple(each for each in block if not (_orders_rows(each) and isinstance(field.kind, Text)))
-        cells = self._columns([field], Count(Span(0, 0)), range(width * height), rules, scope)[field.name]
-        rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+        wall = next(
+            (
+                rule.arguments[1]
+                for rule in conditions_of(block)
+                if rule[0] == "border" and field.name in rule[1]
+            ),
+            None,
+        )
+        rim = 2 if wall else 0
+        inner_width, inner_height = max(0, width - rim), max(0, height - rim)
+        drawn = self._columns([field], Count(Span(0, 0)), range(inner_width * inner_height), rules, scope)
+        cells = drawn.get(field.name, [])
+        rows = [cells[row * inner_width : (row + 1) * inner_width] for row in range(inner_height)]
+        if wall:
+            edge = [evaluate(wall, scope)]
+            rows = [edge * width, *((edge + row + edge)[:width] for row in rows), edge * width][:height]
         return {field.name: rows if field.count else list(map("".join, rows))}
 
     def _columns(
@@ -278,12 +300,11 @@ class _Draw:
                 each.place for each in block if isinstance(each, Rule) and each.condition == wrong.rule
             )
             raise _unmet(
-                wrong.rule, place, (name, wrong.nearest - offset) if isinstance(name, str) else None
+                wrong.rule, place, {name: wrong.nearest - offset} if isinstance(name, str) else None
             ) from None
 
-    def _remove_only_what_is_held(
-        self, rows: list[Record], repeat: Repeat, scope: Record, removed: str, added: str
-    ) -> None:
+    def _name_only_what_is_held(self, rows: list[Record], repeat: Repeat, scope: Record, rule: Call) -> None:
+        removed, added = map(str, rule.arguments)
         held: list[Any] = []
         for position, row in enumerate(rows):
             for _attempt in range(_TRIES_OF_A_ROW):
@@ -293,7 +314,7 @@ class _Draw:
             if removed in row and held:
                 chosen = self.rng.randrange(len(held))
                 held[chosen], held[-1] = held[-1], held[chosen]
-                row[removed] = held.pop()
+                row[removed] = held.pop() if rule.function == "removes" else held[-1]
             if added in row:
                 held.append(row[added])
 
@@ -347,14 +368,6 @@ class _Draw:
 
 def _positions(count: Count, length: int) -> range:
     return range(count.first, count.first + length)
-
-
-def _as_rows(columns: Record, height: int) -> Iterator[Record]:
-    rows: list[Record] = [{} for _row in range(height)]
-    for name, values in columns.items():
-        for row, value in zip(rows, values, strict=True):
-            row[name] = value
-    return iter(rows)
 
 
 def _leading_fields(repeat: Repeat) -> Iterator[Field]:

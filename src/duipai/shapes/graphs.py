@@ -1,15 +1,17 @@
 """Random edges, on the vertices 0 to n-1, that obey a set of graph rules."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from random import Random
+from typing import TypeVar
 
 from duipai.shapes.spreads import uniform
 
 Edge = tuple[int, int]
+_Item = TypeVar("_Item")
 
 
 def edge_range(vertices: int, rules: Set[str]) -> tuple[int, int | None]:
-    """The fewest and the most edges possible. Beside the graph rules there are `distinct`, `loopless`, `ordered`."""
+    """The fewest and the most edges. A rule is a graph rule, or one of `distinct`, `loopless`, `ordered`."""
     fewest = vertices - 1 if rules & {"tree", "connected"} else 0
     pairs = vertices * (vertices - 1) // 2
     if rules & {"tree", "forest"}:
@@ -34,16 +36,19 @@ def random_edges(rng: Random, vertices: int, count: int, rules: Set[str]) -> lis
         edges = _filled(rng, vertices, count, edges, rules)
     if "rooted" in rules:
         return edges
-    rng.shuffle(edges)
+    edges = _shuffled(rng, edges)
     if "ordered" in rules:
         return edges
-    label = list(range(vertices))
-    if "reachable" not in rules:
-        rng.shuffle(label)
+    label = list(range(vertices)) if "reachable" in rules else _shuffled(rng, range(vertices))
     if rules & {"acyclic", "reachable"} or ("distinct" in rules and "simple" not in rules):
         return [(label[u], label[v]) for u, v in edges]
     random = rng.random
     return [(label[u], label[v]) if random() < 0.5 else (label[v], label[u]) for u, v in edges]
+
+
+def _shuffled(rng: Random, items: Iterable[_Item]) -> list[_Item]:
+    random = rng.random
+    return sorted(items, key=lambda _item: random())  # twice as fast as rng.shuffle
 
 
 def _tree(rng: Random, vertices: int) -> list[Edge]:

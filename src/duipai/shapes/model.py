@@ -68,6 +68,17 @@ class Field:
     count: Count | None = None
     place: Place = field(default=Place(), compare=False)
 
+    @property
+    def is_integer(self) -> bool:
+        if isinstance(self.kind, Pick):
+            return isinstance(self.kind.options[0], int)
+        return isinstance(self.kind, Number) and not self.kind.decimals
+
+    @property
+    def length(self) -> Span | None:
+        """Of an array, or else of a string."""
+        return self.count.span if self.count else self.kind.length if isinstance(self.kind, Text) else None
+
     @cached_property
     def needs(self) -> frozenset[str]:
         """The names that its bounds mention."""
@@ -151,9 +162,16 @@ class Shape:
         return frozenset(name for span in all_lengths(self.body) for name in names_in(*span))
 
     @cached_property
+    def test_counts(self) -> frozenset[str]:
+        """The counters of repeats that declare sizes of their own."""
+        repeats = (each for each in self.body if isinstance(each, Repeat))
+        tests = (each for each in repeats if len(each.body) > 1 and self.sizes & each.fields.keys())
+        return frozenset(name for each in tests for name in each.count.needs)
+
+    @cached_property
     def sizes(self) -> frozenset[str]:
         """The counters, and the names that only bound many values, as `n` does in a graph."""
-        single = {each.name for each in all_fields(self.body) if not each.count}
+        single = {each.name for each in all_fields(self.body) if not each.count and each.is_integer}
         bounds = (
             split_offset(each.kind.span.high)[0]
             for block in all_blocks(self.body)
@@ -192,14 +210,15 @@ def all_repeats(block: Block) -> Iterator[Repeat]:
     return (each for inner in all_blocks(block) for each in inner if isinstance(each, Repeat))
 
 
+def all_counts(block: Block) -> Iterator[Count]:
+    yield from (repeat.count for repeat in all_repeats(block))
+    yield from (each.count for each in all_fields(block) if each.count)
+
+
 def all_lengths(block: Block) -> Iterator[Span]:
     """The length of every repeat, array and string."""
-    yield from (repeat.count.span for repeat in all_repeats(block))
-    for each in all_fields(block):
-        if each.count:
-            yield each.count.span
-        if isinstance(each.kind, Text):
-            yield each.kind.length
+    yield from (count.span for count in all_counts(block))
+    yield from (each.kind.length for each in all_fields(block) if isinstance(each.kind, Text))
 
 
 def conditions_of(block: Block) -> list[Call]:

@@ -1,18 +1,19 @@
 """Draw whole columns so that they obey the rules on them; by luck alone a tree would never come up."""
 
-from dataclasses import dataclass
-from decimal import Decimal
-from math import ceil, floor, isqrt
+from math import isqrt
 from random import Random
 from typing import Any
 
+from duipai.shapes.domains import Domain
 from duipai.shapes.expressions import Call, Expr, Scope, evaluate, names_in
 from duipai.shapes.graphs import edge_range, random_edges
-from duipai.shapes.model import Kind, Number, Text
+from duipai.shapes.model import Number
 from duipai.shapes.rules import GRAPH_RULES
 from duipai.shapes.spreads import Spread, different, uniform
 
 _ORDERS = ("sorted", "increasing", "descending")
+# A rule that would undo another goes before it.
+_TURN = {"<=": -2, "<": -2, "distinct": -1, "diagonal": 1, "symmetric": 2} | dict.fromkeys(_ORDERS, 3)
 
 
 class WrongCount(Exception):
@@ -21,42 +22,6 @@ class WrongCount(Exception):
     def __init__(self, nearest: int, rule: Call) -> None:
         self.nearest = nearest
         self.rule = rule
-
-
-@dataclass(slots=True)
-class Domain:
-    """The values that a cell can hold, numbered from `low` to `high`."""
-
-    kind: Kind
-    low: int
-    high: int
-
-    @classmethod
-    def of(cls, kind: Kind, lows: Scope, highs: Scope) -> "Domain":
-        if not isinstance(kind, Number):
-            return cls(kind, 0, len(kind.alphabet if isinstance(kind, Text) else kind.options) - 1)
-        scale = 10**kind.decimals
-        low, high = evaluate(kind.span.low, lows), evaluate(kind.span.high, highs)
-        return cls(kind, ceil(low * scale), floor(high * scale))
-
-    @property
-    def width(self) -> int:
-        return self.high - self.low + 1
-
-    def values(self, codes: list[int]) -> list[Any]:
-        kind = self.kind
-        if isinstance(kind, Number):
-            return [Decimal(f"{code}e-{kind.decimals}") for code in codes] if kind.decimals else codes
-        options = kind.alphabet if isinstance(kind, Text) else kind.options
-        return [options[code] for code in codes]
-
-    def code(self, value: Any) -> int | None:
-        kind = self.kind
-        if isinstance(kind, Number):
-            code = int(value * 10**kind.decimals)
-            return code if self.low <= code <= self.high else None
-        options: list[Any] = list(kind.alphabet if isinstance(kind, Text) else kind.options)
-        return options.index(value) if value in options else None
 
 
 class Plan:
@@ -72,11 +37,16 @@ class Plan:
         self.count = len(positions)
         self.scope = scope
         self.codes: dict[str, list[int]] = {}
+        self._spreads: dict[str, Spread] = {}
 
     def draw(self, rules: list[Call], spreads: dict[str, Spread]) -> dict[str, list[Any]]:
         """The columns that a rule shapes or that have a spread."""
         self._spreads = spreads
         rules = [rule for rule in rules if self.domains.keys() & names_in(rule)]
+        diagonals = {rule.arguments for rule in rules if rule.function == "diagonal"}
+        rules = [
+            rule for rule in rules if not any(Call("count", each) in rule.arguments for each in diagonals)
+        ]
         pairs = {rule.arguments[:2]: rule for rule in rules if rule.function in GRAPH_RULES}
         for pair, rule in pairs.items():
             if all(name in self.domains for name in pair):
@@ -85,7 +55,7 @@ class Plan:
                 marked = any(isinstance(other.arguments[0], Call) for other in rules)
                 self._parents(str(pair[1]), self.positions, marked)
             rules = [other for other in rules if not set(pair) & set(names_in(other))]
-        for rule in sorted(rules, key=lambda rule: (rule.function != "distinct", rule.function in _ORDERS)):
+        for rule in sorted(rules, key=lambda rule: _TURN.get(rule.function, 0)):
             self._obey(rule)
         for name in spreads:
             self._column(name)
@@ -113,6 +83,8 @@ class Plan:
             self._measured(rule, arguments[0])
         elif function == "distinct" and len(names) == len(arguments):
             self._distinct(rule, names)
+        elif function == "children" and len(names) == 2:
+            self._children(names)
         elif function in _ORDERS and len(names) == len(arguments):
             self._ordered(rule, names)
         elif names == [arguments[0]] and self._known(*arguments[1:]):
@@ -127,7 +99,17 @@ class Plan:
                 for row in range(side):
                     codes[row::side] = codes[row * side : (row + 1) * side]
             case "diagonal" if known:
-                codes[:: side + 1] = known * len(codes[:: side + 1])
+                if domain.width > 2:
+                    self._avoid(name, known[0])
+                self.codes[name][:: side + 1] = known * len(codes[:: side + 1])
+            case "<=" | "<" if (
+                known and isinstance(domain.kind, Number) and not isinstance(arguments[0], list)
+            ):
+                domain.high = max(domain.low, known[0] - (rule.function == "<"))
+                del self.codes[name]
+                self._column(name)
+            case "apart":
+                self._keep_apart(name, *({domain.code(letter) for letter in each} for each in arguments))
             case "among" if known:
                 codes[:] = self.rng.choices(known, k=self.count)
             case "!=" if len(known) == 1:
@@ -143,6 +125,22 @@ class Plan:
                 other + (other >= unwanted) if code == unwanted else code
                 for code, other in zip(self._column(name), others, strict=True)
             ]
+
+    def _keep_apart(self, name: str, firsts: set[int | None], seconds: set[int | None]) -> None:
+        codes, allowed = self._column(name), [*{*range(self.domains[name].width)} - seconds]
+        for position in range(1, self.count if allowed else 0):
+            if codes[position - 1] in firsts and codes[position] in seconds:
+                codes[position] = self.rng.choice(allowed)
+
+    def _children(self, names: list[str]) -> None:
+        self.codes |= {name: [0] * self.count for name in names}
+        vacancies = [(name, 0) for name in names]
+        for vertex in self.rng.sample(range(1, self.count), self.count - 1):
+            chosen = self.rng.randrange(len(vacancies))
+            name, parent = vacancies[chosen]
+            self.codes[name][parent] = vertex + 1
+            vacancies[chosen] = (names[0], vertex)
+            vacancies.append((names[1], vertex))
 
     def _distinct(self, rule: Call, names: list[str]) -> None:
         combinations = 1
@@ -240,6 +238,7 @@ class Plan:
         if self._leads(end, start, rules, wanted):
             start, end = end, start
         wanted |= self._leads(start, end, rules, wanted) | ({"loopless"} if "!=" in wanted else set())
+        wanted |= {"connected", "reachable"} if "spanned" in wanted else set()
         low = min(self.domains[name].low for name in pair)
         vertices = max(self.domains[name].high for name in pair) - low + 1
         self._require(rule, *edge_range(vertices, wanted))
@@ -260,7 +259,7 @@ class Plan:
         return ways
 
     def _parents(self, name: str, positions: range, marked: bool) -> None:
-        """Each vertex's parent. The root is the vertex before the first, or is `marked` with the lowest value."""
+        """The root is the vertex before the first, or is `marked` with the lowest value."""
         vertices = self.rng.sample(positions, len(positions))
         parent = dict.fromkeys(vertices[:1], self.domains[name].low)
         if not marked:

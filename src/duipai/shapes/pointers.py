@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from duipai.shapes.expressions import Call, Expr, call, split_offset
-from duipai.shapes.model import Block, Number, Shape, Text, all_fields, all_repeats
+from duipai.shapes.model import Block, Number, Shape, Text, all_counts, all_fields
 
 
 class _Reach(NamedTuple):
@@ -23,8 +23,8 @@ class Pointers:
             call("len", f.name) for f in fields if isinstance(f.kind, Text) and f.kind.length.exact is None
         }
         reaches: dict[Expr, _Reach] = {size: _Reach(size, 0) for size in self.sizes}
-        for count in (each.count for each in (*fields, *all_repeats(block))):
-            if count and count.index:
+        for count in all_counts(block):
+            if count.index:
                 size, offset = split_offset(count.span.high)
                 reaches[count.index] = _Reach(size, offset + count.first - 1)
         self.size_of: dict[str, Expr] = {}

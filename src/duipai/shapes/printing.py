@@ -82,8 +82,8 @@ def _span(span: Span) -> str:
 def _kind(kind: Kind) -> str:
     if isinstance(kind, Number):
         decimals = f" with {kind.decimals} decimals" if kind.decimals else ""
-        # A lone integer is read as a choice of one.
-        ends = kind.span if isinstance(kind.span.exact, int) or kind.span.exact is None else kind.span[:1]
+        # A lone integer would be read back as a choice of one.
+        ends = kind.span[:1] if isinstance(kind.span.exact, str | Call) and not decimals else kind.span
         return "..".join(map(format_expression, ends)) + decimals
     if isinstance(kind, Text):
         length = "" if kind.length.exact == 1 else f"{{{_span(kind.length)}}}"

@@ -3,18 +3,20 @@
 import codecs
 import re
 from decimal import Decimal
+from operator import le
 from typing import Any, NamedTuple
 
 from duipai.i18n import _
-from duipai.shapes.expressions import Scope, evaluate
+from duipai.shapes.expressions import Scope, evaluate, evaluate_by_rows
 from duipai.shapes.model import Block, Field, Line, Number, OneOf, Pick, Repeat, Rule, Shape, Span, Text
 from duipai.shapes.printing import format_expression
-from duipai.shapes.records import ENCODING, Record, holds
+from duipai.shapes.records import ENCODING, Record, as_rows, holds
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")
 REAL = re.compile(r"-?(?:0|[1-9][0-9]{0,999})(?:\.([0-9]{1,99}))?")
-_TOKEN = re.compile(r"[^ \t\r]+")
+_TOKEN = re.compile(r"[^ \t]+")
 _MOST_SHOWN = 40
+_LEAST_BULK_ROWS = 6
 _MOST_BLANK_ROWS = 1_000_000
 
 
@@ -30,7 +32,7 @@ class Lines(NamedTuple):
 
 
 def split_lines(data: bytes) -> Lines:
-    text = data.removeprefix(codecs.BOM_UTF8).decode(ENCODING)
+    text = data.removeprefix(codecs.BOM_UTF8).decode(ENCODING).replace("\r\n", "\n").replace("\r", "\n")
     split = str.split if text.isascii() else _TOKEN.findall  # some bytes of UTF-8 are Latin-1 spaces
     lines = list(map(split, text.split("\n")))
     return Lines(list(filter(None, lines)), [number for number, line in enumerate(lines, 1) if line])
@@ -104,6 +106,8 @@ class _Reader:
     def _rows(self, repeat: Repeat, block: Block, scope: Record) -> list[Record]:
         count, rows = repeat.count, list[Record]()
         wanted = None if count.span.exact is None else evaluate(count.span.low, scope)
+        if wanted and (table := self._plain_table(repeat, wanted, scope)):
+            return table
         if wanted is None:
             closing = sum(not isinstance(later, Rule) for later in block[block.index(repeat) + 1 :])
             end = len(self.lines.tokens) - closing
@@ -115,6 +119,29 @@ class _Reader:
                 raise self.violation(_("The input ends too early."))
         self._within(_("The number of rows"), len(rows), count.span, scope)
         return rows
+
+    def _plain_table(self, repeat: Repeat, height: int, scope: Record) -> list[Record] | None:
+        """A faultless table of integers, read by columns for speed. Anything else is left to the slow way."""
+        fields = repeat.plain_line.fields if repeat.plain_line else ()
+        lines = self.lines.tokens[self.taken : self.taken + height]
+        if height < _LEAST_BULK_ROWS or len(lines) < height or set(map(len, lines)) != {len(fields)}:
+            return None
+        index, first = repeat.count.index, repeat.count.first
+        columns = {index: list(range(first, first + height))} if index else {}
+        for field, tokens in zip(fields, zip(*lines, strict=True), strict=True):
+            if (
+                not isinstance(field.kind, Number)
+                or field.kind.decimals
+                or not all(map(INTEGER.fullmatch, tokens))
+            ):
+                return None
+            values = list(map(int, tokens))
+            lows, highs = (evaluate_by_rows(end, scope, columns) for end in field.kind.span)
+            if not (all(map(le, lows, values)) and all(map(le, values, highs))):
+                return None
+            columns[field.name] = values
+        self.taken += height
+        return as_rows(columns, height)
 
     def _line(self, line: Line, tokens: list[str], record: Record, scope: Record) -> None:
         at = 0

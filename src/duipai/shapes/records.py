@@ -5,6 +5,7 @@ from typing import Any
 
 from duipai.shapes.expressions import Scope, evaluate
 from duipai.shapes.model import Block, Field, Line, Number, OneOf, Repeat, Rule, Shape
+from duipai.shapes.rules import ROW_BY_ROW_RULES
 
 Record = dict[str, Any]
 
@@ -31,9 +32,17 @@ def column(record: Record, name: str) -> list[Any]:
     return values
 
 
+def as_rows(columns: Record, height: int) -> list[Record]:
+    rows: list[Record] = [{} for _row in range(height)]
+    for name, values in columns.items():
+        for row, value in zip(rows, values, strict=True):
+            row[name] = value
+    return rows
+
+
 def holds(rule: Rule, record: Record, scope: Scope) -> bool:
     """Whether the rule is true of a block, whose own values and those around it are in `scope`."""
-    if rule.condition.function == "removes":
+    if rule.condition.function in ROW_BY_ROW_RULES:
         rows = [row for rows in tables_of(record) for row in rows]
         known = {name: [row.get(name) for row in rows] for name in rule.needs}
     else:

@@ -3,6 +3,7 @@
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 from math import isqrt
@@ -81,14 +82,14 @@ def _acyclic(starts: Column, ends: Column) -> bool:
     return True
 
 
-def _reachable(starts: Column, ends: Column, source: int, target: int) -> bool:
+def _reached(starts: Column, ends: Column, source: int) -> set[int]:
     following = successors(zip(starts, ends, strict=False))
     seen, waiting = {source}, [source]
     while waiting:
         fresh = set(following[waiting.pop()]) - seen
         seen |= fresh
         waiting.extend(fresh)
-    return target in seen
+    return seen
 
 
 def _stack(codes: Column, push: Any, pop: Any, *peeks: Any) -> bool:
@@ -105,15 +106,37 @@ def _balanced(column: Column, opening: Any, closing: Any) -> bool:
     return codes.count(opening) == codes.count(closing) and _stack(codes, opening, closing)
 
 
-def _removes(removed: Column, added: Column) -> bool:
+def _held(named: Column, added: Column, *, uses_up: bool) -> bool:
     """The two columns run side by side, with None in the rows that lack the name."""
     held: Counter[Any] = Counter()
-    for old, new in zip(removed, added, strict=False):
+    for old, new in zip(named, added, strict=False):
         if old is not None and not held[old]:
             return False
-        held[old] -= 1
+        held[old] -= uses_up
         held[new] += 1
     return True
+
+
+def _children(lefts: Column, rights: Column) -> bool:
+    """Row k gives the children of vertex k, and 0 for none; vertex 1 is the root."""
+    edges = [(parent, child) for side in (lefts, rights) for parent, child in enumerate(side, 1) if child]
+    children = [child for _parent, child in edges]
+    once_each = sorted(children) == list(range(2, len(lefts) + 1))
+    return once_each and _forest([parent for parent, _child in edges], children)
+
+
+def _apart(text: str, firsts: str, seconds: str) -> bool:
+    return not any(first + second in text for first in firsts for second in seconds)
+
+
+def _border(rows: Column, letter: str) -> bool:
+    return not "".join((*rows[:1], *rows[-1:], *(row[0] + row[-1] for row in rows))).strip(letter)
+
+
+def _cell(grid: Column, rows: Any, columns: Any) -> list[str]:
+    """The letters at these coordinates, counted from 1; none where they are outside the grid."""
+    places = zip(rows, columns, strict=False) if isinstance(rows, list) else [(rows, columns)]
+    return [grid[x - 1][y - 1 : y] if 0 < x <= len(grid) and y > 0 else "" for x, y in places]
 
 
 def _symmetric(column: Column) -> bool:
@@ -146,6 +169,7 @@ MEASURES = {
     "count": Function(lambda column, value: cells(column).count(value), "[TS]W|LN", 'count(s, "S")'),
     "first": Function(lambda column: list(cells(column)[:1]), "[TLS]", "first(s)"),
     "last": Function(lambda column: list(cells(column)[-1:]), "[TLS]", "last(s)"),
+    "cell": Function(_cell, "SNN|SLL", "cell(s, x, y)"),
 }
 RULES = {
     "distinct": Function(_distinct, "T|[LS]+", "distinct(x, y)"),
@@ -159,11 +183,17 @@ RULES = {
     "connected": Function(lambda u, v, n: _joins(u, v) == n - 1, "LLN", "connected(u, v, n)"),
     "simple": Function(_simple, "LL", "simple(u, v)"),
     "acyclic": Function(_acyclic, "LL", "acyclic(u, v)"),
-    "reachable": Function(_reachable, "LLNN", "reachable(u, v, 1, n)"),
+    "reachable": Function(lambda u, v, s, t: t in _reached(u, v, s), "LLNN", "reachable(u, v, s, t)"),
+    "spanned": Function(lambda u, v, s, n: len(_reached(u, v, s)) == n, "LLNN", "spanned(u, v, 1, n)"),
     "balanced": Function(_balanced, "[TS]WW|LNN", 'balanced(s, "(", ")")'),
     "stack": Function(_stack, "[TS]WW+|LNN+", 'stack(op, "push", "pop", "top")'),
-    "removes": Function(_removes, "LL", "removes(y, x)"),
+    "removes": Function(partial(_held, uses_up=True), "LL", "removes(y, x)"),
+    "recalls": Function(partial(_held, uses_up=False), "LL", "recalls(y, x)"),
+    "children": Function(_children, "LL", "children(l, r)"),
+    "apart": Function(_apart, "TWW", 'apart(s, "+-", "+-")'),
+    "border": Function(_border, "SW", 'border(s, "#")'),
     "symmetric": Function(_symmetric, "[LS]", "symmetric(a)"),
     "diagonal": Function(_diagonal, "SW|LN", "diagonal(a, 0)"),
 }
-GRAPH_RULES = frozenset({"tree", "forest", "connected", "simple", "acyclic", "reachable"})
+ROW_BY_ROW_RULES = frozenset({"removes", "recalls"})
+GRAPH_RULES = frozenset({"tree", "forest", "connected", "simple", "acyclic", "reachable", "spanned"})

@@ -78,7 +78,7 @@ _LETTER = r"\\x[0-9a-f]{2}|\\.|."
 
 class _Indents(Indenter):
     NL_type = "_NEWLINE"
-    OPEN_PAREN_types = CLOSE_PAREN_types = list[str]()
+    OPEN_PAREN_types = CLOSE_PAREN_types = ()  # type: ignore[assignment]
     INDENT_type = "_INDENT"
     DEDENT_type = "_DEDENT"
     tab_len = 4

@@ -132,9 +132,7 @@ class _Removal:
             if name in self.names and base == self.size and offset in (0, -1):
                 self.is_linked = True
                 values = column(record, name)
-                return self._next_kept(
-                    {at - offset: value - self.base for at, value in enumerate(values)}
-                )
+                return self._next_kept({at - offset: value - self.base for at, value in enumerate(values)})
         return {}
 
     def _nearest_kept(self, arcs: list[tuple[int, int]]) -> dict[int, int]:

@@ -7,8 +7,8 @@ from enum import StrEnum
 from itertools import islice
 from random import Random
 
-from duipai.shapes.learning.spans import Caution
 from duipai.shapes.learning.learn import MOST_SAMPLE_BYTES, learn_shapes
+from duipai.shapes.learning.spans import Caution
 from duipai.shapes.model import Shape
 from duipai.shapes.reading import Violation, read_input
 from duipai.shrinking.dropping import drop_and_compensate, drop_letters, drop_pairs, drop_runs
@@ -127,7 +127,14 @@ class _Work:
 
 def _descend(reducer: Reducer) -> None:
     """Run the passes until none helps, going back to the cheap ones after each success of a dear one."""
-    passes = (drop_letters, lower_together, drop_pairs, drop_and_compensate, lower_equal_values, lower_each_value)
+    passes = (
+        drop_letters,
+        lower_together,
+        drop_pairs,
+        drop_and_compensate,
+        lower_equal_values,
+        lower_each_value,
+    )
     drop_runs(reducer)
     while any(each(reducer) for each in passes if not reducer.gate.is_tired):
         drop_runs(reducer)

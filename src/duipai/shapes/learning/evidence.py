@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from duipai.shapes.model import Block, Repeat, Rule
+from duipai.shapes.model import Block, Field, Repeat, Rule
 from duipai.shapes.records import Record, line_of
 
 
@@ -48,3 +48,7 @@ def table_name(repeat: Repeat) -> str:
 
 def position_name(repeat: Repeat) -> str:
     return repeat.count.index or "i" + table_name(repeat).replace("*", "_")
+
+
+def index_name(array: Field) -> str:
+    return "i_" + array.name

@@ -5,14 +5,14 @@ and the cheapest sequence that ends exactly where every sample ends is the layou
 """
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, count
 from typing import NamedTuple
 
-from duipai.shapes.expressions import Call, Expr, call, evaluate, names_in
+from duipai.shapes.expressions import Call, Expr, call, evaluate, names_in, plus
 from duipai.shapes.learning.lines import ANY_LENGTH, Row, counted_by, explain_lines
+from duipai.shapes.learning.operations import explain_operations
 from duipai.shapes.model import (
     Block,
     Count,
@@ -20,15 +20,16 @@ from duipai.shapes.model import (
     Line,
     Number,
     OneOf,
-    Pick,
     Repeat,
     Span,
     Text,
     all_lengths,
 )
 from duipai.shapes.reading import Lines, Violation, read_lines
+from duipai.shapes.records import Record
 
-_MOST_STATES = 400
+_MOST_STEPS = 1500
+_FEW_SAMPLES = 16
 _MOST_STATEMENTS = 14
 _MOST_FIXED_ROWS = 30
 
@@ -52,31 +53,51 @@ class _State:
     done: bool = False
 
 
-def find_layout(samples: Sequence[Lines]) -> Block | None:
-    order = count()
-    waiting = [(0.0, next(order), _State(0, (), [_Cursor(each.tokens, 0, {}) for each in samples], ()))]
-    for _state in range(_MOST_STATES):
-        if not waiting:
-            break
-        state = heapq.heappop(waiting)[2]
-        if state.done:
-            if all(_fits(state.block, sample) for sample in samples):
-                return state.block
-            continue
-        for following in _successors(state):
-            heapq.heappush(waiting, (following.cost, next(order), following))
+class _Later(NamedTuple):
+    """States that are dear to work out, and cost at least this much."""
+
+    cost: float
+    states: Iterator[_State]
+
+
+_Step = _State | _Later
+
+
+def find_layout(samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
+    """The layout, and the samples as read by it. A few of them are nearly always enough to find it."""
+    for witnesses in dict.fromkeys((min(_FEW_SAMPLES, len(samples)), len(samples))):
+        for layout in _layouts(samples[:witnesses]):
+            try:
+                return layout, [read_lines(layout, sample) for sample in samples]
+            except Violation:
+                if witnesses < len(samples) and _fits(layout, samples[:witnesses]):
+                    break  # the few lack something, such as a rare operation
     return None
 
 
-def _fits(block: Block, sample: Lines) -> bool:
+def _layouts(samples: Sequence[Lines]) -> Iterator[Block]:
+    order = count()
+    start = _State(0, (), [_Cursor(each.tokens, 0, {}) for each in samples], ())
+    waiting: list[tuple[float, int, _Step]] = [(0, next(order), start)]
+    for _step in range(_MOST_STEPS):
+        if not waiting:
+            return
+        step = heapq.heappop(waiting)[2]
+        if isinstance(step, _State) and step.done:
+            yield step.block
+            continue
+        for following in _successors(step) if isinstance(step, _State) else step.states:
+            heapq.heappush(waiting, (following.cost, next(order), following))
+
+
+def _fits(block: Block, samples: Sequence[Lines]) -> bool:
     try:
-        read_lines(block, sample)
+        return all(read_lines(block, sample) for sample in samples)
     except Violation:
         return False
-    return True
 
 
-def _successors(state: _State) -> Iterator[_State]:
+def _successors(state: _State) -> Iterator[_Step]:
     if not any(cursor.left for cursor in state.cursors):
         if state.block:
             yield replace(state, done=True, cost=state.cost + _idle_counts(state, state.block))
@@ -109,6 +130,9 @@ def _count_guesses(state: _State) -> list[tuple[Expr, float]]:
         ]
         guesses.append((call("*", 2, size), cost + 1.2))
     guesses += [(call("*", *pair), 1.5) for pair in combinations(state.counts[:3], 2)]
+    for size in state.counts[:1]:
+        if max(evaluate(size, cursor.scope) for cursor in state.cursors) <= 20:
+            guesses.append((call("^", 2, size), 1.5))
     return sorted(guesses, key=lambda guess: guess[1])
 
 
@@ -144,7 +168,7 @@ def _read_line(
 
 
 def _counts_in(line: Line, rows: list[Row]) -> dict[int, Field]:
-    """The fields, by position, that could count something: natural numbers, and strings of a length of their own."""
+    """The fields, by position, that could count something: natural numbers and free strings."""
     counts = {}
     for position, field in enumerate(line.fields):
         if field.count:
@@ -164,7 +188,7 @@ def _values(counts: dict[int, Field], tokens: list[str]) -> dict[str, object]:
     }
 
 
-def _tables(state: _State) -> Iterator[_State]:
+def _tables(state: _State) -> Iterator[_Later]:
     """A repeat of one line."""
     guesses, lefts = _count_guesses(state), [cursor.left for cursor in state.cursors]
     heights = [
@@ -174,14 +198,13 @@ def _tables(state: _State) -> Iterator[_State]:
     if len(set(lefts)) > 1 or lefts[0] > _MOST_FIXED_ROWS:
         heights.append((ANY_LENGTH, 5, lefts))
         if len({tuple(cursor.lines[-1]) for cursor in state.cursors}) == 1 < len(lefts):
-            heights.append(
-                (ANY_LENGTH, 2.5, [left - 1 for left in lefts])
-            )  # up to a closing line such as `0 0`
+            # Up to a closing line such as `0 0`.
+            heights.append((ANY_LENGTH, 2.5, [left - 1 for left in lefts]))
     elif lefts[0] > 2:
         heights.append((Span(lefts[0], lefts[0]), 5, lefts))
     for span, cost, lengths in heights:
         if max(lengths) > 0 and all(0 <= length <= left for length, left in zip(lengths, lefts, strict=True)):
-            yield from _table(state, span, cost, lengths)
+            yield _Later(state.cost + cost + 1.4, _table(state, span, cost, lengths))
 
 
 def _table(state: _State, span: Span, cost: float, lengths: list[int]) -> Iterator[_State]:
@@ -195,13 +218,15 @@ def _table(state: _State, span: Span, cost: float, lengths: list[int]) -> Iterat
     guesses.sort(key=lambda guess: guess[1])
     bodies: list[tuple[Line | OneOf, float]] = [
         *explain_lines(rows, prefix, guesses),
-        *_operations(rows, prefix, guesses),
+        *explain_operations(rows, prefix, guesses),
     ]
     repeats = [(Repeat(Count(span), (body,)), extra) for body, extra in bodies]
-    if max(lengths) > 2 and all(
-        len(tokens) == at for _c, lines in parts for at, tokens in enumerate(lines, 1)
-    ):
-        repeats.append((Repeat(Count(span, index), (counted_by(rows, prefix, index),)), 1.5))
+    for width in (index, call("-", plus(span.high, 1), index)) if max(lengths) > 2 and span.exact else ():
+        placed = (
+            (len(tokens), c.scope | {index: at}) for c, lines in parts for at, tokens in enumerate(lines, 1)
+        )
+        if all(evaluate(width, scope) == found for found, scope in placed):  # a triangle
+            repeats.append((Repeat(Count(span, index), (counted_by(rows, prefix, width),)), 1.5))
     for repeat, extra in repeats:
         doubt = 0.2 * _counts_its_own_vertices(state, span, rows)
         yield _State(state.cost + 0.5 + cost + extra + doubt, (*state.block, repeat), cursors, state.counts)
@@ -215,53 +240,6 @@ def _counts_its_own_vertices(state: _State, span: Span, rows: list[Row]) -> bool
     ends = [token for row in rows for token in row.tokens[:2]]
     numbers = len(ends) == 2 * len(rows) and all(map(str.isdigit, ends))
     return numbers and size - 1 <= max(map(int, ends)) <= size
-
-
-def _operations(
-    rows: list[Row], prefix: str, guesses: list[tuple[Expr, float]]
-) -> Iterator[tuple[OneOf, float]]:
-    """Rows whose first token says what the rest of them is."""
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row.tokens[0]].append(Row(row.tokens[1:], row.scope))
-        if len(groups) > 10:
-            return
-    numeric = all(map(str.isdigit, groups))
-    if len(groups) < 2 or len(rows) < 2 * len(groups) - 1 or not _looks_like_codes(groups, numeric):
-        return
-    lines = []
-    for position, code in enumerate(
-        sorted(groups, key=lambda code: (len(code), code) if numeric else (0, code))
-    ):
-        explained = min(
-            explain_lines(groups[code], f"{prefix}_{position}", guesses), key=lambda e: e[1], default=None
-        )
-        if not explained or explained[1] > 3:
-            return
-        lines.append(Line((_code(prefix, code, numeric), *explained[0].fields)))
-    alike = len({len(row.tokens) for row in rows}) == 1
-    yield OneOf(tuple(lines)), 0.9 if alike else 2.4
-
-
-def _code(prefix: str, code: str, numeric: bool) -> Field:
-    return Field(f"{prefix}_op", Pick((int(code),)) if numeric else Pick((code,)))
-
-
-def _looks_like_codes(groups: dict[str, list[Row]], numeric: bool) -> bool:
-    rest = [row.tokens for rows in groups.values() for row in rows]
-    if not numeric:
-        widths = {len(tokens) for tokens in rest}
-        return (
-            not any(code.lstrip("-").isdigit() for code in groups)
-            and widths != {0}
-            and len(rest) >= 2 * len(groups)
-        )
-    top = max(map(int, groups))
-    if len({len(tokens) for tokens in rest}) > 1:
-        return top <= 20
-    # Small numbers in the first column of even rows are codes only if the other columns are unlike them.
-    others = [token for tokens in rest for token in tokens[:1]]
-    return top <= 4 and len(rest) > 8 and any(not token.isdigit() or int(token) > top for token in others)
 
 
 def _as_tests(state: _State) -> Iterator[_State]:
@@ -287,4 +265,4 @@ def _until_the_end(state: _State) -> Iterator[_State]:
     rows = [Row(cursor.lines[-1], {}) for cursor in state.cursors]
     if all(set(row.tokens) <= {"0", "-1"} for row in rows):
         for closing, _cost in explain_lines(rows, "end", []):
-            yield replace(state, done=True, block=(tests, closing), cost=state.cost + 3)
+            yield replace(state, done=True, block=(tests, closing), cost=state.cost + 2.5)

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
-from duipai.shapes.learning.bounds import BoundLearner, Caution
+from duipai.shapes.learning.bounds import BoundLearner
 from duipai.shapes.learning.evidence import Evidence
 from duipai.shapes.learning.laws import LawLearner
 from duipai.shapes.learning.layout import find_layout
 from duipai.shapes.learning.naming import renamed, usual_names
+from duipai.shapes.learning.spans import Caution
 from duipai.shapes.model import Shape
-from duipai.shapes.reading import read_lines, split_lines
+from duipai.shapes.reading import split_lines
 
 MOST_SAMPLES = 200
 MOST_SAMPLE_BYTES = 80_000
 _FEWEST_SAMPLES = 2
-
-PLAIN = Caution(least_size=1, loose_bounds=False)
 
 
 def enough_samples(inputs: Iterable[bytes]) -> list[bytes]:
@@ -31,18 +30,18 @@ def enough_samples(inputs: Iterable[bytes]) -> list[bytes]:
 
 def learn_shape(samples: Sequence[bytes]) -> Shape | None:
     """A shape that all the samples have, or None if no layout explains them."""
-    return next(iter(learn_shapes(samples, [PLAIN])), None)
+    return next(iter(learn_shapes(samples, [Caution(rounds=True)])), None)
 
 
 def learn_shapes(samples: Sequence[bytes], cautions: Sequence[Caution]) -> list[Shape]:
     """The shape at each level of caution. They differ only in bounds and rules, never in layout or names."""
     texts = [split_lines(sample) for sample in dict.fromkeys(samples)]
-    layout = find_layout(texts)
-    if layout is None:
+    found = find_layout(texts) if all(text.tokens for text in texts) else None
+    if not found:
         return []
-    records = [read_lines(layout, text) for text in texts]
+    layout, records = found
     evidence = Evidence(layout, records)
     bounds, laws = BoundLearner(layout, evidence), LawLearner(evidence, records)
-    blocks = [laws.learn(bounds.learn(caution), caution.loose_bounds) for caution in cautions]
+    blocks = [laws.learn(bounds.learn(caution), caution.loose_sizes) for caution in cautions]
     names = usual_names(blocks[-1])
     return [Shape(renamed(block, names)) for block in blocks]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, combinations, count
 
 from duipai.shapes.expressions import Call, Expr
 from duipai.shapes.model import (
@@ -14,10 +14,12 @@ from duipai.shapes.model import (
     OneOf,
     Repeat,
     Rule,
+    Shape,
     Span,
     Statement,
     Text,
     all_blocks,
+    all_counts,
     all_fields,
     all_repeats,
     conditions_of,
@@ -29,11 +31,29 @@ from duipai.shapes.rules import GRAPH_RULES
 
 def usual_names(block: Block) -> dict[str, str]:
     names: dict[str, str] = {}
+    twins = _twins(block)
     for name, wishes in _wishes(block):
-        if name not in names:
+        if name not in names and name not in twins:
             numbered = (f"{wishes[0]}{number}" for number in count(2))
             names[name] = next(each for each in chain(wishes, numbered) if each not in names.values())
-    return names
+    return names | {name: names[twin] for name, twin in twins.items()}
+
+
+def _twins(block: Block) -> dict[str, str]:
+    """The fields of an operation that are just like those of an earlier one, and can share their names."""
+    statements = [statement for inner in all_blocks(block) for statement in inner]
+    ruled = {name for each in statements if isinstance(each, Rule) for name in each.needs}
+    taken = ruled | Shape(block).counters
+    twins: dict[str, str] = {}
+    for choice in (each for each in statements if isinstance(each, OneOf)):
+        for earlier, later in combinations(choice.lines, 2):
+            for first, second in zip(earlier.fields[1:], later.fields[1:], strict=False):
+                if {first.name, second.name} & taken or {first.name, second.name} & twins.keys():
+                    continue
+                alike = renamed((Line((second,)),), twins | {second.name: first.name})
+                if alike == (Line((first,)),):
+                    twins[second.name] = first.name
+    return twins
 
 
 def _wishes(block: Block) -> Iterator[tuple[str, list[str]]]:
@@ -46,9 +66,7 @@ def _wishes(block: Block) -> Iterator[tuple[str, list[str]]]:
             yield repeat.body[0].code_name, ["op"]
     fields = list(all_fields(block))
     yield from ((each.name, list("nmqk")) for each in fields if each.name in pointers.sizes)
-    yield from (
-        (e.count.index, list("ij")) for e in (*fields, *all_repeats(block)) if e.count and e.count.index
-    )
+    yield from ((each.index, list("ij")) for each in all_counts(block) if each.index)
     for rule in (rule for inner in all_blocks(block) for rule in conditions_of(inner)):
         if rule.function in GRAPH_RULES:
             yield from ((str(end), [wish]) for end, wish in zip(rule.arguments, "uv", strict=False))
@@ -82,13 +100,13 @@ def renamed(block: Block, names: dict[str, str]) -> Block:
     def expr(old: Expr) -> Expr:
         if isinstance(old, Call):
             return Call(old.function, tuple(map(expr, old.arguments)))
-        return names[old] if isinstance(old, str) else old
+        return names.get(old, old) if isinstance(old, str) else old
 
     def span(old: Span) -> Span:
         return Span(*map(expr, old))
 
     def counted(old: Count) -> Count:
-        return Count(span(old.span), old.index and names[old.index], old.first)
+        return Count(span(old.span), old.index and names.get(old.index, old.index), old.first)
 
     def field(old: Field) -> Field:
         kind = old.kind
@@ -96,7 +114,7 @@ def renamed(block: Block, names: dict[str, str]) -> Block:
             kind = replace(kind, span=span(kind.span))
         elif isinstance(kind, Text):
             kind = replace(kind, length=span(kind.length))
-        return Field(names[old.name], kind, old.count and counted(old.count))
+        return Field(names.get(old.name, old.name), kind, old.count and counted(old.count))
 
     def line(old: Line) -> Line:
         return Line(tuple(map(field, old.fields)))

@@ -1,0 +1,28 @@
+"""duipai shape"""
+
+from pathlib import Path
+from typing import Unpack
+
+import click
+
+from duipai.cli.frame import Status, print_json
+from duipai.cli.options import BUILDING, options
+from duipai.i18n import _
+from duipai.settings import Options
+
+
+@click.command(
+    "shape", help=_("Learn the shape of the input from a generator or from samples, and print it.")
+)
+@click.argument("paths", metavar="[DIR | FILES]", type=click.Path(exists=True, path_type=Path), nargs=-1)
+@options("gen", "seed", "input_file", *BUILDING)
+def command(paths: tuple[Path, ...], as_json: bool, **chosen: Unpack[Options]) -> Status:
+    from duipai.report.shrinking import learned_report
+    from duipai.search.describing import shape
+
+    learned = shape(*paths, **chosen)
+    if as_json:
+        print_json({"shape": learned.text, "samples": learned.samples, "draft": learned.is_draft})
+    else:
+        click.echo(learned_report(learned), nl=False)
+    return Status.DONE

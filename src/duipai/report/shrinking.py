@@ -1,0 +1,63 @@
+"""What the reports say of shrinking and of a learned shape."""
+
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from duipai.data import bytes_of
+from duipai.i18n import _, ngettext
+from duipai.report.terminal import indented, plain
+from duipai.search.results import Failure, Shrinkage, Shrinking, Validity
+
+if TYPE_CHECKING:
+    from duipai.search.describing import Learned
+
+
+def shrinking_line(progress: Shrinking) -> str:
+    return _("Shrinking: {before:,} to {now:,} tokens, {runs:,} runs  (Ctrl-C keeps the best)").format(
+        before=progress.original_tokens, now=progress.tokens, runs=progress.runs
+    )
+
+
+def shrunk_from(failure: Failure) -> Text:
+    if not failure.shrinkage:
+        return Text()
+    original, small = failure.shrinkage.original, bytes_of(failure.input)
+    before, now = len(original.split()), len(small.split())
+    if now < before:
+        words = _("shrunk from {before:,} tokens to {now:,}").format(before=before, now=now)
+    else:
+        words = _("shrunk from {before:,} bytes to {now:,}").format(before=len(original), now=len(small))
+    return Text("  " + words, "dim")
+
+
+def validity_report(shrinkage: Shrinkage) -> RenderableType:
+    if shrinkage.validity is Validity.VALIDATED:
+        return plain(_("The small input is legal: {name} accepts it.").format(name=shrinkage.witness), "dim")
+    if shrinkage.validity is Validity.GENERATED:
+        return Text(_("The small input is the generator's own, from another seed."), "dim")
+    rules = "; ".join(map(str.strip, shrinkage.witness.splitlines())).replace(":; ", ": ")
+    heading = _("The small input keeps these inferred rules; check that the statement has no others:")
+    return Group(Text(heading, "dim"), indented(plain(rules, "dim")))
+
+
+def learned_report(learned: "Learned") -> str:
+    """The shape under a comment on where it comes from, ready to be saved."""
+    if learned.generator:
+        origin = ngettext(
+            "Learned from {count} input of {name}.", "Learned from {count} inputs of {name}.", learned.samples
+        )
+    elif learned.is_draft:
+        origin = ngettext(
+            "A draft from {count} sample: its rules may hold by chance.",
+            "A draft from {count} samples: its rules may hold by chance.",
+            learned.samples,
+        )
+    else:
+        origin = ngettext("Learned from {count} input.", "Learned from {count} inputs.", learned.samples)
+    comments = (
+        plain(origin.format(count=learned.samples, name=repr(learned.generator)[1:-1])).plain,
+        _("Set the bounds and rules to the statement's, and save this as input.shape."),
+    )
+    return "".join(f"# {comment}\n" for comment in comments) + learned.text

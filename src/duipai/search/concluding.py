@@ -1,0 +1,56 @@
+"""What follows a confirmed failure: shrink it, and save it."""
+
+from dataclasses import replace
+
+from duipai.model import Role
+from duipai.search.plan import Plan
+from duipai.search.results import Ending, Failure, OnEvent, Origin, StressResult, Validity
+from duipai.search.store import FailureStore
+from duipai.settings import Settings
+
+
+def concluded(
+    result: StressResult, failure: Failure, plan: Plan, settings: Settings, on_event: OnEvent
+) -> StressResult:
+    notes, interrupted = list(result.notes), False
+    # A sample is small already, and was judged by the statement's answer.
+    if not settings.no_shrink and failure.origin is not Origin.SAMPLE:
+        from duipai.search.shrinking import shrink_failure
+
+        try:
+            failure, interrupted = shrink_failure(plan, failure, on_event, notes)
+        except Exception:
+            _saved(FailureStore(settings.folder), failure)  # whatever went wrong, the failure is not lost
+            raise
+    return replace(
+        result,
+        ending=Ending.INTERRUPTED if interrupted else Ending.FAILURE,
+        failure=saved_failure(FailureStore(settings.folder), failure),
+        notes=tuple(notes),
+    )
+
+
+def saved_failure(store: FailureStore, failure: Failure, culprit: Role = Role.SOLUTION) -> Failure:
+    outcome = failure.outcome
+    record = {
+        "seed": failure.seed,
+        "verdict": outcome.verdict,
+        "flaky": failure.flaky,
+        "validity": Validity.GENERATED if failure.origin is Origin.SAVED else failure.origin,
+    }
+    if culprit is not Role.SOLUTION:
+        record["culprit"] = culprit
+    if shrinkage := failure.shrinkage:
+        record["validity"] = shrinkage.validity
+        if shrinkage.witness:
+            record["shape" if shrinkage.validity is Validity.INFERRED else "validator"] = shrinkage.witness
+    files = {".in": failure.input, ".ans": outcome.answer, ".actual": outcome.run.output}
+    if outcome.played:
+        transcript = outcome.played.transcript
+        files |= {
+            ".ans": outcome.answer or None,
+            ".transcript": transcript.text,
+            ".sent": transcript.sent if transcript.whole else None,
+        }
+    original = shrinkage.original if shrinkage else failure.input
+    return replace(failure, saved=store.save(original, files, record))

@@ -1,0 +1,61 @@
+"""`input.shape` as a search's generator: the smallest inputs first, then as large as the reference can take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isqrt
+from threading import Event
+
+from duipai.errors import BrokenProgramError
+from duipai.model import Request, Run
+from duipai.runners.ladder import Ladder
+from duipai.search.generating import GROWTH_PERIOD, Drawing, place_in_period
+from duipai.shapes.generating import generate
+from duipai.shapes.model import Shape
+
+# What a factorial, an exponential and a polynomial reference can take. The steps are so far apart
+# that the choice among them does not depend on how busy the machine is.
+_SIZES = (8, 16, 64)
+_PATIENCE_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class ShapeGenerator:
+    shape: Shape
+    largest_size: int
+    chained = False
+    follows_seed = True
+
+    def open(self, stop: Event | None, *, fresh: bool = False) -> Drawing:
+        return self
+
+    def draw(self, seeds: Sequence[int]) -> list[Run]:
+        return [Run(generate(self.shape, seed, self._size(seed)), b"", 0, 0, 0, None) for seed in seeds]
+
+    def _size(self, seed: int) -> int:
+        place = place_in_period(seed)
+        if place < GROWTH_PERIOD // 8:
+            return min(1 + isqrt(place // 4), self.largest_size)
+        return max(4, self.largest_size >> place % 4)
+
+    def close(self) -> None:
+        pass
+
+    def explain(self, run: Run) -> BrokenProgramError:
+        raise AssertionError("every run is clean")
+
+    def distrust_shortcuts(self) -> bool:
+        return False
+
+
+def generator_for(shape: Shape, reference: Ladder | None) -> ShapeGenerator:
+    if not reference:
+        return ShapeGenerator(shape, _SIZES[-1])
+    limits = replace(
+        reference.limits, cpu_seconds=_PATIENCE_SECONDS + reference.program.runtime.start_seconds
+    )
+    with replace(reference, limits=limits).open_fresh() as runner:
+        for manageable, size in zip(_SIZES, _SIZES[1:], strict=False):
+            requests = [Request(generate(shape, seed, size, largest=True), seed) for seed in range(2)]
+            if runner.run(requests, until_failure=True)[-1].exceeded:
+                return ShapeGenerator(shape, manageable)
+    return ShapeGenerator(shape, _SIZES[-1])

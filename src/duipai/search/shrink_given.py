@@ -1,0 +1,54 @@
+"""Shrink an input that comes from elsewhere, such as a judge's test."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from duipai.errors import BrokenProgramError, ConfigError
+from duipai.i18n import _
+from duipai.model import Request, Role
+from duipai.search.concluding import concluded
+from duipai.search.confirming import failure_of
+from duipai.search.generating import is_blank
+from duipai.search.plan import find_sources, make_plan
+from duipai.search.replaying import as_typed
+from duipai.search.results import Ending, OnEvent, Origin, StressResult
+from duipai.search.store import Saved
+from duipai.search.stress import lineup_of
+from duipai.search.tally import Summary
+from duipai.settings import Settings
+from duipai.trial.bench import Bench, Breakdown, passed
+
+
+def shrink_given(path: Path, settings: Settings, on_event: OnEvent) -> StressResult:
+    data = as_typed(path)
+    if is_blank(data):
+        raise ConfigError(
+            _("{name} is empty.").format(name=path), _("Give the input on which the solution fails.")
+        )
+    if settings.seed is None and path.parent.name == "failures":
+        settings = replace(settings, seed=Saved(path).record().get("seed"))
+    sources = find_sources(settings, needs_inputs=False)
+    lineup = lineup_of(settings, sources)
+    on_event(lineup)
+    plan = make_plan(settings, sources)
+    request, started = Request(data, lineup.seed), time.perf_counter()
+    # A judge's test may well be larger than the shape that was written for the reference.
+    with Bench(replace(plan.cast, shape=None), fresh=True) as bench:
+        [outcome] = bench.judge([request])
+        if isinstance(outcome, Breakdown):
+            raise _cannot_judge(path, outcome)
+        result = StressResult(lineup, Ending.PASSED, Summary(1, 1, 1, seconds=time.perf_counter() - started))
+        if passed(outcome):
+            return result
+        failure = replace(failure_of(bench, request, outcome), origin=Origin.GIVEN, origin_name=str(path))
+    return concluded(result, failure, plan, settings, on_event)
+
+
+def _cannot_judge(path: Path, breakdown: Breakdown) -> BrokenProgramError:
+    culprit, error = breakdown
+    if culprit is Role.GENERATOR:
+        message = _("The validator rejects {name}.").format(name=path)
+        return BrokenProgramError(message, _("Only a legal input can be shrunk."), error.evidence)
+    hint = _("The solution was not judged on {name}.").format(name=path)
+    return BrokenProgramError(error.message, f"{hint}\n{error.hint}", error.evidence)

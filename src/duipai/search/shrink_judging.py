@@ -1,0 +1,84 @@
+"""Whether a candidate still shows the failure that is being shrunk."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from duipai.model import Request, Verdict
+from duipai.runners.ladder import Ladder
+from duipai.search.shrink_trust import Habits
+from duipai.trial.bench import Bench, Cast, Outcome
+
+IsSame = Callable[[Outcome], bool]
+
+_LEAST_SECONDS = 0.03
+_LEAST_REFERENCE_SECONDS = 0.25
+_EXCEPTION = re.compile(rb"\b\w*(?:Error|Exception)\b")
+
+
+def same_kind_as(failure: Outcome) -> IsSame:
+    """The same verdict and, for a crash, the same signal, status or exception."""
+
+    def kind(outcome: Outcome) -> object:
+        run = outcome.run
+        crash = (run.crash, run.exit_code, _EXCEPTION.findall(run.errors)[-1:])
+        return crash if outcome.verdict is Verdict.RE else outcome.verdict
+
+    wanted = kind(failure)
+    return lambda outcome: kind(outcome) == wanted
+
+
+def hurried(cast: Cast, failure: Outcome, reference_seconds: float) -> Cast:
+    """The cast with limits to suit small inputs, so that one that hangs costs little."""
+
+    def limited(ladder: Ladder, seconds: float) -> Ladder:
+        seconds = min(ladder.limits.cpu_seconds, seconds + ladder.program.runtime.start_seconds)
+        return replace(ladder, limits=replace(ladder.limits, cpu_seconds=seconds))
+
+    needed = 0 if failure.verdict in (Verdict.TLE, Verdict.ILE) else 3 * failure.run.cpu_seconds
+    return replace(
+        cast,
+        solution=limited(cast.solution, _LEAST_SECONDS + needed),
+        reference=cast.reference
+        and limited(cast.reference, _LEAST_REFERENCE_SECONDS + 3 * reference_seconds),
+    )
+
+
+class CandidateJudge:
+    """Runs candidates with the failure's own seed, so that a solution that uses chance repeats itself."""
+
+    def __init__(self, cast: Cast, seed: int, is_same: IsSame, *, fresh: bool) -> None:
+        self._seed, self._is_same = seed, is_same
+        # The validator is slow and nearly always agrees, so it only sees what has already failed.
+        self._bench = Bench(replace(cast, validator=None, shape=None, answers=None), fresh=fresh)
+        self._validator = cast.validator.open() if cast.validator else None
+        self._habits: Habits | None = None
+        self.runs = 0
+
+    def close(self) -> None:
+        self._bench.close()
+        if self._validator:
+            self._validator.close()
+
+    def watch_reference(self, legal: Iterable[bytes]) -> None:
+        if self._bench.reference and not self._bench.cast.interactor:
+            self._habits = Habits(self._bench.reference, self._seed, legal)
+
+    def first_failing(self, inputs: Sequence[bytes]) -> int | None:
+        done = 0
+        while done < len(inputs):
+            for result in self._bench.judge([Request(data, self._seed) for data in inputs[done:]]):
+                self.runs += 1
+                if (
+                    isinstance(result, Outcome)
+                    and self._is_same(result)
+                    and self._is_legal(inputs[done], result)
+                ):
+                    return done
+                done += 1
+        return None
+
+    def _is_legal(self, data: bytes, outcome: Outcome) -> bool:
+        if self._validator:
+            return self._validator.run([Request(data, self._seed)])[0].clean
+        return not self._habits or outcome.answer is None or self._habits.kept_on(data, outcome.answer)
