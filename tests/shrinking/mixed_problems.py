@@ -227,7 +227,7 @@ class PairWithSum(Problem):
 
 
 class Prerequisites(Problem):
-    """Each job has a time and a list of earlier jobs; print when all are done. Bug: only the last one listed counts."""
+    """When all jobs are done, each after a list of earlier ones. Bug: only the last one listed counts."""
 
     smallest = "3/2 0/1 0/1 2 1 2"
 

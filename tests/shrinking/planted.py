@@ -36,7 +36,7 @@ class Tokens:
 
 
 class Problem:
-    """A subclass gives `generate`, `read` (the true constraints), `solve` (with a `bug` switch) and `smallest`."""
+    """A subclass gives `generate`, `read` (the true constraints), `solve` and `smallest`."""
 
     verdict = "WA"
 

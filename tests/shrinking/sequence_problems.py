@@ -406,7 +406,7 @@ class KthInRange(Problem):
 
 
 class GroupChoice(Problem):
-    """Each row has its own count; take one value from each for the largest even sum. Bug: only the top two are tried."""
+    """The largest even sum of one value from each row. Bug: only the top two are tried."""
 
     smallest = "1/3 2 3 5"
 

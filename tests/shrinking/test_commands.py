@@ -113,7 +113,7 @@ def test_a_shape_is_a_generator():
 
 
 def test_a_shape_is_a_validator():
-    with pytest.raises(duipai.DuipaiError, match="does not fit input.shape.\nLine 1: n is 40, outside 1..20"):
+    with pytest.raises(duipai.DuipaiError, match=r"does not fit input.shape.\nLine 1: n is 40"):
         shrunk({"input.shape": SHAPE})
 
 

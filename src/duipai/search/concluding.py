@@ -20,7 +20,7 @@ def concluded(
         try:
             failure, interrupted = shrink_failure(plan, failure, on_event, notes)
         except Exception:
-            _saved(FailureStore(settings.folder), failure)  # whatever went wrong, the failure is not lost
+            saved_failure(FailureStore(settings.folder), failure)  # a fault of ours must not lose it
             raise
     return replace(
         result,

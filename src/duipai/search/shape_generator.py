@@ -1,7 +1,8 @@
-"""`input.shape` as a search's generator: the smallest inputs first, then as large as the reference can take."""
+"""`input.shape` as a generator: the smallest inputs first, then as large as the reference can take."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import isqrt
 from threading import Event
 
@@ -54,7 +55,7 @@ def generator_for(shape: Shape, reference: Ladder | None) -> ShapeGenerator:
         reference.limits, cpu_seconds=_PATIENCE_SECONDS + reference.program.runtime.start_seconds
     )
     with replace(reference, limits=limits).open_fresh() as runner:
-        for manageable, size in zip(_SIZES, _SIZES[1:], strict=False):
+        for manageable, size in pairwise(_SIZES):
             requests = [Request(generate(shape, seed, size, largest=True), seed) for seed in range(2)]
             if runner.run(requests, until_failure=True)[-1].exceeded:
                 return ShapeGenerator(shape, manageable)

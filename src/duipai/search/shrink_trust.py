@@ -1,4 +1,4 @@
-"""With no validator, watch how the reference behaves: an illegal input often makes it act as on no legal one."""
+"""With no validator, watch the reference: an illegal input often makes it act as on no legal one."""
 
 import re
 import time

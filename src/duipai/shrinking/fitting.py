@@ -29,10 +29,10 @@ def _counted(count: Count, items: list[Any], scope: Record) -> "enumerate[Any]":
 def _fitted_field(field: Field, value: Any, scope: Record) -> Any:
     if not field.count:
         return _fitted_value(field, value, scope)
-    values = []
-    for scope[field.count.index or ""], each in _counted(field.count, value, scope):
-        values.append(_fitted_value(field, each, scope))
-    return values
+    index = field.count.index or ""
+    return [
+        _fitted_value(field, each, scope | {index: at}) for at, each in _counted(field.count, value, scope)
+    ]
 
 
 def _fitted_value(field: Field, value: Any, scope: Record) -> Any:
