@@ -38,5 +38,6 @@ def finds_the_bug(folder: Path) -> bool:
 
 
 with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as problem:
-    freeze("duipai", Path(work))
+    for name in ("duipai", "duipai-tester"):
+        freeze(name, Path(work))
     sys.exit(0 if finds_the_bug(Path(problem)) else "The frozen duipai did not find the planted bug.")

@@ -18,6 +18,8 @@ _DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*")
 _MAIN = re.compile(r"(\w\s+)?\b(main)\s*\([^(){};]*\)[^{};()]*\{")
 # People include these out of habit. No judge has them, so they must not work here either.
 _WINDOWS_HEADERS = {"windows.h", "conio.h", "direct.h", "process.h"}
+# For trying a package out on the setter's machine, with the line ends that the judge has.
+_TESTLIB_ON_WINDOWS = "#ifdef _WIN32\n#include <windows.h>\n#define FOR_LINUX\n#endif\n"
 _CPP_KEYWORDS = (
     "catch class delete explicit export friend mutable namespace new operator private protected public "
     "template this throw try typeid typename using virtual"
@@ -86,7 +88,8 @@ class Embedded:
         names = dict.fromkeys(
             name for name in _INCLUDE.findall(self.text) if name.lower() not in _WINDOWS_HEADERS
         )
-        return "".join(f"#if __has_include(<{name}>)\n#include <{name}>\n#endif\n" for name in names)
+        lines = "".join(f"#if __has_include(<{name}>)\n#include <{name}>\n#endif\n" for name in names)
+        return lines + (_TESTLIB_ON_WINDOWS if "ON_WINDOWS" in self.text else "")
 
     def body(self, namespace: str = "", macros: Mapping[str, str] = {}) -> str:
         text = _with_returning_main(_INCLUDE.sub("", self.text))
