@@ -15,6 +15,7 @@ def pytest_configure(config):
     # One build cache for all tests and runs, since a precompiled header takes seconds to make.
     os.environ["DUIPAI_CACHE"] = str(config.cache.mkdir("builds"))
     os.environ["LC_ALL"] = "C.UTF-8"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command in a test compiles all its modules
 
 
 @pytest.fixture

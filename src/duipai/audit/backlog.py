@@ -18,7 +18,7 @@ class Backlog:
         self.added = 0
         self._lock = Lock()
         self._extremes: dict[str, Request] = {}
-        self.most_bytes, self._least_bytes = -1, float("inf")  # of all inputs so far
+        self._most_bytes, self._least_bytes = -1, float("inf")  # of all inputs so far
         self._others: deque[Request] = deque()
 
     def add(self, requests: Sequence[Request]) -> None:
@@ -28,11 +28,11 @@ class Backlog:
         most, least = max(sizes), min(sizes)
         with self._lock:
             records = {
-                "largest": sizes.index(most) if most > self.most_bytes else None,
+                "largest": sizes.index(most) if most > self._most_bytes else None,
                 "first": None if self.added else 0,
                 "smallest": sizes.index(least) if least < self._least_bytes else None,
             }
-            self.most_bytes, self._least_bytes = max(self.most_bytes, most), min(self._least_bytes, least)
+            self._most_bytes, self._least_bytes = max(self._most_bytes, most), min(self._least_bytes, least)
             self.added += len(requests)
             chosen = {name: requests[at] for name, at in records.items() if at is not None}
             beaten = [self._extremes[name] for name in chosen if name in self._extremes]
@@ -41,7 +41,7 @@ class Backlog:
             self._others += (
                 request for request in (*dict.fromkeys(beaten), *requests) if request not in kept
             )
-            room = min(_MOST_INPUTS, _MOST_BYTES // (self.most_bytes + 1))
+            room = min(_MOST_INPUTS, _MOST_BYTES // (self._most_bytes + 1))
             for _surplus in range(len(self._others) - room):
                 self._others.popleft()
 

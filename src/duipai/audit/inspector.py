@@ -22,7 +22,6 @@ _BATCH_SECONDS = 0.02
 _MOST_BATCH_INPUTS = 64
 # An audited run costs about as much as five whole tests, so a share affords none before this many.
 _TESTS_BEFORE_PATROL = 100
-_LARGE_BYTES = 256 << 10
 _POLL_SECONDS = 0.25
 # After the search, in CPU time so that a busy machine audits no less:
 _EXTREMES_SECONDS = 1.5
@@ -63,16 +62,10 @@ class Inspector:
         """After a pass: these inputs and the largest, whatever they cost, and then what time allows."""
         for request in known:
             self._audit([request])
-        # A few large tests are all reading and writing, which the checks slow down most.
-        is_thrifty = self._backlog.added < _TESTS_BEFORE_PATROL and self._backlog.most_bytes > _LARGE_BYTES
-        if is_thrifty and self.role is Role.REFERENCE:
-            note = _("{name} was not audited: with inputs this large, that begins at {tests} tests.")
-            return AuditResult(notes=(note.format(name=self.program.name, tests=_TESTS_BEFORE_PATROL),))
         spent = self._audit(self._next_batch())
-        if not is_thrifty:
-            while self._backlog.has_extremes and spent < _EXTREMES_SECONDS:
-                spent += self._audit(self._next_batch())
-            self._audit_for(_CLOSING_SECONDS - spent, until=self._audited + _CLOSING_INPUTS)
+        while self._backlog.has_extremes and spent < _EXTREMES_SECONDS:
+            spent += self._audit(self._next_batch())
+        self._audit_for(_CLOSING_SECONDS - spent, until=self._audited + _CLOSING_INPUTS)
         unreached = self._unreached()
         if unreached and self._audit_for(_SECOND_LOOK_SECONDS):
             unreached = self._unreached()

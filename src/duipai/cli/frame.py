@@ -1,5 +1,6 @@
 """What surrounds every command: the language, interruption, errors and the exit status."""
 
+import gc
 import io
 import json
 import locale
@@ -26,22 +27,23 @@ class Status(IntEnum):
 
 
 def choose_language(arguments: list[str]) -> list[str]:
-    """Take --lang out of the arguments before any help text is made, and set the language."""
-    chosen = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
-    chosen = chosen or locale.getlocale()[0] or ""
-    for at, word in enumerate(arguments):
-        if word.removeprefix("--lang=") in LANGUAGES and (
-            word not in LANGUAGES or arguments[at - 1] == "--lang"
-        ):
-            chosen = word.removeprefix("--lang=")
-            arguments = arguments[: at - (word in LANGUAGES)] + arguments[at + 1 :]
-            break
-    set_language("zh" if chosen.lower().startswith(("zh", "chinese")) else "en")
+    """Set the language before any help text is made. Returns the arguments without --lang."""
+    for code in LANGUAGES:
+        for spelling in (["--lang", code], [f"--lang={code}"]):
+            for at in range(len(arguments)):
+                if arguments[at : at + len(spelling)] == spelling:
+                    set_language(code)
+                    return arguments[:at] + arguments[at + len(spelling) :]
+    variables = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    system = next(filter(None, variables), None) or locale.getlocale()[0] or ""
+    set_language("zh" if system.lower().startswith(("zh", "chinese")) else "en")
     return arguments
 
 
 def run_command(command: click.Command, arguments: list[str]) -> NoReturn:
     """Run a command whose function returns the Status, and exit."""
+    # Collecting at the usual pace, and again on exit, would be a tenth of a short command's time.
+    gc.set_threshold(50_000)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and not (
             name == "SIGHUP" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
@@ -64,6 +66,7 @@ def run_command(command: click.Command, arguments: list[str]) -> NoReturn:
     except (KeyboardInterrupt, click.Abort):
         _fail(DuipaiError(_("Interrupted.")), arguments)
         status = Status.INTERRUPTED
+    gc.freeze()
     sys.exit(status)
 
 

@@ -12,12 +12,11 @@ from duipai.model import Request, Role, Run, Verdict
 from duipai.search.concluding import saved_failure
 from duipai.search.plan import Plan
 from duipai.search.results import Auditing, Ending, Failure, OnEvent, StressResult
-from duipai.search.sampling import draw_inputs
 from duipai.search.store import FailureStore
 from duipai.settings import Settings
 from duipai.trial.bench import Bench, Cast, Outcome
 
-_LAYOUT_SAMPLES, _LAYOUT_SECONDS = 30, 0.2
+_LAYOUT_SAMPLES, _LAYOUT_SECONDS, _LAYOUT_BYTES = 30, 0.2, 64 << 10
 _UNJUDGED = Outcome(Verdict.UB, Run(b"", b"", 0, 0, 0, None), None)
 
 
@@ -46,22 +45,22 @@ class Aftermath:
         return result
 
     def _explain(self, failure: Failure) -> AuditResult:
-        def samples() -> list[bytes]:
-            with (
-                suppress(BrokenProgramError),
-                closing(
-                    draw_inputs(self.plan.generator, failure.seed, _LAYOUT_SAMPLES, _LAYOUT_SECONDS)
-                ) as inputs,
-            ):
-                return [data for data in inputs if len(data) < 1 << 16]
-            return []
-
         request = Request(failure.input, failure.seed)
         found = self.audit.explain(request, failure.outcome.run)
         if self.settings.no_audit or failure.flaky:
             return found
-        carryover = carryover_in(request, failure.outcome, self.plan.cast, samples)
+        carryover = carryover_in(
+            request, failure.outcome, self.plan.cast, lambda: self._samples(failure.seed)
+        )
         return replace(found, findings=(*found.findings, carryover)) if carryover else found
+
+    def _samples(self, seed: int) -> list[bytes]:
+        from duipai.search.sampling import draw_inputs
+
+        inputs = draw_inputs(self.plan.generator, seed, _LAYOUT_SAMPLES, _LAYOUT_SECONDS)
+        with suppress(BrokenProgramError), closing(inputs):
+            return [data for data in inputs if len(data) < _LAYOUT_BYTES]
+        return []
 
     def _with_input_kept(self, result: StressResult, finding: Finding, request: Request) -> StressResult:
         """The solution's undefined behaviour becomes the failure, unless there is a worse one."""

@@ -116,8 +116,9 @@ class _Search:
         )
 
     def _tell_progress(self) -> None:
-        for event in (*self._audit.news(), self._summary()):
-            self._on_event(event)
+        for finding in self._audit.news():
+            self._on_event(finding)
+        self._on_event(self._summary())
 
     def _is_enough(self) -> bool:
         out_of_time = time.perf_counter() - self._started > (self._settings.duration or float("inf"))

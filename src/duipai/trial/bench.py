@@ -1,6 +1,6 @@
 """Inputs through validator, reference, solution and checker, a batch at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from threading import Event
@@ -16,15 +16,12 @@ from duipai.toolchains.program import Program
 from duipai.trial.answers import AnswerCache
 from duipai.trial.checkers import Case, CheckerProgram, open_checker
 from duipai.trial.comparisons import Comparison
-from duipai.trial.interaction import Interaction, Played
 from duipai.trial.rulings import ACCEPTED, Ruling
 from duipai.trial.verdicts import broken_by, rejected_by, verdict_of
 
 if TYPE_CHECKING:
     from duipai.shapes.model import Shape
-
-# With one seed for both, a solution could guess the interactor's secret from its own clock.
-_INTERACTOR_SEED_MASK = 0x2545F491
+    from duipai.trial.interaction import Played
 
 
 @dataclass(frozen=True)
@@ -36,9 +33,7 @@ class Cast:
     reference: Ladder | None = None
     validator: Ladder | None = None
     answers: AnswerCache | None = None
-    interactor: Program | None = (
-        None  # it judges the solution, and a checker program then reads what it wrote
-    )
+    interactor: Program | None = None
     shape: "Shape | None" = None  # it validates, before any validator program
 
 
@@ -47,7 +42,7 @@ class Outcome(NamedTuple):
     run: Run  # the solution's
     answer: Data | None
     ruling: Ruling | None = None  # None if the solution did not end cleanly
-    played: Played | None = None  # in an interactive problem
+    played: "Played | None" = None  # in an interactive problem
 
 
 class Breakdown(NamedTuple):
@@ -61,7 +56,7 @@ class Bench:
     """For one thread. With `fresh`, each run is a new process, and so the truth."""
 
     def __init__(self, cast: Cast, stop: Event | None = None, *, fresh: bool = False) -> None:
-        self.cast, self._stop = cast, stop
+        self.cast = cast
         self._closing = ExitStack()
 
         def opened(ladder: Ladder) -> Runner:
@@ -75,6 +70,12 @@ class Bench:
         self._checking = self._closing.enter_context(
             closing(open_checker(cast.checker, stop, fast=not fresh))
         )
+        self._playing = None
+        if cast.interactor:
+            from duipai.trial.playing import Playing
+
+            has_program = isinstance(cast.checker, CheckerProgram)
+            self._playing = Playing(cast.interactor, self._checking if has_program else None, stop)
 
     def __enter__(self) -> Self:
         return self
@@ -98,9 +99,8 @@ class Bench:
         self, requests: Sequence[Request], answers: Sequence[Data | None], test_seed: int | None = None
     ) -> list[Outcome | Breakdown]:
         """The same, where the answers are known. An interactor draws for `test_seed`, if that is given."""
-        if self.cast.interactor:
-            pairs = zip(requests, answers, strict=True)
-            return _until_failure(self._interact(request, answer, test_seed) for request, answer in pairs)
+        if self._playing:
+            return self._playing.judge(self.cast.solution, requests, answers, test_seed)
         runs = self.solution.run(requests, until_failure=True)
         ended_badly = runs.pop() if runs and not runs[-1].clean else None
         results: list[Outcome | Breakdown] = []
@@ -160,8 +160,8 @@ class Bench:
     def _answer(self, requests: Sequence[Request]) -> tuple[Sequence[Data | None], Breakdown | None]:
         if not (self.reference and self.cast.reference and requests):
             return [None] * len(requests), None
-        if self.cast.interactor:
-            return self._answer_by_playing(self.cast.reference, requests)
+        if self._playing:
+            return self._playing.answer(self.cast.reference, requests)
         cache = self.cast.answers
         runs = (
             cache.run(self.reference, requests) if cache else self.reference.run(requests, until_failure=True)
@@ -172,67 +172,6 @@ class Bench:
             Role.REFERENCE, self.cast.reference.program.name, runs.pop(), self.cast.reference.limits
         )
         return [run.output for run in runs], Breakdown(Role.REFERENCE, error)
-
-    def _answer_by_playing(
-        self, reference: Ladder, requests: Sequence[Request]
-    ) -> tuple[Sequence[Data | None], Breakdown | None]:
-        """The answer is what the interactor writes when the reference plays."""
-        answers: list[Data] = []
-        for request in requests:
-            played = self._play(reference, request, None, None)
-            if isinstance(played.verdict, BrokenProgramError):
-                return answers, Breakdown(Role.INTERACTOR, played.verdict)
-            if played.verdict is not Verdict.AC:
-                return answers, Breakdown(Role.REFERENCE, _lost_by(reference, played))
-            answers.append(played.output)
-        return answers, None
-
-    def _interact(self, request: Request, answer: Data | None, test_seed: int | None) -> Outcome | Breakdown:
-        played = self._play(self.cast.solution, request, answer, test_seed)
-        if isinstance(played.verdict, BrokenProgramError):
-            return Breakdown(Role.INTERACTOR, played.verdict)
-        if played.verdict not in (Verdict.AC, Verdict.WA):
-            return Outcome(played.verdict, played.run, answer, None, played)
-        ruling: Ruling | BrokenProgramError = Ruling(
-            played.verdict is Verdict.AC, played.share, played.message
-        )
-        if played.verdict is Verdict.AC and isinstance(self.cast.checker, CheckerProgram):
-            [ruling] = self._checking.check([Case(request.input, played.output, answer)])
-        if isinstance(ruling, BrokenProgramError):
-            return Breakdown(Role.CHECKER, ruling)
-        return Outcome(Verdict.AC if ruling.accepted else Verdict.WA, played.run, answer, ruling, played)
-
-    def _play(self, player: Ladder, request: Request, answer: Data | None, test_seed: int | None) -> Played:
-        assert self.cast.interactor
-        seed = request.seed if test_seed is None else test_seed
-        return Interaction(player.program, self.cast.interactor).run(
-            Case(request.input, b"", answer),
-            player.limits,
-            self._stop,
-            solution_seed=request.seed,
-            interactor_seed=None if seed is None else seed ^ _INTERACTOR_SEED_MASK,
-        )
-
-
-def _lost_by(reference: Ladder, played: Played) -> BrokenProgramError:
-    name = reference.program.name
-    if played.verdict is not Verdict.WA:
-        error = broken_by(Role.REFERENCE, name, played.run, reference.limits)
-        return BrokenProgramError(error.message, played.hint or error.hint, error.evidence)
-    return BrokenProgramError(
-        _("The interactor rejects the reference {name}.").format(name=name),
-        _("Mend one of the two, or leave the reference out with --no-ref."),
-        played.message,
-    )
-
-
-def _until_failure(results: Iterable[Outcome | Breakdown]) -> list[Outcome | Breakdown]:
-    taken = []
-    for result in results:
-        taken.append(result)
-        if not passed(result):
-            break
-    return taken
 
 
 def passed(result: Outcome | Breakdown) -> bool:
