@@ -6,7 +6,7 @@ from typing import Unpack
 import click
 
 from duipai.cli.frame import Status, print_json
-from duipai.cli.options import BUILDING, PROGRAM, options
+from duipai.cli.options import BUILDING, LIMITS, PROGRAM, options
 from duipai.data import MOST_BYTES_HELD
 from duipai.i18n import _
 from duipai.settings import Options
@@ -14,7 +14,7 @@ from duipai.settings import Options
 
 @click.command("run", help=_("Build a program and run it once; time and memory go to stderr."))
 @click.argument("program", type=PROGRAM)
-@options("time_limit", "memory_limit", *BUILDING)
+@options("seed", *LIMITS, *BUILDING)
 def command(program: str, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.grading.run import run
 
