@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from hypothesis import settings
+from messages import compile_catalogue
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,6 +16,7 @@ def pytest_configure(config):
     # One build cache for all tests and runs, since a precompiled header takes seconds to make.
     os.environ["DUIPAI_CACHE"] = str(config.cache.mkdir("builds"))
     os.environ["LC_ALL"] = "C.UTF-8"
+    compile_catalogue()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command in a test compiles all its modules
 
 

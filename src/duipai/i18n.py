@@ -1,6 +1,7 @@
 """The message catalogue. Mark a whole sentence, then fill it: `_("{name} crashed").format(name=name)`."""
 
 import gettext
+from collections.abc import Iterable
 from pathlib import Path
 
 _catalogue = gettext.NullTranslations()
@@ -24,3 +25,8 @@ def _(message: str) -> str:
 
 def ngettext(singular: str, plural: str, count: int) -> str:
     return _catalogue.ngettext(singular, plural, count)
+
+
+def with_commas(phrases: Iterable[str]) -> str:
+    """For phrases in the user's language. Names of files are joined with ", " in every language."""
+    return _(", ").join(phrases)

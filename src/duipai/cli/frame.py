@@ -32,12 +32,20 @@ def choose_language(arguments: list[str]) -> list[str]:
         for spelling in (["--lang", code], [f"--lang={code}"]):
             for at in range(len(arguments)):
                 if arguments[at : at + len(spelling)] == spelling:
-                    set_language(code)
+                    _speak(code)
                     return arguments[:at] + arguments[at + len(spelling) :]
     variables = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
     system = next(filter(None, variables), None) or locale.getlocale()[0] or ""
-    set_language("zh" if system.lower().startswith(("zh", "chinese")) else "en")
+    _speak("zh" if system.lower().startswith(("zh", "chinese")) else "en")
     return arguments
+
+
+def _speak(language: str) -> None:
+    set_language(language)
+    if language == "zh":
+        from duipai.cli.chinese import translate_click
+
+        translate_click()
 
 
 def run_command(command: click.Command, arguments: list[str]) -> NoReturn:

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.audit.findings import Check, Effort, Finding, Kind
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, ngettext, with_commas
 from duipai.model import Role
 from duipai.report.terminal import indented, plain, short_path
 from duipai.search.results import StressResult
@@ -56,7 +56,7 @@ def _effort_line(effort: Effort, name: str) -> str:
         "Audited {name} on {count:,} input: {checks}.",
         "Audited {name} on {count:,} inputs: {checks}.",
         effort.inputs,
-    ).format(name=name, count=effort.inputs, checks=", ".join(names[check] for check in effort.checks))
+    ).format(name=name, count=effort.inputs, checks=with_commas(names[check] for check in effort.checks))
 
 
 def _unreached_report(findings: Sequence[Finding]) -> Iterator[RenderableType]:

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from duipai.formats.problem import Problem, name_of
 from duipai.grading.results import CaseResult, Evidence, JudgeResult, Started, SubtaskResult
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, ngettext, with_commas
 from duipai.model import Role, Verdict
 from duipai.report.difference import Excerpt, SideBySide
 from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
@@ -141,7 +141,7 @@ def _lineup(started: Started) -> Table:
     files = [name for name in (problem.files.input_name, problem.files.output_name) if name]
     rows = {
         Role.SOLUTION.word: started.program,
-        _("problem"): ", ".join([problem.layout, count, *limits, *files]),
+        _("problem"): with_commas([problem.layout, count, *limits, *files]),
     }
     if problem.interactor:
         rows[Role.INTERACTOR.word] = name_of(problem.interactor.source)

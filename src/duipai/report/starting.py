@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.errors import DuipaiError
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, ngettext, with_commas
 from duipai.report.terminal import command_line, error_report, indented, plain, short_path
 from duipai.starting.doctor import Ability, Feature
 from duipai.starting.listening import ListenEvent, Listening, Received
@@ -51,7 +51,7 @@ def listen_report(event: ListenEvent) -> RenderableType:
     details = _files_report(event.started)
     if problem.interactive:
         details.append(Text(_("It is interactive: write an interactor to test it."), "yellow"))
-    name, summary = plain(problem.name, "bold"), ", ".join(str(term) for term in terms if term)
+    name, summary = plain(problem.name, "bold"), with_commas(str(term) for term in terms if term)
     return Group(Text.assemble(name, "  ", summary), *map(indented, details))
 
 

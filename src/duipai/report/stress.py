@@ -6,7 +6,7 @@ from contextlib import suppress
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, ngettext, with_commas
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
@@ -33,7 +33,7 @@ def lineup_report(lineup: Lineup, *, with_seed: bool = True) -> Group:
     ]
     if lineup.comparison:
         terms.insert(0, _("compared as {comparison}").format(comparison=lineup.comparison))
-    return Group(Text("  ").join(roles), plain(", ".join(terms), "dim"))
+    return Group(Text("  ").join(roles), plain(with_commas(terms), "dim"))
 
 
 def stress_report(result: StressResult) -> Group:

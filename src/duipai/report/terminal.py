@@ -1,11 +1,13 @@
 """What all reports share: the console, users' text made safe, and the names of roles and verdicts."""
 
 import os
+import re
 import shlex
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from rich import _wrap
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.text import Text
@@ -14,6 +16,10 @@ from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.model import Verdict
 from duipai.trial.difference import escaped
+
+# Rich breaks lines only at spaces. Chinese breaks at any character, but keeps punctuation with its word.
+# The range is the Latin, Greek and Cyrillic scripts.
+_wrap.re_word = re.compile(r"\s*[（“]?(?:[!-\u04ff]+|\S)[，。、：；？！）”…]*\s*")
 
 
 def new_console(stderr: bool = False) -> Console:

@@ -14,8 +14,21 @@ from duipai.i18n import _
 from duipai.model import Verdict
 from duipai.report.difference import Excerpt
 from duipai.report.judging import format_points, note_line
-from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
+from duipai.report.terminal import indented, plain, short_path, verdict_style
 from duipai.report.validating import validate_summary
+
+# Scripts read the verdicts, the measures and the score, so these are the same in every language.
+_VERDICTS = {
+    Verdict.AC: "Accepted",
+    Verdict.WA: "Wrong answer",
+    Verdict.RE: "Runtime error",
+    Verdict.TLE: "Time limit exceeded",
+    Verdict.MLE: "Memory limit exceeded",
+    Verdict.ILE: "Idleness limit exceeded",
+    Verdict.OLE: "Output limit exceeded",
+    Verdict.CE: "Compile error",
+    Verdict.SKIPPED: "Skipped",
+}
 
 
 def usage() -> str:
@@ -32,36 +45,30 @@ def usage() -> str:
 
 
 def measures(result: CaseResult) -> str:
-    return _("wall {wall:.3f} s, CPU {cpu:.3f} s, {memory} KB").format(
-        wall=result.wall_seconds,
-        cpu=result.cpu_seconds,
-        memory=result.peak_bytes >> 10 if result.peak_bytes else "?",
-    )
+    memory = result.peak_bytes >> 10 if result.peak_bytes else "?"
+    return f"wall {result.wall_seconds:.3f} s, CPU {result.cpu_seconds:.3f} s, {memory} KB"
 
 
 def tested_report(tested: Tested, tester: TesterSettings) -> Group:
     result = tested.result
-    word = {Verdict.AC: _("ok"), Verdict.RE: _("crash")}.get(
-        result.verdict, verdict_name(result.verdict).lower()
-    )
-    title = _("Test {name}").format(name=result.name.rjust(2))
+    word = {Verdict.AC: "ok", Verdict.RE: "crash"}.get(result.verdict, _VERDICTS[result.verdict].lower())
     line = Text.assemble(
-        title, ": ", (word, verdict_style(result.verdict)), (f"  ({measures(result)})", "dim")
+        f"Test {result.name:>2}: ", (word, verdict_style(result.verdict)), (f"  ({measures(result)})", "dim")
     )
     return Group(line, *map(indented, _details(tested, tester)))
 
 
 def tester_summary(result: JudgeResult, tester: TesterSettings) -> Group:
-    lines = [*map(note_line, result.notes), Text(verdict_name(result.verdict), verdict_style(result.verdict))]
+    lines = [*map(note_line, result.notes), Text(_VERDICTS[result.verdict], verdict_style(result.verdict))]
     if tester.scored:
-        lines.append(Text(_("Score: {score}").format(score=format_points(result.score))))
+        lines.append(Text(f"Score: {format_points(result.score)}"))
     return Group(*lines)
 
 
 def validation_report(result: ValidateResult) -> Iterator[RenderableType]:
     for test in result.tests:
-        word = (_("correct"), "green") if test.objection is None else (_("incorrect"), "bold red")
-        yield Text.assemble(_("Test {name}").format(name=test.name.rjust(2)), ": ", word)
+        word = ("correct", "green") if test.objection is None else ("incorrect", "bold red")
+        yield Text.assemble(f"Test {test.name:>2}: ", word)
         if test.objection:
             yield indented(plain(test.objection))
     yield from map(note_line, result.notes)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from duipai.errors import CompileError
 from duipai.i18n import _
-from duipai.model import MIB, Limits
+from duipai.model import MIB, Limit, Limits
 from duipai.narrow import narrow_path
 from duipai.processes.base import Launch, Sandbox
 from duipai.processes.watch import run_to_end
@@ -111,8 +111,11 @@ def run_tool(
         log.seek(0)
         output = log.read(_MOST_MESSAGE_BYTES)
     if exceeded:
+        limit = {Limit.MEMORY: _("memory limit"), Limit.OUTPUT: _("output limit")}.get(
+            exceeded, _("time limit")
+        )
         raise CompileError(
-            _("{tool} was stopped: it passed its {limit} limit.").format(tool=command[0], limit=exceeded),
+            _("{tool} was stopped: it passed its {limit}.").format(tool=command[0], limit=limit),
             _("Look for a huge initialised array or an endless template or #include."),
             decode(output)[:1000],
         )
