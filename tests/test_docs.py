@@ -1,0 +1,81 @@
+"""The docs' commands run, their settings load, and their links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import RIGHT, WRONG_SOMETIMES, lay_out, linux_only, write
+
+from duipai.settings import load_settings
+from duipai.toolchains.languages import load_languages
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
+# Installing is what .ci/run and .ci/install do, and a cluster's addresses are the reader's own.
+NOT_HERE = re.compile(r"\bpip\b|\bdask\b|\bpytest\b|benchmarks/|\.ci/")
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, block in enumerate(re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text("utf-8")))
+        if not NOT_HERE.search(block)
+    ]
+
+
+@pytest.fixture
+def reader(folder):
+    """What the pages take their reader to have."""
+    shutil.copytree(ROOT / "examples", "examples", ignore=shutil.ignore_patterns("failures", "tests"))
+    write({"sol.cpp": RIGHT, "1.in": "1 5\n", "big.in": "3\n90 5 2\n"})
+    write({"tests/1.in": "1 5\n", "tests/1.ans": "5\n", "tests/validator.py": "input()"})
+    shutil.make_archive("problem", "zip", "tests")
+    os.mkdir("problem")
+    os.chdir("problem")
+    lay_out({"sol.cpp": WRONG_SOMETIMES})
+    os.chdir(folder)
+
+
+@linux_only
+@pytest.mark.parametrize("block", blocks("sh"))
+def test_commands_run(reader, block):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    if "checker.cc" in block:
+        block = (
+            "duipai export hydro examples/set-a-problem --live -o z.zip\npython -m zipfile -e z.zip .\n"
+            + block
+        )
+    for command in filter(None, block.splitlines()):
+        done = subprocess.run(
+            command, shell=True, env=environment, capture_output=True, text=True, check=False
+        )
+        has_bug = re.search("coin-change|max-subarray|any-pair", command)
+        assert done.returncode == (1 if has_bug else 0), f"{command}\n{done.stdout}{done.stderr}"
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_python_runs(reader, block):
+    done = subprocess.run([sys.executable, "-c", block], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("block", blocks("toml"))
+def test_settings_load(folder, block):
+    write({"duipai.toml": block})
+    settings = load_settings(folder)
+    assert settings.from_file and ".cpp" in load_languages(settings.languages)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
