@@ -1,10 +1,11 @@
 """Seeding and file I/O where no library can be preloaded."""
 
 import pytest
-from support import build, cpp, write
+from support import PRINT_SUM, READ_SUM, build, cpp, lay_out, write
 
+import duipai
 from duipai.errors import CompileError
-from duipai.model import Limits, Request
+from duipai.model import Limits, Request, Verdict
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
@@ -91,3 +92,10 @@ def test_a_compilers_message_is_readable(folder, encoding):
     with pytest.raises(CompileError) as caught:
         build('#error "这里还没有写完，请先补上读入"\n'.encode(encoding))
     assert "这里还没有写完" in caught.value.evidence
+
+
+def test_a_search_with_a_contests_flags_on_a_compiler_like_apples(libcxx, not_linux, folder):
+    lay_out({"sol.cpp": "#include <bits/stdc++.h>\n" + cpp(READ_SUM + "s += s > 3000;" + PRINT_SUM)})
+    flags = f"{libcxx.cxxflags} -static"
+    result = duipai.stress(folder, compiler=libcxx.compiler, cxxflags=flags, seed=1, no_audit=True)
+    assert result.verdict is Verdict.WA and any("bits/stdc++.h" in note for note in result.notes)

@@ -112,7 +112,8 @@ class Builder:
         chosen = self._settings.cxxflags if language.name == "cpp" else None
         flags = list(language.flags) if chosen is None else split_command(chosen)
         # Contest flags often have -static, which changes no output but would shut our library out.
-        return [flag for flag in flags if not (flag == "-static" and native.CAN_PRELOAD)]
+        # macOS cannot link that way, and on Windows we always do.
+        return [flag for flag in flags if flag != "-static"]
 
     def _ready_made(self, source: Source) -> Program:
         command = (str(source.path),)
