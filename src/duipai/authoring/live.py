@@ -1,5 +1,6 @@
 """A Hydro package whose interactor draws a new input for every test of every submission."""
 
+import sys
 from contextlib import closing
 from dataclasses import replace
 from itertools import count
@@ -48,11 +49,13 @@ def live_package(troupe: Troupe, sources: Sources, scratch: Path) -> tuple[Packa
     settings, quotas = troupe.settings, quotas_of(troupe.settings)
     source = _source_for(troupe, sources, quotas)
     path = scratch / INTERACTOR
+    # Only on Linux can we see whether a name such as `link` meets one in Hydro's headers.
+    encloses = sys.platform != "linux"
     try:
-        path.write_bytes(source.text(encloses_reference=False))
+        path.write_bytes(source.text(encloses_reference=encloses))
         interactor = build_as_hydro(path, settings)
     except CompileError:
-        path.write_bytes(source.text(encloses_reference=True))
+        path.write_bytes(source.text(encloses_reference=not encloses))
         interactor = build_as_hydro(path, settings)
     try_out(interactor, troupe, source.arguments)
     # Hydro tells the interactor the id of the case, which picks the generator's arguments.
