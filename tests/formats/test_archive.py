@@ -24,9 +24,22 @@ def zipped(files, links=None):
 
 def contents(path):
     with open_problem(path) as problem:
-        found = {test.name: test.answer.read_text() for test in problem.tests}
-    assert not problem.folder.exists()
-    return found
+        return {test.name: test.answer.read_text() for test in problem.tests}
+
+
+def folder_of(path):
+    with archive.unpacked(path) as folder:
+        return folder
+
+
+def test_a_small_zip_keeps_its_folder_until_it_changes():
+    first = folder_of(zipped({"1.in": "a"}))
+    assert first.exists() and folder_of(Path("p.zip")) == first != folder_of(zipped({"1.in": "b"}))
+
+
+def test_a_large_zip_is_removed(monkeypatch):
+    monkeypatch.setattr(archive, "_MOST_KEPT_BYTES", 1)
+    assert not folder_of(zipped({"1.in": "large"})).exists()
 
 
 def test_backslashes_links_and_macos_litter():
@@ -43,16 +56,15 @@ def test_names_in_the_chinese_code_page():
 @pytest.mark.parametrize("name", ["../1.in", "a\\..\\..\\1.in", "/1.in", "C:1.in"])
 def test_an_entry_may_not_leave_the_folder(name):
     with pytest.raises(ConfigError, match="leads out of its folder"):
-        archive.unpack(zipped({name: ""}), Path("inner"))
+        folder_of(zipped({name: ""}))
 
 
 def test_a_link_may_not_leave_the_folder():
     with pytest.raises(ConfigError, match="leads out of its folder"):
-        archive.unpack(zipped({}, {"1.in": "2.in", "2.in": "../p.zip"}), Path("inner"))
+        folder_of(zipped({}, {"1.in": "2.in", "2.in": "../p.zip"}))
 
 
-def test_a_zip_past_the_size_is_refused_before_anything_is_written(monkeypatch):
+def test_a_zip_past_the_size_is_refused(monkeypatch):
     monkeypatch.setattr(archive, "MOST_UNPACKED_BYTES", 1 << 20)
     with pytest.raises(ConfigError, match="would unpack to 2 MiB"):
-        archive.unpack(zipped({"1.in": bytes(2 << 20)}), Path("inner"))
-    assert not Path("inner").exists()
+        folder_of(zipped({"1.in": bytes(2 << 20)}))

@@ -191,3 +191,37 @@ def test_timus_masks_and_files():
 def test_timus_errors(changes, message):
     with pytest.raises(ConfigError, match=message):
         read(ini(**changes))
+
+
+def test_an_unnumbered_pair_is_the_first_test_or_is_named_as_left_out():
+    assert len(read(pairs("a/t{}.in", "a/t{}.out", ("", 2, 3)), "a").tests) == 3
+    problem = read(pairs("b/t{}.in", "b/t{}.out", ("", 1, 2)), "b")
+    assert len(problem.tests) == 2 and problem.notes[0].endswith(": t.")
+
+
+def test_a_sample_does_not_hide_the_folder_of_tests():
+    assert "more tests in tests" in read(pairs(numbers=[1]) | pairs("tests/{}.in", "tests/{}.ans")).notes[0]
+
+
+def test_hydro_takes_an_empty_text_for_none():
+    problem = read(pairs() | {"config.yaml": "validator: ''\ninteractor: ''\nfilename: ''\ntime: ''"})
+    assert (problem.validators, problem.files, problem.notes) == ((), FileIO(), ())
+
+
+def test_a_header_beside_a_kattis_validator_is_no_program():
+    files = {f"{kind}_validators/{name}": "" for kind in ("input", "output") for name in ("v.cc", "v.h")}
+    files |= pairs("data/secret/{}.in", "data/secret/{}.ans") | {"problem.yaml": "validation: custom"}
+    problem = read(files)
+    assert [program.source.name for program in (problem.checker, *problem.validators)] == ["v.cc", "v.cc"]
+
+
+def test_a_folder_of_samples_yields_to_the_folder_of_tests():
+    problem = read(pairs("sample/{}.in", "sample/{}.out", [1]) | pairs("tests/{}.in", "tests/{}.ans"))
+    assert (problem.folder.name, len(problem.tests)) == ("tests", 3)
+
+
+@pytest.mark.parametrize(("top", "layout"), [("data", "Kattis"), ("mine", "pairs of files")])
+def test_nested_groups_are_not_dropped(top, layout):
+    files = pairs(f"{top}/sample/{{}}.in", f"{top}/sample/{{}}.ans", [1])
+    problem = read(files | pairs(f"{top}/secret/g/{{}}.in", f"{top}/secret/g/{{}}.ans"), top)
+    assert (problem.layout, len(problem.tests)) == (layout, 4)

@@ -112,18 +112,48 @@ def test_hydro_extra_files():
 def test_hydro_compile_script():
     files = {"p/config.yaml": "user_extra_files: [compile.sh, grader.cc]"} | pairs(count=1)
     files |= {
-        "p/compile.sh": "g++ foo.cc grader.cc -o foo",
+        "p/compile.sh": "g++ foo.cc grader.cc -o foo\r\n",
         "p/grader.cc": cpp('printf("%d", f());', "int f();"),
     }
-    assert judged("int f() { return 1; }", files, "sol.cpp").verdict == "AC"
+    result = judged("int f() { return 1; }", files, "sol.cpp")
+    assert result.verdict == "AC" and "CRLF" in result.notes[0]
 
 
 def test_polygon_package_is_completed_by_its_own_programs():
-    files = {"p/problem.xml": (PROGRAMS / "polygon.xml").read_bytes(), "p/tests/01": "1\n"}
-    files |= {"p/files/gen.py": "import sys; print(sys.argv[1])", "p/solutions/main.py": ECHO}
-    result = judged(WRONG_ON_3, files)
+    result = judged(WRONG_ON_3, polygon())
     assert (verdicts(result), result.score) == ("AC WA AC", 30)
     assert sorted(os.listdir("p/tests")) == ["01"]
+
+
+def polygon():
+    files = {"p/problem.xml": (PROGRAMS / "polygon.xml").read_text(), "p/tests/01": "1\n"}
+    return files | {"p/files/gen.py": "import sys; print(sys.argv[1])", "p/solutions/main.py": ECHO}
+
+
+def test_polygon_tests_are_made_once_for_each_version_of_their_programs(folder):
+    log = f"import os; os.mkdir(os.path.join({str(folder)!r}, 'ran-' + os.urandom(4).hex())); "
+    files = {name: log + text if name.endswith(".py") else text for name, text in polygon().items()}
+    assert [judged(ECHO, files).score for _ in range(2)] == [100, 100]
+    assert len(list(folder.glob("ran-*"))) == 2 + 3
+    assert judged(ECHO, {"p/solutions/main.py": WRONG_ON_3}).score == 30
+
+
+@pytest.mark.parametrize(
+    ("percent", "points", "expected"),
+    [("false", "30", ("AC WA WA", 60)), ("false", "1", ("WA WA WA", 1)), ("true", "1", ("WA WA WA", 0.3))],
+)
+def test_polygon_points_are_absolute_unless_the_package_says_percent(percent, points, expected):
+    files = polygon() | {"p/c.py": f"import sys; sys.stderr.write('points {points} '); sys.exit(7)"}
+    text = files["p/problem.xml"].replace('name="std::ncmp.cpp"/>', '><source path="c.py"/></checker>')
+    text = text.replace("<judging", f'<judging treat-points-from-checker-as-percent="{percent}"')
+    result = judged(ECHO, files | {"p/problem.xml": text})
+    assert (verdicts(result), result.score) == expected
+
+
+def test_hydro_gives_full_points_when_a_kattis_checker_accepts():
+    checker = "import sys; open(sys.argv[3] + '/score.txt', 'w').write('7'); sys.exit(42)"
+    files = {"p/config.yaml": "checker_type: kattis\nchecker: c.py", "p/c.py": checker}
+    assert judged(ECHO, pairs(count=1) | files).score == 100
 
 
 def test_kattis_time_limit_follows_from_the_accepted_solutions():
@@ -172,6 +202,11 @@ def test_the_report_on_a_zip_shows_the_first_difference():
     assert done.returncode == 1
     assert 'expected "3", found "4"' in done.stdout and "score 75/100" in done.stdout
     assert duipai_json("judge", "sol.py", "p.zip", status=1)["tests"][2]["verdict"] == "WA"
+
+
+def test_a_long_name_keeps_its_end_and_the_columns():
+    write(pairs("p/" + "名" * 30 + "{}.in", "p/" + "名" * 30 + "{}.out", 1) | {"sol.py": ECHO})
+    assert f"  ...{'名' * 14}1  AC" in run_duipai("judge", "sol.py", "p").stdout
 
 
 def test_run_uses_the_callers_streams():

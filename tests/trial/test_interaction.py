@@ -11,7 +11,6 @@ from duipai.model import MIB, Limits, Verdict
 from duipai.processes.watch import Stopped
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import locate
-from duipai.trial import conversation
 from duipai.trial.checkers import Case
 from duipai.trial.interaction import Interaction
 from duipai.trial.protocols import InteractorProtocol as Protocol
@@ -115,9 +114,9 @@ def test_a_missing_flush_is_stopped_with_a_hint(player):
     assert "Flush" in outcome.hint
 
 
-def test_a_deadlock_ends_under_loose_limits_too(player, monkeypatch):
-    monkeypatch.setattr(conversation, "_STUCK_SECONDS", 0.2)
-    assert verdicts(Interaction(player("r"), player("e")), 1, Limits(cpu_seconds=1e6)) == {Verdict.ILE}
+def test_a_deadlock_ends_under_loose_limits_too(player):
+    interaction = Interaction(player("r"), player("e"), stuck_seconds=0.2)
+    assert verdicts(interaction, 1, Limits(cpu_seconds=1e6)) == {Verdict.ILE}
 
 
 def test_endless_queries_are_stopped(player):

@@ -6,25 +6,49 @@ import shutil
 import stat
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
+from duipai.data import digest_of, scratch_folder
 from duipai.errors import ConfigError
 from duipai.formats.paths import is_inside
 from duipai.i18n import _
 from duipai.text import decode
+from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
 
 MOST_UNPACKED_BYTES = 8 << 30
 MOST_ENTRIES = 250_000
 MOST_DEPTH = 32
+_MOST_KEPT_BYTES = 128 << 20
 _LONGEST_LINK = 4096
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, OSError, ValueError)
 
 
-def unpack(archive: Path, folder: Path) -> None:
+@contextmanager
+def unpacked(archive: Path) -> Iterator[Path]:
+    """Its files, in a folder of its name.
+
+    A small zip stays in the cache: a build is known by its source's folder, so that must not change.
+    """
+    name, key = archive.stem.strip(".") or "problem", key_of(archive.name, digest_of(archive))
+    if kept := find_entry("packages", key):
+        yield kept / name
+        return
+    with _opened(archive) as opened:
+        is_small = sum(entry.file_size for entry in opened.infolist()) <= _MOST_KEPT_BYTES
+    with draft_entry("packages") if is_small else scratch_folder() as place:
+        with _opened(archive) as opened:
+            _unpack(opened, archive.name, Path(place, name))
+        yield Path(publish(Path(place), key) if is_small else place, name)
+
+
+@contextmanager
+def _opened(archive: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(archive) as opened:
-            _unpack(opened, archive.name, folder)
+            yield opened
     except _DAMAGE as error:
         raise ConfigError(
             _("{archive} cannot be unpacked: {reason}").format(archive=archive.name, reason=error),
@@ -68,7 +92,8 @@ def _check_size(name: str, count: int, size: int) -> None:
 
 def _names_of(entries: list[zipfile.ZipInfo]) -> list[str]:
     """Windows stores names in its own code page, which `zipfile` takes for the American one."""
-    unmarked = [entry.filename for entry in entries if not entry.flag_bits & _UTF8_NAME]
+    # `filename` may have been replaced from an extra field, and on Windows has lost its backslash bytes.
+    unmarked = [entry.orig_filename for entry in entries if not entry.flag_bits & _UTF8_NAME]
     mended = iter(decode("\n".join(unmarked).encode("cp437")).split("\n"))
     return [entry.filename if entry.flag_bits & _UTF8_NAME else next(mended, "") for entry in entries]
 

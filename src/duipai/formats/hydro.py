@@ -9,7 +9,7 @@ from duipai.formats.config import unsupported
 from duipai.formats.hydro_subtasks import SubtaskReader
 from duipai.formats.paths import Folder
 from duipai.formats.problem import Checker, Interactor, Problem, Rules, Validator
-from duipai.formats.yaml_config import Node, parse_yaml, read_yaml
+from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import FileIO, Verdict
 from duipai.trial.comparisons import HYDRO_DEFAULT, HYDRO_STRICT, STOCK_CHECKERS, Comparison
@@ -53,7 +53,9 @@ def read_hydro(path: Path) -> Problem:
     if file and file.suffix.lower() == ".ini":
         problem = Problem("Hydro", path, reader.read_ini(file), RULES, HYDRO_DEFAULT, files=FileIO())
     else:
-        problem = _configured((read_yaml(file) if file else parse_yaml("", "")).fields(_KEYS, notes), reader)
+        config = read_yaml(file).fields(_KEYS, notes) if file else {}
+        # To Hydro, an empty text is as good as none.
+        problem = _configured({key: node for key, node in config.items() if node.text}, reader)
     tests = problem.tests
     if len(tests) > _SERVER_MOST_TESTS or sum(t.limits.cpu_seconds for t in tests) > _SERVER_MOST_SECONDS:
         message = _(
@@ -73,6 +75,9 @@ def _configured(config: Mapping[str, Node], reader: SubtaskReader) -> Problem:
         tuple(map(reader.file, config[key].items())) if key in config else ()
         for key in ("user_extra_files", "judge_extra_files")
     )
+    for script in (path for path in solution_files if path.suffix == ".sh" and b"\r\n" in path.read_bytes()):
+        message = _("{name} has CRLF line ends, which Hydro's shell does not take. Save it with LF.")
+        reader.notes.append(message.format(name=script.name))
     problem = Problem(
         "Hydro",
         reader.folder.path,
@@ -90,7 +95,7 @@ def _configured(config: Mapping[str, Node], reader: SubtaskReader) -> Problem:
         return _with_interactor(problem, config, reader)
     if "interactor" in config:
         reader.notes.append(_('Hydro runs the interactor only with "type: interactive".'))
-    if "filename" in config and config["filename"].text:
+    if "filename" in config:
         name = config["filename"].file_name()
         problem = replace(problem, files=FileIO(f"{name}.in", f"{name}.out"))
     return _with_checker(problem, config, reader)
@@ -109,7 +114,7 @@ def _with_checker(problem: Problem, config: Mapping[str, Node], reader: SubtaskR
     way = config["checker_type"].choice(_CHECKER_TYPES) if "checker_type" in config else HYDRO_DEFAULT
     name = _program(config["checker"]) if "checker" in config else None
     if isinstance(way, Comparison):
-        if name and name.text:
+        if name:
             message = _('Hydro does not run {checker} unless "checker_type" names its kind, such as testlib.')
             reader.notes.append(name.placed(message.format(checker=name.text)))
         return replace(problem, comparison=way)
@@ -119,7 +124,8 @@ def _with_checker(problem: Problem, config: Mapping[str, Node], reader: SubtaskR
         return replace(problem, comparison=STOCK_CHECKERS[name.text])
     if "." not in name.text and not reader.folder.file(name.text):
         raise name.invalid(suggest(name.text[:80], STOCK_CHECKERS))
-    return replace(problem, checker=Checker(reader.file(name), way))
+    rules = replace(RULES, pass_earns_all=way is CheckerProtocol.KATTIS)
+    return replace(problem, checker=Checker(reader.file(name), way), rules=rules)
 
 
 def _program(node: Node) -> Node:

@@ -9,8 +9,8 @@ from duipai.errors import ConfigError
 from duipai.formats.config import Value, read_config, unsupported
 from duipai.formats.kattis_groups import GroupReader, scored_subtasks
 from duipai.formats.paths import Folder, entries_of
-from duipai.formats.problem import Checker, Interactor, Pace, Problem, Validator, shared_equally
-from duipai.formats.yaml_config import Node, parse_yaml, read_yaml
+from duipai.formats.problem import Checker, Interactor, Pace, Problem, Rules, Validator, shared_equally
+from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import MIB, FileIO, Limits
 from duipai.trial.comparisons import kattis_default
@@ -27,6 +27,7 @@ _LIMIT_KEYS = (
     *("validation_time", "validation_memory", "validation_output", "validation_passes"),
 )
 _KINDS = ("pass-fail", "scoring", "interactive", "multi-pass", "submit-answer", "default", "custom", "score")
+_NOT_PROGRAMS = (".h", ".hpp", ".md", ".txt")
 _VALID = 42
 
 
@@ -34,7 +35,7 @@ def read_kattis(path: Path) -> Problem:
     folder = Folder(path)
     notes: list[str] = []
     file = folder.file("problem.yaml")
-    config = (read_yaml(file) if file else parse_yaml("", "")).fields(_KEYS, notes)
+    config = read_yaml(file).fields(_KEYS, notes) if file else {}
     kinds = _kinds(config, folder)
     stated = config["limits"].fields(_LIMIT_KEYS, notes) if "limits" in config else {}
     seconds = stated.get("time_limit") or _domjudge_seconds(folder)
@@ -57,6 +58,7 @@ def read_kattis(path: Path) -> Problem:
         scored_subtasks(data, is_legacy, "score" in kinds)
         if "scoring" in kinds
         else shared_equally(data.all_tests),
+        Rules(pass_earns_all="scoring" not in kinds),
         comparison=kattis_default(() if judge else flags),
         checker=Checker(judge, CheckerProtocol.KATTIS) if judge and not interactive else None,
         interactor=Interactor(judge, InteractorProtocol.KATTIS) if judge and interactive else None,
@@ -104,7 +106,7 @@ def _pace(folder: Folder, limits: Mapping[str, Node], is_legacy: bool) -> Pace |
 
 def _output_validator(folder: Folder, kinds: set[str], is_legacy: bool, notes: list[str]) -> Path | None:
     programs = _programs(folder, "output_validators")
-    if inner := _programs(folder, "output_validator"):
+    if inner := entries_of(folder.resolve("output_validator")):
         programs = inner if len(inner) == 1 else [folder.resolve("output_validator")]
     if not programs and kinds & {"custom", "interactive"}:
         raise ConfigError(
@@ -120,4 +122,5 @@ def _output_validator(folder: Folder, kinds: set[str], is_legacy: bool, notes: l
 
 
 def _programs(folder: Folder, *places: str) -> list[Path]:
-    return [entry for place in places for entry in entries_of(folder.resolve(place))]
+    entries = (entry for place in places for entry in entries_of(folder.resolve(place)))
+    return [entry for entry in entries if entry.suffix.lower() not in _NOT_PROGRAMS]

@@ -177,9 +177,8 @@ def _legacy_subtask(group: Group, validator_scores: bool) -> Subtask:
 
 
 def _legacy_way(group: Group) -> str:
-    return ["sum", *(word for word in group.words("grader_flags") if word in ("sum", "avg", "min", "max"))][
-        -1
-    ]
+    ways = [word for word in group.words("grader_flags") if word in ("sum", "avg", "min", "max")]
+    return ways[-1] if ways else "sum"
 
 
 def _breaks(group: Group) -> bool:

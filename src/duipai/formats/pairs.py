@@ -64,9 +64,6 @@ def find_pairs(folder: Path) -> tuple[list[StoredTest], list[str]]:
         if candidates := _answer_names(key, files):
             answer = next((files[other][1] for other in candidates if other != key and other in files), None)
             tests.append(StoredTest(_test_name(name), path, answer))
-    numbered = {re.sub(r"[-_]?\d+$", "", test.name) for test in tests if test.name[-1:].isdigit()}
-    # Beside `add1.in`, `add.in` is the copy that a program with file I/O last read.
-    tests = [test for test in tests if test.name not in numbered or test.name[-1:].isdigit()]
     names = {test.name.lower() for test in tests}
     orphans = [
         name
@@ -74,7 +71,17 @@ def find_pairs(folder: Path) -> tuple[list[StoredTest], list[str]]:
         if (match := re.fullmatch(r"(.*\d)\.(?:out|ans)", key)) and match[1] not in names and "/" not in key
     ]
     notes = [_("These answers have no input: {names}.").format(names=listed(orphans))] if orphans else []
+    if copies := _working_copies(tests):
+        message = _("These inputs are left out, as a program's working files beside numbered tests: {names}.")
+        notes.append(message.format(names=listed(copies)))
+    tests = [test for test in tests if test.name not in copies]
     return natsorted(tests, key=lambda test: test.name, alg=ns.IGNORECASE), notes
+
+
+def _working_copies(tests: list[StoredTest]) -> list[str]:
+    """Beside `add1.in`, `add.in` is what a program last read. Beside only `add2.in`, it is the first test."""
+    first = {match[1] for test in tests if (match := re.fullmatch(r"(.*?\D)[-_]?0*[01]", test.name))}
+    return [test.name for test in tests if test.name in first]
 
 
 def listed(names: list[str], most: int = 8) -> str:
@@ -86,7 +93,15 @@ def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
         if entry.is_file():
             yield entry.name, entry
         elif entry.name.lower() in _INPUT_FOLDERS + _ANSWER_FOLDERS or _GROUP_FOLDER.fullmatch(entry.name):
-            yield from ((f"{entry.name}/{file.name}", file) for file in entries_of(entry) if file.is_file())
+            yield from ((file.relative_to(folder).as_posix(), file) for file in _files_under(entry))
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for entry in entries_of(folder):
+        if entry.is_file():
+            yield entry
+        elif not entry.is_symlink():
+            yield from _files_under(entry)
 
 
 def _answer_names(key: str, files: dict[str, tuple[str, Path]]) -> list[str]:

@@ -24,6 +24,7 @@ from duipai.formats.problem import (
 from duipai.i18n import _
 from duipai.model import FileIO, Limits
 from duipai.trial.comparisons import TOKENS, parse_comparison
+from duipai.trial.protocols import CheckerProtocol
 
 _LINE = "{duipai}line"  # the attribute in which each element keeps its position
 
@@ -63,16 +64,18 @@ class _Package:
             files=FileIO(self._file_name(judging, "input-file"), self._file_name(judging, "output-file")),
             judge_files=tuple(name.file_in(self.folder) for name in resources if self.folder.file(name.text)),
         )
-        return self._with_checker(problem)
+        return self._with_checker(problem, judging)
 
-    def _with_checker(self, problem: Problem) -> Problem:
+    def _with_checker(self, problem: Problem, judging: Element) -> Problem:
         checker = self._child(self.root, "assets/checker")
         name = checker.get("name", "")
         if name.startswith("std::") and not problem.interactor and (stock := parse_comparison(name)):
             return replace(problem, comparison=stock)
         source = self._source("assets/checker") or self.folder.file("check.cpp")
         path = self._attribute(self._child(checker, "source"), "path")
-        return replace(problem, checker=Checker(source or path.file_in(self.folder)))
+        in_percent = judging.get("treat-points-from-checker-as-percent") == "true"
+        protocol = CheckerProtocol.POLYGON_PERCENT if in_percent else CheckerProtocol.POLYGON
+        return replace(problem, checker=Checker(source or path.file_in(self.folder), protocol))
 
     def _subtasks(self, testset: Element) -> tuple[Subtask, ...]:
         elements = testset.findall("tests/test")

@@ -85,6 +85,7 @@ class Rules:
     renamed: Mapping[Verdict, Verdict] = field(default_factory=dict)
     missing_output_is_crash: bool = False  # whatever else happened; otherwise it is a wrong answer
     whole_points: bool = False  # partial points are rounded down
+    pass_earns_all: bool = False  # whatever score the checker gives with it
     leaves_settled_subtasks: bool = False  # tests that cannot change the score do not count for the verdict
     accepted_score: float | None = None  # replaces the sum when every test passes
 

@@ -7,18 +7,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from duipai.data import scratch_folder
 from duipai.errors import ConfigError
-from duipai.formats.archive import unpack
+from duipai.formats.archive import unpacked
 from duipai.formats.config import unsupported
 from duipai.formats.cph import find_prob, read_cph
 from duipai.formats.hydro import CONFIG_NAMES, read_hydro
 from duipai.formats.kattis import read_kattis
 from duipai.formats.luogu import is_luogu_config, read_luogu
-from duipai.formats.pairs import TEST_FOLDERS, listed, read_pairs
+from duipai.formats.pairs import TEST_FOLDERS, find_pairs, listed, read_pairs
 from duipai.formats.paths import Folder, entries_of, is_inside
 from duipai.formats.polygon import read_polygon
-from duipai.formats.problem import MOST_TESTS, Problem
+from duipai.formats.problem import MOST_TESTS, Problem, StoredTest
 from duipai.formats.timus import INI_NAME, read_timus
 from duipai.i18n import _
 
@@ -35,10 +34,7 @@ def open_problem(path: Path, solution: Path | None = None) -> Iterator[Problem]:
     if not (path.is_file() and (path.suffix.lower() == ".zip" or zipfile.is_zipfile(path))):
         yield _checked(_read_file(path) if path.is_file() else _read_folder(path, solution), path)
         return
-    with scratch_folder() as scratch:
-        folder = Path(scratch, path.stem.strip(".") or "problem")
-        folder.mkdir()
-        unpack(path, folder)
+    with unpacked(path) as folder:
         problem = _checked(_read_folder(folder, solution), path)
         files = (
             file for test in problem.tests for file in (test.input, test.answer) if isinstance(file, Path)
@@ -85,14 +81,29 @@ def _read_folder(path: Path, solution: Path | None, wrappers: int = 0) -> Proble
         return read_cph(prob)
     folder = Folder(path)
     own = _read_loose(path)
-    # Unnumbered pairs beside a folder of tests are the files that a program last used.
-    if own and any(test.answer and test.name[-1:].isdigit() for test in own.tests):
-        return own
+    if own and any(map(_is_real_test, own.tests)):
+        return _noting_other_tests(own)
     names = [*([solution.stem, f"data/{solution.stem}"] if solution else []), *TEST_FOLDERS]
     for inner in filter(Path.is_dir, map(folder.resolve, names)):
         if problem := _read_package(inner) or _read_loose(inner):
             return replace(problem, program_folders=problem.program_folders and (inner, path))
     return own or (_read_only_child(path, solution, wrappers) if wrappers < _MOST_WRAPPERS else None)
+
+
+def _is_real_test(test: StoredTest) -> bool:
+    """Not a sample, nor an unnumbered pair, which beside a folder of tests is what a program last used."""
+    is_sample = test.name.lower().startswith(("sample/", "samples/"))
+    return bool(test.answer) and test.name[-1:].isdigit() and not is_sample
+
+
+def _noting_other_tests(problem: Problem) -> Problem:
+    """A sample beside the sources must not pass for all the tests."""
+    used = {test.name.partition("/")[0] for test in problem.tests}
+    places = filter(None, map(Folder(problem.folder).find, TEST_FOLDERS))
+    if not (names := [place.name for place in places if place.name not in used and find_pairs(place)[0]]):
+        return problem
+    note = _("There are more tests in {names}. To judge those, give that folder.").format(names=listed(names))
+    return replace(problem, notes=(*problem.notes, note))
 
 
 def _read_only_child(path: Path, solution: Path | None, wrappers: int) -> Problem | None:
@@ -121,6 +132,8 @@ def _read_package(path: Path) -> Problem | None:
         return read_polygon(description)
     if folder.find("data/secret") or (folder.find("data/sample") and folder.file("problem.yaml")):
         return read_kattis(path)
+    if path.name == "data" and folder.find("secret"):
+        return read_kattis(path.parent)
     if folder.file("problem.yaml") and (testdata := folder.find("testdata")):
         return read_hydro(testdata)
     if (config := folder.file("config.yml")) and is_luogu_config(config):

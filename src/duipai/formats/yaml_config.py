@@ -75,10 +75,7 @@ class Node(Value):
 
 
 def read_yaml(path: Path, shown_as: str = "") -> Node:
-    return parse_yaml(read_config(path), shown_as or path.name)
-
-
-def parse_yaml(text: str, file: str) -> Node:
+    text, file = read_config(path), shown_as or path.name
     try:
         _check_size(text, file)
         root = yaml.compose(text, _Loader)

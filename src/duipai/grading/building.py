@@ -99,7 +99,9 @@ def _build_by_scripts(
         raise unsupported("compile.sh, execute.sh")
     folder = Path(tempfile.mkdtemp(dir=scratch))
     for path in extras:
-        shutil.copy(path, folder)
+        copy = Path(shutil.copy(path, folder))
+        if path.suffix == ".sh":
+            copy.write_bytes(path.read_bytes().replace(b"\r\n", b"\n"))
     suffix = source.path.suffix.lower()
     shutil.copy(source.path, folder / _HYDRO_NAMES.get(suffix, f"foo{suffix}"))
     built = folder / "foo"
@@ -109,9 +111,8 @@ def _build_by_scripts(
         program = builder.build(source, include_folders=_folders_of(extras))
         shutil.copy(program.command[0] if len(program.command) == 1 else source.path, built)
     if (folder / "execute.sh").exists():
-        return Program(source.name, (_shell("bash"), "execute.sh")), tuple(
-            filter(Path.is_file, folder.iterdir())
-        )
+        files = tuple(filter(Path.is_file, folder.iterdir()))
+        return Program(source.name, (_shell("bash"), "execute.sh")), files
     if not built.is_file():
         raise CompileError(_("compile.sh did not make the program foo."), _("Check the solution's language."))
     return Program(source.name, (str(built),)), extras

@@ -1,13 +1,13 @@
-"""Make the inputs and answers that a package leaves out."""
+"""Make the inputs and answers that a package leaves out, and keep them in the cache."""
 
-import tempfile
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
 
-from duipai.data import Data, write_data
+from duipai.data import Data, digest_of, write_data
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.formats.pairs import listed
 from duipai.formats.problem import Problem, StoredTest
@@ -18,24 +18,30 @@ from duipai.grading.results import CaseResult
 from duipai.i18n import _, ngettext
 from duipai.model import FileIO, Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
+from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
 from duipai.toolchains.program import Program
+from duipai.trial.answers import key_of_results
 from duipai.trial.verdicts import broken_by, last_words
 
 
-def with_inputs(problem: Problem, build: Callable[[Path], Program], scratch: Path, jobs: int) -> Problem:
+def with_inputs(problem: Problem, build: Callable[[Path], Program], jobs: int) -> Problem:
     tests = problem.tests
     for generator in dict.fromkeys(test.recipe.generator for test in tests if test.recipe):
         positions = [k for k, test in enumerate(tests) if test.recipe and test.recipe.generator == generator]
         opener = partial(_open_generator, build(generator))
-        with in_order(opener, partial(_generated, scratch), [tests[k] for k in positions], jobs) as made:
+        with in_order(opener, _generated, [tests[k] for k in positions], jobs) as made:
             for position, test in zip(positions, made, strict=True):
                 tests[position] = test
     return problem.with_tests(tests)
 
 
-def with_answers(problem: Problem, reference: Exam, scratch: Path, jobs: int) -> Problem:
-    lacking = [replace(t, limits=t.limits.loosened()) for t in problem.tests if t.answer is None]
-    answers: list[Path] = []
+def with_answers(problem: Problem, reference: Exam, jobs: int) -> Problem:
+    programs = [reference.solution, *([reference.interaction.interactor] if reference.interaction else [])]
+    maker = (*map(_identity, programs), reference.files)
+    tests = problem.tests
+    keys = {k: key_of(maker, digest_of(test.input)) for k, test in enumerate(tests) if test.answer is None}
+    lacking = [k for k in keys if not _recalled(keys[k])]
+    next_keys = (keys[k] for k in lacking)
 
     def keep(result: CaseResult) -> None:
         assert result.evidence
@@ -46,13 +52,13 @@ def with_answers(problem: Problem, reference: Exam, scratch: Path, jobs: int) ->
                 _("Use a package that has all its answers."),
                 last_words(result.evidence.errors),
             )
-        answers.append(_stored(result.evidence.output, scratch))
+        _kept(result.evidence.output, next(next_keys))
 
-    run_tests(reference, lacking, jobs, on_result=keep)
-    made = iter(answers)
-    return problem.with_tests(
-        [replace(t, answer=next(made)) if t.answer is None else t for t in problem.tests]
-    )
+    loosened = [replace(tests[k], limits=tests[k].limits.loosened()) for k in lacking]
+    run_tests(reference, loosened, jobs, on_result=keep)
+    for position, key in keys.items():
+        tests[position] = replace(tests[position], answer=_recalled(key))
+    return problem.with_tests(tests)
 
 
 def missing_answers(tests: list[StoredTest]) -> ConfigError:
@@ -67,16 +73,28 @@ def _open_generator(generator: Program, stop: Event) -> FreshRunner:
     return FreshRunner(generator, Limits().loosened(), FileIO(), stop)
 
 
-def _generated(scratch: Path, runner: FreshRunner, test: StoredTest) -> StoredTest:
+def _generated(runner: FreshRunner, test: StoredTest) -> StoredTest:
     assert test.recipe
-    run = runner.run_one(Request(arguments=test.recipe.arguments))
-    if not run.clean:
-        raise broken_by(Role.GENERATOR, runner.program.name, run, runner.limits)
-    data = runner.folder / test.recipe.output_name if test.recipe.output_name else run.output
-    return replace(test, input=_stored(data, scratch), recipe=None)
+    key = key_of(_identity(runner.program), test.recipe.arguments, test.recipe.output_name)
+    if not (path := _recalled(key)):
+        run = runner.run_one(Request(arguments=test.recipe.arguments))
+        if not run.clean:
+            raise broken_by(Role.GENERATOR, runner.program.name, run, runner.limits)
+        path = _kept(runner.folder / test.recipe.output_name if test.recipe.output_name else run.output, key)
+    return replace(test, input=path, recipe=None)
 
 
-def _stored(data: Data, scratch: Path) -> Path:
-    path = Path(tempfile.mkdtemp(dir=scratch), "data")
-    write_data(data, path)
-    return path
+def _identity(program: Program) -> str:
+    """A command that we cannot see into may have changed, so what it made is never used again."""
+    return key_of_results(program) if program.key else os.urandom(16).hex()
+
+
+def _recalled(key: str) -> Path | None:
+    entry = find_entry("tests", key)
+    return entry and entry / "data"
+
+
+def _kept(data: Data, key: str) -> Path:
+    with draft_entry("tests") as draft:
+        write_data(data, draft / "data")
+        return publish(draft, key) / "data"

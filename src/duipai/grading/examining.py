@@ -103,7 +103,8 @@ class Examiner:
     def _ruled(self, test: StoredTest, run: Run, ruling: Ruling, evidence: Evidence) -> CaseResult:
         verdict = Verdict.AC if ruling.accepted else Verdict.WA
         evidence = replace(evidence, difference=ruling.difference)
-        return self._result(test, run, verdict, ruling.share, ruling.message, evidence)
+        share = 1 if ruling.accepted and self._exam.rules.pass_earns_all else ruling.share
+        return self._result(test, run, verdict, share, ruling.message, evidence)
 
     def _result(
         self, test: StoredTest, run: Run, verdict: Verdict, share: float, message: str, evidence: Evidence

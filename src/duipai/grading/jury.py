@@ -94,14 +94,14 @@ def convene(
         if named := problem.checker:
             checker = CheckerProgram(build(named.source), named.protocol, files=problem.judge_files)
         interactor = build(problem.interactor.source) if problem.interactor else None
-        jury = Jury(with_inputs(problem, build, scratch, jobs), checker, interactor, scratch)
+        jury = Jury(with_inputs(problem, build, jobs), checker, interactor, scratch)
         if lacking := [test for test in problem.tests if test.answer is None and wants_answers]:
             trusted = (
                 builder.build(reference) if reference else problem.reference and build(problem.reference)
             )
             if trusted:
                 exam = replace(jury.exam_of(trusted), making_answers=True)
-                jury = replace(jury, problem=with_answers(jury.problem, exam, scratch, jobs))
+                jury = replace(jury, problem=with_answers(jury.problem, exam, jobs))
             elif not (interactor or (checker and len(lacking) == len(problem.tests))):
                 raise missing_answers(lacking)
         yield jury

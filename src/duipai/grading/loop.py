@@ -30,7 +30,7 @@ def run_tests(
 
     Calls that run side by side share a floor, and an event that calls them off.
     """
-    jobs = min(jobs, len(tests))
+    jobs = min(jobs, len(tests)) or 1
     work = partial(_examine_in_company, floor or Floor()) if floor or jobs > 1 else Examiner.examine
     results: list[CaseResult] = []
     has_failed = False

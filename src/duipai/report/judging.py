@@ -21,7 +21,7 @@ from duipai.trial.hints import hint_for
 from duipai.trial.verdicts import last_words
 from duipai.units import format_bytes, format_seconds
 
-_MOST_NAME_CELLS = 40
+_MOST_NAME_CELLS = 32
 _REDRAW_SECONDS = 0.1
 _FEW_TESTS = 50
 
@@ -82,7 +82,9 @@ class JudgeDisplay:
                 self._console.print(note_line(note))
 
     def _cells(self, name: str, verdict: str, cpu: str, memory: str) -> list[str]:
-        padded = name + " " * (self._width - cell_len(name))
+        while cell_len(name) > self._width:  # the end of a name tells tests apart
+            name = "..." + name[4:]
+        padded = set_cell_size(name, self._width)
         right = [" " * (10 - cell_len(text)) + text for text in (cpu, memory)]
         return [f"  {padded}  ", set_cell_size(verdict, 7), *right]
 
@@ -121,9 +123,8 @@ def note_line(note: str) -> Text:
 
 
 def usage_of(result: CaseResult) -> tuple[str, str]:
-    return format_seconds(result.cpu_seconds or 0), format_bytes(
-        result.peak_bytes
-    ) if result.peak_bytes else "?"
+    memory = format_bytes(result.peak_bytes) if result.peak_bytes else "?"
+    return format_seconds(result.cpu_seconds or 0), memory
 
 
 def format_points(points: float) -> str:

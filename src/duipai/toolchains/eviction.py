@@ -10,7 +10,10 @@ from typing import NamedTuple
 
 from duipai.toolchains.pins import is_pinned
 
-KINDS = ("builds", "headers", "hosts", "probes", "testlib", "includes", "answers", "marks", "transcripts")
+KINDS = (
+    *("builds", "headers", "hosts", "probes", "testlib", "includes"),
+    *("answers", "marks", "transcripts", "packages", "tests"),
+)
 _KEY = re.compile(r"([0-9a-f]{32}){1,2}|[0-9a-f]{16}\.log")
 _DRAFT = re.compile(r"draft-[0-9a-f]{12}")
 _LEAST_FILE_BYTES = 4096  # what even a tiny file takes on disk

@@ -16,10 +16,15 @@ _SECONDS_PER_BYTE = 1e-6  # a long answer has to have cost more to be worth its 
 _MOST_ANSWERS = 20_000
 
 
+def key_of_results(program: Program) -> str:
+    """Differs whenever the program or a data file that it mentions does."""
+    data_files = [program.home / name for name in program.file_names]
+    return key_of(program.key, [os.path.isfile(path) and path.stat().st_mtime_ns for path in data_files])
+
+
 class AnswerCache:
     def __init__(self, reference: Program) -> None:
-        data_files = [reference.home / name for name in reference.file_names]
-        key = key_of(reference.key, [os.path.isfile(path) and path.stat().st_mtime_ns for path in data_files])
+        key = key_of_results(reference)
         self._enabled = reference.key is not None
         self._folder = cache_root() / "answers" / key
         self._known = set(os.listdir(self._folder)) if find_entry("answers", key) else set()

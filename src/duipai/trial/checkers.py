@@ -184,17 +184,8 @@ _TOLD_BY_HYDRO = (CheckerProtocol.HYDRO_TESTLIB, CheckerProtocol.LEMON)
 def _arguments(protocol: CheckerProtocol, paths: list[str], feedback: str, case: Case) -> list[str]:
     given, output, answer = paths
     match protocol:
-        case CheckerProtocol.TESTLIB | CheckerProtocol.HYDRO_TESTLIB | CheckerProtocol.EXIT_CODE:
-            return [given, output, answer]
         case CheckerProtocol.LEMON:
-            return [
-                given,
-                output,
-                answer,
-                str(lemon_full_score(case.points)),
-                f"{feedback}score",
-                f"{feedback}message",
-            ]
+            return [*paths, str(lemon_full_score(case.points)), f"{feedback}score", f"{feedback}message"]
         case CheckerProtocol.SYZOJ:
             return []
         case CheckerProtocol.HUSTOJ:
@@ -203,6 +194,8 @@ def _arguments(protocol: CheckerProtocol, paths: list[str], feedback: str, case:
             return [given, output]
         case CheckerProtocol.KATTIS:
             return [given, answer, feedback]
+        case _:
+            return [given, output, answer]
 
 
 def _gist(result: Ruling | BrokenProgramError) -> tuple[bool, float] | None:

@@ -15,8 +15,6 @@ from duipai.trial.relay import Recorder, Relay, Transcript
 
 # A program this long without a sign of life is waiting for the other one.
 _SETTLED_SECONDS = 0.15
-# However loose the limits, two programs that are both still for this long are stuck.
-_STUCK_SECONDS = 10
 # Passing a turn on takes us less than this, and it is not the programs' time.
 _TURN_SECONDS = 0.0005
 
@@ -69,8 +67,9 @@ class Party:
 class Conversation:
     """Starts both programs on entry, and ends what is left of them on exit."""
 
-    def __init__(self, solution: Party, interactor: Party, stop: Event | None) -> None:
+    def __init__(self, solution: Party, interactor: Party, stuck_seconds: float, stop: Event | None) -> None:
         self.solution, self.interactor, self._stop = solution, interactor, stop
+        self._stuck_seconds = stuck_seconds
         self._recorder = Recorder()
         self._signs_of_life: tuple[object, ...] = ()
         self._still_since = 0.0
@@ -129,7 +128,7 @@ class Conversation:
             relaying_seconds = self._recorder.turns * _TURN_SECONDS
             solution.look(TICK_SECONDS, relaying_seconds + interactor.usage.cpu_seconds)
             interactor.look(TICK_SECONDS if solution.run and not done() else 0, relaying_seconds)
-            if not done() and self._still_seconds() > _STUCK_SECONDS:
+            if not done() and self._still_seconds() > self._stuck_seconds:
                 (interactor if solution.run else solution).end(Limit.WALL)
             for party in (solution, interactor):
                 # One that closed its output and lives on means the other to see that.

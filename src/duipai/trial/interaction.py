@@ -20,6 +20,8 @@ from duipai.trial.relay import Transcript
 from duipai.trial.rulings import Fault, Ruling, broken, read_ruling
 from duipai.trial.verdicts import verdict_of
 
+# However loose the limits, two programs that are both still for this long are stuck.
+STUCK_SECONDS = 10
 _READ_AS = {
     InteractorProtocol.TESTLIB: CheckerProtocol.TESTLIB,
     InteractorProtocol.HYDRO: CheckerProtocol.HYDRO_TESTLIB,
@@ -49,6 +51,7 @@ class Interaction:
     protocol: InteractorProtocol = InteractorProtocol.TESTLIB
     solution_files: tuple[Path, ...] = ()  # placed in its working folder
     interactor_files: tuple[Path, ...] = ()
+    stuck_seconds: float = STUCK_SECONDS
 
     def run(
         self,
@@ -81,7 +84,7 @@ class Interaction:
                 Party(solution, Request(seed=solution_seed)),
                 Party(interactor, Request(b"", interactor_seed, arguments)),
             )
-            with Conversation(*parties, stop) as conversation:
+            with Conversation(*parties, self.stuck_seconds, stop) as conversation:
                 decision = self._follow(conversation, read)
             tout = interactor.folder / "tout"
             return self._outcome(decision, conversation, take_file(tout) if tout.is_file() else b"")

@@ -12,12 +12,13 @@ from duipai.runners.ladder import Ladder
 from duipai.toolchains.program import Program
 from duipai.trial.bench import Breakdown, Outcome, passed
 from duipai.trial.checkers import Case, Checking
-from duipai.trial.interaction import Interaction, Played
+from duipai.trial.interaction import STUCK_SECONDS, Interaction, Played
 from duipai.trial.rulings import Ruling
 from duipai.trial.verdicts import broken_by
 
 # With one seed for both, a solution could guess the interactor's secret from its own clock.
 _INTERACTOR_SEED_MASK = 0x2545F491
+_LEAST_PATIENCE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ class Playing:
 
     def _play(self, player: Ladder, request: Request, answer: Data | None, test_seed: int | None) -> Played:
         seed = request.seed if test_seed is None else test_seed
-        return Interaction(player.program, self.interactor).run(
+        # A failure is played twice, so waiting out the wall limit would make a missing flush slow to report.
+        patience = min(max(player.limits.cpu_seconds, _LEAST_PATIENCE_SECONDS), STUCK_SECONDS)
+        return Interaction(player.program, self.interactor, stuck_seconds=patience).run(
             Case(request.input, b"", answer),
             player.limits,
             self.stop,

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 class CheckerProtocol(StrEnum):
     TESTLIB = "testlib"  # `input output answer`; testlib's prefix on stderr, or else its exit codes
+    POLYGON = "polygon"  # the same, but `points x` is x of the test's points
+    POLYGON_PERCENT = "polygon-percent"  # the same, but `points x` is always x percent
     HYDRO_TESTLIB = "hydro-testlib"  # the same call; only the start of stderr counts
     LEMON = "lemon"  # `input output answer full-score score-file message-file`
     SYZOJ = "syzoj"  # files `input`, `user_out`, `answer`, `code`; a percentage on stdout

@@ -17,6 +17,7 @@ MOST_MESSAGE_BYTES = 1000
 _TESTLIB_FAIL = 3
 _TESTLIB_REJECTIONS = (1, 2, 4, 5, 8)  # 4, 5 and 8 come from its build options
 _KATTIS_ACCEPTED, _KATTIS_REJECTED = 42, 43
+_POINTS_DIGITS = 9  # testlib prints ten decimals, so a third of 100 comes out a little short
 _PARTIAL = rb"(?:points |partially correct \()(?P<amount>[-+.e\d]+)"
 # These runtimes end a crashed program with an exit code that testlib uses for a wrong answer.
 _UNCAUGHT_EXCEPTION = rb'(?m)^(?:  File ".*", line \d+|Exception in thread "|goroutine \d+ \[|Node\.js v\d)'
@@ -78,6 +79,10 @@ def _by_protocol(
     match protocol:
         case CheckerProtocol.TESTLIB:
             return _by_testlib(run)
+        case CheckerProtocol.POLYGON:
+            return _by_testlib(run, points)
+        case CheckerProtocol.POLYGON_PERCENT:
+            return _by_testlib(run, 100)
         case CheckerProtocol.HYDRO_TESTLIB:
             return _by_testlib_as_hydro(run, points)
         case CheckerProtocol.KATTIS:
@@ -100,12 +105,16 @@ def _breakdown(run: Run, limits: Limits) -> Fault | None:
     return None
 
 
-def _by_testlib(run: Run) -> Ruling | Fault:
+def _by_testlib(run: Run, full_score: float | None = None) -> Ruling | Fault:
+    """`points x` is x of the full score. Where the judge names none, it is a fraction or a percentage."""
     # `_pc(n)` exits with n, so the prefix is read before the exit code is trusted.
     partial = re.search(b"(?m)^" + _PARTIAL, run.errors)
     if partial and (amount := number_in(partial["amount"])) is not None:
-        is_percentage = amount > 1 or partial[0].startswith(b"partially")
-        return _partly(amount / 100 if is_percentage else amount, _said(run))
+        is_percentage = partial[0].startswith(b"partially")
+        if is_percentage or full_score is None:
+            return _partly(amount / 100 if is_percentage or amount > 1 else amount, _said(run))
+        share = round(amount / full_score, _POINTS_DIGITS) if full_score else 1
+        return Ruling(share >= 1, share, _message(_said(run)))
     if run.exit_code in _TESTLIB_REJECTIONS or re.match(rb"wrong (answer|output format) ", run.errors):
         return _wholly(False, _said(run))
     if run.errors.startswith(b"FAIL "):
