@@ -10,7 +10,7 @@ from duipai.authoring.live_trial import as_solution
 from duipai.authoring.results import Judged
 from duipai.authoring.troupe import Sources, Troupe
 from duipai.errors import ConfigError, DuipaiError
-from duipai.formats.hydro import RULES, read_hydro
+from duipai.formats.hydro import read_hydro
 from duipai.formats.problem import FULL_SCORE, Problem
 from duipai.grading.configuring import open_configured
 from duipai.grading.jury import Jury, convene
@@ -51,7 +51,7 @@ def judge_stored(package: Path, troupe: Troupe, sources: Sources) -> Checked:
     settings, reference = troupe.settings, troupe.by_role[Role.REFERENCE]
     _supply_testlib(package, troupe, sources)
     with open_configured(package, None) as (problem, _nothing_set):
-        if problem.rules is RULES:
+        if problem.layout == "Hydro":
             _require_hydro_takes(problem)
         with convene(problem, Builder(settings.build), settings.jobs) as jury:
             results = {
