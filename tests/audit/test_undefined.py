@@ -195,3 +195,15 @@ def test_no_audit_turns_it_off():
     lay_out({"sol.cpp": with_fault(CUBE), "brute.cpp": RIGHT})
     result = stress(no_audit=True)
     assert result.verdict is Verdict.AC and not result.audit.efforts
+
+
+def test_a_programs_own_allocator_is_no_fault():
+    allocator = (
+        "#include <vector>\nchar pool[1 << 20], *top = pool;\n"
+        "void *operator new(size_t size) { return (top += size) - size; }\nvoid operator delete(void *) {}"
+    )
+    lay_out(
+        {"sol.cpp": cpp(READ_SUM + "std::vector<long long> all(1, s); s = all[0];" + PRINT_SUM, allocator)}
+    )
+    result = duipai.stress(tests=20)
+    assert result.verdict == Verdict.AC and result.audit.efforts[0].role is Role.SOLUTION

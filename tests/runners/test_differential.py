@@ -141,3 +141,13 @@ def test_deferred_flushes_change_no_output(ending):
     program = build(cpp('puts("a"); fflush(stdout);' + ending, "#include <iostream>\n#include <unistd.h>"))
     assert program.may_defer_flushes == (ending == 'puts("b");')
     assert assert_same_by_every_method(program.untimed(), [Request()] * 2)[0].output == b"a\nb\n"
+
+
+def test_a_c_program_may_have_its_own_read_write_and_access():
+    source = """#include <stdio.h>
+    int read(void) { int x = 0; scanf("%d", &x); return x; }
+    void write(int x) { printf("%d\\n", x); }
+    void access(int *x) { *x = read(); }
+    int main(void) { int x; freopen("lct.in", "r", stdin); access(&x); write(x); }"""
+    runs = assert_same_by_every_method(build(source, "lct.c"), [Request(b"7"), Request(b"8")])
+    assert [run.output for run in runs] == [b"7\n", b"8\n"]

@@ -85,3 +85,13 @@ def test_required_standard_streams_are_not_replaced_by_files():
     with FreshRunner(program, Limits(), FileIO()) as runner:
         run = runner.run_one(REQUESTS[0])
     assert (run.output, run.files_written) == (b"", ("sum.out",))
+
+
+@needs("javac")
+def test_java_finds_the_input_under_a_name_that_it_joins():
+    source = """import java.io.*; class Main { public static void main(String[] x) throws Exception {
+        String task = "cows"; PrintWriter out = new PrintWriter(task + ".out");
+        out.print(new BufferedReader(new FileReader(task + ".in")).readLine()); out.close(); } }"""
+    with Ladder(build(source, "Main.java"), Limits()).open() as runner:
+        runs = runner.run([Request(b"%d" % k) for k in range(5)])
+    assert [run.output for run in runs] == [b"%d" % k for k in range(5)]

@@ -9,7 +9,8 @@ from duipai.search.generating import generator_from
 
 pytestmark = pytest.mark.usefixtures("folder")
 HEADERS = (
-    "#include <chrono>\n#include <random>\n#include <sys/time.h>\n#include <unistd.h>\nusing namespace std;"
+    "#include <chrono>\n#include <random>\n#include <sys/time.h>\n"
+    "#include <sys/timeb.h>\n#include <unistd.h>\nusing namespace std;"
 )
 CPP_SEEDS = [
     "time(0)",
@@ -20,18 +21,28 @@ CPP_SEEDS = [
     "random_device()()",
     "rand()",
     "[] { timeval t; gettimeofday(&t, 0); return t.tv_usec; }()",
+    "[] { timespec t; timespec_get(&t, TIME_UTC); return t.tv_sec; }()",
+    "[] { timeb t; ftime(&t); return t.time + t.millitm; }()",
     "[] { time_t t = time(0); while (time(0) == t) {} return t; }()",
 ]
 JAVA_DRAWS = (
     "new Random().nextInt()",
     "Math.random()",
+    "new Date().getTime() / 1000",
+    "java.time.Instant.now().getEpochSecond()",
     "new Random(System.currentTimeMillis()).nextInt()",
     "java.util.concurrent.ThreadLocalRandom.current().nextLong(1, 1000000000)",
 )
-PYTHON_DRAWS = ("random.random()", "random.Random().random()", "time.time()", "os.urandom(8).hex()")
+PYTHON_DRAWS = (
+    "random.random()",
+    "random.Random().random()",
+    "time.time()",
+    "os.urandom(8).hex()",
+    "datetime.datetime.now().date()",
+)
 GENERATORS = {
     "gen.cpp": ("g++", cpp("".join(f'printf("%u\\n", (unsigned)mt19937({seed})());' for seed in CPP_SEEDS), HEADERS)),
-    "gen.py": ("python3", f"import os, random, time\nprint({', '.join(PYTHON_DRAWS)})\nrandom.seed()\nprint(random.random())"),
+    "gen.py": ("python3", f"import datetime, os, random, time\nprint({', '.join(PYTHON_DRAWS)})\nrandom.seed()\nprint(random.random())"),
     "gen.java": (
         "javac",
         "import java.util.*; public class Draw { public static void main(String[] x) {"

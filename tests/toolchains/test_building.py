@@ -179,3 +179,16 @@ def test_a_flooding_compiler_gives_a_short_error():
 @given(st.lists(st.text(st.characters(exclude_characters="'"), min_size=1), max_size=4))
 def test_quoted_words_come_back_whole(words):
     assert split_command(" ".join(f"'{word}'" for word in words)) == words
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"")], ids=["gone", "empty"])
+@pytest.mark.parametrize("files", ["builds/*/program*", "builds/*/*.json", "includes/*", "hosts/*/*"])
+def test_a_damaged_cache_costs_only_time(files, damage, folder, monkeypatch):
+    monkeypatch.setenv("DUIPAI_CACHE", str(folder / "cache"))
+    write({"a.h": "#define A 7"})
+    source = cpp('printf("%d", A);', '#include "a.h"')
+    build(source)
+    for path in list(folder.glob(f"cache/{files}")):
+        damage(path)
+    with FreshRunner(build(source), Limits()) as runner:
+        assert runner.run_one(Request())[:2] == (b"7", b"")

@@ -1,5 +1,6 @@
 """The build of a program that watches itself, with as many checks as its compiler has."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from duipai.audit.findings import Check
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source
 from duipai.toolchains.program import INSIDE, Program, Runtime
-from duipai.toolchains.sources import global_variables
+from duipai.toolchains.sources import code_only, global_variables
 from duipai.toolchains.tools import Tool
 
 # Unoptimised code builds fastest and keeps each line apart. A global called `free` or `read` has to be
@@ -57,13 +58,13 @@ def instrument(builder: Builder, source: Source) -> Instrumented:
     tool = builder.tool_for(language, source.tool)
     if not language.dialect:
         return Instrumented(builder.build(source), (Check.LINES,), tool)
+    text = source.path.read_bytes().replace(b"\0", b"").decode("latin-1")
     flags, checks = next(
-        (choice for choice in _choices(tool) if tool.accepts(choice[0], language.dialect, _OVERFLOWS)),
+        (choice for choice in _choices(tool, text) if tool.accepts(choice[0], language.dialect, _OVERFLOWS)),
         (("-D_GLIBCXX_DEBUG",), (Check.LIBRARY,)),
     )
     # Both programs count their lines, since a second set of flags would need its own precompiled header.
-    names = global_variables(source.path.read_bytes().replace(b"\0", b"").decode("latin-1"))
-    if not names & _CALLED_BY_GCOV and tool.accepts(["--coverage"], language.dialect):
+    if not global_variables(text) & _CALLED_BY_GCOV and tool.accepts(["--coverage"], language.dialect):
         flags, checks = (*flags, "--coverage"), (*checks, Check.LINES)
     program = builder.build(
         source, flags=[*_COMMON, *_FOR_DIALECT.get(language.dialect, ()), _LIBCXX_ASSERTIONS, *flags]
@@ -85,9 +86,11 @@ def without_lines(program: Program) -> Program:
     return replace(program, environment={**program.environment, **quick})
 
 
-def _choices(compiler: Tool) -> Iterator[tuple[tuple[str, ...], tuple[Check, ...]]]:
+def _choices(compiler: Tool, source: str) -> Iterator[tuple[tuple[str, ...], tuple[Check, ...]]]:
     """The most thorough first."""
-    yield _SANITIZERS, (Check.MEMORY, Check.ARITHMETIC, Check.LIBRARY)
+    # The address sanitizer would be asked to free what the program's own allocator handed out.
+    if not re.search(r"\boperator\s+new\b", code_only(source)):
+        yield _SANITIZERS, (Check.MEMORY, Check.ARITHMETIC, Check.LIBRARY)
     traps = ("-L", str(_trap_library(compiler)), "-D_GLIBCXX_DEBUG")
     for names in (f"{_ARITHMETIC},shift-exponent", _ARITHMETIC):  # GCC 5 lacks the last name
         yield (f"-fsanitize={names}", *traps), (Check.ARITHMETIC, Check.LIBRARY)

@@ -1,5 +1,6 @@
 """The user's cache folder. Entries appear whole or not at all, and deleting any costs only time."""
 
+import json
 import os
 import shutil
 import time
@@ -19,6 +20,7 @@ from duipai.units import parse_bytes
 
 _SCANNING_SECONDS = 5  # on Windows a folder cannot move while a virus scanner reads a file in it
 _DEFAULT_LIMIT = "2g"
+_SEAL = "sizes.json"
 _TRIMMING_PERIOD_SECONDS = 600
 
 
@@ -49,6 +51,24 @@ def find_entry(kind: str, key: str) -> Path | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     return entry
+
+
+def find_sealed(kind: str, key: str) -> Path | None:
+    """The entry, if it is as it was sealed. A virus scanner, a cleaner or a power cut may have been at it."""
+    if not (entry := find_entry(kind, key)):
+        return None
+    with suppress(OSError, ValueError):
+        sizes = json.loads((entry / _SEAL).read_bytes())
+        if all((entry / name).stat().st_size == size for name, size in sizes.items()):
+            return entry
+    shutil.rmtree(entry, ignore_errors=True)
+    return None
+
+
+def sealed(draft: Path) -> Path:
+    sizes = {str(path.relative_to(draft)): path.stat().st_size for path in draft.rglob("*") if path.is_file()}
+    (draft / _SEAL).write_text(json.dumps(sizes), encoding="utf-8")
+    return draft
 
 
 @contextmanager

@@ -26,7 +26,8 @@ _UNDOABLE = r"""
       | read | write | open | close | lseek | fx?stat | isatty | mmap | munmap
       | (?:mem|str|stp)[a-z]+ | bzero | bcmp | ato(?:i|l|ll|f) | to(?:lower|upper) | is[a-z]+
       | qsort | bsearch | (?:m|c|re|aligned_)alloc | free | l{0,2}(?:abs|div)
-      | s?rand(?:om)? | [dls]rand48 | getenv | getpid | time | clock | clock_gettime | gettimeofday
+      | s?rand(?:om)? | [dls]rand48 | getenv | getpid
+      | f?time | timespec_get | clock | clock_gettime | gettimeofday
       | exit | _exit | _Exit | atexit | abort
       | (?: a?(?:sin|cos|tan)h? | atan2 | sincos | exp(?:2|10|m1)? | log(?:2|10|1p|b)? | pow | sqrt | cbrt
           | hypot | ceil | floor | trunc | l{0,2}(?:round|rint) | nearbyint | fmod | fabs | fmin | fmax

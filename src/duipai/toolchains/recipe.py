@@ -17,7 +17,7 @@ from duipai.narrow import narrow_name
 from duipai.processes.base import Sandbox
 from duipai.text import decode
 from duipai.toolchains import c_family, native, sources, testlib
-from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
+from duipai.toolchains.cache import cache_root, draft_entry, find_sealed, key_of, publish, sealed
 from duipai.toolchains.confining import fitted
 from duipai.toolchains.languages import Language, fill
 from duipai.toolchains.linking import Linking, linking_for
@@ -25,7 +25,7 @@ from duipai.toolchains.program import INSIDE, Runtime
 from duipai.toolchains.tools import Tool, run_tool
 
 EXECUTABLE = "program.exe" if os.name == "nt" else "program"
-_ENTRY_VERSION = 2
+_ENTRY_VERSION = 3
 _MOST_MESSAGE_LINES = 20
 
 
@@ -58,7 +58,7 @@ class Recipe:
     sandbox: Sandbox | None = None  # in which the compiler reads the source
 
     def built(self) -> Built:
-        entry = find_entry("builds", self._key_with(self._known_includes())) or self._build()
+        entry = find_sealed("builds", self._key_with(self._known_includes())) or self._build()
         return Built(entry, Facts(**json.loads((entry / "facts.json").read_bytes())))
 
     def placeholders(self, folder: Path, copy_name: str, main: str) -> dict[str, str]:
@@ -107,17 +107,15 @@ class Recipe:
     @cached_property
     def _key(self) -> str:
         # A source that includes none of its neighbours builds the same in every folder.
-        searched = (
-            self._searched_folders if self.language.dialect and b"include" in self._quoting_lines else ()
-        )
+        searched = self._searched_folders if self._may_include_neighbours else ()
         recipe = (self.language, self.tool.identity, self.flags, self._host, self.include_folders, searched)
         manner = (self._linking, bool(self.sandbox))
         return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe, manner)
 
     @property
-    def _quoting_lines(self) -> bytes:
-        lines = self._content.replace(b"\0", b"").splitlines()
-        return b"".join(line for line in lines if b"<" not in line.partition(b'"')[0])
+    def _may_include_neighbours(self) -> bool:
+        lines = self._content.replace(b"\0", b"").splitlines() if self.language.dialect else []
+        return any(b"include" in line and b"<" not in line.partition(b'"')[0] for line in lines)
 
     @property
     def _searched_folders(self) -> list[Path]:
@@ -127,9 +125,21 @@ class Recipe:
         digests = [path.is_file() and digest_of(path) for path in includes]
         return key_of(self._key, digests) if includes else self._key
 
+    @property
+    def _includes_listing(self) -> Path:
+        return cache_root() / "includes" / self._key
+
     def _known_includes(self) -> list[Path]:
-        listing = cache_root() / "includes" / self._key
-        return [Path(name) for name in json.loads(listing.read_bytes())] if listing.exists() else []
+        try:
+            return [Path(name) for name in json.loads(self._includes_listing.read_bytes())]
+        except (OSError, ValueError):
+            return []
+
+    def _remember_includes(self, includes: Sequence[Path], draft: Path) -> None:
+        listing = draft / "includes.json"
+        listing.write_text(json.dumps([str(path) for path in includes]), encoding="utf-8")
+        self._includes_listing.parent.mkdir(exist_ok=True)
+        listing.replace(self._includes_listing)
 
     def _build(self) -> Path:
         started = time.time()
@@ -143,16 +153,20 @@ class Recipe:
             self._compile(draft, text, copy_name, main)
             facts = self._examine(draft, text, copy_name, main)
             (draft / "facts.json").write_text(json.dumps(asdict(facts)), encoding="utf-8")
-            if not (includes := [*c_family.included_files(draft), *filter(None, [self._testlib])]):
-                return publish(draft, self._key)
+            includes = [*c_family.included_files(draft), *filter(None, [self._testlib])]
             key = self._key_with(includes)
             if any(started <= path.stat().st_mtime <= time.time() for path in includes):
-                return publish(draft, key_of(key, started))  # saved during the build: good for this run only
-            listing = draft / "includes.json"
-            listing.write_text(json.dumps([str(path) for path in includes]), encoding="utf-8")
-            (cache_root() / "includes").mkdir(exist_ok=True)
-            listing.replace(cache_root() / "includes" / self._key)
-            return publish(draft, key)
+                key = key_of(key, started)  # saved during the build: good for this run only
+            elif includes:
+                self._remember_includes(includes, draft)
+            return publish(sealed(draft), key)
+
+    @property
+    def _files_are_hooked(self) -> bool:
+        """Whether every file that it opens is redirected as it runs. On macOS, file streams are not."""
+        if self.language.runtime == Runtime.NATIVE:
+            return native.CAN_PRELOAD or (self._linking.hooked and os.name == "nt")
+        return self.language.runtime == Runtime.PYTHON
 
     @property
     def _keeps_bytes(self) -> bool:
@@ -185,18 +199,14 @@ class Recipe:
         )
 
     def _attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
-        redirected = (
-            (Runtime.NATIVE, Runtime.PYTHON) if native.CAN_PRELOAD else (Runtime.PYTHON,)
-        )  # as they run
-        if self.language.runtime not in redirected:
+        if not self._files_are_hooked:
             text = sources.with_local_paths(text)
         for version in dict.fromkeys([sources.seeded(text, self.language), text]):
             yield version.encode(), self.flags
 
     def _c_attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
         content = self._content if self._keeps_bytes else text.encode()
-        # On macOS, file streams pass the hooks by.
-        if not (native.CAN_PRELOAD or (self._linking.hooked and os.name == "nt")):
+        if not self._files_are_hooked:
             content = sources.with_local_paths(content.decode("latin-1")).encode("latin-1")
         search = [word for folder in self._searched_folders for word in ("-iquote", str(folder))]
         search += [word for folder in self.include_folders for word in ("-I", str(folder))]
@@ -222,8 +232,17 @@ class Recipe:
             from duipai.toolchains.scripts import is_rewindable_python
 
             rewindable = is_rewindable_python(text)
-        chance, files = sources.mentions_chance(whole), sources.data_files_in(whole)
-        return Facts(copy_name, main, runtime, rewindable, chance, files, self._needs_stand_in, deferrable)
+        guessed_names = [] if self._files_are_hooked else sources.joined_inputs_in(whole)
+        return Facts(
+            copy_name,
+            main,
+            runtime,
+            rewindable=rewindable,
+            uses_chance=sources.mentions_chance(whole),
+            file_names=[*sources.data_files_in(whole), *guessed_names],
+            header_stood_in=self._needs_stand_in,
+            may_defer_flushes=deferrable,
+        )
 
     @property
     def _needs_stand_in(self) -> bool:

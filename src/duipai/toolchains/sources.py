@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from duipai.toolchains.languages import Language
@@ -10,6 +11,7 @@ from duipai.toolchains.languages import Language
 _STRING = r'"(?:\\.|[^"\\\n])*"?' + r"|'(?:\\.|[^'\\\n]){0,200}'"
 _COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _DATA_FILE = r"(?i:[^\x00-\x1f\"'<>|*?%{}]{0,200}[\w)]\.(?:in|inp|input|out|output|ans|ok|txt|dat|tmp|log))"
+_MOST_JOINED_NAMES = 32
 _CHANCE = r"(?i)rand|time|clock|chrono|shuffle|entropy|rdtsc|getpid|\bdate\b|instant|tick|secrets|uuid"
 
 
@@ -20,6 +22,14 @@ def mentions_chance(text: str) -> bool:
 def data_files_in(text: str) -> list[str]:
     """The paths of data files that a source spells out."""
     return list(dict.fromkeys(found[2] for found in re.finditer(rf"""(["'])({_DATA_FILE})\1""", text)))
+
+
+def joined_inputs_in(text: str) -> list[str]:
+    """The files that a source may mean by `name + ".in"`: each of its one-word strings, with that ending."""
+    endings = re.findall(r"""(?i)["'](\.inp?)["']""", text)
+    stems = re.findall(r"""["']([\w-]{1,40})["']""", text) if endings else []
+    names = (stem + ending for stem in dict.fromkeys(stems) for ending in dict.fromkeys(endings))
+    return list(islice(names, _MOST_JOINED_NAMES))
 
 
 def data_files_in_executable(content: bytes) -> list[str]:

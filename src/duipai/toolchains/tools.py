@@ -17,7 +17,7 @@ from duipai.narrow import narrow_path
 from duipai.processes.base import Launch, Sandbox
 from duipai.processes.watch import run_to_end
 from duipai.text import decode
-from duipai.toolchains.cache import draft_entry, find_entry, key_of, making_alone, publish
+from duipai.toolchains.cache import draft_entry, find_sealed, key_of, making_alone, publish, sealed
 
 _LIMITS = Limits(cpu_seconds=120, memory_bytes=4096 * MIB, output_bytes=1024 * MIB)
 _MOST_MESSAGE_BYTES = 64 << 10
@@ -51,14 +51,14 @@ class Tool:
 
     def made_once(self, kind: str, depends_on: object, make: Callable[[Path], object]) -> Path:
         """The cache entry that `make` fills the first time that this tool is asked for it."""
-        key = key_of(self.identity, depends_on)
-        if entry := find_entry(kind, key):
+        key = key_of(kind, self.identity, depends_on)
+        if entry := find_sealed(kind, key):
             return entry
         with draft_entry(kind) as draft, making_alone(key, self.stop):
-            if entry := find_entry(kind, key):
+            if entry := find_sealed(kind, key):
                 return entry
             make(draft)
-            return publish(draft, key)
+            return publish(sealed(draft), key)
 
     def accepts(self, flags: Sequence[str], dialect: str, code: str = "int main() { return 0; }") -> bool:
         """Whether this C or C++ compiler builds the code with these flags. The answer is cached."""

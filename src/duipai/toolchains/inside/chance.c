@@ -91,6 +91,16 @@ pid_t getpid(void) { return seeded && scripted ? 1 << 30 | epoch % (1 << 30) : N
 #ifdef __linux__
 #include <sys/random.h>
 
+/* The library reads the clock for these two without calling clock_gettime by name. */
+int timespec_get(struct timespec *out, int base) { return clock_gettime(CLOCK_REALTIME, out) ? 0 : base; }
+
+struct calendar_time { time_t seconds; unsigned short milliseconds; short zone, summer; };
+int ftime(struct calendar_time *out) {
+    int64_t now = nanoseconds(CLOCK_REALTIME);
+    *out = (struct calendar_time){now / SECOND, now % SECOND / 1000000};
+    return 0;
+}
+
 ssize_t getrandom(void *buffer, size_t size, unsigned flags) {
     if (!seeded) return NEXT(getrandom)(buffer, size, flags);
     for (size_t i = 0; i < size; i++) ((char *)buffer)[i] = draw();

@@ -16,7 +16,7 @@
 #define original(name) dlsym(RTLD_NEXT, name)
 #endif
 
-/* The definition that ours hides. */
+/* The definition that ours hides, or that a C program may hide with a `read` or an `access` of its own. */
 #define NEXT(name) ({ \
     static __typeof__(name) *next; \
     next ? next : (next = (__typeof__(name) *)original(#name)); })

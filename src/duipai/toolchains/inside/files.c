@@ -4,6 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#ifndef _WIN32
+#define access NEXT(access)
+#endif
+
 /* Whether the text starts, or ends, with one of the lines of an environment variable. */
 static bool listed(const char *variable, const char *text, bool at_end) {
     size_t length = strlen(text);

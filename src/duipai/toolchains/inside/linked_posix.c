@@ -11,7 +11,6 @@
 YIELD(clock);
 YIELD(open);
 YIELD(time);
-#define access NEXT(access)
 
 #include "chance.c"
 #include "files.c"

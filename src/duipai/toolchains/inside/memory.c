@@ -32,10 +32,10 @@ static bool append(struct spans *spans, char *start, char *end) {
 }
 
 static bool list_mappings(struct snapshot *snapshot) {
-    int file = open("/proc/self/maps", O_RDONLY);
+    int file = NEXT(open)("/proc/self/maps", O_RDONLY);
     char *text = snapshot->copy, *line;
-    for (ssize_t size; (size = read(file, text, 4096)) > 0;) text += size;
-    close(file);
+    for (ssize_t size; (size = NEXT(read)(file, text, 4096)) > 0;) text += size;
+    NEXT(close)(file);
     for (text = snapshot->copy; (line = strsep(&text, "\n")) && *line;) {
         char *start = (char *)strtoul(line, &line, 16), *end = (char *)strtoul(line + 1, &line, 16);
         bool is_stack = start < snapshot->stack_top && snapshot->stack_top < end;
@@ -50,7 +50,7 @@ static bool list_touched(struct snapshot *snapshot, size_t most) {
     const uint64_t present = 1ull << 63, swapped = 1ull << 62, from_file = 1ull << 61;
     size_t page = getpagesize(), total = 0;
     uint64_t entries[512];
-    int file = open("/proc/self/pagemap", O_RDONLY);
+    int file = NEXT(open)("/proc/self/pagemap", O_RDONLY);
     bool fits = file >= 0;
     snapshot->touched.count = 0;
     for (struct span *span = snapshot->writable.at; span < snapshot->writable.at + snapshot->writable.count; span++)
@@ -60,7 +60,7 @@ static bool list_touched(struct snapshot *snapshot, size_t most) {
             if (fits && entries[i % 512] & (present | swapped) && !(entries[i % 512] & from_file))
                 fits = (total += page) <= most && append(&snapshot->touched, at, at + page);
         }
-    close(file);
+    NEXT(close)(file);
     return fits;
 }
 

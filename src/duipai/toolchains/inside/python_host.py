@@ -89,11 +89,26 @@ class Chance:
         return start + now - self._started[clock]
 
 
+def connect_calendar() -> None:
+    """`datetime` reads the clock past `time`."""
+    import datetime
+
+    class Seeded(datetime.datetime):
+        @classmethod
+        def now(cls, tz: Any = None) -> Any:
+            return cls.fromtimestamp(time.time(), tz)
+
+    vars(datetime)["datetime"] = Seeded
+
+
 def load() -> CodeType:
     """The script's code, with `sys` as if the script had been started by its own name."""
     copy, sys.argv = sys.argv[1], sys.argv[2:]
     with open(copy, encoding="utf-8") as source:
-        code = compile(source.read(), sys.argv[0], "exec", dont_inherit=True)
+        text = source.read()
+    code = compile(text, sys.argv[0], "exec", dont_inherit=True)
+    if GENERATING and "datetime" in text:
+        connect_calendar()
     if "DUIPAI_LINES" in os.environ:
         from python_lines import watch  # type: ignore[import-not-found]
 

@@ -119,7 +119,7 @@ static void serve(const struct start *start, bool rewinding) {
     true_nanoseconds(CLOCK_MONOTONIC); /* binds the symbol before the snapshot */
     struct snapshot *snapshot = rewinding ? prepare_rewinding() : NULL;
     if (exchange == MAP_FAILED || (rewinding && !snapshot)) _exit(1);
-    for (char signal = 0; write(DONE, &signal, 1) == 1 && read(GO, &signal, 1) == 1;) {
+    for (char signal = 0; NEXT(write)(DONE, &signal, 1) == 1 && NEXT(read)(GO, &signal, 1) == 1;) {
         char *next = exchange + sizeof *batch;
         struct reply reply = {0};
         while (batch->finished < batch->count && !reply.status && batch->replies_end < batch->replies_limit) {
