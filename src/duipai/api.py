@@ -88,11 +88,12 @@ def contest(
 
 
 def _reported(result: StressResult, settings: Settings, html: bool) -> StressResult:
-    if result.failure:
-        from duipai.report.stress import write_log
+    if not (result.failure and result.failure.saved):
+        return result
+    from duipai.report.stress import write_log
 
-        write_log(result)
-    if result.failure and html:
+    write_log(result)
+    if html:
         from duipai.report.failure_page import write_page
         from duipai.search.exhibits import exhibits_for
 

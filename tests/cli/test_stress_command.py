@@ -113,3 +113,28 @@ def test_nothing_outlives_us(stage, ending, tmp_path):
     if ending != 9:
         assert duipai.returncode == 130 and not os.listdir(scratch)
         assert ("no failure in" in output) == (stage != "compiling")
+
+
+def test_the_replay_command_stays_on_one_line():
+    lay_out({"sol.cpp": WRONG_SOMETIMES})
+    done = run_duipai(*QUICK, env=os.environ | {"COLUMNS": "24"})
+    assert f"Replay: duipai run sol.cpp < {Path('failures/1.in')}" in done.stdout.splitlines()
+
+
+@linux_only
+@pytest.mark.parametrize("manner", [[], ["--json"]])
+def test_a_closed_pipe_is_no_failure_of_the_solution(manner):
+    lay_out()
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*DUIPAI, "-n", "5", *QUICK, *manner]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (2, b"")
+
+
+@linux_only
+def test_many_jobs_fit_a_low_limit_of_open_files():
+    lay_out()
+    command = ["sh", "-c", 'ulimit -Sn 64 && exec "$@"', "sh", *DUIPAI, "-n", "300", "-j", "12", *QUICK]
+    assert subprocess.run(command, capture_output=True, check=False).returncode == 0

@@ -243,3 +243,29 @@ def test_a_record_that_cannot_be_read_is_named(record):
     lay_out({"failures/1.in": "1 1", "failures/1.json": record})
     with pytest.raises(DuipaiError, match=r"1\.json is damaged"):
         stress()
+
+
+def test_a_failure_that_cannot_be_saved_is_still_reported():
+    lay_out({"sol.cpp": WRONG_SOMETIMES, "failures": "a file is in the way"})
+    result = stress(html=True)
+    assert result.verdict == Verdict.WA and not result.failure.saved
+    assert f"--seed {result.failure.seed}" in result.notes[0]
+
+
+def test_a_full_disk_leaves_no_half_saved_failure(monkeypatch):
+    def refuse(data, path):
+        raise OSError("No space left on device")
+
+    lay_out({"sol.cpp": WRONG_SOMETIMES})
+    monkeypatch.setattr("duipai.search.store.write_data", refuse)
+    assert "No space left" in stress().notes[0] and not os.listdir("failures")
+
+
+@pytest.mark.parametrize(
+    ("body", "hint"), [("return atoi(argv[2]);", "{seed} 100"), (DRAW_SUM + "return 1;", "return 0")]
+)
+def test_a_generator_that_fails_without_a_word_gets_a_hint(body, hint):
+    lay_out({"gen.cpp": cpp(body)})
+    with pytest.raises(BrokenProgramError) as raised:
+        stress()
+    assert hint in raised.value.hint

@@ -16,6 +16,7 @@ from duipai.processes.posix import exec_command, limits_for, read_status, spawn_
 
 _GATE, _PID, _STDIN, _LIFELINE = 3, 4, 5, 199
 _PR_SET_CHILD_SUBREAPER = 36
+_ENOUGH_FILES = 1 << 16
 _MARKER = "DUIPAI_PROCESS"
 _running: set[int] = set()
 
@@ -29,6 +30,7 @@ class LinuxProcess:
 
     def __init__(self, launch: Launch) -> None:
         _adopt_orphans()
+        _allow_many_files()
         self._marker = f"{os.getpid()}.{id(self)}"
         with ExitStack() as closing:
             gate, open_gate = os.pipe()
@@ -113,6 +115,13 @@ def has_pidfd() -> bool:
 @cache
 def _adopt_orphans() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+@cache
+def _allow_many_files() -> None:
+    """Each job holds some thirty descriptors, so the usual limit of 1,024 is too low for a large machine."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _ENOUGH_FILES)), hard))
 
 
 def _kill_on_close(reader: int, group: int) -> None:

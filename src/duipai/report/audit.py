@@ -9,7 +9,7 @@ from rich.text import Text
 from duipai.audit.findings import Check, Effort, Finding, Kind
 from duipai.i18n import _, ngettext, with_commas
 from duipai.model import Role
-from duipai.report.terminal import indented, plain, short_path
+from duipai.report.terminal import indented, note_line, plain, short_path
 from duipai.search.results import StressResult
 
 _MOST_STRETCHES = 5
@@ -24,7 +24,7 @@ def audit_report(result: StressResult) -> Group:
         *(indented(plain(_effort_line(effort, programs[effort.role]))) for effort in efforts),
         *(finding_report(finding) for finding in audit.findings if finding.kind is not Kind.NEVER_RAN),
         *(_unreached_report(unreached) if unreached else ()),
-        *(Text.assemble((_("note:"), "yellow"), " ", plain(note)) for note in audit.notes),
+        *map(note_line, audit.notes),
     )
 
 

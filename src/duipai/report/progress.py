@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from rich.console import Console
+from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
@@ -11,7 +11,7 @@ from duipai.i18n import _
 from duipai.report.audit import audit_report, finding_report
 from duipai.report.shrinking import shrinking_line
 from duipai.report.stress import lineup_report, stress_report
-from duipai.report.terminal import plain, short_path
+from duipai.report.terminal import labelled, short_path
 from duipai.search.results import Auditing, Lineup, SearchEvent, Shrinking, StressResult
 from duipai.search.tally import Summary
 from duipai.units import format_seconds
@@ -55,7 +55,7 @@ class SearchDisplay:
         """Print what has not been shown yet."""
         self._console.print(audit_report(result) if self._failure_shown else stress_report(result))
         if result.page:
-            self._console.print(Text.assemble((_("Page:"), "bold"), " ", plain(short_path(result.page))))
+            self._console.print(Group(labelled(_("Page:"), short_path(result.page))))
 
     def _status(self, line: str) -> None:
         self._live.update(

@@ -9,7 +9,7 @@ from rich.text import Text
 from duipai.i18n import _
 from duipai.model import Limits, Verdict
 from duipai.report.stress import lineup_report
-from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
+from duipai.report.terminal import indented, labelled, plain, short_path, verdict_name, verdict_style
 from duipai.search.results import Lineup
 from duipai.search.scale import ScaleEvent, ScaleResult, Timing
 from duipai.trial.verdicts import describe_ending, last_words
@@ -70,11 +70,7 @@ def scale_report(result: ScaleResult) -> Group:
     return Group(
         Text.assemble((heading, verdict_style(result.verdict)), "  ", where),
         *map(indented, (*details, *_growth(result))),
-        *(
-            [Text.assemble((_("Saved:"), "bold"), " ", plain(short_path(result.saved.input)))]
-            if result.saved
-            else []
-        ),
+        *([labelled(_("Saved:"), short_path(result.saved.input))] if result.saved else []),
     )
 
 

@@ -11,12 +11,21 @@ from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
 from duipai.report.shrinking import shrunk_from, validity_report
-from duipai.report.terminal import command_line, indented, plain, short_path, verdict_name, verdict_style
+from duipai.report.terminal import (
+    command_line,
+    indented,
+    labelled,
+    note_line,
+    plain,
+    short_path,
+    verdict_name,
+    verdict_style,
+)
 from duipai.search.results import Ending, Failure, Lineup, Origin, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
 from duipai.trial.hints import hint_for
-from duipai.trial.verdicts import describe_ending, last_words
+from duipai.trial.verdicts import describe_ending, exit_hint, last_words
 from duipai.units import format_bytes, format_seconds
 
 _INPUT_LINES = 6
@@ -38,16 +47,15 @@ def lineup_report(lineup: Lineup, *, with_seed: bool = True) -> Group:
 
 def stress_report(result: StressResult) -> Group:
     body = _failure_report(result, result.failure) if result.failure else _pass_report(result)
-    notes = (Text.assemble((_("note:"), "yellow"), " ", plain(note)) for note in result.notes)
-    return Group(*body, *notes, audit_report(result))
+    return Group(*body, *map(note_line, result.notes), audit_report(result))
 
 
 def write_log(result: StressResult) -> None:
     """Keep the report beside the saved failure, unless an earlier search has."""
     assert result.failure and result.failure.saved
-    with suppress(FileExistsError), result.failure.saved.file(".log").open("x", encoding="utf-8") as log:
+    with suppress(OSError), result.failure.saved.file(".log").open("x", encoding="utf-8") as log:
         console = Console(file=log, width=100, color_system=None, force_terminal=False, markup=False)
-        console.print(lineup_report(result.lineup), stress_report(result))
+        console.print(lineup_report(result.lineup), stress_report(result), crop=False)
 
 
 def _pass_report(result: StressResult) -> Iterator[RenderableType]:
@@ -138,8 +146,8 @@ def _evidence(failure: Failure, lineup: Lineup) -> Iterator[RenderableType]:
         yield plain(describe_ending(run, lineup.limits))
         if said := last_words(run.errors):
             yield indented(plain(said, "dim"))
-        if played and played.hint:
-            yield Text(played.hint, "yellow")
+        if hint := (played and played.hint) or exit_hint(run):
+            yield Text(hint, "yellow")
         return
     if played:
         yield plain(ruling.message or _("The interactor rejected the solution."))
@@ -164,6 +172,6 @@ def _saved_report(failure: Failure, saved: Saved, solution: str) -> Iterator[Ren
     words += ["--seed", str(failure.seed)] if failure.flaky else []
     given = saved.file(".sent") if failure.outcome.played else saved.input
     replay = f"{command_line(words)} < {command_line([short_path(given)])}"
-    yield Text.assemble((_("Saved:"), "bold"), " ", plain(", ".join(files)))
+    yield labelled(_("Saved:"), ", ".join(files))
     if given.exists():
-        yield Text.assemble((_("Replay:"), "bold"), " ", plain(replay))
+        yield labelled(_("Replay:"), replay)

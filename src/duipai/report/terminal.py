@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rich import _wrap
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
@@ -22,14 +23,29 @@ from duipai.trial.difference import escaped
 _wrap.re_word = re.compile(r"\s*[（“]?(?:[!-\u04ff]+|\S)[，。、：；？！）”…]*\s*")
 
 
+class _Console(Console):
+    def print(self, *objects: Any, crop: bool = False, **options: Any) -> None:
+        """Without cropping, so that an unbroken line is left to the terminal."""
+        super().print(*objects, crop=crop, **options)
+
+
 def new_console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def plain(text: str | Path, style: str = "") -> Text:
     """Text that may come from a user: control characters are shown, never obeyed."""
     shown = os.fspath(text).replace("\r\n", "\n").expandtabs(4)
     return Text("".join(map(escaped, shown)), style, overflow="fold")
+
+
+def labelled(label: str, text: str, style: str = "bold") -> Text:
+    """A line that is never broken, so that a path or a command in it can be copied."""
+    return Text.assemble((label, style), " ", plain(text), no_wrap=True, overflow="ignore")
+
+
+def note_line(note: str) -> Text:
+    return Text.assemble((_("note:"), "yellow"), " ", plain(note))
 
 
 @dataclass(frozen=True)
@@ -57,7 +73,7 @@ def command_line(words: list[str]) -> str:
 
 
 def error_report(error: DuipaiError) -> Group:
-    heading = Text.assemble((_("error:"), "bold red"), " ", plain(error.message))
+    heading = labelled(_("error:"), error.message, "bold red")
     details = [plain(error.evidence, "dim"), plain(error.hint)]
     return Group(heading, *(indented(detail) for detail in details if detail))
 

@@ -12,7 +12,6 @@ from duipai.model import Request, Role, Run, Verdict
 from duipai.search.concluding import saved_failure
 from duipai.search.plan import Plan
 from duipai.search.results import Auditing, Ending, Failure, OnEvent, StressResult
-from duipai.search.store import FailureStore
 from duipai.settings import Settings
 from duipai.trial.bench import Bench, Cast, Outcome
 
@@ -70,13 +69,14 @@ class Aftermath:
             result = replace(result, ending=Ending.INTERRUPTED) if interrupted else result
         outcome = _outcome_of(self.plan.cast, failure) or failure.outcome
         failure = replace(failure, outcome=outcome._replace(verdict=Verdict.UB))
-        failure = saved_failure(FailureStore(self.settings.folder), failure, finding.role)
+        notes = list(result.notes)
+        failure = saved_failure(self.settings.folder, failure, notes, finding.role)
         if finding.role is Role.SOLUTION and not result.failure:
             result, shown = replace(result, failure=failure), replace(shown, request=None)
         else:
             shown = replace(shown, request=request, saved=failure.saved.input if failure.saved else None)
         findings = tuple(shown if each is finding else each for each in result.audit.findings)
-        return replace(result, audit=replace(result.audit, findings=findings))
+        return replace(result, notes=tuple(notes), audit=replace(result.audit, findings=findings))
 
     def _shrunk(self, finding: Finding, failure: Failure) -> tuple[Finding, Failure, bool]:
         """Both on a smaller input, and whether Ctrl-C cut the work short."""

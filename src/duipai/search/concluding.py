@@ -1,7 +1,9 @@
 """What follows a confirmed failure: shrink it, and save it."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from duipai.i18n import _
 from duipai.model import Role
 from duipai.search.plan import Plan
 from duipai.search.results import Ending, Failure, OnEvent, Origin, StressResult, Validity
@@ -20,17 +22,15 @@ def concluded(
         try:
             failure, interrupted = shrink_failure(plan, failure, on_event, notes)
         except Exception:
-            saved_failure(FailureStore(settings.folder), failure)  # a fault of ours must not lose it
+            saved_failure(settings.folder, failure, notes)  # a fault of ours must not lose it
             raise
-    return replace(
-        result,
-        ending=Ending.INTERRUPTED if interrupted else Ending.FAILURE,
-        failure=saved_failure(FailureStore(settings.folder), failure),
-        notes=tuple(notes),
-    )
+    failure = saved_failure(settings.folder, failure, notes)
+    ending = Ending.INTERRUPTED if interrupted else Ending.FAILURE
+    return replace(result, ending=ending, failure=failure, notes=tuple(notes))
 
 
-def saved_failure(store: FailureStore, failure: Failure, culprit: Role = Role.SOLUTION) -> Failure:
+def saved_failure(folder: Path, failure: Failure, notes: list[str], culprit: Role = Role.SOLUTION) -> Failure:
+    """A folder that cannot be written costs the files, but not the report."""
     outcome = failure.outcome
     record = {
         "seed": failure.seed,
@@ -53,4 +53,11 @@ def saved_failure(store: FailureStore, failure: Failure, culprit: Role = Role.SO
             ".sent": transcript.sent if transcript.whole else None,
         }
     original = shrinkage.original if shrinkage else failure.input
-    return replace(failure, saved=store.save(original, files, record))
+    try:
+        return replace(failure, saved=FailureStore(folder).save(original, files, record))
+    except OSError as error:
+        note = _(
+            "The input could not be saved ({reason}). Once that is mended, --seed {seed} finds it again."
+        )
+        notes.append(note.format(reason=error, seed=failure.seed))
+        return failure

@@ -1,5 +1,7 @@
 """Where a search's inputs come from."""
 
+import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from threading import Event
@@ -20,6 +22,10 @@ from duipai.trial.verdicts import broken_by
 _SEED_STEP = 0x4F1BBCDD
 _BLANK_TRIES = 20
 GROWTH_PERIOD = 1 << 13  # tests, after which a shape's inputs start small again
+
+
+def random_seed() -> int:
+    return int.from_bytes(os.urandom(4)) % SEEDS
 
 
 def seeds_for(search_seed: int, indices: range) -> list[int]:
@@ -83,7 +89,14 @@ class ProgramGenerator:
         return _ProgramDrawing(runner)
 
     def explain(self, run: Run) -> BrokenProgramError:
-        return broken_by(Role.GENERATOR, self.ladder.program.name, run, self.ladder.limits)
+        program = self.ladder.program
+        error = broken_by(Role.GENERATOR, program.name, run, self.ladder.limits)
+        if program.arguments != ("{seed}",) or run.exceeded or not is_blank(run.output):
+            return error
+        hint = _('Its only argument is the seed. If it needs more, give them so: --gen "{name} {{seed}} 100"')
+        return BrokenProgramError(
+            error.message, f"{error.hint}\n{hint.format(name=program.name)}", error.evidence
+        )
 
     def distrust_shortcuts(self) -> bool:
         return self.ladder.step_down()
@@ -100,27 +113,38 @@ class _ProgramDrawing:
         self.runner.close()
 
 
-@dataclass(frozen=True)
-class NoGenerator:
-    """Gives empty inputs, to an interactor that draws its own."""
+class OwnGenerator(ABC):
+    """One that is no program of the user's, and so is never broken and needs nothing opened."""
 
-    follows_seed: bool
     chained = False
+
+    @abstractmethod
+    def input_for(self, seed: int) -> bytes: ...
 
     def open(self, stop: Event | None, *, fresh: bool = False) -> Drawing:
         return self
 
     def draw(self, seeds: Sequence[int]) -> list[Run]:
-        return [Run(b"", b"", 0, 0, 0, None)] * len(seeds)
+        return [Run(self.input_for(seed), b"", 0, 0, 0, None) for seed in seeds]
 
     def close(self) -> None:
-        pass
+        return
 
     def explain(self, run: Run) -> BrokenProgramError:
         raise AssertionError("every run is clean")
 
     def distrust_shortcuts(self) -> bool:
         return False
+
+
+@dataclass(frozen=True)
+class NoGenerator(OwnGenerator):
+    """Gives empty inputs, to an interactor that draws its own."""
+
+    follows_seed: bool
+
+    def input_for(self, seed: int) -> bytes:
+        return b""
 
 
 def generator_from(

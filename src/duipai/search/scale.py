@@ -1,7 +1,6 @@
 """Will it be fast enough? Time the solution on ever larger inputs."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +10,13 @@ from duipai.data import Data, digest_of, size_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.model import Request, Role, Verdict
+from duipai.search.generating import random_seed
 from duipai.search.plan import cast_of
 from duipai.search.results import Lineup
 from duipai.search.roles import Programs
 from duipai.search.sizing import Sizer, sizer_for_generator, sizer_for_shape, sizes_up_to
 from duipai.search.store import FailureStore, Saved
-from duipai.settings import SEEDS, Options, load_settings
+from duipai.settings import Options, load_settings
 from duipai.shapes.finding import shape_in
 from duipai.toolchains.builder import Builder
 from duipai.trial.bench import Bench, Breakdown, Outcome
@@ -78,7 +78,7 @@ def scale(
     sources.pop(Role.REFERENCE, None)
     names = {Role.GENERATOR: shape.source} if shape else {}
     names |= {role: source.name for role, source in sources.items()}
-    seed = int.from_bytes(os.urandom(4)) % SEEDS if settings.seed is None else settings.seed
+    seed = random_seed() if settings.seed is None else settings.seed
     lineup = Lineup(names, None, settings.limits(), seed)
     on_event(lineup)
 

@@ -1,15 +1,12 @@
 """`input.shape` as a generator: the smallest inputs first, then as large as the reference can take."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import isqrt
-from threading import Event
 
-from duipai.errors import BrokenProgramError
-from duipai.model import Request, Run
+from duipai.model import Request
 from duipai.runners.ladder import Ladder
-from duipai.search.generating import GROWTH_PERIOD, Drawing, place_in_period
+from duipai.search.generating import GROWTH_PERIOD, OwnGenerator, place_in_period
 from duipai.shapes.generating import generate
 from duipai.shapes.model import Shape
 
@@ -20,32 +17,19 @@ _PATIENCE_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class ShapeGenerator:
+class ShapeGenerator(OwnGenerator):
     shape: Shape
     largest_size: int
-    chained = False
     follows_seed = True
 
-    def open(self, stop: Event | None, *, fresh: bool = False) -> Drawing:
-        return self
-
-    def draw(self, seeds: Sequence[int]) -> list[Run]:
-        return [Run(generate(self.shape, seed, self._size(seed)), b"", 0, 0, 0, None) for seed in seeds]
+    def input_for(self, seed: int) -> bytes:
+        return generate(self.shape, seed, self._size(seed))
 
     def _size(self, seed: int) -> int:
         place = place_in_period(seed)
         if place < GROWTH_PERIOD // 8:
             return min(1 + isqrt(place // 4), self.largest_size)
         return max(4, self.largest_size >> place % 4)
-
-    def close(self) -> None:
-        pass
-
-    def explain(self, run: Run) -> BrokenProgramError:
-        raise AssertionError("every run is clean")
-
-    def distrust_shortcuts(self) -> bool:
-        return False
 
 
 def generator_for(shape: Shape, reference: Ladder | None) -> ShapeGenerator:

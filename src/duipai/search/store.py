@@ -71,9 +71,14 @@ class FailureStore:
         }
         if original is not shown and original != shown:
             contents[".in.original"] = original
-        for ending, content in contents.items():
-            if content is not None:
-                write_data(content, saved.file(ending))
+        try:
+            for ending, content in contents.items():
+                if content is not None:
+                    write_data(content, saved.file(ending))
+        except BaseException:  # a later search would take half an input for a test
+            for ending in contents:
+                saved.file(ending).unlink(missing_ok=True)
+            raise
         return saved
 
     def _claim_number(self) -> Saved:

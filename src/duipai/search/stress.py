@@ -1,6 +1,5 @@
 """The main job: test the solution on new inputs until one shows it wrong."""
 
-import os
 import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
@@ -14,7 +13,7 @@ from duipai.model import Request, Role
 from duipai.search.auditing import Aftermath
 from duipai.search.concluding import concluded
 from duipai.search.confirming import Confirming
-from duipai.search.generating import GROWTH_PERIOD, NoGenerator
+from duipai.search.generating import GROWTH_PERIOD, NoGenerator, random_seed
 from duipai.search.plan import Plan, comparison_for, find_sources, make_plan
 from duipai.search.replaying import replay
 from duipai.search.results import Ending, Failure, Lineup, OnEvent, StressResult
@@ -43,7 +42,7 @@ def search(settings: Settings, on_event: OnEvent) -> StressResult:
 
 def lineup_of(settings: Settings, sources: Mapping[Role, Source]) -> Lineup:
     names = {role: source.name for role, source in sources.items()}
-    seed = int.from_bytes(os.urandom(4)) % SEEDS
+    seed = random_seed()
     if shape := shape_file(settings.folder):
         if Role.GENERATOR in names:
             names.setdefault(Role.VALIDATOR, shape.name)

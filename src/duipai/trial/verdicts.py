@@ -72,13 +72,20 @@ def _meaning_of(crash: str) -> str | None:
     }.get(_AS_SIGNAL.get(crash, crash))
 
 
+def exit_hint(run: Run) -> str | None:
+    """For a program that gave no reason for its exit code, as one with `void main` does."""
+    if run.exit_code and not (run.crash or run.exceeded or run.errors):
+        return _("Any exit code but 0 is a failure: main has to return 0.")
+    return None
+
+
 def broken_by(role: Role, name: str, run: Run, limits: Limits) -> BrokenProgramError:
     """The error for a trusted program that did not end cleanly."""
     message = _("The {role} {name} failed.").format(role=role.word, name=name)
-    too_slow = role is Role.REFERENCE and run.exceeded
-    hint = (
-        _("Mend it, or have the generator make smaller inputs.") if too_slow else _("Mend it, and run again.")
-    )
+    if role is Role.REFERENCE and run.exceeded:
+        hint = _("Mend it, or have the generator make smaller inputs.")
+    else:
+        hint = exit_hint(run) or _("Mend it, and run again.")
     return BrokenProgramError(f"{message} {describe_ending(run, limits)}", hint, last_words(run.errors))
 
 
