@@ -181,3 +181,76 @@ class UnionSizes(Problem):
                 joined = group[u] + group[other[0]]
                 group |= dict.fromkeys(joined, joined)
         return answers
+
+
+class Chores(Problem):
+    """Each row is its number, a time, and earlier chores up to a 0. Bug: it waits only for the last."""
+
+    smallest = "3/1 2 0/2 1 0/3 1 1 2 0"
+
+    def generate(self, r):
+        n = r.randint(15, 30)
+        earlier = [r.sample(range(1, i), r.randint(0, min(3, i - 1))) for i in range(1, n + 1)]
+        return [n, *((i, r.randint(1, 100), *each, 0) for i, each in enumerate(earlier, 1))]
+
+    def read(self, t):
+        chores = []
+        for i in range(1, t.num(1) + 1):
+            t.num(i, i)
+            chores.append((t.num(1, 100), list(iter(lambda i=i: t.num(0, i - 1), 0))))
+        return [chores]
+
+    def solve(self, bug, chores):
+        done = [0]
+        for time, earlier in chores:
+            done.append(time + max((done[each] for each in (earlier[-1:] if bug else earlier)), default=0))
+        return max(done)
+
+
+class Descendants(Problem):
+    """Row i lists whom i comes before, up to a 0. Bug: a second mention of somebody is not counted."""
+
+    smallest = "3/3 0/3 0/0"
+
+    def generate(self, r):
+        n = r.randint(15, 30)
+        return [
+            n,
+            *((*r.sample(range(i + 1, n + 1), r.randint(0, min(3, n - i))), 0) for i in range(1, n + 1)),
+        ]
+
+    def read(self, t):
+        n = t.num(1)
+        lists = [list(iter(lambda: t.num(0, n), 0)) for _ in range(n)]
+        t.need(all(len(set(each)) == len(each) and i not in each for i, each in enumerate(lists, 1)))
+        return [lists]
+
+    def solve(self, bug, lists):
+        named = [each for row in lists for each in row]
+        return len(set(named) if bug else named)
+
+
+class Messages(Problem):
+    """Everybody tells one other person. Bug: only a cycle that the first person leads to is found."""
+
+    smallest = "5/2 3 1 5 4"
+
+    def generate(self, r):
+        n = r.randint(30, 60)
+        return [n, [(i + r.randrange(n - 1)) % n + 1 for i in range(1, n + 1)]]
+
+    def read(self, t):
+        n = t.num(2)
+        told = t.nums(n, 1, n)
+        t.need(all(each != i for i, each in enumerate(told, 1)))
+        return [told]
+
+    def solve(self, bug, told):
+        def cycle_from(person):
+            trail = []
+            while person not in trail:
+                trail.append(person)
+                person = told[person - 1]
+            return len(trail) - trail.index(person)
+
+        return min(map(cycle_from, [1] if bug else range(1, len(told) + 1)))

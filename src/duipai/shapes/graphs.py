@@ -1,13 +1,12 @@
 """Random edges, on the vertices 0 to n-1, that obey a set of graph rules."""
 
 from collections.abc import Iterable, Set
+from itertools import repeat
 from random import Random
-from typing import TypeVar
 
 from duipai.shapes.spreads import uniform
 
 Edge = tuple[int, int]
-_Item = TypeVar("_Item")
 
 
 def edge_range(vertices: int, rules: Set[str]) -> tuple[int, int | None]:
@@ -28,7 +27,7 @@ def _loopless(rules: Set[str]) -> bool:
     return bool(rules & {"simple", "acyclic", "loopless"})
 
 
-def random_edges(rng: Random, vertices: int, count: int, rules: Set[str]) -> list[Edge]:
+def random_edges(rng: Random, vertices: int, count: int, rules: Set[str]) -> Iterable[Edge]:
     """With `rooted`, a tree's edges lead away from vertex 0, and the k-th of them to vertex k."""
     spanning = rules & {"tree", "forest", "connected", "reachable"}
     edges = _tree(rng, vertices)[:count] if spanning else []
@@ -36,19 +35,23 @@ def random_edges(rng: Random, vertices: int, count: int, rules: Set[str]) -> lis
         edges = _filled(rng, vertices, count, edges, rules)
     if "rooted" in rules:
         return edges
-    edges = _shuffled(rng, edges)
-    if "ordered" in rules:
-        return edges
-    label = list(range(vertices)) if "reachable" in rules else _shuffled(rng, range(vertices))
-    if rules & {"acyclic", "reachable"} or ("distinct" in rules and "simple" not in rules):
-        return [(label[u], label[v]) for u, v in edges]
+    label = range(vertices) if rules & {"ordered", "reachable"} else _shuffled(rng, range(vertices))
+    directed = rules & {"ordered", "acyclic", "reachable"} or ("distinct" in rules and "simple" not in rules)
     random = rng.random
-    return [(label[u], label[v]) if random() < 0.5 else (label[v], label[u]) for u, v in edges]
+    packed = [  # one number for each edge, since so many tuples would keep the garbage collector busy
+        label[u] * vertices + label[v] if directed or random() < 0.5 else label[v] * vertices + label[u]
+        for u, v in edges
+    ]
+    return map(divmod, _shuffled(rng, packed), repeat(vertices))
 
 
-def _shuffled(rng: Random, items: Iterable[_Item]) -> list[_Item]:
-    random = rng.random
-    return sorted(items, key=lambda _item: random())  # twice as fast as rng.shuffle
+def _shuffled(rng: Random, numbers: Iterable[int]) -> list[int]:
+    """More than twice as fast as `rng.shuffle`."""
+    shuffled, random = list(numbers), rng.random
+    for here in range(1, len(shuffled)):
+        there = int(random() * (here + 1))
+        shuffled[here], shuffled[there] = shuffled[there], shuffled[here]
+    return shuffled
 
 
 def _tree(rng: Random, vertices: int) -> list[Edge]:

@@ -243,8 +243,8 @@ class Plan:
         vertices = max(self.domains[name].high for name in pair) - low + 1
         self._require(rule, *edge_range(vertices, wanted))
         edges = random_edges(self.rng, vertices, self.count, wanted)
-        self.codes[start] = [low + vertex for vertex, _end in edges]
-        self.codes[end] = [low + vertex for _start, vertex in edges]
+        ends = [low + vertex for edge in edges for vertex in edge]
+        self.codes[start], self.codes[end] = ends[::2], ends[1::2]
 
     @staticmethod
     def _leads(start: str, end: str, rules: list[Call], wanted: set[str]) -> set[str]:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from operator import le
 from typing import Any, NamedTuple
@@ -12,7 +13,8 @@ from duipai.shapes.model import Block, Field, Line, Number, OneOf, Pick, Repeat,
 from duipai.shapes.printing import format_expression
 from duipai.shapes.records import ENCODING, Record, as_rows, holds
 
-INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")
+_INTEGERS = re.compile(f"(?:(?:{_INTEGER.pattern}) )*+")
 REAL = re.compile(r"-?(?:0|[1-9][0-9]{0,999})(?:\.([0-9]{1,99}))?")
 _TOKEN = re.compile(r"[^ \t]+")
 _MOST_SHOWN = 40
@@ -61,6 +63,14 @@ def violation_of(shape: Shape, data: bytes) -> str | None:
     except Violation as violation:
         return str(violation)
     return None
+
+
+def are_integers(tokens: Iterable[str]) -> bool:
+    return bool(_INTEGERS.fullmatch(" ".join([*tokens, ""])))
+
+
+def _integers(kind: Number, tokens: Sequence[str]) -> list[int] | None:
+    return list(map(int, tokens)) if not kind.decimals and are_integers(tokens) else None
 
 
 class _Reader:
@@ -129,13 +139,8 @@ class _Reader:
         index, first = repeat.count.index, repeat.count.first
         columns = {index: list(range(first, first + height))} if index else {}
         for field, tokens in zip(fields, zip(*lines, strict=True), strict=True):
-            if (
-                not isinstance(field.kind, Number)
-                or field.kind.decimals
-                or not all(map(INTEGER.fullmatch, tokens))
-            ):
+            if not (isinstance(field.kind, Number) and (values := _integers(field.kind, tokens))):
                 return None
-            values = list(map(int, tokens))
             lows, highs = (evaluate_by_rows(end, scope, columns) for end in field.kind.span)
             if not (all(map(le, lows, values)) and all(map(le, values, highs))):
                 return None
@@ -169,8 +174,7 @@ class _Reader:
                 self._value(field, token, scope | {count.index: position})
                 for position, token in enumerate(tokens, count.first)
             ]
-        if isinstance(kind, Number) and not kind.decimals and tokens and all(map(INTEGER.fullmatch, tokens)):
-            values = list(map(int, tokens))
+        if isinstance(kind, Number) and (values := _integers(kind, tokens)):
             self._within(field.name, min(values), kind.span, scope)
             self._within(field.name, max(values), kind.span, scope)
             return values
@@ -187,7 +191,7 @@ class _Reader:
             self._within(f"len({field.name})", len(token), kind.length, scope)
             return token
         value: int | Decimal
-        if not kind.decimals and INTEGER.fullmatch(token):
+        if not kind.decimals and _INTEGER.fullmatch(token):
             value = int(token)
         elif kind.decimals and (match := REAL.fullmatch(token)) and len(match[1] or "") <= kind.decimals:
             value = Decimal(token)

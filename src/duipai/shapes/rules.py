@@ -42,15 +42,15 @@ def _in_order(compare: Callable[[Any, Any], bool]) -> Callable[..., bool]:
 def _joins(starts: Column, ends: Column) -> int:
     """How many of the edges join two components."""
     leader: dict[int, int] = {}
-
-    def find(vertex: int) -> int:
-        while (above := leader.get(vertex)) is not None:
-            leader[vertex] = vertex = leader.get(above, above)
-        return vertex
-
-    for start, end in zip(map(find, starts), map(find, ends), strict=False):
-        if start != end:
-            leader[end] = start
+    above = leader.get
+    # Union-find with path halving, written out since it is most of the time for a large tree.
+    for u, v in zip(starts, ends, strict=False):
+        while (up := above(u)) is not None:
+            leader[u] = u = above(up, up)
+        while (up := above(v)) is not None:
+            leader[v] = v = above(up, up)
+        if u != v:
+            leader[v] = u
     return len(leader)
 
 

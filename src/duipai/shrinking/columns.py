@@ -1,6 +1,6 @@
 """Edit all the values of a name as one flat list, wherever in the record they stand."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
@@ -15,15 +15,17 @@ def cells_of(record: Record, field: Field) -> list[Any]:
 
 
 def with_cells(record: Record, field: Field, cells: list[Any]) -> Record:
-    return _refilled(record, field, iter(cells))
+    fresh = iter(cells)
 
-
-def _refilled(record: Record, field: Field, cells: Iterator[Any]) -> Record:
     def refill(old: Any) -> Any:
-        return "".join(islice(cells, len(old))) if isinstance(field.kind, Text) else next(cells)
+        return "".join(islice(fresh, len(old))) if isinstance(field.kind, Text) else next(fresh)
 
-    if field.name in record:
-        old = record[field.name]
-        return record | {field.name: list(map(refill, old)) if field.count else refill(old)}
+    return edited(record, field.name, lambda old: list(map(refill, old)) if field.count else refill(old))
+
+
+def edited(record: Record, name: str, edit: Callable[[Any], Any]) -> Record:
+    """The record with the edit applied to each occurrence of the name, in input order."""
+    if name in record:
+        return record | {name: edit(record[name])}
     tables = {key: rows for key, rows in record.items() if key[0] == "*"}
-    return record | {key: [_refilled(row, field, cells) for row in rows] for key, rows in tables.items()}
+    return record | {key: [edited(row, name, edit) for row in rows] for key, rows in tables.items()}

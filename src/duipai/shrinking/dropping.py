@@ -7,9 +7,11 @@ from itertools import combinations, islice
 from duipai.shapes.model import Text
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.records import Record, column
-from duipai.shrinking.lowering import HUGE, change, filled
+from duipai.shrinking.columns import edited
+from duipai.shrinking.dimensions import Dimension, mentioned
+from duipai.shrinking.lowering import HUGE, change, filled, number_groups
 from duipai.shrinking.reducer import Move, Reducer
-from duipai.shrinking.removal import Dimension, Pointing, mentioned, without
+from duipai.shrinking.removal import Pointing, pointings, without
 
 _MOST_FOR_PAIRS = 14
 _MOST_COMPENSATED = 6
@@ -45,8 +47,7 @@ def drop_pairs(reducer: Reducer) -> bool:
 
 def drop_and_compensate(reducer: Reducer) -> bool:
     """Make the other values as large as they can be, for an overflow that needs a large total."""
-    numbers = reducer.plain_numbers
-    groups = [numbers, *([field] for field in numbers if len(numbers) > 1)]
+    groups = number_groups(reducer)
     return reducer.attempt(
         partial(_then, partial(change, group, how), removal)
         for dimension in islice(reducer.dimensions(), _MOST_COMPENSATED)
@@ -79,17 +80,12 @@ def drop_letters(reducer: Reducer) -> bool:
 
 
 def _shorten_word(name: str, word: str, shorter: str, record: Record) -> Record:
-    if name in record:
-        return record | {name: [shorter if each == word else each for each in record[name]]}
-    tables = {key: rows for key, rows in record.items() if key[0] == "*"}
-    return record | {
-        key: [_shorten_word(name, word, shorter, row) for row in rows] for key, rows in tables.items()
-    }
+    return edited(record, name, lambda words: [shorter if each == word else each for each in words])
 
 
 def removals(pointers: Pointers, dimension: Dimension, gone: Iterable[int]) -> Iterator[Move]:
     """Each way to drop these positions."""
-    for pointing in Pointing if pointers.into(dimension.size) else (Pointing.CUT,):
+    for pointing in pointings(dimension, pointers):
         yield partial(_remove, pointers, dimension, frozenset(gone), pointing)
 
 

@@ -19,8 +19,7 @@ _MOST_TRIED_IN_TURN = 200
 
 def lower_together(reducer: Reducer) -> bool:
     """Change whole columns in ways that keep their order and their ties."""
-    numbers = reducer.plain_numbers
-    groups = [numbers, *([field] for field in numbers if len(numbers) > 1)]
+    groups = number_groups(reducer)
     for size in sorted(reducer.shape.sizes - reducer.shape.counters):
         names = {size, *reducer.pointers.into(size)}
         groups.append([field for field in reducer.fields if field.name in names])
@@ -36,6 +35,12 @@ def lower_together(reducer: Reducer) -> bool:
     return reducer.attempt(
         [*flattened, *(partial(change, group, how) for group in groups for how in changes)]
     )
+
+
+def number_groups(reducer: Reducer) -> list[list[Field]]:
+    """The plain numbers all together, then each on its own."""
+    numbers = reducer.plain_numbers
+    return [numbers, *([field] for field in numbers if len(numbers) > 1)]
 
 
 def lower_equal_values(reducer: Reducer) -> bool:

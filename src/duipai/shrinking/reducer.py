@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from duipai.shapes.model import Field, Number, OneOf, Pick, Shape, all_fields, all_repeats
+from duipai.shapes.model import Field, Number, OneOf, Pick, Shape, all_blocks, all_fields
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.records import Record
+from duipai.shrinking.dimensions import Dimension, dimensions
 from duipai.shrinking.gate import Candidate, Gate
-from duipai.shrinking.removal import Dimension, dimensions
 
 # An edit. It may be tried on a later record than it was made for, and gives None where it no longer applies.
 Move = Callable[[Record], Record | None]
@@ -25,10 +25,8 @@ class Reducer:
         self.current = start
         self.on_step = on_step
         self.pointers = Pointers(shape.body)
-        codes = {
-            each.code_name for r in all_repeats(shape.body) for each in r.body if isinstance(each, OneOf)
-        }
-        codes |= {each.code_name for each in shape.body if isinstance(each, OneOf)}
+        statements = (each for block in all_blocks(shape.body) for each in block)
+        codes = {each.code_name for each in statements if isinstance(each, OneOf)}
         fields = {field.name: field for field in all_fields(shape.body)}
         # What can change without changing the layout.
         self.fields = [

@@ -7,15 +7,25 @@ the edges at a lost vertex are cut or contracted, and the counts of what vanishe
 from collections.abc import Iterator, Sequence, Set
 from enum import Enum, auto
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
-from duipai.shapes.expressions import Call, Expr, call, evaluate, split_offset
-from duipai.shapes.model import Block, Field, Number, Repeat, Rule, Span, Text, conditions_of, own_fields
+from duipai.shapes.expressions import Call, call, split_offset
+from duipai.shapes.model import (
+    Block,
+    Field,
+    Line,
+    Number,
+    Repeat,
+    Rule,
+    Span,
+    Text,
+    conditions_of,
+    own_fields,
+)
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.records import Record, column, line_of
 from duipai.shapes.rules import GRAPH_RULES, successors
-
-Path = tuple[tuple[str, int], ...]  # the key and the row of each repeat on the way down to a record
+from duipai.shrinking.dimensions import Dimension
 
 
 class Pointing(Enum):
@@ -24,49 +34,6 @@ class Pointing(Enum):
     CUT = auto()  # its row goes too
     MERGE = auto()  # it moves to a neighbour
     KEEP = auto()  # it was a plain number after all, and stays
-
-
-class Dimension(NamedTuple):
-    """One size of one block in a record."""
-
-    path: Path
-    block: Block
-    size: Expr
-
-    def record_in(self, root: Record) -> Record | None:
-        for key, row in self.path:
-            if row >= len(root[key]):
-                return None
-            root = root[key][row]
-        return root
-
-    def length_in(self, root: Record) -> int:
-        """0 if an earlier removal took the whole block."""
-        try:
-            return int(evaluate(self.size, self.record_in(root) or {}))
-        except KeyError:
-            return 0
-
-
-def dimensions(block: Block, record: Record, pointers: Pointers, path: Path = ()) -> Iterator[Dimension]:
-    """Outer ones first and, within a block, later ones first: queries go before what they ask about."""
-    repeats = [each for each in block if isinstance(each, Repeat)]
-    sizes: list[Expr] = [call("len", each.key) for each in repeats if each.count.span.exact is None]
-    for field in reversed(list(own_fields(block))):
-        if field.name in record and (size := _own_size(field, pointers)):
-            sizes.append(size)
-    yield from (Dimension(path, block, size) for size in sizes)
-    for repeat in repeats:
-        if not repeat.plain_line or any(_own_size(field, pointers) for field in repeat.fields.values()):
-            for position, row in enumerate(record[repeat.key]):
-                yield from dimensions(repeat.body, row, pointers, (*path, (repeat.key, position)))
-
-
-def _own_size(field: Field, pointers: Pointers) -> Expr | None:
-    span = field.length
-    if span and span.exact is None:
-        return call("len", field.name)
-    return field.name if field.name in pointers.sizes else None
 
 
 def without(
@@ -83,10 +50,17 @@ def without(
     return record | {dimension.size: len(removal.kept)} if isinstance(dimension.size, str) else record
 
 
-def mentioned(root: Record, dimension: Dimension, pointers: Pointers) -> set[int]:
-    """The positions that some value points at."""
-    record, base = dimension.record_in(root) or {}, pointers.base.get(dimension.size, 1)
-    return {value - base for name in pointers.into(dimension.size) for value in column(record, name)}
+def pointings(dimension: Dimension, pointers: Pointers) -> list[Pointing]:
+    """Those that give different results. Each costs a pass over the whole input."""
+    names, graph = pointers.into(dimension.size), _graph_rules(dimension, pointers)
+    if not names or any(rule.function == "tree" and names == set(rule.arguments) for rule in graph):
+        return [Pointing.CUT]
+    return [Pointing.CUT, Pointing.MERGE] if graph else list(Pointing)
+
+
+def _graph_rules(dimension: Dimension, pointers: Pointers) -> list[Call]:
+    names, rules = pointers.into(dimension.size), conditions_of(dimension.block)
+    return [rule for rule in rules if rule.function in GRAPH_RULES and set(rule.arguments[:2]) <= names]
 
 
 class _Removal:
@@ -101,9 +75,7 @@ class _Removal:
         self.names = pointers.into(self.size)
         self.base = pointers.base.get(self.size, 1)
         rules = conditions_of(dimension.block)
-        self.graph = [
-            rule for rule in rules if rule.function in GRAPH_RULES and set(rule.arguments[:2]) <= self.names
-        ]
+        self.graph = _graph_rules(dimension, pointers)
         self.distinct = {
             rule.arguments for rule in rules if rule.function in ("distinct", "increasing", "simple")
         }
@@ -120,8 +92,7 @@ class _Removal:
                 [value - self.base for value in column(record, str(name))]
                 for name in self.graph[0].arguments[:2]
             )
-            edges = list(zip(*ends, strict=True))
-            return self._nearest_kept(edges + [(v, u) for u, v in edges])
+            return self._nearest_kept(*ends)
         for rule in conditions_of(block):
             if rule.function == "children" and rule.arguments[0] in self.names:
                 self.is_linked = True
@@ -135,8 +106,8 @@ class _Removal:
                 return self._next_kept({at - offset: value - self.base for at, value in enumerate(values)})
         return {}
 
-    def _nearest_kept(self, arcs: list[tuple[int, int]]) -> dict[int, int]:
-        neighbours, heirs = successors(arcs), dict[int, int]()
+    def _nearest_kept(self, starts: list[int], ends: list[int]) -> dict[int, int]:
+        neighbours, heirs = successors(zip(starts + ends, ends + starts, strict=True)), dict[int, int]()
         for root in self.kept:
             waiting = [] if root in heirs else [root]
             heirs.setdefault(root, root)
@@ -191,17 +162,17 @@ class _Removal:
             if isinstance(statement, Repeat):
                 record[statement.key] = self._rows(statement, old[statement.key], record)
             elif not isinstance(statement, Rule):
-                fields = line_of(statement, old).fields
-                for field in fields:
+                line = line_of(statement, old)
+                for field in line.fields:
                     if field.count or isinstance(field.kind, Text):
                         record[field.name] = self._sequence(field, old[field.name], record)
                     elif field.name in self.names and self.kept:
-                        opens = any(field.name in later.needs for later in fields)
+                        opens = _opens_range(field.name, line)
                         record[field.name] = self._pointer(old[field.name], opens, in_row)
         return record
 
     def _pointer(self, value: int, opens_range: bool, in_row: bool) -> int:
-        if self.pointing is Pointing.KEEP and not self.graph:
+        if self.pointing is Pointing.KEEP:
             return value
         if self.pointing is Pointing.MERGE and not (in_row or self.graph or self.is_linked):
             return value - len(self.gone)  # a parameter such as k falls together with n
@@ -223,7 +194,7 @@ class _Removal:
             shorter = [value for value in items if not self._is_lost(value)]
             _recount(record, span, len(shorter))
         values = items if shorter is None else shorter
-        if self.pointing is not Pointing.KEEP or self.graph:
+        if self.pointing is not Pointing.KEEP:
             return list(map(self._renumbered, values))
         return _ranks(values, self.base) if is_permutation else values
 
@@ -236,12 +207,10 @@ class _Removal:
             rows = [
                 row for row in rows if not any(name in row and self._is_lost(row[name]) for name in pointing)
             ]
-        if (
-            pointing
-            or not repeat.plain_line
-            or any(isinstance(each.kind, Text) for each in repeat.fields.values())
-        ):
+        if not repeat.plain_line or any(isinstance(each.kind, Text) for each in repeat.fields.values()):
             rows = [self.block(repeat.body, row, in_row=True) for row in rows]
+        elif pointing and self.kept:
+            rows = self._repointed(rows, repeat.plain_line, pointing)
         if own is None and edges:
             rows = self._proper_edges(repeat, rows, edges)
         if own is None:
@@ -250,6 +219,15 @@ class _Removal:
             for name in (name for name in pointing if (name,) in self.distinct):
                 ranks = _ranks([row[name] for row in rows], self.base)
                 rows = [row | {name: rank} for row, rank in zip(rows, ranks, strict=True)]
+        return rows
+
+    def _repointed(self, rows: list[Record], line: Line, names: list[str]) -> list[Record]:
+        """A table of numbers, by columns for speed."""
+        rows = list(map(dict, rows))
+        for name in names:
+            opens = _opens_range(name, line)
+            for row in rows:
+                row[name] = self._pointer(row[name], opens, in_row=True)
         return rows
 
     def _proper_edges(self, repeat: Repeat, rows: list[Record], rule: Call) -> list[Record]:
@@ -264,6 +242,10 @@ class _Removal:
                 key = frozenset((u, v)) if (start, end) in self.distinct else position
                 edges.setdefault(key, row | {start: v, end: u} if ordered and u > v else row)
         return list(edges.values())
+
+
+def _opens_range(name: str, line: Line) -> bool:
+    return any(name in later.needs for later in line.fields)
 
 
 def _lists(block: Block) -> Iterator[tuple[str, Span]]:

@@ -26,8 +26,10 @@ _CAUTIONS = (
     Caution(least_size=2, loose_sizes=True, loose_parameters=True),
     Caution(loose_parameters=True),
 )
+# About one short line. That much padding is easily read past, while an illegal input sends its reader after
+# a bug that is not there. Larger savings come from grids and tables, which seldom have a minimum above 1.
 _TOKENS_FOR_CAUTION = 4
-_BYTES_FOR_CAUTION = 24
+_BYTES_FOR_CAUTION = 24  # for strings, which are one token at any length
 _SEEDS_IN_A_BATCH = 32
 _FEW_TOKENS = 30
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from duipai.shapes.expressions import Call, Expr, call, names_in, split_offset
-from duipai.shapes.learning.evidence import Evidence, index_name, table_name
+from duipai.shapes.learning.evidence import Evidence, index_name, position_name, table_name
 from duipai.shapes.learning.table_laws import graph_laws, operation_laws, pair_laws, path_laws
 from duipai.shapes.learning.text_laws import grid_laws, string_laws
 from duipai.shapes.learning.trials import LEAST_EVIDENCE, Trials, literal
@@ -29,6 +29,7 @@ from duipai.shapes.rules import RULES, cells
 
 _LOOPLESS = ("tree", "forest", "simple", "acyclic")
 _LEAST_POINTS = 500
+_LEAST_LISTS = 10
 
 
 class LawLearner:
@@ -87,7 +88,28 @@ class _BlockLaws:
         inner = _BlockLaws(self.learner, self.learner.trials_inside(repeat), self.pointers, self.careful)
         implied = [Rule(call("!=", *law.arguments)) for law in outer if law.function in _LOOPLESS]
         body = tuple(each for each in inner.learn(repeat.body) if each not in implied)
+        is_tree = any(law.function in ("tree", "children") for law in outer)
+        if not is_tree and (others := list(self._other_rows(repeat, inner.trials))):
+            return Repeat(replace(repeat.count, index=position_name(repeat)), (*body, *map(Rule, others)))
         return Repeat(self._indexed(repeat.count, repeat.fields.values(), outer), body)
+
+    def _other_rows(self, repeat: Repeat, rows: Trials) -> Iterator[Call]:
+        """Row i speaks of vertex i, and never names that one."""
+        for field in repeat.fields.values():
+            if self._may_name_itself(field, repeat.count) and self.pointers.base[repeat.count.span.high] == 1:
+                yield from rows.first_true(call("!=", field.name, position_name(repeat)))
+
+    def _other_places(self, array: Field, count: Count) -> Iterator[Call]:
+        """No value of the array stands at its own position."""
+        if self._may_name_itself(array, count):
+            first, lists = self._first_vertex(count), self.trials.columns(array.name)
+            if all(value != position for each in lists for position, value in enumerate(each, first)):
+                yield call("!=", array.name, count.index or index_name(array))
+
+    def _may_name_itself(self, field: Field, count: Count) -> bool:
+        """Whether chance would have put a value at its own position, as it does about once in each list."""
+        is_link = self.pointers.size_of.get(field.name) == count.span.high and count.index not in field.needs
+        return is_link and len(self.trials.records) >= _LEAST_LISTS
 
     def _within_line(self, line: Line) -> Iterator[Call]:
         numbers = [each for each in line.fields if isinstance(each.kind, Number) and not each.count]
@@ -108,7 +130,9 @@ class _BlockLaws:
     def _field(self, field: Field) -> Iterator[Call]:
         kind = field.kind
         if field.count:
-            yield from self._sequence(field, field.count)
+            yield from (laws := list(self._sequence(field, field.count)))
+            if all(law.function != "tree" for law in laws):
+                yield from self._other_places(field, field.count)
             self.arrays += [field] if isinstance(kind, Number) else []
         elif isinstance(kind, Text) and kind.length.exact != 1:
             yield from self._order(field, letters=True) or string_laws(self.trials, field.name, kind)
@@ -150,7 +174,7 @@ class _BlockLaws:
         different = set(self.trials.values(field))
         if len(different) < 2:
             return
-        yield from self._fixed_ends(field)
+        yield from self._fixed_ends(field, count)
         yield from self._among(field) or self._within_total(field)
         size, offset = split_offset(count.span.high)
         if not order and self.pointers.size_of.get(field.name) == size and offset in (0, -1):
@@ -159,10 +183,10 @@ class _BlockLaws:
             if min(different) <= 0 and not offset:
                 yield from self.trials.first_true(call("=", call("count", field.name, min(different)), 1))
 
-    def _fixed_ends(self, field: Field) -> Iterator[Call]:
+    def _fixed_ends(self, field: Field, count: Count) -> Iterator[Call]:
         """Positions that start at 0, or a list that a 0 closes."""
         columns = [each for each in self.trials.columns(field.name) if each]
-        if len(columns) >= 20 and not field.needs - self.pointers.sizes:
+        if len(columns) >= 20 and (count.span.exact is None or field.needs <= self.pointers.sizes):
             for end, position in (("first", 0), ("last", -1)):
                 if (mark := columns[0][position]) in (-1, 0) and self.trials.true(
                     call("=", call(end, field.name), mark)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from duipai.shapes.expressions import Expr, Scope, evaluate
 from duipai.shapes.model import Count, Field, Kind, Line, Number, Span, Text
-from duipai.shapes.reading import INTEGER, REAL
+from duipai.shapes.reading import REAL, are_integers
 
 Guesses = Sequence[tuple[Expr, float]]
 
@@ -13,6 +13,7 @@ ANY_LENGTH = Span(0, 10**18)
 _ANY_NUMBER = Span(-(10**40), 10**40)
 _ANY_LETTER = "".join(map(chr, range(256)))
 _MOST_FIELDS = 8
+_MOST_LEADING = 3  # single values before an array on its line
 _MOST_DIGITS = 19  # longer numbers are read as strings by the programs too
 
 
@@ -29,13 +30,20 @@ def explain_lines(rows: list[Row], prefix: str, guesses: Guesses) -> Iterator[tu
         yield Line(fields), 1 + 0.1 * narrowest + 0.3 * max(0, narrowest - 4)
     if max(widths) < 2 and len(widths) == 1:
         return
-    for lead in range(min(narrowest, 3) + 1):
+    for lead in range(min(narrowest, _MOST_LEADING) + 1):
         if array := _array_after(lead, rows, prefix, guesses):
             yield array
             return
     if narrowest > _MOST_FIELDS or (len(widths) > 1 and narrowest):
         span = ANY_LENGTH if len(widths) > 1 else Span(narrowest, narrowest)
-        yield Line((_array(rows, 0, prefix, span),)), 6 if len(widths) > 1 else 3.5
+        lead = narrowest - 1 if len(widths) > 1 and _are_closed_lists(rows, narrowest) else 0
+        fields = (*_singles(rows, lead, prefix, guesses), _array(rows, lead, prefix, span))
+        yield Line(fields), 6 if len(widths) > 1 else 3.5
+
+
+def _are_closed_lists(rows: list[Row], narrowest: int) -> bool:
+    """Whether a mark ends every row. The shortest row then shows how many values come before the list."""
+    return narrowest <= _MOST_LEADING + 1 and {row.tokens[-1] for row in rows} in ({"0"}, {"-1"})
 
 
 def counted_by(rows: list[Row], prefix: str, length: Expr) -> Line:
@@ -94,7 +102,7 @@ def _counted_length(
 
 
 def _kind(tokens: set[str]) -> Kind:
-    if all(map(INTEGER.fullmatch, tokens)):
+    if are_integers(tokens):
         if max(len(token.lstrip("-")) for token in tokens) <= _MOST_DIGITS:
             return Number(_ANY_NUMBER)
     elif all(matches := list(map(REAL.fullmatch, tokens))):
