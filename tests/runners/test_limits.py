@@ -123,3 +123,9 @@ def test_time_spent_waiting_for_a_core_is_not_idleness():
     wall_seconds = 2 * LIMITS.wall_seconds
     assert first_exceeded(LIMITS, Usage(0.3, 0, wall_seconds - 0.3), wall_seconds) is None
     assert first_exceeded(LIMITS, Usage(0.3, 0, 0.1), wall_seconds) is Limit.WALL
+
+
+@linux_only
+def test_the_kernels_own_cpu_limit_is_no_crash():
+    with FreshRunner(build(cpp("raise(SIGXCPU);", "#include <csignal>")), LIMITS) as runner:
+        assert verdict_of(runner.run_one(Request())) is Verdict.TLE

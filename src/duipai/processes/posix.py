@@ -50,7 +50,8 @@ def limits_for(launch: Launch) -> dict[int, tuple[int, int]]:
         resource.RLIMIT_FSIZE: launch.limits.output_bytes + 1,
     }
     if not launch.resident and math.isfinite(launch.limits.cpu_seconds):
-        wanted[resource.RLIMIT_CPU] = math.ceil(launch.limits.cpu_seconds) + 1
+        # Only a backstop: the kernel counts it in sampled ticks, which run ahead on a crowded machine.
+        wanted[resource.RLIMIT_CPU] = math.ceil(2 * launch.limits.cpu_seconds) + 1
     limits = {}
     for kind, soft in wanted.items():
         hard = resource.getrlimit(kind)[1]

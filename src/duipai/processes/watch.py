@@ -15,6 +15,7 @@ if sys.platform == "linux":
     from duipai.processes.linux import LinuxProcess, has_pidfd
 
 TICK_SECONDS = 0.01
+_ENFORCED_BY_KERNEL = {"SIGXFSZ": Limit.OUTPUT, "SIGXCPU": Limit.CPU}
 
 
 class Stopped(Exception):
@@ -67,9 +68,7 @@ def watch(process: Process, launch: Launch, stop: Event | None = None) -> Watche
         ending = process.finish()
     total = Usage(ending.cpu_seconds, ending.peak_bytes or 0)
     exceeded = first_exceeded(launch.limits, total, 0, _written(launch)) or exceeded
-    if ending.crash == "SIGXFSZ":
-        exceeded = exceeded or Limit.OUTPUT
-    return Watched(ending, wall_seconds, exceeded)
+    return Watched(ending, wall_seconds, exceeded or _ENFORCED_BY_KERNEL.get(ending.crash or ""))
 
 
 def first_exceeded(limits: Limits, usage: Usage, wall_seconds: float, written_bytes: int = 0) -> Limit | None:
