@@ -125,7 +125,12 @@ def test_hydro_errors_name_place_and_cause(config, message):
 
 @pytest.mark.parametrize(
     ("config", "note"),
-    [("checker: wcmp", "does not run wcmp"), ("time: 2", "milliseconds"), ("author: me", "has no effect")],
+    [
+        ("checker: wcmp", "does not run wcmp"),
+        ("time: 2", "milliseconds"),
+        ("author: me", "has no effect"),
+        ("cases: [{input: 1.in}, {input: 2.in, output: 2.out}, {input: 3.in}]", "empty one: 1, 3"),
+    ],
 )
 def test_hydro_quirks_are_pointed_out(config, note):
     assert note in read(pairs() | {"config.yaml": config}).notes[0]

@@ -2,7 +2,8 @@ import pytest
 
 import duipai
 from duipai.errors import BrokenProgramError
-from duipai.model import Verdict
+from duipai.model import Limits, Verdict
+from duipai.trial import playing
 
 # Asks for the double of a number, which it takes from its input file or else draws from the clock.
 INTERACTOR = r"""
@@ -89,3 +90,10 @@ def test_a_broken_interactor_is_blamed(search):
 def test_an_interactor_that_never_varies_is_pointed_out(search):
     result = search({"sol.c": RIGHT, "interactor.c": INTERACTOR.replace("rand() % 1000", "4")}, tests=5)
     assert result.summary.distinct == 1 and "same" in result.notes[0]
+
+
+def test_a_missing_flush_is_ended_as_a_deadlock(search, monkeypatch):
+    monkeypatch.setattr(Limits, "wall_seconds", 1e6)
+    monkeypatch.setattr(playing, "_LEAST_PATIENCE_SECONDS", 0.5)
+    waiting = solution("2 * n").replace("; }", '; scanf("%d", &n); }')
+    assert search({"sol.c": waiting}, tests=1, time_limit="500ms").verdict is Verdict.ILE

@@ -7,6 +7,7 @@ from pathlib import Path
 from duipai.errors import suggest
 from duipai.formats.config import unsupported
 from duipai.formats.hydro_subtasks import SubtaskReader
+from duipai.formats.pairs import listed
 from duipai.formats.paths import Folder
 from duipai.formats.problem import Checker, Interactor, Problem, Rules, Validator
 from duipai.formats.yaml_config import Node, read_yaml
@@ -117,6 +118,9 @@ def _with_checker(problem: Problem, config: Mapping[str, Node], reader: SubtaskR
         if name:
             message = _('Hydro does not run {checker} unless "checker_type" names its kind, such as testlib.')
             reader.notes.append(name.placed(message.format(checker=name.text)))
+        if unanswered := [test.name for test in problem.tests if test.answer == b""]:
+            message = _('These cases name no "output", so Hydro expects an empty one: {names}.')
+            reader.notes.append(message.format(names=listed(unanswered)))
         return replace(problem, comparison=way)
     if name is None:
         raise config["checker_type"].error(_("The checker is not named."), _('Add "checker: FILE".'))
