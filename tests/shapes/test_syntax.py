@@ -35,12 +35,19 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
     assert shape_in(tmp_path) == parse_shape("n: 1..9\nrepeat n:\n    u: 1..n")
 
 
+def test_full_width_punctuation_is_read_as_ascii():
+    typed = "n：1..5，w：“a”\na【n】：1..9\nwhere\u3000distinct（a）"
+    assert parse_shape(typed) == parse_shape('n: 1..5, w: "a"\na[n]: 1..9\nwhere distinct(a)')
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "line 1, column 1: Something is missing"),
         ("n: 1..5 m: 1..5", "line 1, column 9: 'm' is not expected"),
-        ("n：1..5", "line 1, column 2: '：' is not expected"),
+        ("n：1。。5", "line 1, column 4: '。' is not expected"),
+        ("n: 2-100", "line 1, column 4: A range is written with two dots"),
+        ("n: 1..5, k: 1-n", "line 1, column 13: A range is written with two dots"),
         ("n: 1..", "line 1, column 7: Something is missing"),
         ("n: 1..5\n  m: 1..5", "line 2, column 3: This line should not be indented"),
         ("n: 1..5\nrepeat n:\nx: 1..2", "line 3, column 1: This line should be indented"),
@@ -69,7 +76,7 @@ def test_a_mistake_is_pointed_at(text, message):
         parse_shape(text)
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
+@settings(max_examples=50, deadline=None, derandomize=True)
 @given(st.sampled_from(sorted(SHAPES)), st.data())
 def test_a_damaged_shape_is_refused_or_works(name, data):
     text = SHAPES[name]

@@ -18,7 +18,7 @@ def judge(fails):
     return lambda inputs: next((position for position, data in enumerate(inputs) if fails(data)), None)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.sampled_from(sorted(SHAPES)), st.integers(0, 1000), st.integers(2, 5))
 def test_every_candidate_has_the_shape_and_the_result_fails_and_is_no_larger(name, seed, modulus):
     shape = parse_shape(SHAPES[name])

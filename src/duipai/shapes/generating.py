@@ -8,8 +8,9 @@ from random import Random
 from typing import Any
 
 from duipai.i18n import _
+from duipai.shapes.dice import MOST_VALUES, Dice, Unfit, no_value
 from duipai.shapes.domains import Domain
-from duipai.shapes.expressions import Call, Scope, evaluate, split_offset
+from duipai.shapes.expressions import Call, evaluate, split_offset
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
     Block,
@@ -30,9 +31,8 @@ from duipai.shapes.planning import Plan, WrongCount
 from duipai.shapes.printing import format_expression
 from duipai.shapes.records import Record, as_rows, holds, write_input
 from duipai.shapes.rules import ROW_BY_ROW_RULES, is_prime
-from duipai.shapes.spreads import Spread, choose_spread, uniform
+from duipai.shapes.spreads import uniform
 
-MOST_VALUES = 30_000_000
 _TRIES_OF_A_ROW = 12
 _TRIES_OF_AN_INPUT = 300
 _MOST_VALUES_WASTED = 200_000
@@ -66,71 +66,52 @@ def draw_record(
     caps: Mapping[str, int] | None = None,
     tries: int = _TRIES_OF_AN_INPUT,
 ) -> Record:
-    draw = _Draw(shape, Random(seed), size, largest, caps or {})
+    dice = Dice(Random(seed), size, largest, caps or {})
     faults: Counter[tuple[str, Place]] = Counter()
     for attempt in range(tries):
         try:
-            return draw.block(shape.body, {}, {}, {})
-        except _Unfit as unfit:
+            return _Draw(shape, dice).block(shape.body, {}, {}, {})
+        except Unfit as unfit:
             faults[unfit.message, unfit.place] += 1
-        if attempt >= 4 and draw.drawn > _MOST_VALUES_WASTED:
+        if attempt >= 4 and dice.drawn > _MOST_VALUES_WASTED:
             break
-        draw.loosen(attempt)
+        dice.loosen(attempt)
     message, place = faults.most_common(1)[0][0]
     raise Mistake(message, place, _("Check the bounds and the rules that lead up to it."))
 
 
-class _Unfit(Exception):
-    """The values drawn so far leave no way on. `fix` gives other sizes that may do."""
-
-    def __init__(self, message: str, place: Place, fix: Record | None = None) -> None:
-        self.message = message
-        self.place = place
-        self.fix = fix or {}
-
-
-def _unmet(condition: Call, place: Place, fix: Record | None = None) -> _Unfit:
-    return _Unfit(
+def _unmet(condition: Call, place: Place, fix: Record | None = None) -> Unfit:
+    return Unfit(
         _("No input was found that obeys {rule}.").format(rule=format_expression(condition)), place, fix
     )
 
 
 class _Draw:
-    def __init__(self, shape: Shape, rng: Random, size: int | None, largest: bool, caps: Mapping[str, int]):
+    def __init__(self, shape: Shape, dice: Dice) -> None:
         self.shape = shape
-        self.rng = rng
-        self.size = size
-        self.largest = largest
-        self.caps = caps
-        self.spreads: dict[str, Spread] = {}
-        self.drawn = 0
-
-    def loosen(self, attempt: int) -> None:
-        """After a failure: the size asked for may be one that the rules exclude."""
-        self.spreads.clear()
-        if self.size is not None and attempt >= 2:
-            self.size += 1 + (self.size // 8 if attempt >= 20 else 0)
+        self.dice = dice
+        self.rng = dice.rng
 
     def block(self, block: Block, outer: Record, planned: Record, suggested: Record) -> Record:
         """`planned` values must be used, since a rule shaped them; `suggested` ones only on the first try."""
         given, tries_left = planned | suggested, _TRIES_OF_A_ROW
-        cause: _Unfit | None = None
+        cause: Unfit | None = None
         while True:
             record: Record = {}
             try:
                 self._fill(block, record, dict(outer), given)
                 return record
-            except _Unfit as unfit:
+            except Unfit as unfit:
                 tries_left -= 1
                 cause = cause or unfit  # later faults may only follow from the attempts to mend it
-                costly = tries_left < _TRIES_OF_A_ROW - 4 and self.drawn > MOST_VALUES // 10
+                costly = tries_left < _TRIES_OF_A_ROW - 4 and self.dice.drawn > MOST_VALUES // 10
                 if not tries_left or costly or unfit.fix.keys() - record.keys():
                     raise (unfit if unfit.fix.keys() - record.keys() else cause) from None
                 if unfit.fix.items() - {(name, given.get(name)) for name in unfit.fix}:
                     given = {name: record[name] for name in self.shape.sizes & record.keys()} | unfit.fix
                 else:
                     given = {}
-                    self.spreads.update(dict.fromkeys(self.spreads.keys() & record.keys(), uniform))
+                    self.dice.spreads.update(dict.fromkeys(self.dice.spreads.keys() & record.keys(), uniform))
                 given |= planned
 
     def _fill(self, block: Block, record: Record, scope: Record, given: Record) -> None:
@@ -170,7 +151,7 @@ class _Draw:
             try:
                 value = self._field(field, block, scope, given.get(field.name))
             except ArithmeticError:
-                raise _Unfit(_("A bound divides by zero or is too large to work out."), field.place) from None
+                raise Unfit(_("A bound divides by zero or is too large to work out."), field.place) from None
             record[field.name] = scope[field.name] = value
             if field.count and field.count.index:
                 record[field.count.index] = scope[field.count.index] = list(
@@ -181,26 +162,28 @@ class _Draw:
         if given is not None:
             span = field.kind.span if isinstance(field.kind, Number) and not field.count else None
             if span and not evaluate(span.low, scope) <= given <= evaluate(span.high, scope):
-                raise self._empty(field)
+                raise no_value(field)
             return given
         if field.count:
             return self._array(field, field.count, block, scope)
         if isinstance(field.kind, Text):
             length = Count(field.kind.length)
-            positions = _positions(length, self._length(field.name, length.span, scope, field.place, least=1))
+            positions = _positions(
+                length, self.dice.length(field.name, length.span, scope, field.place, least=1)
+            )
             return "".join(self._columns([field], length, positions, block, scope)[field.name])
-        domain = self._domain(field, scope, scope)
-        if self.largest and field.name in self.shape.test_counts:
+        domain = self.dice.domain(field, scope, scope)
+        if self.dice.largest and field.name in self.shape.test_counts:
             return min(max(domain.low, 1), domain.high)  # one large test, not many that share a total
         if field.name in self.shape.sizes and isinstance(field.kind, Number):
-            return self._size(domain.low, domain.high)
-        [code] = self._spread(field.name)(self.rng, domain.low, domain.high, 1)
+            return self.dice.size(domain.low, domain.high)
+        [code] = self.dice.spread(field.name)(self.rng, domain.low, domain.high, 1)
         if Call("prime", (field.name,)) in conditions_of(block):
             code = next(filter(is_prime, range(code, max(domain.low, 2) - 1, -1)), code)
         return domain.values([code])[0]
 
     def _array(self, field: Field, count: Count, block: Block, scope: Record) -> list[Any]:
-        positions = _positions(count, self._length(field.name, count.span, scope, field.place))
+        positions = _positions(count, self.dice.length(field.name, count.span, scope, field.place))
         single = replace(field, count=None)
         if positions and not isinstance(field.kind, Text) and count.index not in field.needs:
             return self._columns([single], count, positions, block, scope)[field.name]
@@ -210,10 +193,10 @@ class _Draw:
     def _rows(self, repeat: Repeat, block: Block, scope: Record) -> list[Record]:
         count = repeat.count
         try:
-            positions = _positions(count, self._length(repeat.key, count.span, scope, repeat.place))
+            positions = _positions(count, self.dice.length(repeat.key, count.span, scope, repeat.place))
             planned, suggested = self._table(repeat, positions, block, scope)
         except ArithmeticError:
-            raise _Unfit(_("A bound divides by zero or is too large to work out."), repeat.place) from None
+            raise Unfit(_("A bound divides by zero or is too large to work out."), repeat.place) from None
         if count.index:
             planned[count.index] = list(positions)
         columns = planned | suggested
@@ -252,8 +235,8 @@ class _Draw:
         span = field.length
         if not span or span.exact is None or (field.count and isinstance(field.kind, Text)):
             return {}
-        width = self._length(field.name, span, scope, field.place, least=1)
-        self._spend(width * (height - 1), field.place)
+        width = self.dice.length(field.name, span, scope, field.place, least=1)
+        self.dice.spend(width * (height - 1), field.place)
         # Of strings, these speak of whole rows and not of letters.
         rules = tuple(each for each in block if not (_orders_rows(each) and isinstance(field.kind, Text)))
         wall = next(
@@ -287,11 +270,13 @@ class _Draw:
         rules, domains = conditions_of(block), dict[str, Domain]()
         for field in fields:
             if field.needs <= lows.keys() and positions:
-                domain = domains[field.name] = self._domain(field, lows, highs)
+                domain = domains[field.name] = self.dice.domain(field, lows, highs)
                 lows[field.name], highs[field.name] = domain.values([domain.low, domain.high])
                 rules += _implied_order(field)
         free = [name for name in domains if not repeat or self._is_free(repeat, name)]
-        spreads = {name: self._sizes if name in self.shape.sizes else self._spread(name) for name in free}
+        spreads = {
+            name: self.dice.sizes if name in self.shape.sizes else self.dice.spread(name) for name in free
+        }
         try:
             return Plan(self.rng, domains, count.index, positions, scope).draw(rules, spreads)
         except WrongCount as wrong:
@@ -324,46 +309,6 @@ class _Draw:
         field = repeat.fields[name]
         inside = {*repeat.fields, repeat.count.index}
         return inside.isdisjoint(field.needs) and inside.isdisjoint(field.count.needs if field.count else ())
-
-    def _domain(self, field: Field, lows: Scope, highs: Scope) -> Domain:
-        domain = Domain.of(field.kind, lows, highs)
-        if field.name in self.caps and isinstance(field.kind, Number):
-            domain.high = min(domain.high, self.caps[field.name] * 10**field.kind.decimals)
-        if domain.width < 1:
-            raise self._empty(field)
-        return domain
-
-    @staticmethod
-    def _empty(field: Field) -> _Unfit:
-        return _Unfit(_("No value of {name} lies within its bounds.").format(name=field.name), field.place)
-
-    def _spread(self, name: str) -> Spread:
-        if name not in self.spreads:
-            self.spreads[name] = choose_spread(self.rng)
-        return self.spreads[name]
-
-    def _size(self, low: int, high: int) -> int:
-        if self.size is not None:
-            high = max(low, min(high, self.size))
-        return high if self.largest or self.rng.random() < 0.25 else self.rng.randint(low, high)
-
-    def _sizes(self, _rng: Random, low: int, high: int, count: int) -> list[int]:
-        return [self._size(low, high) for _each in range(count)]
-
-    def _length(self, name: str, span: Span, scope: Scope, place: Place, least: int = 0) -> int:
-        low, high = max(least, evaluate(span.low, scope)), evaluate(span.high, scope)
-        high = min(high, self.caps.get(name, high)) if span.exact is None else high
-        if low > high:
-            raise _Unfit(_("No length lies within these bounds."), place)
-        length: int = low if low == high else self._size(low, high)
-        self._spend(length, place)
-        return length
-
-    def _spend(self, values: int, place: Place) -> None:
-        self.drawn += values
-        if self.drawn > MOST_VALUES:
-            message = _("The input would hold more than {most} values.").format(most=f"{MOST_VALUES:,}")
-            raise Mistake(message, place, _("Lower a bound, or limit a total: `where sum(n) <= 2e5`."))
 
 
 def _positions(count: Count, length: int) -> range:

@@ -74,6 +74,8 @@ _NEWLINE: /((#[^\n]*)?\n[\t ]*)+/
 %declare _INDENT _DEDENT
 """
 _LETTER = r"\\x[0-9a-f]{2}|\\.|."
+# What a Chinese input method types. Each is one character, so columns stay right.
+_TO_ASCII = str.maketrans("：，（）【】｛｝“”\u3000", ':,()[]{}"" ')
 
 
 class _Indents(Indenter):
@@ -105,7 +107,7 @@ def parse_shape(text: str, source: str = "input.shape") -> Shape:
     """The shape that the text describes. One that no input can have is refused here."""
     text = "\n".join(text.splitlines()) + "\n"
     try:
-        shape = Shape(_parse(text), source)
+        shape = Shape(_parse(text.translate(_TO_ASCII)), source)
         check_shape(shape)
     except Mistake as mistake:
         raise mistake.as_error(source, text) from None
@@ -145,6 +147,14 @@ def _place(part: Any) -> Place:
 
 def _letter(written: str) -> str:
     return chr(int(written[2:], 16)) if len(written) == 4 else written[-1]
+
+
+def _is_range_with_a_dash(value: Expr) -> bool:
+    """`5-100` or `1-n`, which nobody means as a subtraction."""
+    match value:
+        case Call("-", (int(low), high)):
+            return low < high if isinstance(high, int) else low == 1
+    return False
 
 
 @v_args(inline=True)
@@ -218,6 +228,8 @@ class _Build(Transformer[Token, Block]):
             return Pick(tuple(option.text for option in options))
         if len(options) > 1:
             raise Mistake(_("The choices must be all integers or all quoted words."), _place(meta))
+        if _is_range_with_a_dash(options[0]):
+            raise Mistake(_("A range is written with two dots, as in 1..100."), _place(meta))
         return self.number(options[0], options[0], None)
 
     def binary(self, left: Expr, operator: Token, right: Expr) -> Expr:

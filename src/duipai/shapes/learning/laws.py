@@ -1,14 +1,15 @@
 """Add to each block the rules that all of its samples obey."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 from duipai.shapes.expressions import Call, Expr, call, names_in, split_offset
 from duipai.shapes.learning.evidence import Evidence, index_name, position_name, table_name
+from duipai.shapes.learning.grid_laws import cell_laws, grid_laws, has_even_rows
 from duipai.shapes.learning.table_laws import graph_laws, operation_laws, pair_laws, path_laws
-from duipai.shapes.learning.text_laws import grid_laws, string_laws
-from duipai.shapes.learning.trials import LEAST_EVIDENCE, Trials, literal
+from duipai.shapes.learning.text_laws import string_laws
+from duipai.shapes.learning.trials import LEAST_EVIDENCE, Trials
 from duipai.shapes.model import (
     Block,
     Count,
@@ -76,7 +77,10 @@ class _BlockLaws:
                 )
                 statement = Line(tuple(fields))
             learned += [statement, *map(Rule, laws)]
-        return (*learned, *map(Rule, (*self._paths(block), *self._free_cells(block))))
+        return (
+            *learned,
+            *map(Rule, (*self._paths(block), *cell_laws(self.trials, self.pointers, block, self.grids))),
+        )
 
     def _paths(self, block: Block) -> list[Call]:
         if not self.graph or self.graph[0].function in ("tree", "children"):
@@ -249,56 +253,11 @@ class _BlockLaws:
             laws += [law for field in singles for law in self._sequence(field, repeat.count)]
             yield from laws + pair_laws(self.trials, singles, laws)
             for field in body.fields:
-                yield from self._grid(field, repeat) if field.count or _is_grid_row(field) else ()
+                if field.count or _is_grid_row(field):
+                    self.grids += [field] if has_even_rows(field, repeat) else []
+                    yield from grid_laws(self.trials, field, repeat, self.careful)
             if len(body.fields) == len(singles) == 1 and isinstance(singles[0].kind, Number):
                 self.arrays += singles
-
-    def _grid(self, field: Field, repeat: Repeat) -> Iterator[Call]:
-        kind, name = field.kind, field.name
-        values = cells(max(self.trials.columns(name)[:20], key=len))
-        if (
-            field.length
-            and field.length.exact is not None
-            and not set(names_in(*field.length)) & {*repeat.fields}
-        ):
-            self.grids.append(field)
-            yield from (
-                self.trials.first_true(call("distinct", name)) if field.count and len(values) > 8 else ()
-            )
-        if isinstance(kind, Text) and not field.count:
-            yield from grid_laws(self.trials, name, kind, self.careful)
-        elif field.is_integer and len(set(values)) <= 5 < len(values) and len(self.trials.records) >= 10:
-            yield from self._board(name, values)
-        if field.length == repeat.count.span and len(values) > LEAST_EVIDENCE:
-            yield from self.trials.first_true(call("symmetric", name))
-            if isinstance(values[0], str | int) and self.trials.true(
-                law := call("diagonal", name, literal(values[0]))
-            ):
-                yield law
-                only_there = call("=", call("count", name, literal(values[0])), repeat.count.span.high)
-                yield from self.trials.first_true(only_there)
-
-    def _board(self, name: str, cells: Sequence[int]) -> Iterator[Call]:
-        """A maze written in numbers: its marks, and its free corners."""
-        for mark in sorted(set(cells)):
-            yield from self.trials.first_true(call("=", call("count", name, mark), 1))
-        for end, position in (("first", 0), ("last", -1)):
-            yield from self.trials.first_true(call("=", call(end, name), cells[position]))
-
-    def _free_cells(self, block: Block) -> Iterator[Call]:
-        """Coordinates that always name one kind of cell, such as a start that is never in a wall."""
-        inner = (line for each in block if isinstance(each, Repeat) and each.plain_line for line in each.body)
-        for line in (each for each in (*block, *inner) if isinstance(each, Line)):
-            names = [
-                each.name for each in line.fields if each.name in self.pointers.size_of and not each.count
-            ]
-            for grid in self.grids:
-                if isinstance(grid.kind, Text) and 1 < len(grid.kind.alphabet) <= 4 and not grid.count:
-                    for row, column in zip(names[::2], names[1::2], strict=False):
-                        found = call("cell", grid.name, row, column)
-                        yield from self.trials.first_true(
-                            *(call("=", found, literal(each)) for each in grid.kind.alphabet)
-                        )
 
 
 def _is_grid_row(field: Field) -> bool:

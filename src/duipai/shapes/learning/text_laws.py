@@ -26,7 +26,7 @@ def string_laws(trials: Trials, name: str, kind: Text) -> Iterator[Call]:
         yield from _neighbours(name, kind, texts)
 
 
-def grid_laws(trials: Trials, name: str, kind: Text, careful: bool) -> Iterator[Call]:
+def map_laws(trials: Trials, name: str, kind: Text, careful: bool) -> Iterator[Call]:
     texts = list(map("".join, trials.columns(name)))
     yield from (marks := list(_marks(trials, name, kind, texts)))
     if len(texts) < _LEAST_TEXTS or len(kind.alphabet) < 2 or not texts[0]:
