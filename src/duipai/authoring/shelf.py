@@ -11,15 +11,15 @@ from pathlib import Path
 from duipai.errors import ConfigError
 from duipai.formats.pairs import find_pairs, listed
 from duipai.formats.problem import StoredTest
+from duipai.grading.subtasks import TESTS_FOLDER, by_subtask
 from duipai.i18n import _
 from duipai.settings import Settings
 
-_FOLDER = "tests"
 _MADE_NAME = re.compile(r"(?i)\d+(-\d+)?\.(in|ans|out)")
 
 
 def tests_folder(settings: Settings) -> Path:
-    return (settings.folder / _FOLDER).resolve()
+    return (settings.folder / TESTS_FOLDER).resolve()
 
 
 def name_of_test(settings: Settings, subtask: int, position: int) -> str:
@@ -65,15 +65,4 @@ def stored_tests(settings: Settings) -> list[list[StoredTest]]:
         faults.append(_("These inputs have no answer: {names}.").format(names=listed(unanswered)))
     if faults:
         raise ConfigError(faults[0], _("Add the missing files, or remove these."))
-    return _by_subtask(tests, len(settings.subtasks)) if settings.subtasks else [tests]
-
-
-def _by_subtask(tests: list[StoredTest], count: int) -> list[list[StoredTest]]:
-    groups = [[test for test in tests if test.name.startswith(f"{k}-")] for k in range(1, count + 1)]
-    placed = {test.name for group in groups for test in group}
-    hint = _("Run duipai make --force, and start the name of a test of your own with its subtask: 2-edge.in")
-    if strays := [test.name for test in tests if test.name not in placed]:
-        raise ConfigError(_("These tests belong to no subtask: {names}.").format(names=listed(strays)), hint)
-    if [] in groups:
-        raise ConfigError(_("Subtask {name} has no tests.").format(name=groups.index([]) + 1), hint)
-    return groups
+    return by_subtask(tests, len(settings.subtasks)) if settings.subtasks else [tests]

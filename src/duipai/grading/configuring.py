@@ -8,6 +8,7 @@ from typing import Unpack
 
 from duipai.formats.problem import Checker, Interactor, Problem, Validator
 from duipai.formats.recognition import open_problem
+from duipai.grading.subtasks import with_own_subtasks
 from duipai.model import FileIO, Role
 from duipai.search.roles import Programs
 from duipai.settings import Options, Settings, load_settings
@@ -24,7 +25,7 @@ def open_configured(
         # `duipai.toml` lies with the programs, which may be one folder up from the tests.
         places = [place, *(folder for folder in problem.program_folders if folder == place.absolute().parent)]
         settings = load_settings(next((p for p in places if (p / "duipai.toml").is_file()), place), **options)
-        yield configured(problem, settings, solution), settings
+        yield configured(with_own_subtasks(problem, settings), settings, solution), settings
 
 
 def configured(problem: Problem, settings: Settings, solution: Path | None = None) -> Problem:

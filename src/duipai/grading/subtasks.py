@@ -1,0 +1,35 @@
+"""The subtasks of `duipai.toml` over a folder of tests, whose names tell: `2-1.in` is in subtask 2."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from duipai.errors import ConfigError
+from duipai.formats.pairs import listed
+from duipai.formats.problem import Aggregation, Problem, StoredTest, Subtask
+from duipai.i18n import _
+from duipai.settings import Settings
+
+TESTS_FOLDER = "tests"
+
+
+def with_own_subtasks(problem: Problem, settings: Settings) -> Problem:
+    """The problem scored as the settings say, if its tests are the ones that `make` writes for them."""
+    if not settings.subtasks or problem.folder.resolve() != (settings.folder / TESTS_FOLDER).resolve():
+        return problem
+    subtasks = []
+    for number, tests in enumerate(by_subtask(problem.tests, len(settings.subtasks)), 1):
+        score, whole = settings.subtasks[number - 1].score, settings.subtasks[number - 1].all_or_nothing
+        scored = tuple(replace(test, points=score if whole else score / len(tests)) for test in tests)
+        subtasks.append(Subtask(str(number), score, scored, Aggregation.MIN if whole else Aggregation.SUM))
+    return replace(problem, subtasks=tuple(subtasks))
+
+
+def by_subtask(tests: Sequence[StoredTest], count: int) -> list[list[StoredTest]]:
+    groups = [[test for test in tests if test.name.startswith(f"{k}-")] for k in range(1, count + 1)]
+    placed = {test.name for group in groups for test in group}
+    hint = _("Run duipai make --force, and start the name of a test of your own with its subtask: 2-edge.in")
+    if strays := [test.name for test in tests if test.name not in placed]:
+        raise ConfigError(_("These tests belong to no subtask: {names}.").format(names=listed(strays)), hint)
+    if [] in groups:
+        raise ConfigError(_("Subtask {name} has no tests.").format(name=groups.index([]) + 1), hint)
+    return groups
