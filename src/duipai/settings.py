@@ -126,6 +126,11 @@ class Settings:
 def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
     """The settings for the problem in this folder."""
     folder = Path(os.path.abspath(folder))
+    if folder.is_file():
+        message = _("{name} is a file, but a folder is needed here.").format(name=folder.name)
+        raise ConfigError(
+            message, _("Give the folder that holds the programs, and name the solution with --sol.")
+        )
     if not folder.is_dir():
         message = _("There is no folder {folder}.").format(folder=folder)
         raise ConfigError(message, _("Give the folder that holds the programs, or see duipai --help."))

@@ -122,6 +122,7 @@ def test_a_failure_is_told_first_and_its_cause_after():
 @pytest.mark.parametrize(
     ("fault", "top", "line", "words"),
     [
+        ('sscanf("1", "%d", 0);', "", FAULTY_LINE, "& missing"),
         ("assert(s < 0);", "#include <cassert>", FAULTY_LINE, "assertion s < 0"),
         ("s = f(s);", "int f(int k) { volatile int x = k; return f(x) + x; }", 5, "stack overflows"),
     ],

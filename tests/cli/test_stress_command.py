@@ -58,6 +58,7 @@ def test_a_programs_output_stays_text():
     [
         (["--tets", "5"], "--tests"),
         (["nowhere"], "no folder"),
+        (["sol.cpp"], "with --sol"),
         (["--sol", "slo.cpp"], "Did you mean sol.cpp?"),
         (["--checker", "float:-1"], "tolerance"),
         (["--time-limit", "soon"], "not a time"),

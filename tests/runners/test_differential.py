@@ -4,7 +4,7 @@ import random
 import shutil
 
 import pytest
-from support import PRINT_SUM, PROGRAMS, READ_SUM, build, cpp, linux_only
+from support import PRINT_SUM, PROGRAMS, READ_SUM, build, cpp, linux_only, needs
 
 from duipai.model import MIB, Limits, Request
 from duipai.runners.fresh import FreshRunner
@@ -151,3 +151,10 @@ def test_a_c_program_may_have_its_own_read_write_and_access():
     int main(void) { int x; freopen("lct.in", "r", stdin); access(&x); write(x); }"""
     runs = assert_same_by_every_method(build(source, "lct.c"), [Request(b"7"), Request(b"8")])
     assert [run.output for run in runs] == [b"7\n", b"8\n"]
+
+
+@needs("javac")
+def test_java_does_not_wait_for_a_daemon():
+    source = """class Main { public static void main(String[] x) {
+        new java.util.Timer(true); System.out.println(1); } }"""
+    assert_same_by_every_method(build(source, "Main.java"), [Request()] * 2)

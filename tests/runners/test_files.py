@@ -1,10 +1,12 @@
 """Programs that use files run unchanged, and never touch the user's."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import PRINT_SUM, READ_SUM, build, cpp, linux_only, needs, write
 
+from duipai.errors import DuipaiError
 from duipai.model import FileIO, Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
@@ -95,3 +97,10 @@ def test_java_finds_the_input_under_a_name_that_it_joins():
     with Ladder(build(source, "Main.java"), Limits()).open() as runner:
         runs = runner.run([Request(b"%d" % k) for k in range(5)])
     assert [run.output for run in runs] == [b"%d" % k for k in range(5)]
+
+
+def test_output_is_not_judged_when_the_disk_is_full(monkeypatch):
+    program = build(cpp('puts("1");'))
+    monkeypatch.setattr("shutil.disk_usage", lambda _path: SimpleNamespace(total=1 << 30, free=0))
+    with FreshRunner(program, Limits()) as runner, pytest.raises(DuipaiError, match="is full"):
+        runner.run_one(Request())

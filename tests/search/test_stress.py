@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 from support import (
     DRAW_SUM,
@@ -269,3 +271,35 @@ def test_a_generator_that_fails_without_a_word_gets_a_hint(body, hint):
     with pytest.raises(BrokenProgramError) as raised:
         stress()
     assert hint in raised.value.hint
+
+
+def test_a_source_that_notepad_saved_as_text_is_pointed_out():
+    lay_out({"sol.cpp": None, "sol.cpp.txt": RIGHT})
+    with pytest.raises(DuipaiError, match=r"sol\.cpp\.txt is a text file"):
+        stress()
+
+
+@linux_only
+def test_a_generator_that_does_not_repeat_its_input_is_pointed_out():
+    drawing = 'unsigned k; fread(&k, 4, 1, fopen("/dev/urandom", "r")); printf("1 %u", k / 2);'
+    lay_out({"gen.cpp": cpp(drawing), "sol.cpp": cpp('puts("-1");')})
+    result = stress()
+    assert result.verdict == Verdict.WA and "does not repeat" in result.notes[0]
+
+
+@linux_only
+def test_a_test_that_is_slow_only_once_is_no_failure():
+    first_time = f'mkdir("{Path("marker").absolute()}", 0700) == 0'
+    lay_out({"sol.cpp": cpp(READ_SUM + f"if ({first_time}) {SPIN}" + PRINT_SUM, "#include <sys/stat.h>")})
+    assert stress(tests=20, time_limit="0.2s").verdict == Verdict.AC and Path("marker").exists()
+
+
+@linux_only
+def test_searches_in_one_process_leave_nothing_behind():
+    lay_out({"sol.cpp": WRONG_SOMETIMES})
+    ours, held = psutil.Process(), set()
+    for seed in range(3):
+        shutil.rmtree("failures", ignore_errors=True)
+        assert stress(seed=seed, no_audit=False).failure
+        held.add((ours.num_fds(), ours.num_threads(), len(ours.children())))
+    assert len(held) == 1

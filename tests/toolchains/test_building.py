@@ -192,3 +192,9 @@ def test_a_damaged_cache_costs_only_time(files, damage, folder, monkeypatch):
         damage(path)
     with FreshRunner(build(source), Limits()) as runner:
         assert runner.run_one(Request())[:2] == (b"7", b"")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+def test_chinese_punctuation_in_code_is_pointed_out(encoding):
+    with pytest.raises(CompileError, match=r"Line 2 .* ；"):
+        build("// 求和，输出答案\nint main() { return 0； }".encode(encoding))

@@ -22,6 +22,7 @@ def hint(expected, actual):
         (b"18446744073709551617\n", b"1\n", "2^32"),
         (b"10000000000000000000\n", b"-8446744073709551616\n", "2^64"),
         (b"1000000006\n", b"-1\n", "1000000007"),
+        (b"5\n", "请输入n:5\n".encode(), "prompts"),
         (b"1\n", b"1\nPress any key to continue . . . \r\n", "pause"),
         (b"1\n", "1\n请按任意键继续. . . ".encode("gbk"), "pause"),
     ],
@@ -32,8 +33,15 @@ def test_evidence_gives_a_hint(expected, actual, words):
 
 @pytest.mark.parametrize(
     ("expected", "actual"),
-    [(b"5", b"6"), (b"5", b"-5"), (b"1 2 3", b"1  2 4"), (b"YES 1", b"yes 2"), (b"7" * 5000, b"8" * 5000)],
-    ids=range(5),
+    [
+        (b"5", b"6"),
+        (b"5", b"15"),
+        (b"5", b"-5"),
+        (b"1 2 3", b"1  2 4"),
+        (b"YES 1", b"yes 2"),
+        (b"7" * 5000, b"8" * 5000),
+    ],
+    ids=range(6),
 )
 def test_no_hint_without_evidence(expected, actual):
     assert hint(expected, actual) is None

@@ -128,6 +128,7 @@ def _crashes() -> dict[str, str]:
         r"(?:throwing an instance of '|uncaught exception of type )(?P<type>[\w:]*\w)": _(
             "The exception {type} is never caught."
         ),
+        "SUMMARY: AddressSanitizer: SEGV .*scanf": _("scanf writes to a bad address. Is an & missing?"),
         "AddressSanitizer: (?:SEGV|BUS)": _("Memory that the program does not own is accessed."),
         "AddressSanitizer: (?:ABRT|ILL|FPE)": _("The program stops here."),
     }

@@ -1,6 +1,7 @@
 """One new process per run. It works for every program, and it is the truth."""
 
 import os
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,6 +9,8 @@ from threading import Event
 from typing import BinaryIO, Self
 
 from duipai.data import Data, take_file
+from duipai.errors import DuipaiError
+from duipai.i18n import _
 from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
 from duipai.processes.base import Launch
 from duipai.processes.watch import Watched, raise_if_stopped, run_to_end
@@ -18,6 +21,7 @@ from duipai.toolchains.program import Program
 Execute = Callable[[Launch, Event | None], Watched]
 
 _KEPT_ERROR_BYTES = 32 << 10
+_LEAST_FREE_BYTES = 64 << 10
 
 
 class FreshRunner:
@@ -80,6 +84,8 @@ class FreshRunner:
         self.private.close()
 
     def _collect(self, watched: Watched, stdout: BinaryIO, errors: bytes) -> Run:
+        if not watched.exceeded:
+            _require_room(self.private.scratch)
         written = self.private.written()
         file = self.private.output_file(printed=stdout.seek(0, os.SEEK_END) > 0)
         stdout.close()
@@ -101,6 +107,16 @@ class FreshRunner:
         path = self.private.scratch / name
         path.unlink(missing_ok=True)
         return path.open("x+b")
+
+
+def _require_room(scratch: Path) -> None:
+    """Programs ignore a write that fails, so on a full disk a right output would pass for a wrong one."""
+    space = shutil.disk_usage(scratch)
+    if space.total and space.free < _LEAST_FREE_BYTES:
+        raise DuipaiError(
+            _("The temporary folder {folder} is full.").format(folder=scratch.parent),
+            _("Free some space, or set TMPDIR to another folder."),
+        )
 
 
 def undo_text_mode(output: Data) -> Data:

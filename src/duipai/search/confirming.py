@@ -6,7 +6,7 @@ from contextlib import closing
 from duipai.data import Data, digest_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
-from duipai.model import Request, Role, Verdict
+from duipai.model import Request, Role, Run, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.generating import seeds_for
 from duipai.search.plan import Plan
@@ -28,12 +28,13 @@ class Confirming:
         generator, request, seen = self._plan.generator, suspect.request, suspect.result
         input_was_false = False
         if not generator.chained:
-            with closing(generator.open(None, fresh=True)) as drawing:
-                [run] = drawing.draw([request.seed or 0])
+            run = self._drawn_afresh(request)
             if not run.clean:
                 return request._replace(input=run.output), Breakdown(Role.GENERATOR, generator.explain(run))
             if not suspect.drawn_cleanly or digest_of(run.output) != digest_of(request.input):
-                input_was_false = generator.distrust_shortcuts()
+                repeats = digest_of(self._drawn_afresh(request).output) == digest_of(run.output)
+                # A fast runner is to blame only if fresh runs agree with each other.
+                input_was_false = (repeats or not suspect.drawn_cleanly) and generator.distrust_shortcuts()
                 if input_was_false:
                     request = request._replace(input=run.output)
                 else:
@@ -48,6 +49,10 @@ class Confirming:
             if not passed(truth):
                 return request, failure_of(bench, request, truth)
             return request, None if input_was_false else self._explain_pass(bench, request, seen, truth)
+
+    def _drawn_afresh(self, request: Request) -> Run:
+        with closing(self._plan.generator.open(None, fresh=True)) as drawing:
+            return drawing.draw([request.seed or 0])[0]
 
     def _explain_pass(
         self, bench: Bench, request: Request, seen: Outcome | Breakdown, truth: Outcome

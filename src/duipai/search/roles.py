@@ -42,7 +42,7 @@ class Programs:
     """A folder's programs by role: those the user named, and those that their sources or names reveal."""
 
     def __init__(self, settings: Settings, without: Container[Path] = ()) -> None:
-        self._folder = settings.folder
+        self._folder, self._suffixes = settings.folder, load_languages(settings.languages)
         is_comparison = bool(settings.checker and parse_comparison(settings.checker))
         self._ruled_out = {
             role for role, out in ((Role.CHECKER, is_comparison), (Role.REFERENCE, settings.no_ref)) if out
@@ -51,7 +51,7 @@ class Programs:
         self._named = {role: source for role, source in named.items() if source}
         taken = {source.path.with_suffix("") for source in self._named.values()}
         self._claims: dict[Role | None, list[tuple[int, Path]]] = {}
-        for path in _programs_in(settings.folder, load_languages(settings.languages)):
+        for path in _programs_in(self._folder, self._suffixes):
             if path not in without and (path.with_suffix("") not in taken or self._is_rival(path)):
                 self._claim(path)
 
@@ -116,6 +116,11 @@ class Programs:
         hint = _("Call it {name}.cpp (or .py, .java and so on), or give it with --{option}.").format(
             name=_STEMS[role].split()[0], option=ROLE_OPTIONS[role]
         )
+        if disguised := [
+            path for path in self._folder.glob("*.*.txt") if Path(path.stem).suffix in self._suffixes
+        ]:
+            renaming = _("{name} is a text file. Remove the ending .txt, which Windows may be hiding.")
+            hint += "\n" + renaming.format(name=disguised[0].name)
         if role is Role.REFERENCE:
             hint += "\n" + _("To look only for crashes and timeouts, use --no-ref.")
         unplaced = _("Programs without a role: {names}").format(names=_listed(left))

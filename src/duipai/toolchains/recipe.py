@@ -192,11 +192,21 @@ class Recipe:
         shown = complaints[0] if self.language.dialect else complaints[-1]
         raise CompileError(
             _("{name} does not compile.").format(name=self.path.name),
-            c_family.stand_in_note()
-            if self._needs_stand_in
-            else _("Mend the first error above, and run again."),
+            self._compile_hint(),
             "\n".join(line[:300] for line in shown.strip().splitlines()[:_MOST_MESSAGE_LINES]),
         )
+
+    def _compile_hint(self) -> str:
+        if self.language.runtime != Runtime.PYTHON and (
+            found := sources.wide_punctuation_in(decode(self._content))
+        ):
+            hint = _(
+                "Line {line} has the full-width character {mark} from a Chinese keyboard. Type it in English."
+            )
+            return hint.format(line=found[0], mark=found[1])
+        if self._needs_stand_in:
+            return c_family.stand_in_note()
+        return _("Mend the first error above, and run again.")
 
     def _attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
         if not self._files_are_hooked:

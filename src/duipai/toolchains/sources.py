@@ -37,6 +37,12 @@ def data_files_in_executable(content: bytes) -> list[str]:
     return list(dict.fromkeys(found[0].decode() for found in names))
 
 
+def wide_punctuation_in(text: str) -> tuple[int, str] | None:
+    """The line and the character of the first Chinese punctuation outside strings and comments."""
+    found = re.search("[，。；：！？（）【】《》“”‘’]", code_only(text))
+    return found and (text.count("\n", 0, found.start()) + 1, found[0])
+
+
 def base_name(path: str) -> str:
     return PureWindowsPath(path).name  # which splits at both kinds of slash
 

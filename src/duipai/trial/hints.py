@@ -23,7 +23,24 @@ def hint_for(expected: Data, actual: Data, difference: Difference) -> str | None
         return _("The solution printed nothing.")
     if _ends_with_prompt(actual) and not _ends_with_prompt(expected):
         return _('The output ends with a "press any key" prompt. Remove system("pause").')
-    return _number_hint(difference.expected.token, difference.actual.token) or _layout_hint(expected, actual)
+    return (
+        _number_hint(difference.expected.token, difference.actual.token)
+        or _layout_hint(expected, actual)
+        or _chatter_hint(expected, actual)
+    )
+
+
+def _chatter_hint(expected: Data, actual: Data) -> str | None:
+    if not (isinstance(expected, bytes) and isinstance(actual, bytes) and expected.strip()):
+        return None
+    extra = actual.rstrip().removesuffix(expected.strip())
+    if extra != actual.rstrip() and _has_words(extra) and not _has_words(expected):
+        return _("The answer comes after other text. Remove prompts, and send debugging output to stderr.")
+    return None
+
+
+def _has_words(text: bytes) -> bool:
+    return re.search(rb"[A-Za-z\x80-\xff]", text) is not None
 
 
 def _ends_with_prompt(data: Data) -> bool:

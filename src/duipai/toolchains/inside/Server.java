@@ -113,12 +113,19 @@ public final class Server {
         exitCode = 0;
         outputAtExit = -1;
         new Thread(threads, () -> callMain(arguments), "main").start();
-        for (Thread[] running = new Thread[1]; threads.enumerate(running) > 0;) running[0].join();
+        for (Thread running; (running = anyAwaitedThread()) != null;) running.join();
         end(exitCode);
         for (int i = 0; i < 3; i++) if (!STANDARD[i].valid()) DESCRIPTOR_FIELDS[0].set(opened[i], -1);
         stdin.close();
         stdout.close();
         stderr.close();
+    }
+
+    /** A JVM does not wait for daemons, such as the workers of a parallel stream. */
+    private Thread anyAwaitedThread() {
+        Thread[] all = new Thread[threads.activeCount() + 16];
+        for (int i = threads.enumerate(all); i-- > 0;) if (!all[i].isDaemon()) return all[i];
+        return null;
     }
 
     private void callMain(String[] arguments) {
