@@ -111,6 +111,8 @@ def test_file_names_come_back(target):
         ("hydro", TESTS | {"tests/3.in": "1 1"}, {}, "have no answer: 3"),
         ("hydro", TESTS | {"tests/2.ans": "9"}, {}, "reference gets WA on test 2"),
         ("hydro", TESTS | {"a.cpp": REFERENCE, "duipai.toml": 'wrong = "a.cpp"'}, {}, "passes the package"),
+        ("hydro", TESTS | {"validator.py": "assert input() == '1 5'"}, {}, "test 2 is invalid"),
+        ("luogu", TESTS | {"input.shape": "n: 1..1, a: 1..9"}, {}, "test 2 is invalid"),
         ("hydro", {}, {}, "Run duipai make"),
         ("hidro", TESTS, {}, "Did you mean hydro"),
     ],

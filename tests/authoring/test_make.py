@@ -98,3 +98,9 @@ def test_a_test_is_added_for_a_wrong_solution_that_passed():
     assert rows == [["AC", "AC", "WA"], ["AC", "AC", "WA"], ["AC", "WA", "WA"]]
     assert "Test 3 was added to defeat a.cpp." in report
     assert int(stored()["3.ans"]) % 97 == 0
+
+
+def test_wrong_solutions_of_one_name_are_each_tried():
+    lay_out({"a/x.cpp": REFERENCE, "b/x.cpp": cpp(""), "duipai.toml": 'wrong = ["a/x.cpp", "b/x.cpp"]'})
+    with pytest.raises(duipai.DuipaiError, match=r"a/x\.cpp is listed as wrong"):
+        duipai.make(tests=1, duration="100ms")

@@ -11,7 +11,7 @@ from typing import Unpack
 
 from duipai.authoring.live import live_package, require_embeddable
 from duipai.authoring.package import Material, Package, write_zip
-from duipai.authoring.rejudging import Checked, judge_live, judge_stored
+from duipai.authoring.rejudging import Checked, judge_live, judge_stored, require_valid
 from duipai.authoring.results import ExportResult, OnEvent, Step
 from duipai.authoring.shelf import stored_tests
 from duipai.authoring.targets import hydro, kattis, luogu, timus
@@ -45,11 +45,8 @@ def export(
 
     What the judge cannot express raises DuipaiError, as does any other fault, and nothing is written.
     """
-    settings, tell, target = (
-        load_settings(folder, **options),
-        on_event or (lambda _event: None),
-        target.lower(),
-    )
+    settings, tell = load_settings(folder, **options), on_event or (lambda _event: None)
+    target = target.lower()
     _require_sense(target, live, settings)
     path = _destination(Path(output or f"{settings.folder.name}-{target}{'-live' * live}.zip"), force)
     sources = find_sources(settings, needs_inputs=live)
@@ -78,7 +75,9 @@ def _live(settings: Settings, sources: Sources, scratch: Path, tell: OnEvent) ->
 
 
 def _stored(target: str, settings: Settings, sources: Sources) -> tuple[Package, _Judge]:
-    package = TARGETS[target](Material(settings, sources, stored_tests(settings)))
+    material = Material(settings, sources, stored_tests(settings))
+    package = TARGETS[target](material)
+    package = package._replace(notes=(*package.notes, *require_valid(material)))
     players = replace(sources, by_role={Role.REFERENCE: sources.by_role[Role.REFERENCE]})
     return package, partial(judge_stored, troupe=build_troupe(settings, players), sources=sources)
 

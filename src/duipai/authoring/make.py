@@ -106,9 +106,10 @@ class _Making:
         )
 
     def _check_repeats(self, generator: Generator, drawing: Drawing, first: Request) -> None:
-        if not generator.chained and digest_of(drawing.draw([first.seed or 0])[0].output) != digest_of(
-            first.input
-        ):
+        if generator.chained:
+            return
+        [again] = drawing.draw([first.seed or 0])
+        if digest_of(again.output) != digest_of(first.input):
             raise BrokenProgramError(
                 _("The generator gives different inputs for one seed, so the tests could not be made again."),
                 _("Seed it from its first argument."),

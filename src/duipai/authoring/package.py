@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,10 +42,7 @@ class Material:
 
     @property
     def groups(self) -> Iterator[Group]:
-        for number, (subtask, tests) in enumerate(
-            zip(subtasks_of(self.settings), self.tests, strict=True), 1
-        ):
-            yield Group(number, subtask, tests)
+        return map(Group, count(1), subtasks_of(self.settings), self.tests)
 
     @property
     def all_tests(self) -> list[StoredTest]:

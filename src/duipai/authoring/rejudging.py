@@ -7,18 +7,21 @@ from typing import NamedTuple
 
 from duipai.authoring.judges import testlib_of
 from duipai.authoring.live_trial import as_solution
+from duipai.authoring.package import Material
 from duipai.authoring.results import Judged
 from duipai.authoring.troupe import Sources, Troupe
 from duipai.errors import ConfigError, DuipaiError
 from duipai.formats.hydro import read_hydro
-from duipai.formats.problem import FULL_SCORE, Problem
+from duipai.formats.problem import FULL_SCORE, Problem, Validator, shared_equally
 from duipai.grading.configuring import open_configured
 from duipai.grading.jury import Jury, convene
 from duipai.grading.loop import run_tests
 from duipai.grading.results import JudgeResult
 from duipai.grading.scoring import score
+from duipai.grading.validate import validate_problem
 from duipai.i18n import _
 from duipai.model import FileIO, Role, Verdict
+from duipai.shapes.finding import shape_file
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.program import Program
 from duipai.trial.checkers import Case
@@ -29,6 +32,26 @@ class Checked(NamedTuple):
     tests: int
     judged: tuple[Judged, ...]
     notes: tuple[str, ...] = ()
+
+
+def require_valid(material: Material) -> tuple[str, ...]:
+    """The setter may have added or edited tests since they were made. Returns notes on them."""
+    settings, validator = material.settings, material.sources.by_role.get(Role.VALIDATOR)
+    if not (validator or shape_file(settings.folder)):
+        return ()
+    problem = Problem(
+        "",
+        settings.folder,
+        shared_equally(material.all_tests),
+        validators=(Validator(validator),) if validator else (),
+        program_folders=(settings.folder,),
+    )
+    result = validate_problem(problem, Builder(settings.build), settings.jobs)
+    for test in result.tests:
+        if test.objection:
+            message = _("The input of test {name} is invalid.").format(name=test.name)
+            raise ConfigError(message, _("Mend it, or remove it from the tests."), test.objection)
+    return result.notes
 
 
 def judge_live(package: Path, interactor: Program, reference: str) -> Checked:

@@ -1,6 +1,7 @@
 """A setter's programs: find them, and build them."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Event
@@ -49,7 +50,15 @@ def find_sources(settings: Settings, *, needs_inputs: bool, with_solution: bool 
         with suppress(ConfigError):  # a setter needs no solution besides the reference
             solution = programs.cast([*required, Role.SOLUTION])[Role.SOLUTION]
             found |= {} if solution in found.values() else {Role.SOLUTION: solution}
-    return Sources(found, wrong)
+    return Sources(found, tuple(_named_apart(wrong, found.values())))
+
+
+def _named_apart(wrong: Sequence[Source], others: Iterable[Source]) -> Iterator[Source]:
+    """Results are filed by name, so `a/sol.cpp` and `b/sol.cpp` are shown with their folders."""
+    names = Counter(source.name for source in (*wrong, *others))
+    for source in wrong:
+        is_shared = names[source.name] > 1
+        yield replace(source, name=f"{source.path.parent.name}/{source.name}") if is_shared else source
 
 
 def lineup_of(settings: Settings, sources: Sources, seed: int) -> Lineup:

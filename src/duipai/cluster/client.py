@@ -34,9 +34,7 @@ def on_cluster(address: str, job: site.Job, files: Collection[Path]) -> Iterator
     try:
         from distributed import Client
     except ImportError:
-        raise ConfigError(
-            _("--cluster needs Dask."), _('Install it: pip install "duipai[cluster]"')
-        ) from None
+        raise ConfigError(_("--cluster needs Dask."), _("Install it: pip install distributed")) from None
     # It logs a lost connection with a traceback. We report that ourselves.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
@@ -70,9 +68,7 @@ class Cluster:
             if theirs != version("duipai"):
                 raise ConfigError(
                     _("The worker {worker} does not have this version of duipai.").format(worker=worker),
-                    _('Run there: pip install "duipai[cluster]=={version}"').format(
-                        version=version("duipai")
-                    ),
+                    _("Install duipai {version} there.").format(version=version("duipai")),
                 )
 
     def work(self, unit: object, stop: Event) -> Any:

@@ -74,10 +74,8 @@ def _identity(program: Program) -> object:
 def _load(path: Path) -> tuple[dict[str, CaseResult], str]:
     with suppress(OSError, ValueError):  # a power cut can leave the file empty
         results, compiler_message = json.loads(path.read_bytes())
-        cases = {key: CaseResult(**fields) for key, fields in results.items()}
-        return {
-            key: replace(case, verdict=Verdict(case.verdict)) for key, case in cases.items()
-        }, compiler_message
+        cases = {key: CaseResult(**it | {"verdict": Verdict(it["verdict"])}) for key, it in results.items()}
+        return cases, compiler_message
     return {}, ""
 
 

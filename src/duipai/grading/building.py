@@ -9,7 +9,6 @@ from pathlib import Path
 
 from duipai.data import digest_of, head_of
 from duipai.errors import CompileError, ConfigError
-from duipai.formats.config import unsupported
 from duipai.formats.paths import Folder, entries_of
 from duipai.formats.problem import Named, Problem
 from duipai.i18n import _
@@ -96,7 +95,10 @@ def _build_by_scripts(
 ) -> tuple[Program, tuple[Path, ...]]:
     """On Hydro, `compile.sh` turns the source into `foo`, and `execute.sh` runs that."""
     if builder.confines:
-        raise unsupported("compile.sh, execute.sh")
+        raise ConfigError(
+            _("A task's compile.sh and execute.sh cannot run in the sandbox."),
+            _("If you trust their code with all your files and your network, pass --trust-code."),
+        )
     folder = Path(tempfile.mkdtemp(dir=scratch))
     for path in extras:
         copy = Path(shutil.copy(path, folder))

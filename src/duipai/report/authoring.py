@@ -10,6 +10,7 @@ from rich.text import Text
 from duipai.authoring.results import ExportResult, MakeResult, OnEvent, Step
 from duipai.i18n import _, ngettext
 from duipai.model import Verdict
+from duipai.report.judging import note_line
 from duipai.report.stress import lineup_report
 from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
 from duipai.search.results import Lineup
@@ -62,7 +63,7 @@ def export_report(result: ExportResult) -> Group:
     return Group(
         _heading(_("Exported"), written.format(path=short_path(result.path), count=result.tests)),
         *(indented(plain(line)) for line in judged),
-        *(Text.assemble((_("note:"), "yellow"), " ", plain(note)) for note in result.notes),
+        *map(note_line, result.notes),
     )
 
 

@@ -15,6 +15,7 @@ from duipai.contests.results import ContestResult, Mark, OnProgress
 from duipai.i18n import _, ngettext
 from duipai.model import Verdict
 from duipai.report.contest_data import contest_csv
+from duipai.report.judging import format_points
 from duipai.report.page import render_page
 from duipai.report.saving import save_report
 from duipai.report.terminal import indented, plain, short_path, verdict_name
@@ -35,7 +36,7 @@ def contest_progress(console: Console) -> Iterator[OnProgress]:
 
 
 def contest_report(result: ContestResult) -> Group:
-    work = _("Sources judged now: {judged}; unchanged since the last run: {kept}.")
+    work = _("Sources judged now: {judged}; results reused: {kept}.")
     return Group(
         Text.assemble(plain(result.title, "bold"), "  ", (_summary(result), "dim")),
         _standings(result),
@@ -52,12 +53,8 @@ def saved_reports(result: ContestResult, folder: Path) -> ContestResult:
 
 
 def _page(result: ContestResult) -> str:
-    words = {"summary": _summary(result), "points": points, "cell": _cell, "state": _state}
+    words = {"summary": _summary(result), "points": format_points, "cell": _cell, "state": _state}
     return render_page("contest.html", title=result.title, result=result, **words)
-
-
-def points(score: float) -> str:
-    return f"{score:.2f}".rstrip("0").rstrip(".")
 
 
 def _summary(result: ContestResult) -> str:
@@ -73,7 +70,7 @@ def _summary(result: ContestResult) -> str:
 def _cell(mark: Mark) -> str:
     if mark.fault:
         return "?"
-    return {None: "-", Verdict.CE: Verdict.CE.value}.get(mark.verdict, points(mark.score))
+    return {None: "-", Verdict.CE: Verdict.CE.value}.get(mark.verdict, format_points(mark.score))
 
 
 def _state(mark: Mark) -> str:
@@ -97,7 +94,7 @@ def _standings(result: ContestResult) -> Table:
             )
             for task, mark in zip(result.tasks, standing.marks, strict=True)
         )
-        table.add_row(str(standing.rank), plain(standing.name), points(standing.score), *cells)
+        table.add_row(str(standing.rank), plain(standing.name), format_points(standing.score), *cells)
     return table
 
 

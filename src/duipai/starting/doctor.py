@@ -90,7 +90,7 @@ def _abilities(prover: Prover, working: list[Language], toolchains: list[Toolcha
     if working:
         yield _fast_runners(toolchains)
     yield _sandbox()
-    extra = _("To get it: {way}").format(way='pip install "duipai[cluster]"')
+    extra = _("To get it: {way}").format(way="pip install distributed")
     yield _ability(Feature.CLUSTER, find_spec("distributed") is not None, Health.MISSING, extra)
 
 
