@@ -1,5 +1,7 @@
 import stat
+import struct
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -51,6 +53,16 @@ def test_names_in_the_chinese_code_page():
     path = zipped({"XXXXXXXX1.in": "", "XXXXXXXX1.out": "a"})
     path.write_bytes(path.read_bytes().replace(b"XXXXXXXX", "测试数据".encode("gbk")))
     assert contents(path) == {"测试数据1": "a"}
+
+
+def test_a_name_that_winrar_repeats_in_unicode():
+    saved, name = "数据1.in".encode("gbk"), "数据1.in".encode()
+    entry = zipfile.ZipInfo("XXXX1.in")
+    entry.extra = struct.pack("<HHBL", 0x7075, 5 + len(name), 1, zlib.crc32(saved)) + name
+    with zipfile.ZipFile("p.zip", "w") as opened:
+        opened.writestr(entry, "")
+    Path("p.zip").write_bytes(Path("p.zip").read_bytes().replace(b"XXXX1.in", saved))
+    assert (folder_of(Path("p.zip")) / "数据1.in").exists()
 
 
 @pytest.mark.parametrize("name", ["../1.in", "a\\..\\..\\1.in", "/1.in", "C:1.in"])

@@ -230,3 +230,7 @@ def test_nested_groups_are_not_dropped(top, layout):
     files = pairs(f"{top}/sample/{{}}.in", f"{top}/sample/{{}}.ans", [1])
     problem = read(files | pairs(f"{top}/secret/g/{{}}.in", f"{top}/secret/g/{{}}.ans"), top)
     assert (problem.layout, len(problem.tests)) == (layout, 4)
+
+
+def test_hydros_config_wins_over_the_luogu_one_it_was_made_from():
+    assert read(pairs() | {"config.yaml": "time: 1s", "config.yml": "1.in: {score: 5}"}).layout == "Hydro"

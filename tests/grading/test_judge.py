@@ -150,6 +150,13 @@ def test_polygon_points_are_absolute_unless_the_package_says_percent(percent, po
     assert (verdicts(result), result.score) == expected
 
 
+def test_a_polygon_generator_that_leaves_out_its_file_is_named():
+    files = polygon()
+    files["p/problem.xml"] = files["p/problem.xml"].replace('cmd="gen 3"', 'cmd="gen 3" from-file="2"')
+    with pytest.raises(BrokenProgramError, match=r"gen\.py failed\. It did not write 2"):
+        judged(ECHO, files)
+
+
 def test_hydro_gives_full_points_when_a_kattis_checker_accepts():
     checker = "import sys; open(sys.argv[3] + '/score.txt', 'w').write('7'); sys.exit(42)"
     files = {"p/config.yaml": "checker_type: kattis\nchecker: c.py", "p/c.py": checker}

@@ -18,7 +18,7 @@ _KEYS = ("timeLimit", "memoryLimit", "score", "subtaskId", "isPretest")
 
 
 def is_luogu_config(path: Path) -> bool:
-    return any("." in key for key in read_yaml(path).entries())
+    return path.suffix.lower() == ".yml" and any("." in key for key in read_yaml(path).entries())
 
 
 def read_luogu(config: Path) -> Problem:

@@ -136,9 +136,10 @@ def _read_package(path: Path) -> Problem | None:
         return read_kattis(path.parent)
     if folder.file("problem.yaml") and (testdata := folder.find("testdata")):
         return read_hydro(testdata)
-    if (config := folder.file("config.yml")) and is_luogu_config(config):
+    config = next(filter(None, map(folder.file, CONFIG_NAMES)), None)
+    if config and is_luogu_config(config):
         return replace(read_luogu(config), program_folders=(path,))
-    return read_hydro(path) if any(map(folder.file, CONFIG_NAMES)) else None
+    return read_hydro(path) if config else None
 
 
 def _read_loose(path: Path) -> Problem | None:

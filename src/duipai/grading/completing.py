@@ -75,13 +75,22 @@ def _open_generator(generator: Program, stop: Event) -> FreshRunner:
 
 def _generated(runner: FreshRunner, test: StoredTest) -> StoredTest:
     assert test.recipe
-    key = key_of(_identity(runner.program), test.recipe.arguments, test.recipe.output_name)
+    arguments, file_name = test.recipe.arguments, test.recipe.output_name
+    key = key_of(_identity(runner.program), arguments, file_name)
     if not (path := _recalled(key)):
-        run = runner.run_one(Request(arguments=test.recipe.arguments))
+        run = runner.run_one(Request(arguments=arguments))
         if not run.clean:
             raise broken_by(Role.GENERATOR, runner.program.name, run, runner.limits)
-        path = _kept(runner.folder / test.recipe.output_name if test.recipe.output_name else run.output, key)
+        path = _kept(_written(runner, file_name) if file_name else run.output, key)
     return replace(test, input=path, recipe=None)
+
+
+def _written(runner: FreshRunner, name: str) -> Path:
+    if not (runner.folder / name).is_file():
+        message = _("The {role} {name} failed.").format(role=Role.GENERATOR.word, name=runner.program.name)
+        missing = _("It did not write {name}.").format(name=name)
+        raise BrokenProgramError(f"{message} {missing}", _("Mend it, and run again."))
+    return runner.folder / name
 
 
 def _identity(program: Program) -> str:
