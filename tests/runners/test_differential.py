@@ -158,3 +158,15 @@ def test_java_does_not_wait_for_a_daemon():
     source = """class Main { public static void main(String[] x) {
         new java.util.Timer(true); System.out.println(1); } }"""
     assert_same_by_every_method(build(source, "Main.java"), [Request()] * 2)
+
+
+@pytest.mark.parametrize(
+    ("source", "method"),
+    [
+        ("from collections import Counter\nCounter.seen = 1", Method.FORK),
+        ("import collections as c\nC = c.Counter\nC.seen = 1", Method.FORK),
+        ("import sys\nsys.stdin = sys.stdin.buffer\nclass Node: pass\nNode.count = 0", Method.REWIND),
+    ],
+)
+def test_python_that_patches_a_library_is_never_rewound(source, method):
+    assert methods_for(build(source, "a.py"))[0] is method
