@@ -8,15 +8,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import RIGHT, WRONG_SOMETIMES, lay_out, linux_only, write
+from support import RIGHT, WRONG_SOMETIMES, cpp, lay_out, linux_only, write
 
 from duipai.settings import load_settings
 from duipai.toolchains.languages import load_languages
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
-# Installing is what .ci/run and .ci/install do, and a cluster's addresses are the reader's own.
-NOT_HERE = re.compile(r"\bpip\b|\bdask\b|\bpytest\b|benchmarks/|\.ci/")
+# These install, or work on the checkout, or name a cluster that is the reader's own.
+NOT_HERE = re.compile(r"\bpip\b|\bdask\b|\bpytest\b|benchmarks/|tools/|\.ci/")
 
 
 def blocks(language):
@@ -37,7 +37,10 @@ def reader(folder):
     shutil.make_archive("problem", "zip", "tests")
     os.mkdir("problem")
     os.chdir("problem")
-    lay_out({"sol.cpp": WRONG_SOMETIMES})
+    sized = (
+        'int n = argc > 2 ? atoi(argv[2]) : 9; printf("%d\\n", n); while (n--) printf("%d ", rand() % 99);'
+    )
+    lay_out({"gen.cpp": cpp(sized), "sol.cpp": WRONG_SOMETIMES})
     os.chdir(folder)
 
 
