@@ -6,7 +6,6 @@ from typing import Unpack
 
 import click
 
-from duipai.api import contest
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, options
 from duipai.i18n import _
@@ -21,6 +20,8 @@ from duipai.settings import Options
 def command(
     folder: Path, rejudge: bool, trust_code: bool, as_json: bool, **chosen: Unpack[Options]
 ) -> Status:
+    from duipai.api import contest
+
     judge = partial(contest, folder, rejudge=rejudge, trust_code=trust_code, **chosen)
     if as_json:
         from duipai.report.contest_data import contest_json

@@ -6,7 +6,6 @@ from typing import Unpack
 
 import click
 
-from duipai.api import shrink
 from duipai.cli.frame import Status
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.cli.stress import run_search
@@ -19,4 +18,6 @@ from duipai.settings import Options
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
 @options("gen", "ref", "sol", *JUDGES, "no_ref", "seed", *LIMITS, *BUILDING, "html")
 def command(input: Path, folder: Path, html: bool, as_json: bool, **chosen: Unpack[Options]) -> Status:
+    from duipai.api import shrink
+
     return run_search(partial(shrink, input, folder, html=html, **chosen), as_json)

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
-from duipai.api import stress
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.i18n import _
-from duipai.report.stress_json import stress_json
-from duipai.search.results import Ending, StressResult
 from duipai.settings import Options
+
+if TYPE_CHECKING:
+    from duipai.search.results import StressResult
 
 
 @click.command("stress", help=_("Test the solution against the reference until they differ."))
@@ -47,6 +47,8 @@ def command(
     max_size: int | None,
     **chosen: Unpack[Options],
 ) -> Status:
+    from duipai.api import stress
+
     if scaling or max_size is not None:
         if watching or html:
             raise click.UsageError(_("--scale cannot be used with --watch or --html."))
@@ -60,7 +62,10 @@ def command(
     return run_search(partial(stress, folder, html=html, **chosen), as_json)
 
 
-def run_search(search: Callable[..., StressResult], as_json: bool) -> Status:
+def run_search(search: Callable[..., "StressResult"], as_json: bool) -> Status:
+    from duipai.report.stress_json import stress_json
+    from duipai.search.results import Ending
+
     """Run a workflow that takes `on_event`, with its progress and its report."""
     if as_json:
         result = search()

@@ -65,6 +65,8 @@ __attribute__((noinline)) static void start_below_gap(const struct start *start)
 static struct snapshot *prepare_rewinding(void) {
     void *volatile block = malloc(1); /* the heap is set up once, not in each run */
     free(block);
+    void (*classic_locale)(void) = dlsym(RTLD_DEFAULT, "_ZNSt6locale7classicEv"); /* and so is C++'s locale */
+    if (classic_locale) classic_locale();
     NEXT(__libc_start_main);
     on_exit(at_end, NULL);
     return take_snapshot((char *)__builtin_frame_address(0) - STACK_GAP / 2);
