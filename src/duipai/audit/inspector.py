@@ -16,6 +16,7 @@ from duipai.audit.probe import Probe, cast_with
 from duipai.data import scratch_folder
 from duipai.i18n import _, ngettext
 from duipai.model import Limit, Request, Role, Run
+from duipai.toolchains.program import Runtime
 from duipai.trial.bench import Cast
 
 _BATCH_SECONDS = 0.02
@@ -66,6 +67,9 @@ class Inspector:
         while self._backlog.has_extremes and spent < _EXTREMES_SECONDS:
             spent += self._audit(self._next_batch())
         self._audit_for(_CLOSING_SECONDS - spent, until=self._audited + _CLOSING_INPUTS)
+        # An interpreter's slow start may have used that time up, though each further input is quick.
+        if self.role is Role.SOLUTION and self._built.program.runtime is Runtime.PYTHON:
+            self._audit_for(_SECOND_LOOK_SECONDS, until=_LEAST_INPUTS_FOR_LINES)
         unreached = self._unreached()
         if unreached and self._audit_for(_SECOND_LOOK_SECONDS):
             unreached = self._unreached()
