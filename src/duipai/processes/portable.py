@@ -8,13 +8,14 @@ import sys
 import time
 from contextlib import suppress
 from functools import cache
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
 import psutil
 
 from duipai.processes.base import Ending, Launch, Usage
 from duipai.processes.posix import exec_command, limits_for, read_status, spawn_shell
 
+_starting = Lock()
 _REGISTER = 9
 # Told of each group that starts and ends, it kills the rest when its input closes, as it does even if we
 # are killed.
@@ -102,8 +103,13 @@ def _script(launch: Launch) -> str:
     return f"echo + $$ >&{_REGISTER}; {limits}cd {shlex.quote(folder)} && {command} {_REGISTER}>&-"
 
 
-@cache
 def _watchdog() -> int:
+    with _starting:  # or two threads could each start one, and a program could inherit its pipe
+        return _start_watchdog()
+
+
+@cache
+def _start_watchdog() -> int:
     reader, writer = os.pipe()
     with open(os.devnull, "wb") as nowhere:
         spawn_shell(_WATCHDOG, {0: reader, 1: nowhere.fileno(), 2: nowhere.fileno()})
