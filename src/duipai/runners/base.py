@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from duipai.model import Request, Run
 
@@ -18,3 +18,9 @@ class Runner(Protocol):
         """A run for each request, in order; with `until_failure`, none after the first that is not clean."""
 
     def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()

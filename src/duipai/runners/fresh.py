@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
-from typing import BinaryIO, Self
+from typing import BinaryIO
 
 from duipai.data import Data, take_file
 from duipai.errors import DuipaiError
@@ -14,6 +14,7 @@ from duipai.i18n import _
 from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
 from duipai.processes.base import Launch
 from duipai.processes.watch import Watched, raise_if_stopped, run_to_end
+from duipai.runners.base import Runner
 from duipai.runners.folder import PrivateFolder
 from duipai.runners.launching import launch_for
 from duipai.toolchains.program import Program
@@ -24,7 +25,7 @@ _KEPT_ERROR_BYTES = 32 << 10
 _LEAST_FREE_BYTES = 64 << 10
 
 
-class FreshRunner:
+class FreshRunner(Runner):
     """With `generating`, the program draws a test: its clocks repeat for a seed, and it is given no input."""
 
     def __init__(
@@ -39,12 +40,6 @@ class FreshRunner:
         self.program, self.limits, self.stop = program, limits, stop
         self.private = PrivateFolder(program, files, generating)
         self._mode = {"DUIPAI_GENERATING": "1"} if generating else {}
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.close()
 
     @property
     def folder(self) -> Path:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from duipai.data import size_of
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Request, Run
+from duipai.runners.base import Runner
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.methods import Method, methods_for
 from duipai.toolchains.program import Program, Runtime
@@ -58,7 +59,7 @@ class Ladder:
         return method is not Method.FRESH
 
 
-class FastRunner:
+class FastRunner(Runner):
     """Begins with fresh runs, moves to a resident process that repeats them, and keeps checking it."""
 
     def __init__(self, ladder: Ladder, stop: Event | None) -> None:
@@ -69,12 +70,6 @@ class FastRunner:
         self._recent: list[tuple[Request, Run]] = []
         self._checking_budget = 0.0
         self.method = Method.FRESH  # of the last run
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.close()
 
     @property
     def folder(self) -> Path:

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from threading import Event
-from typing import Self
 
 from duipai.model import Request, Run
 from duipai.processes.base import Launch
 from duipai.processes.threads import result_of
 from duipai.processes.watch import Watched, prepare, watch
+from duipai.runners.base import Runner
 from duipai.runners.fresh import FreshRunner
 
 
-class OverlappingRunner:
+class OverlappingRunner(Runner):
     """Two fresh runners take turns. One program runs at a time, in the order of the requests."""
 
     def __init__(self, open_fresh: Callable[[Event], FreshRunner], stop: Event | None) -> None:
@@ -22,12 +22,6 @@ class OverlappingRunner:
         self._lanes = [open_fresh(self._called_off), open_fresh(self._called_off)]
         self._latest = self._lanes[0]
         self._pool = ThreadPoolExecutor(len(self._lanes))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.close()
 
     @property
     def folder(self) -> Path:
