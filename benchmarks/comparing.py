@@ -9,7 +9,7 @@ import timeit
 import tracemalloc
 from pathlib import Path
 
-from duipai.trial.comparisons import LINES, TOKENS, parse_comparison
+from duipai.comparing.named import LINES, TOKENS, parse_comparison
 
 FLOAT = parse_comparison("float:1e-6")
 

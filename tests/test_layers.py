@@ -1,4 +1,5 @@
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -7,11 +8,9 @@ import duipai
 
 ROOT = Path(duipai.__file__).parent
 # A module imports only from its own layer and those after it.
-LAYERS = [
-    "__main__", "__init__", "cli", "api", "report", "starting", "authoring", "contests", "grading",
-    "search", "audit", "shrinking", "formats", "trial", "shapes", "cluster", "runners", "settings",
-    "toolchains", "processes", "units", "model", "errors", "data", "narrow", "text", "i18n",
-]  # fmt: skip
+TABLE = (Path(__file__).parent.parent / "docs/architecture.md").read_text(encoding="utf-8")
+FIRST_COLUMN = " ".join(re.findall(r"(?m)^\| (`.*?) \|", TABLE))
+LAYERS = re.findall(r"`(\w+)(?:/|\.py)`", FIRST_COLUMN)
 MODULES = sorted(path.relative_to(ROOT) for path in ROOT.rglob("*.py") if "inside" not in path.parts)
 
 
@@ -31,6 +30,10 @@ def test_imports_point_down(module):
     ]
     used = {name.split(".")[1] for name in names if name.startswith("duipai.")}
     assert used <= set(LAYERS[LAYERS.index(layer_of(module)) :])
+
+
+def test_the_table_names_every_layer_once():
+    assert sorted(LAYERS) == sorted({layer_of(module) for module in MODULES})
 
 
 def test_only_the_command_line_prints_or_exits():

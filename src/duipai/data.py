@@ -83,3 +83,22 @@ def is_held(path: Path) -> bool:
 
 class _HeldFile(type(Path())):  # type: ignore[misc]
     """A path that, unlike a plain one, can be weakly referenced."""
+
+
+def is_blank(data: Data) -> bool:
+    return not (data if isinstance(data, bytes) else head_of(data, 1 << 16)).strip()
+
+
+def undo_text_mode(output: Data) -> Data:
+    """Windows turns each LF that a program prints into CRLF. Give what a judge on Linux would see."""
+    if isinstance(output, bytes):
+        return output.replace(b"\r\n", b"\n")
+    with output.open("rb") as source, output.open("r+b") as target:  # writing never overtakes reading
+        held = b""
+        while block := source.read(1 << 20):
+            block = held + block
+            held = b"\r" if block.endswith(b"\r") else b""
+            target.write(block.removesuffix(held).replace(b"\r\n", b"\n"))
+        target.write(held)
+        target.truncate()
+    return output

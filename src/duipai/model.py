@@ -113,3 +113,6 @@ class Run(NamedTuple):
     @property
     def clean(self) -> bool:
         return not (self.exit_code or self.crash or self.exceeded)
+
+
+SEEDS = 1 << 31

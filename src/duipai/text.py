@@ -1,4 +1,4 @@
-"""Text from files as people save them."""
+"""Text as people save it, and as it is safe to show."""
 
 
 def decode(saved: bytes) -> str:
@@ -9,3 +9,20 @@ def decode(saved: bytes) -> str:
     readings = charset_normalizer.from_bytes(saved, cp_isolation=encodings, threshold=float("inf"))
     # Valid UTF-8 is no accident, even where a few Chinese words would score better as Cyrillic.
     return str(next((it for it in readings if "utf_8" in it.could_be_from_charset), readings.best()))
+
+
+def printable(text: bytes) -> str:
+    """Bytes from a user's program as text that is safe in a terminal. Line feeds are kept."""
+    return "".join(map(escaped, text.decode("utf-8", "surrogateescape")))
+
+
+def escaped(character: str) -> str:
+    if character.isprintable() or character == "\n":
+        return character
+    if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return ascii(character)[1:-1]
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")

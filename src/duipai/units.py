@@ -40,3 +40,7 @@ def _amount(text: str, units: dict[str, float] | dict[str, int]) -> float:
     """The amount, or 0 if the text is none."""
     found = re.fullmatch(r"\s*(\d{1,12}\.?\d*|\.\d+)\s*([a-z]*)\s*", text.lower())
     return float(found[1]) * units.get(found[2], 0) if found else 0
+
+
+def format_points(points: float) -> str:
+    return f"{points:.2f}".rstrip("0").rstrip(".")

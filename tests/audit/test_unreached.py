@@ -2,7 +2,7 @@ import pytest
 from support import PRINT_SUM, READ_SUM, cpp, duipai_json, lay_out, needs, run_duipai
 
 import duipai
-from duipai.audit.answers import AnswerCensus
+from duipai.audit.census import AnswerCensus
 from duipai.audit.findings import Check, Kind
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -11,10 +11,10 @@ from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, duipa
 import duipai
 from duipai.authoring.embedding import inside
 from duipai.authoring.judges import comparison_code
+from duipai.comparing.named import parse_comparison
 from duipai.formats.recognition import open_problem
 from duipai.grading.judge import judge
 from duipai.model import MIB, FileIO
-from duipai.trial.comparisons import parse_comparison
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import write
 
-from duipai.processes import watch
+from duipai.processes import supervising
 from duipai.toolchains import native
 from duipai.toolchains.builder import Builder, BuildSettings
 from duipai.toolchains.locating import locate
@@ -18,7 +18,7 @@ LIBCXX = BuildSettings("clang++", "-O2 -stdlib=libc++")
 def not_linux(monkeypatch):
     """On Linux, take the paths that macOS takes."""
     if sys.platform == "linux":
-        monkeypatch.setattr(watch, "has_pidfd", lambda: False)
+        monkeypatch.setattr(supervising, "has_pidfd", lambda: False)
         monkeypatch.setattr(native, "CAN_PRELOAD", False)
 
 

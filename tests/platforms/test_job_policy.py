@@ -10,7 +10,7 @@ from duipai.errors import DuipaiError
 from duipai.model import MIB, Limit, Limits, Verdict
 from duipai.processes import windows
 from duipai.processes.base import Launch
-from duipai.processes.watch import watch
+from duipai.processes.supervising import watch
 from duipai.processes.windows import Accounts, WindowsProcess, read_exit_status
 from duipai.runners.fresh import run_of
 from duipai.trial.verdicts import describe_ending, verdict_of

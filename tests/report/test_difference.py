@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
+from duipai.comparing.named import EXACT, LINES, TOKENS
 from duipai.report.difference import Excerpt, SideBySide
-from duipai.trial.comparisons import EXACT, LINES, TOKENS
 
 
 def shown(renderable, width=60):

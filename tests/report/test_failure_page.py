@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from support import cpp, duipai_json, lay_out, write
 
 import duipai
+from duipai.comparing.difference import Difference
 from duipai.report.drawing import RADIUS, draw_graph
 from duipai.report.page_diff import side_by_side
 from duipai.shapes.figures import Edge, Graph, Grid, Points, figures_in
 from duipai.shapes.reading import read_input
 from duipai.shapes.syntax import parse_shape
-from duipai.trial.difference import Difference
 
 pytestmark = pytest.mark.usefixtures("folder")
 MARKUP = "</pre><img src=x onerror=alert(1)>"

@@ -7,7 +7,7 @@ from support import SPIN, build, cpp, is_running, linux_only, needs
 from duipai.data import size_of
 from duipai.model import MIB, Limit, Limits, Request, Verdict
 from duipai.processes.base import Usage
-from duipai.processes.watch import first_exceeded
+from duipai.processes.supervising import first_exceeded
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder, BuildSettings

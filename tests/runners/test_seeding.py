@@ -3,9 +3,9 @@
 import pytest
 from support import build, cpp, linux_only, needs
 
+from duipai.generators.program import generator_from
 from duipai.model import Limits, Request
 from duipai.runners.ladder import Ladder
-from duipai.search.generating import generator_from
 
 pytestmark = pytest.mark.usefixtures("folder")
 HEADERS = (

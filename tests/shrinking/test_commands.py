@@ -100,7 +100,7 @@ def stop_after(tokens):
 
 
 def test_ctrl_c_saves_the_best_so_far(monkeypatch):
-    monkeypatch.setattr("duipai.search.shrinking._TICK_SECONDS", -1)
+    monkeypatch.setattr("duipai.search.shrink_failure._TICK_SECONDS", -1)
     result = shrunk({}, on_event=stop_after(25))
     assert result.ending is Ending.INTERRUPTED
     assert saved(".in").startswith("20\n")

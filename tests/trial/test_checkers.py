@@ -3,12 +3,12 @@ from contextlib import closing
 
 import pytest
 
+from duipai.comparing.named import LINES
 from duipai.errors import BrokenProgramError
 from duipai.model import Limits
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import locate
 from duipai.trial.checkers import Case, CheckerProgram, open_checker
-from duipai.trial.comparisons import LINES
 from duipai.trial.protocols import CheckerProtocol as Protocol
 
 PRELUDE = """\

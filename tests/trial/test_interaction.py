@@ -8,7 +8,7 @@ import pytest
 
 from duipai.errors import BrokenProgramError
 from duipai.model import MIB, Limits, Verdict
-from duipai.processes.watch import Stopped
+from duipai.processes.supervising import Stopped
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import locate
 from duipai.trial.checkers import Case

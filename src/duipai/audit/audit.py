@@ -6,19 +6,19 @@ from functools import partial
 from threading import Event
 from typing import Self
 
-from duipai.audit.answers import AnswerCensus
+from duipai.audit.auditor import Auditor
+from duipai.audit.census import AnswerCensus
 from duipai.audit.findings import AuditResult, Finding, Kind
 from duipai.audit.inspector import Inspector
 from duipai.audit.instrumenting import without_lines
 from duipai.audit.probe import cast_with
 from duipai.audit.tracebacks import exception_in
-from duipai.audit.watch import Watch
 from duipai.data import Data
 from duipai.model import Limit, Request, Role, Run
 from duipai.processes.threads import result_of
 from duipai.settings import Settings
 from duipai.toolchains.locating import Source
-from duipai.trial.bench import Cast
+from duipai.trial.cast import Cast
 
 _SHARE = 0.03  # of the search's cores, for each of the two programs
 
@@ -33,13 +33,16 @@ class Audit:
         self._census = AnswerCensus()
         self._known: list[Request] = []
         self._told: set[Role] = set()
-        self._watches: dict[Role, Watch] = {}
+        self._auditors: dict[Role, Auditor] = {}
         for role in () if settings.no_audit else (Role.SOLUTION, Role.REFERENCE):
-            if role in sources and (watch := Watch(role, sources[role], settings, self._closing)).is_possible:
-                self._watches[role] = watch
+            if (
+                role in sources
+                and (auditor := Auditor(role, sources[role], settings, self._closing)).is_possible
+            ):
+                self._auditors[role] = auditor
         self._closing.callback(self._search_ended.set)
         # The solution is what gets edited, and the cause of its failure is wanted at once.
-        if (solution := self._watches.get(Role.SOLUTION)) and solution.sees_faults:
+        if (solution := self._auditors.get(Role.SOLUTION)) and solution.sees_faults:
             solution.start_building()
 
     def __enter__(self) -> Self:
@@ -50,14 +53,14 @@ class Audit:
 
     def begin(self, cast: Cast) -> None:
         self._cast = cast
-        for watch in self._watches.values():
-            watch.start_patrol(cast, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
+        for auditor in self._auditors.values():
+            auditor.start_patrol(cast, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
 
     def offer(self, requests: Sequence[Request], answers: Sequence[Data]) -> None:
         """Tests that passed, of which some will be audited."""
         self._census.add(answers)
-        for watch in self._watches.values():
-            watch.backlog.add(requests)
+        for auditor in self._auditors.values():
+            auditor.backlog.add(requests)
 
     def insist_on(self, request: Request) -> None:
         """A sample or an earlier failure that passed. The solution is audited on each of these."""
@@ -65,8 +68,8 @@ class Audit:
 
     def news(self) -> Iterator[Finding]:
         """What was found since the last call."""
-        for role, watch in self._watches.items():
-            if role not in self._told and watch.inspector and (finding := watch.inspector.finding):
+        for role, auditor in self._auditors.items():
+            if role not in self._told and auditor.inspector and (finding := auditor.inspector.finding):
                 self._told.add(role)
                 yield finding
 
@@ -77,9 +80,9 @@ class Audit:
         # An idle or flooding run would only wait or flood once more.
         is_worth_repeating = run.exceeded not in (Limit.WALL, Limit.OUTPUT)
         causes = [
-            watch.then(lambda inspector: inspector.explain(request, run))
-            for watch in self._watches.values()
-            if watch.sees_faults and is_worth_repeating
+            auditor.then(lambda inspector: inspector.explain(request, run))
+            for auditor in self._auditors.values()
+            if auditor.sees_faults and is_worth_repeating
         ]
         return _joined([AuditResult((exception,) if exception else ()), *map(result_of, causes)])
 
@@ -87,9 +90,9 @@ class Audit:
         """What there is to say of a search without a failure. In a hurry, no build is waited for."""
         self._search_ended.set()
         conclusions = [
-            watch.then(partial(Inspector.conclude, known=self._known if role is Role.SOLUTION else ()))
-            for role, watch in self._watches.items()
-            if watch.is_built or not in_a_hurry
+            auditor.then(partial(Inspector.conclude, known=self._known if role is Role.SOLUTION else ()))
+            for role, auditor in self._auditors.items()
+            if auditor.is_built or not in_a_hurry
         ]
         results = list(map(result_of, conclusions))
         if not self._settings.no_audit and not self._cast.interactor and (same := self._census.complaint()):
@@ -106,7 +109,7 @@ class Audit:
         return self._inspector_of(role).examine(request)
 
     def _inspector_of(self, role: Role) -> Inspector:
-        inspector = self._watches[role].inspector
+        inspector = self._auditors[role].inspector
         assert inspector, "only a program with a finding is asked for"
         return inspector
 

@@ -7,7 +7,9 @@ from duipai.audit.findings import Finding, Kind
 from duipai.data import bytes_of
 from duipai.i18n import _
 from duipai.model import Request, Role, Verdict
-from duipai.trial.bench import Bench, Cast, Outcome, passed
+from duipai.trial.bench import Bench
+from duipai.trial.cast import Cast
+from duipai.trial.outcomes import Outcome, passed
 
 _MOST_CASES = 100
 _MOST_BYTES = 64 << 10

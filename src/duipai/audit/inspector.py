@@ -17,7 +17,7 @@ from duipai.data import scratch_folder
 from duipai.i18n import _, ngettext
 from duipai.model import Limit, Request, Role, Run
 from duipai.toolchains.program import Runtime
-from duipai.trial.bench import Cast
+from duipai.trial.cast import Cast
 
 _BATCH_SECONDS = 0.02
 _MOST_BATCH_INPUTS = 64

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from threading import Event
 
+from duipai.comparing.named import LINES
 from duipai.model import MIB, Limits, Request, Run
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.program import Program
-from duipai.trial.bench import Bench, Cast, Outcome
-from duipai.trial.comparisons import LINES
+from duipai.trial.bench import Bench
+from duipai.trial.cast import Cast
+from duipai.trial.outcomes import Outcome
 
 _LEAST_SECONDS = 2.0
 _MEMORY_FACTOR = 3  # for shadow memory, red zones and larger stack frames

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from threading import Event
 
-from duipai.model import Request
+from duipai.generators.base import Generator
+from duipai.model import SEEDS, Request
 from duipai.search.confirming import Confirming
-from duipai.search.generating import Generator
 from duipai.search.plan import Plan
 from duipai.search.sweep import Crew, Sweep
 from duipai.search.tally import Tally
 from duipai.search.worker import Worker
-from duipai.settings import SEEDS
-from duipai.trial.bench import Breakdown, Cast
+from duipai.trial.cast import Cast
+from duipai.trial.outcomes import Breakdown
 
 
 def defeating_input(

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from duipai.authoring.live import live_package, require_embeddable
+from duipai.authoring.live.packaging import live_package, require_embeddable
 from duipai.authoring.package import Material, Package, write_zip
 from duipai.authoring.rejudging import Checked, judge_live, judge_stored, require_valid
 from duipai.authoring.results import ExportResult, OnEvent, Step

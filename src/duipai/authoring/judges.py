@@ -5,6 +5,8 @@ from pathlib import Path
 
 from duipai.authoring.embedding import Embedded, encoded, inside, with_local_headers
 from duipai.authoring.package import Material
+from duipai.comparing.comparison import Comparison
+from duipai.comparing.tolerance import Tolerance
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.model import Role
@@ -13,8 +15,6 @@ from duipai.toolchains import testlib
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source
 from duipai.toolchains.sources import code_only
-from duipai.trial.comparisons import Comparison
-from duipai.trial.tolerance import Tolerance
 
 
 def comparison_code(comparison: Comparison) -> str:

@@ -13,15 +13,17 @@ from duipai.authoring.quotas import Quota, generators_for, quotas_of
 from duipai.authoring.results import MadeTest, MakeResult, OnEvent, Step
 from duipai.authoring.shelf import name_of_test, replacing, require_free, tests_folder
 from duipai.authoring.troupe import Troupe, build_troupe, find_sources, lineup_of
-from duipai.data import Data, digest_of, size_of, write_data
+from duipai.data import Data, digest_of, is_blank, size_of, write_data
 from duipai.errors import BrokenProgramError, DuipaiError
+from duipai.generators.base import Drawing, Generator
+from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
 from duipai.model import Request, Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
-from duipai.search.generating import Drawing, Generator, is_blank, seeds_for
 from duipai.settings import Options, load_settings
 from duipai.toolchains.program import Program
-from duipai.trial.bench import Bench, Breakdown, Outcome
+from duipai.trial.bench import Bench
+from duipai.trial.outcomes import Breakdown, Outcome
 from duipai.units import format_seconds
 
 _SEEDS_OF_A_SUBTASK = 1 << 20  # so that a change to one subtask leaves the others' tests alone

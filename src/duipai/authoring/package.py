@@ -12,14 +12,15 @@ import yaml
 
 from duipai.authoring.quotas import subtasks_of
 from duipai.authoring.troupe import Sources
+from duipai.comparing.comparison import Comparison
 from duipai.data import Data, open_data, size_of
 from duipai.errors import ConfigError
 from duipai.formats.problem import StoredTest
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.search.plan import comparison_for
-from duipai.settings import Settings, SubtaskSettings
-from duipai.trial.comparisons import Comparison
+from duipai.setting_values import SubtaskSettings
+from duipai.settings import Settings
 
 
 class Package(NamedTuple):

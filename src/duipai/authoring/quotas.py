@@ -7,13 +7,15 @@ from typing import NamedTuple
 from duipai.authoring.troupe import Troupe
 from duipai.errors import ConfigError, suggest
 from duipai.formats.problem import FULL_SCORE
+from duipai.generators.base import Generator
+from duipai.generators.program import generator_from
+from duipai.generators.shape import ShapeGenerator
 from duipai.i18n import _
 from duipai.model import Role, Run
-from duipai.search.generating import Generator, generator_from
-from duipai.search.shape_generator import ShapeGenerator
-from duipai.settings import MOST_MADE_TESTS, Settings, SubtaskSettings
+from duipai.setting_values import MOST_MADE_TESTS, SubtaskSettings
+from duipai.settings import Settings
 from duipai.shapes.finding import shape_in
-from duipai.shapes.generating import generate
+from duipai.shapes.generating.draw import generate
 from duipai.shapes.model import Shape, all_fields
 
 _USUAL_TESTS, _USUAL_SUBTASK_TESTS = 10, 5

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duipai.authoring.judges import testlib_of
-from duipai.authoring.live_trial import as_solution
+from duipai.authoring.live.trying import as_solution
 from duipai.authoring.package import Material
 from duipai.authoring.results import Judged
 from duipai.authoring.troupe import Sources, Troupe

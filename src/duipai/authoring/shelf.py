@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from duipai.errors import ConfigError
-from duipai.formats.pairs import find_pairs, listed
+from duipai.formats.pairs import find_pairs
 from duipai.formats.problem import StoredTest
 from duipai.grading.subtasks import TESTS_FOLDER, by_subtask
 from duipai.i18n import _
 from duipai.settings import Settings
+from duipai.text import listed
 
 _MADE_NAME = re.compile(r"(?i)\d+(-\d+)?\.(in|ans|out)")
 

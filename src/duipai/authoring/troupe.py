@@ -9,15 +9,15 @@ from threading import Event
 from duipai.errors import ConfigError
 from duipai.model import Role
 from duipai.processes.threads import result_of, thread_pool
+from duipai.roles import Programs
 from duipai.search.plan import cast_of, comparison_for
 from duipai.search.results import Lineup
-from duipai.search.roles import Programs
 from duipai.settings import Settings
 from duipai.shapes.finding import shape_file, shape_in
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source, locate
 from duipai.toolchains.program import Program
-from duipai.trial.bench import Cast
+from duipai.trial.cast import Cast
 
 _JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
 

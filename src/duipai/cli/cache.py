@@ -18,7 +18,7 @@ def command(clear: bool, as_json: bool) -> Status:
     if as_json:
         print_json(asdict(state) | {"size_bytes": state.size_bytes})
     else:
-        from duipai.report.starting import cache_report
+        from duipai.report.cache import cache_report
         from duipai.report.terminal import new_console
 
         new_console().print(cache_report(state))

@@ -15,7 +15,7 @@ from duipai.settings import Options
 @click.argument("languages", metavar="[LANGUAGE]...", nargs=-1)
 @options(*BUILDING)
 def command(languages: tuple[str, ...], as_json: bool, **chosen: Unpack[Options]) -> Status:
-    from duipai.report.starting import doctor_line
+    from duipai.report.doctor import doctor_line
     from duipai.report.terminal import new_console
     from duipai.starting.doctor import doctor
 

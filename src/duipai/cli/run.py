@@ -27,7 +27,7 @@ def command(program: str, as_json: bool, **chosen: Unpack[Options]) -> Status:
             print_json(case_json(result) | {"output": output.read(MOST_BYTES_HELD).decode(errors="replace")})
     else:
         result = run(program, **chosen)
-        from duipai.report.judging import run_report
+        from duipai.report.running import run_report
         from duipai.report.terminal import new_console
 
         new_console(stderr=True).print(run_report(result))

@@ -17,7 +17,7 @@ from duipai.settings import Options
 @click.argument("paths", metavar="[DIR | FILES]", type=click.Path(exists=True, path_type=Path), nargs=-1)
 @options("gen", "seed", "input_file", *BUILDING)
 def command(paths: tuple[Path, ...], as_json: bool, **chosen: Unpack[Options]) -> Status:
-    from duipai.report.shrinking import learned_report
+    from duipai.report.shape import learned_report
     from duipai.search.describing import shape
 
     learned = shape(*paths, **chosen)

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from duipai.cli.frame import Status, choose_language, run_command
 from duipai.errors import ConfigError, DuipaiError
-from duipai.formats.paths import Folder
+from duipai.folders import Folder
 from duipai.formats.timus import INI_NAME, TesterSettings, read_timus
 from duipai.grading.tester import judge_by, time_command, validate_by, write_template
 from duipai.i18n import _

@@ -16,7 +16,7 @@ from duipai.cluster import site
 from duipai.cluster.packing import pack, place_of, unpack
 from duipai.errors import ConfigError, DuipaiError
 from duipai.i18n import _, chosen_language
-from duipai.processes.watch import raise_if_stopped
+from duipai.processes.supervising import raise_if_stopped
 
 _CONNECTING_SECONDS = 5
 _DESERTED_SECONDS = 60

@@ -17,9 +17,8 @@ from duipai.contests.results import ContestResult, Mark, MarkedTest, OnProgress,
 from duipai.contests.submissions import Hand, Submission, contestant_folders, shown_name
 from duipai.contests.tasks import layout_hint, read_contest, subfolder
 from duipai.errors import ConfigError
+from duipai.folders import entries_of
 from duipai.formats.lemon import Task
-from duipai.formats.pairs import listed
-from duipai.formats.paths import entries_of
 from duipai.formats.problem import Problem
 from duipai.grading.jury import convene
 from duipai.grading.scoring import score
@@ -27,7 +26,7 @@ from duipai.i18n import _
 from duipai.model import Verdict
 from duipai.processes.threads import as_finished, thread_pool
 from duipai.settings import Options, Settings, load_settings
-from duipai.text import decode
+from duipai.text import decode, listed
 from duipai.toolchains.builder import Builder
 
 

@@ -9,8 +9,8 @@ from natsort import natsorted
 
 from duipai.contests.submissions import shown_name
 from duipai.errors import ConfigError
+from duipai.folders import Folder, entries_of
 from duipai.formats.lemon import Contest, Task, read_cdf
-from duipai.formats.paths import Folder, entries_of
 from duipai.formats.problem import Problem
 from duipai.formats.recognition import open_problem
 from duipai.grading.configuring import configured

@@ -12,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 
 from duipai.data import digest_of, scratch_folder
 from duipai.errors import ConfigError
-from duipai.formats.paths import is_inside
+from duipai.folders import is_inside
 from duipai.i18n import _
 from duipai.text import decode
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from duipai.errors import ConfigError, suggest
-from duipai.formats.paths import Folder, is_inside
+from duipai.folders import Folder, is_inside
 from duipai.i18n import _
 from duipai.text import decode
 

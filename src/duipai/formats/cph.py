@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 from typing import Any
 
+from duipai.comparing.named import CPH
 from duipai.errors import ConfigError
 from duipai.formats.config import Value, read_config, unsupported
 from duipai.formats.problem import Problem, StoredTest, shared_equally
 from duipai.i18n import _
 from duipai.model import MIB, Limits
-from duipai.trial.comparisons import CPH
 
 
 def find_prob(folder: Path, solution: Path) -> Path | None:

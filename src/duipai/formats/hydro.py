@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from duipai.comparing.comparison import Comparison
+from duipai.comparing.named import HYDRO_DEFAULT, HYDRO_STRICT, STOCK_CHECKERS
 from duipai.errors import suggest
+from duipai.folders import Folder
 from duipai.formats.config import unsupported
 from duipai.formats.hydro_subtasks import SubtaskReader
-from duipai.formats.pairs import listed
-from duipai.formats.paths import Folder
 from duipai.formats.problem import Checker, Interactor, Problem, Rules, Validator
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import FileIO, Verdict
-from duipai.trial.comparisons import HYDRO_DEFAULT, HYDRO_STRICT, STOCK_CHECKERS, Comparison
+from duipai.text import listed
 from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 
 CONFIG_NAMES = ("config.yaml", "config.yml", "config.ini")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from natsort import natsorted
 
-from duipai.formats.paths import entries_of
+from duipai.folders import entries_of
 
 _NUMBERED = re.compile(r"(?P<stem>[\w.-]*\d)\.(?:in|IN|txt|TXT|in\.txt|IN\.TXT)", re.ASCII)
 _NUMBER_LAST = re.compile(r"(\D*)\.(in|IN)(\d+)", re.ASCII)

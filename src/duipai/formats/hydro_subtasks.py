@@ -8,14 +8,15 @@ from decimal import Decimal
 from pathlib import Path, PurePosixPath
 
 from duipai.data import Data
+from duipai.folders import Folder
 from duipai.formats.config import Value, read_config
 from duipai.formats.hydro_discovery import discover
-from duipai.formats.pairs import find_pairs, listed
-from duipai.formats.paths import Folder
+from duipai.formats.pairs import find_pairs
 from duipai.formats.problem import FULL_SCORE, MOST_TESTS, Aggregation, StoredTest, Subtask
 from duipai.formats.yaml_config import Node
 from duipai.i18n import _
 from duipai.model import MIB, Limits
+from duipai.text import listed
 
 DEFAULT_LIMITS = Limits(1.0, 256 * MIB, 32 * MIB)
 _SUBTASK_KEYS = ("id", "score", "type", "if", "time", "memory", "cases")

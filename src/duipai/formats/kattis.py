@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from duipai.comparing.named import kattis_default
 from duipai.errors import ConfigError
+from duipai.folders import Folder, entries_of
 from duipai.formats.config import Value, read_config, unsupported
 from duipai.formats.kattis_groups import GroupReader, scored_subtasks
-from duipai.formats.paths import Folder, entries_of
 from duipai.formats.problem import Checker, Interactor, Pace, Problem, Rules, Validator, shared_equally
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import MIB, FileIO, Limits
-from duipai.trial.comparisons import kattis_default
 from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 
 _KEYS = (

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from duipai.comparing.named import kattis_default
 from duipai.errors import ConfigError
+from duipai.folders import Folder, entries_of
 from duipai.formats.config import unsupported
-from duipai.formats.paths import Folder, entries_of
 from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, Subtask
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import Limits
-from duipai.trial.comparisons import kattis_default
 
 _GROUP_FILES = ("testdata.yaml", "test_group.yaml")
 _OWN_KEYS = ("max_score", "score_aggregation", "require_pass")  # which are not inherited

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from duipai.comparing.named import LEMON_LINES, LEMON_TOKENS, lemon_reals
 from duipai.errors import ConfigError
+from duipai.folders import Folder
 from duipai.formats.config import Value, read_config, unsupported
-from duipai.formats.paths import Folder
 from duipai.formats.problem import MOST_TESTS, Aggregation, Checker, Problem, Rules, StoredTest, Subtask
 from duipai.i18n import _
 from duipai.model import MIB, FileIO, Limits
-from duipai.trial.comparisons import LEMON_LINES, LEMON_TOKENS, lemon_reals
 from duipai.trial.protocols import CheckerProtocol
 
 _BINARY_MAGIC = bytes.fromhex("20111127")

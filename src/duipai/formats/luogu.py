@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from duipai.folders import Folder
 from duipai.formats.config import unsupported
-from duipai.formats.pairs import find_pairs, listed
-from duipai.formats.paths import Folder
+from duipai.formats.pairs import find_pairs
 from duipai.formats.problem import FULL_SCORE, Aggregation, Problem, StoredTest, Subtask
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import FileIO
+from duipai.text import listed
 
 _KEYS = ("timeLimit", "memoryLimit", "score", "subtaskId", "isPretest")
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from natsort import natsorted, ns
 
-from duipai.formats.paths import entries_of
+from duipai.comparing.named import OJ
+from duipai.folders import entries_of
 from duipai.formats.problem import Problem, StoredTest, shared_equally
 from duipai.i18n import _
 from duipai.model import FileIO
-from duipai.trial.comparisons import OJ
+from duipai.text import listed
 
 TEST_FOLDERS = ("tests", "test", "testdata", "data", "testcases", "cases", "samples", "sample")
 # `.ans` comes first: beside it, `.out` is usually what the user's own program last wrote.
@@ -82,10 +83,6 @@ def _working_copies(tests: list[StoredTest]) -> list[str]:
     """Beside `add1.in`, `add.in` is what a program last read. Beside only `add2.in`, it is the first test."""
     first = {match[1] for test in tests if (match := re.fullmatch(r"(.*?\D)[-_]?0*[01]", test.name))}
     return [test.name for test in tests if test.name in first]
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -7,8 +7,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from duipai.comparing.named import TOKENS, parse_comparison
+from duipai.folders import Folder, is_inside
 from duipai.formats.config import Value, read_config, unsupported
-from duipai.formats.paths import Folder, is_inside
 from duipai.formats.problem import (
     MOST_TESTS,
     Aggregation,
@@ -23,7 +24,6 @@ from duipai.formats.problem import (
 )
 from duipai.i18n import _
 from duipai.model import FileIO, Limits
-from duipai.trial.comparisons import TOKENS, parse_comparison
 from duipai.trial.protocols import CheckerProtocol
 
 _LINE = "{duipai}line"  # the attribute in which each element keeps its position

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
+from duipai.comparing.comparison import Comparison
+from duipai.comparing.named import LINES
 from duipai.data import Data
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Verdict
 from duipai.toolchains.locating import Source
-from duipai.trial.comparisons import LINES, Comparison
 from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 
 FULL_SCORE = 100

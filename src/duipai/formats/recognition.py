@@ -8,18 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from duipai.errors import ConfigError
+from duipai.folders import Folder, entries_of, is_inside
 from duipai.formats.archive import unpacked
 from duipai.formats.config import unsupported
 from duipai.formats.cph import find_prob, read_cph
 from duipai.formats.hydro import CONFIG_NAMES, read_hydro
 from duipai.formats.kattis import read_kattis
 from duipai.formats.luogu import is_luogu_config, read_luogu
-from duipai.formats.pairs import TEST_FOLDERS, find_pairs, listed, read_pairs
-from duipai.formats.paths import Folder, entries_of, is_inside
+from duipai.formats.pairs import TEST_FOLDERS, find_pairs, read_pairs
 from duipai.formats.polygon import read_polygon
 from duipai.formats.problem import MOST_TESTS, Problem, StoredTest
 from duipai.formats.timus import INI_NAME, read_timus
 from duipai.i18n import _
+from duipai.text import listed
 
 _MOST_WRAPPERS = 3  # folders that hold nothing but the next one
 

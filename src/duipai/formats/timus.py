@@ -7,13 +7,13 @@ from enum import Enum, auto
 from itertools import count, takewhile
 from pathlib import Path
 
+from duipai.comparing.named import TIMUS_CHAR, TIMUS_TOKEN, timus_float
 from duipai.errors import ConfigError, suggest
+from duipai.folders import Folder
 from duipai.formats.config import Value, read_config
-from duipai.formats.paths import Folder
 from duipai.formats.problem import Checker, Problem, Rules, StoredTest, Subtask, shared_equally
 from duipai.i18n import _
 from duipai.model import MIB, FileIO, Limits
-from duipai.trial.comparisons import TIMUS_CHAR, TIMUS_TOKEN, timus_float
 from duipai.trial.protocols import CheckerProtocol
 
 INI_NAME = "!test.ini"

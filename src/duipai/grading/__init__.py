@@ -1,1 +1,1 @@
-"""Judging stored tests: subtasks, scores and contests."""
+"""Judging stored tests, with subtasks and scores."""

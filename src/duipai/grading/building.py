@@ -9,7 +9,7 @@ from pathlib import Path
 
 from duipai.data import digest_of, head_of
 from duipai.errors import CompileError, ConfigError
-from duipai.formats.paths import Folder, entries_of
+from duipai.folders import Folder, entries_of
 from duipai.formats.problem import Named, Problem
 from duipai.i18n import _
 from duipai.toolchains.builder import Builder

@@ -9,7 +9,6 @@ from threading import Event
 
 from duipai.data import Data, digest_of, write_data
 from duipai.errors import BrokenProgramError, ConfigError
-from duipai.formats.pairs import listed
 from duipai.formats.problem import Problem, StoredTest
 from duipai.grading.examining import Exam
 from duipai.grading.loop import run_tests
@@ -18,6 +17,7 @@ from duipai.grading.results import CaseResult
 from duipai.i18n import _, ngettext
 from duipai.model import FileIO, Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
+from duipai.text import listed
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
 from duipai.toolchains.program import Program
 from duipai.trial.answers import key_of_results

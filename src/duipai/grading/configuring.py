@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from duipai.comparing.named import parse_comparison
 from duipai.formats.problem import Checker, Interactor, Problem, Validator
 from duipai.formats.recognition import open_problem
 from duipai.grading.subtasks import with_own_subtasks
 from duipai.model import FileIO, Role
-from duipai.search.roles import Programs
+from duipai.roles import Programs
 from duipai.settings import Options, Settings, load_settings
 from duipai.toolchains.locating import Source
-from duipai.trial.comparisons import parse_comparison
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
+from duipai.comparing.comparison import Comparison
 from duipai.data import head_of, size_of
 from duipai.errors import BrokenProgramError
 from duipai.formats.problem import Rules, StoredTest
@@ -15,7 +16,6 @@ from duipai.model import FileIO, Limits, Request, Run, Verdict
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains.program import Program
 from duipai.trial.checkers import Case, CheckerProgram, open_checker
-from duipai.trial.comparisons import Comparison
 from duipai.trial.interaction import Interaction
 from duipai.trial.rulings import ACCEPTED, Ruling
 from duipai.trial.verdicts import describe_ending, verdict_of

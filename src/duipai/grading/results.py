@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from duipai.comparing.difference import Difference
 from duipai.data import Data
 from duipai.formats.problem import Problem
 from duipai.model import Verdict
-from duipai.trial.difference import Difference
 
 
 @dataclass(frozen=True)

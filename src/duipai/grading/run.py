@@ -10,7 +10,7 @@ from typing import Unpack
 
 from duipai.grading.results import CaseResult
 from duipai.model import Limits, Request, Verdict
-from duipai.processes.watch import Watched, run_to_end
+from duipai.processes.supervising import Watched, run_to_end
 from duipai.runners.fresh import FreshRunner, run_of
 from duipai.runners.launching import launch_for
 from duipai.settings import Options, load_settings

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from duipai.errors import ConfigError
-from duipai.formats.pairs import listed
 from duipai.formats.problem import Aggregation, Problem, StoredTest, Subtask
 from duipai.i18n import _
 from duipai.settings import Settings
+from duipai.text import listed
 
 TESTS_FOLDER = "tests"
 

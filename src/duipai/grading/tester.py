@@ -7,7 +7,7 @@ from pathlib import Path
 
 from duipai.data import write_data
 from duipai.errors import ConfigError
-from duipai.formats.paths import Folder
+from duipai.folders import Folder
 from duipai.formats.problem import Problem, Validator
 from duipai.formats.timus import INI_NAME, NO_LIMITS, TEMPLATE, AnswerWriting, TesterSettings, ini_text
 from duipai.grading.building import runnable

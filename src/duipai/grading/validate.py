@@ -7,9 +7,8 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack
 
-from duipai.data import Data, bytes_of, head_of, scratch_folder, take_file, write_data
+from duipai.data import Data, bytes_of, head_of, scratch_folder, take_file, undo_text_mode, write_data
 from duipai.errors import ConfigError
-from duipai.formats.pairs import listed
 from duipai.formats.problem import Named, Problem, StoredTest, name_of
 from duipai.grading.building import build_member
 from duipai.grading.completing import with_inputs
@@ -17,9 +16,10 @@ from duipai.grading.configuring import open_configured
 from duipai.grading.parallel import in_order
 from duipai.i18n import _
 from duipai.model import Limits, Request, Role
-from duipai.runners.fresh import FreshRunner, undo_text_mode
+from duipai.runners.fresh import FreshRunner
 from duipai.settings import Options
 from duipai.shapes.finding import shape_in
+from duipai.text import listed
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.program import Program
 from duipai.trial.verdicts import broken_by, describe_ending, last_words
@@ -30,7 +30,7 @@ Objections = dict[int, str]  # by the position of the test
 
 
 @dataclass(frozen=True)
-class Validity:
+class InputResult:
     name: str
     objection: str | None  # None for a legal input
 
@@ -38,7 +38,7 @@ class Validity:
 @dataclass(frozen=True)
 class ValidateResult:
     validators: tuple[str, ...]
-    tests: tuple[Validity, ...]
+    tests: tuple[InputResult, ...]
     notes: tuple[str, ...]
 
     @property
@@ -64,7 +64,7 @@ def validate_problem(problem: Problem, builder: Builder, jobs: int) -> ValidateR
             _("Put validator.cpp or input.shape beside the tests, or give a program with --validator."),
         )
     tests = [
-        Validity(test.name, next((found[k] for found in findings.values() if k in found), None))
+        InputResult(test.name, next((found[k] for found in findings.values() if k in found), None))
         for k, test in enumerate(stored)
     ]
     return ValidateResult(tuple(findings), tuple(tests), notes)

@@ -37,7 +37,7 @@ class Usage(NamedTuple):
     queued_seconds: float = 0  # ready to run with no core free, where the system tells
 
 
-class Ending(NamedTuple):
+class Exit(NamedTuple):
     exit_code: int
     crash: str | None
     cpu_seconds: float
@@ -53,5 +53,5 @@ class Process(Protocol):
     def usage(self) -> Usage:
         """The CPU time so far and the memory now, of the whole tree."""
 
-    def finish(self) -> Ending:
+    def finish(self) -> Exit:
         """End whatever is left of the tree. Call it exactly once."""

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 
-from duipai.processes.base import Ending, Launch, Usage
+from duipai.processes.base import Exit, Launch, Usage
 from duipai.processes.posix import exec_command, limits_for, read_status, spawn_shell
 
 _GATE, _PID, _STDIN, _LIFELINE = 3, 4, 5, 199
@@ -74,7 +74,7 @@ class LinuxProcess:
     def usage(self) -> Usage:
         return usage_of(tree_of(self._pid))
 
-    def finish(self) -> Ending:
+    def finish(self) -> Exit:
         os.kill(self._pid, signal.SIGKILL)
         with suppress(ProcessLookupError):
             os.killpg(self._group, signal.SIGKILL)
@@ -84,7 +84,7 @@ class LinuxProcess:
         os.close(self._handle)
         os.close(self._lifeline)
         cpu_seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
-        return Ending(*read_status(status), cpu_seconds, max(usage.ru_maxrss for usage in usages) * 1024)
+        return Exit(*read_status(status), cpu_seconds, max(usage.ru_maxrss for usage in usages) * 1024)
 
     def _reap_descendants(self) -> Iterator[resource.struct_rusage]:
         with suppress(ChildProcessError):

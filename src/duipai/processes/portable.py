@@ -12,7 +12,7 @@ from threading import Event, Lock, Thread
 
 import psutil
 
-from duipai.processes.base import Ending, Launch, Usage
+from duipai.processes.base import Exit, Launch, Usage
 from duipai.processes.posix import exec_command, limits_for, read_status, spawn_shell
 
 _starting = Lock()
@@ -58,7 +58,7 @@ class PortableProcess:
         )
         return Usage(self._seen.cpu_seconds, memory_bytes)
 
-    def finish(self) -> Ending:
+    def finish(self) -> Exit:
         with suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a group of zombies
             os.killpg(self._pid, signal.SIGKILL)
         for process in self._tree:  # some may have left the group
@@ -68,7 +68,7 @@ class PortableProcess:
         os.write(_watchdog(), b"- %d\n" % self._pid)
         cpu_seconds = max(self._totals.ru_utime + self._totals.ru_stime, self._seen.cpu_seconds)
         peak_bytes = max(own_peak_bytes(self._totals.ru_maxrss), self._seen.memory_bytes)
-        return Ending(*read_status(self._status), cpu_seconds, peak_bytes or None)
+        return Exit(*read_status(self._status), cpu_seconds, peak_bytes or None)
 
     def _reap(self) -> None:
         _pid, self._status, self._totals = os.wait4(self._pid, 0)

@@ -13,7 +13,7 @@ from functools import cache
 
 from duipai.errors import DuipaiError
 from duipai.i18n import _
-from duipai.processes.base import Ending, Launch, Sandbox, Usage
+from duipai.processes.base import Exit, Launch, Sandbox, Usage
 from duipai.processes.bubblewrap import INIT, bubblewrap_command
 from duipai.processes.linux import LinuxProcess, tree_of, usage_of
 from duipai.processes.posix import read_status
@@ -68,17 +68,17 @@ class SandboxedProcess:
         self._seen_seconds = max(self._seen_seconds, usage.cpu_seconds)
         return usage
 
-    def finish(self) -> Ending:
+    def finish(self) -> Exit:
         with self._closing:
             if not self._has_reported(0):
                 with suppress(ProcessLookupError):
                     os.kill(self._init, signal.SIGTERM)
             if not (report := self._channel.recv(_REPORT.size)):  # process 1 was itself killed
-                return Ending(*read_status(signal.SIGKILL), self._seen_seconds, None)
+                return Exit(*read_status(signal.SIGKILL), self._seen_seconds, None)
             status, microseconds, peak_kib = _REPORT.unpack(report)
             status = status if self._files.take_out() else signal.SIGXFSZ
         # The kernel forgets the time of a child whose parent ignores SIGCHLD.
-        return Ending(*read_status(status), max(microseconds / 1e6, self._seen_seconds), peak_kib << 10)
+        return Exit(*read_status(status), max(microseconds / 1e6, self._seen_seconds), peak_kib << 10)
 
     def _command(self, launch: Launch, sandbox: Sandbox) -> list[str]:
         variables = {**_ENVIRONMENT, **launch.environment}

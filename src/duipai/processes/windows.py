@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, Self
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.model import MIB
-from duipai.processes.base import Ending, Launch, Usage
+from duipai.processes.base import Exit, Launch, Usage
 
 # Memory counts once it is touched, as on Linux. The job can only cap what is committed, which includes the
 # untouched part of a large array, so its cap is just a backstop between two looks.
@@ -97,7 +97,7 @@ class WindowsProcess:
             self._job.terminate()
         return Usage(accounts.cpu_seconds, self._measure_peak())
 
-    def finish(self) -> Ending:
+    def finish(self) -> Exit:
         try:
             self._measure_peak()
             self._job.terminate()
@@ -110,7 +110,7 @@ class WindowsProcess:
             self._job.close()
         code, crash = read_exit_status(1 if status is None else status)
         crash = "SIGXFSZ" if self._flooded else crash
-        return Ending(code, crash, accounts.cpu_seconds, self._peak_bytes or None)
+        return Exit(code, crash, accounts.cpu_seconds, self._peak_bytes or None)
 
     def _measure_peak(self) -> int:
         self._peak_bytes = max(self._peak_bytes, sum(self._job.peak_working_sets()))

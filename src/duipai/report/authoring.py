@@ -10,9 +10,8 @@ from rich.text import Text
 from duipai.authoring.results import ExportResult, MakeResult, OnEvent, Step
 from duipai.i18n import _, ngettext
 from duipai.model import Verdict
-from duipai.report.judging import note_line
-from duipai.report.stress import lineup_report
-from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
+from duipai.report.lineup import lineup_report
+from duipai.report.terminal import indented, note_line, plain, short_path, verdict_name, verdict_style
 from duipai.search.results import Lineup
 from duipai.units import format_bytes
 

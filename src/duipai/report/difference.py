@@ -9,9 +9,10 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
+from duipai.comparing.difference import Difference, Place
 from duipai.data import Data, bytes_of, open_data, size_of
 from duipai.i18n import _, ngettext
-from duipai.trial.difference import Difference, Place, escaped
+from duipai.text import escaped
 
 _CUT = "..."
 _MOST_LINE_BYTES = 4096  # more than fills the widest terminal

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duipai.audit.findings import Finding, Kind
+from duipai.comparing.hints import hint_for
 from duipai.data import Data, head_of, size_of
 from duipai.i18n import _
 from duipai.model import Role, Verdict
@@ -19,9 +20,7 @@ from duipai.report.terminal import verdict_name
 from duipai.search.exhibits import Exhibits
 from duipai.search.results import Failure, StressResult
 from duipai.shapes.figures import Figure, Graph, Grid, Points
-from duipai.text import decode
-from duipai.trial.difference import printable
-from duipai.trial.hints import hint_for
+from duipai.text import decode, printable
 from duipai.trial.verdicts import describe_ending, last_words
 from duipai.units import format_bytes
 

@@ -11,15 +11,16 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from duipai.comparing.hints import hint_for
 from duipai.formats.problem import Problem, name_of
 from duipai.grading.results import CaseResult, Evidence, JudgeResult, Started, SubtaskResult
 from duipai.i18n import _, ngettext, with_commas
 from duipai.model import Role, Verdict
 from duipai.report.difference import Excerpt, SideBySide
-from duipai.report.terminal import indented, plain, short_path, verdict_name, verdict_style
-from duipai.trial.hints import hint_for
+from duipai.report.running import usage_of
+from duipai.report.terminal import indented, note_line, plain, short_path, verdict_name, verdict_style
 from duipai.trial.verdicts import last_words
-from duipai.units import format_bytes, format_seconds
+from duipai.units import format_bytes, format_points, format_seconds
 
 _MOST_NAME_CELLS = 32
 _REDRAW_SECONDS = 0.1
@@ -105,30 +106,6 @@ class JudgeDisplay:
             self._live.update(Text(progress, "cyan"))
             self._console.print(Text("\n").join(self._rows), soft_wrap=True)
             self._rows, self._drawn = [], time.monotonic()
-
-
-def run_report(result: CaseResult) -> Text:
-    cpu, memory = usage_of(result)
-    usage = _("CPU {cpu}, wall {wall}, memory {memory}").format(
-        cpu=cpu, wall=format_seconds(result.wall_seconds or 0), memory=memory
-    )
-    if not result.failed:
-        return Text(usage, "dim")
-    name = (verdict_name(result.verdict), verdict_style(result.verdict))
-    return Text.assemble(name, "  ", plain(result.message), (f"\n{usage}", "dim"))
-
-
-def note_line(note: str) -> Text:
-    return Text.assemble((_("note:"), "bold yellow"), " ", plain(note))
-
-
-def usage_of(result: CaseResult) -> tuple[str, str]:
-    memory = format_bytes(result.peak_bytes) if result.peak_bytes else "?"
-    return format_seconds(result.cpu_seconds or 0), memory
-
-
-def format_points(points: float) -> str:
-    return f"{points:.2f}".rstrip("0").rstrip(".")
 
 
 def _lineup(started: Started) -> Table:

@@ -4,8 +4,9 @@ import re
 from itertools import zip_longest
 from typing import NamedTuple
 
+from duipai.comparing.difference import Difference, Place
 from duipai.data import Data, open_data
-from duipai.trial.difference import Difference, Place, printable
+from duipai.text import printable
 
 _ROWS_BEFORE, _ROWS_AFTER = 5, 40
 _REACH_BYTES = 1 << 16

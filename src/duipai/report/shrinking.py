@@ -1,4 +1,4 @@
-"""What the reports say of shrinking and of a learned shape."""
+"""What the reports say of shrinking."""
 
 from typing import TYPE_CHECKING
 
@@ -6,12 +6,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.data import bytes_of
-from duipai.i18n import _, ngettext
+from duipai.i18n import _
 from duipai.report.terminal import indented, plain
 from duipai.search.results import Failure, Shrinkage, Shrinking, Validity
 
 if TYPE_CHECKING:
-    from duipai.search.describing import Learned
+    pass
 
 
 def shrinking_line(progress: Shrinking) -> str:
@@ -40,24 +40,3 @@ def validity_report(shrinkage: Shrinkage) -> RenderableType:
     rules = "; ".join(map(str.strip, shrinkage.witness.splitlines())).replace(":; ", ": ")
     heading = _("The small input keeps these inferred rules; check that the statement has no others:")
     return Group(Text(heading, "dim"), indented(plain(rules, "dim")))
-
-
-def learned_report(learned: "Learned") -> str:
-    """The shape under a comment on where it comes from, ready to be saved."""
-    if learned.generator:
-        origin = ngettext(
-            "Learned from {count} input of {name}.", "Learned from {count} inputs of {name}.", learned.samples
-        )
-    elif learned.is_draft:
-        origin = ngettext(
-            "A draft from {count} sample: its rules may hold by chance.",
-            "A draft from {count} samples: its rules may hold by chance.",
-            learned.samples,
-        )
-    else:
-        origin = ngettext("Learned from {count} input.", "Learned from {count} inputs.", learned.samples)
-    comments = (
-        plain(origin.format(count=learned.samples, name=repr(learned.generator)[1:-1])).plain,
-        _("Set the bounds and rules to the statement's, and save this as input.shape."),
-    )
-    return "".join(f"# {comment}\n" for comment in comments) + learned.text

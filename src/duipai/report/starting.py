@@ -1,25 +1,20 @@
-"""What init, doctor and cache say."""
+"""What `init` says."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from rich.cells import set_cell_size
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.errors import DuipaiError
 from duipai.i18n import _, ngettext, with_commas
 from duipai.report.terminal import command_line, error_report, indented, plain, short_path
-from duipai.starting.doctor import Ability, Feature
 from duipai.starting.listening import ListenEvent, Listening, Received
-from duipai.starting.proofs import Health, Toolchain
 from duipai.starting.templating import Started
 from duipai.units import format_bytes, format_seconds
 
 if TYPE_CHECKING:
-    from duipai.starting.housekeeping import CacheState
-
-_NAME_WIDTH, _HEALTH_WIDTH = 22, 8
+    pass
 
 
 def init_report(started: Started) -> Group:
@@ -76,47 +71,3 @@ def _files_report(started: Started) -> list[Text]:
 def _listed(paths: tuple[str, ...]) -> str:
     """A folder stands for its files."""
     return ", ".join(dict.fromkeys("".join(path.partition("/")[:2]) for path in paths))
-
-
-def doctor_line(found: Toolchain | Ability) -> Group:
-    if isinstance(found, Toolchain):
-        runners = f"  ({', '.join(found.runners)})" if found.runners else ""
-        name, detail = found.language, Text.assemble(plain(found.tool), (runners, "dim"))
-    else:
-        name, detail = _feature_name(found.feature), Text()
-    word, style = {
-        Health.WORKS: (_("works"), "green"),
-        Health.MISSING: (_("missing"), "yellow"),
-        Health.BROKEN: (_("broken"), "bold red"),
-    }[found.health]
-    line = Text.assemble(
-        set_cell_size(name, _NAME_WIDTH), (set_cell_size(word, _HEALTH_WIDTH), style), detail
-    )
-    line.rstrip()
-    return Group(line, *([indented(plain(found.advice, "dim"))] if found.advice else []))
-
-
-def _feature_name(feature: Feature) -> str:
-    return {
-        Feature.CPU: _("time limit"),
-        Feature.WALL: _("idleness limit"),
-        Feature.MEMORY: _("memory limit"),
-        Feature.OUTPUT: _("output limit"),
-        Feature.STACK: _("deep recursion"),
-        Feature.AUDIT: _("audit of memory"),
-        Feature.FAST_RUNNERS: _("fast runners"),
-        Feature.SANDBOX: _("sandbox for contests"),
-        Feature.CLUSTER: _("cluster"),
-    }[feature]
-
-
-def cache_report(state: "CacheState") -> Group:
-    summary = _("{folder} holds {size}; its limit is {limit}.").format(
-        folder=state.folder, size=format_bytes(state.size_bytes), limit=format_bytes(state.limit_bytes)
-    )
-    kinds = (f"  {kind:<12}{format_bytes(size):>11}" for kind, size in state.bytes_by_kind.items())
-    lines = [summary, *kinds]
-    if state.freed_bytes is not None:
-        lines.insert(0, _("Removed {size}.").format(size=format_bytes(state.freed_bytes)))
-        lines += [_("The rest is in use, or cannot be removed.")] if state.size_bytes else []
-    return Group(*map(plain, lines))

@@ -6,10 +6,12 @@ from contextlib import suppress
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from duipai.i18n import _, ngettext, with_commas
+from duipai.comparing.hints import hint_for
+from duipai.i18n import _, ngettext
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
+from duipai.report.lineup import lineup_report
 from duipai.report.shrinking import shrunk_from, validity_report
 from duipai.report.terminal import (
     command_line,
@@ -24,25 +26,12 @@ from duipai.report.terminal import (
 from duipai.search.results import Ending, Failure, Lineup, Origin, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-from duipai.trial.hints import hint_for
 from duipai.trial.verdicts import describe_ending, exit_hint, last_words
 from duipai.units import format_bytes, format_seconds
 
 _INPUT_LINES = 6
 _SHRUNK_LINES = 12
 _CONVERSATION_LINES = 8
-
-
-def lineup_report(lineup: Lineup, *, with_seed: bool = True) -> Group:
-    roles = (Text.assemble((f"{role.word} ", "dim"), plain(name)) for role, name in lineup.programs.items())
-    terms = [
-        format_seconds(lineup.limits.cpu_seconds),
-        format_bytes(lineup.limits.memory_bytes),
-        *([_("seed {seed}").format(seed=lineup.seed)] if with_seed else []),
-    ]
-    if lineup.comparison:
-        terms.insert(0, _("compared as {comparison}").format(comparison=lineup.comparison))
-    return Group(Text("  ").join(roles), plain(with_commas(terms), "dim"))
 
 
 def stress_report(result: StressResult) -> Group:

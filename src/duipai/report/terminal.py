@@ -1,4 +1,4 @@
-"""What all reports share: the console, users' text made safe, and the names of roles and verdicts."""
+"""What all reports share: the console, users' text made safe, and the names of verdicts."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from rich.text import Text
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.model import Verdict
-from duipai.trial.difference import escaped
+from duipai.text import escaped
 
 # Rich breaks lines only at spaces. Chinese breaks at any character, but keeps punctuation with its word.
 # The range is the Latin, Greek and Cyrillic scripts.

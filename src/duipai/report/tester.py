@@ -13,9 +13,9 @@ from duipai.grading.validate import ValidateResult
 from duipai.i18n import _
 from duipai.model import Verdict
 from duipai.report.difference import Excerpt
-from duipai.report.judging import format_points, note_line
-from duipai.report.terminal import indented, plain, short_path, verdict_style
+from duipai.report.terminal import indented, note_line, plain, short_path, verdict_style
 from duipai.report.validating import validate_summary
+from duipai.units import format_points
 
 # Scripts read the verdicts, the measures and the score, so these are the same in every language.
 _VERDICTS = {

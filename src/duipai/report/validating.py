@@ -7,8 +7,7 @@ from rich.text import Text
 
 from duipai.grading.validate import ValidateResult
 from duipai.i18n import _, ngettext
-from duipai.report.judging import note_line
-from duipai.report.terminal import indented, plain
+from duipai.report.terminal import indented, note_line, plain
 
 
 def validate_report(result: ValidateResult) -> Group:

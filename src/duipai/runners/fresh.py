@@ -8,12 +8,12 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO
 
-from duipai.data import Data, take_file
+from duipai.data import take_file, undo_text_mode
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
 from duipai.processes.base import Launch
-from duipai.processes.watch import Watched, raise_if_stopped, run_to_end
+from duipai.processes.supervising import Watched, raise_if_stopped, run_to_end
 from duipai.runners.base import Runner
 from duipai.runners.folder import PrivateFolder
 from duipai.runners.launching import launch_for
@@ -112,21 +112,6 @@ def _require_room(scratch: Path) -> None:
             _("The temporary folder {folder} is full.").format(folder=scratch.parent),
             _("Free some space, or set TMPDIR to another folder."),
         )
-
-
-def undo_text_mode(output: Data) -> Data:
-    """Windows turns each LF that a program prints into CRLF. Give what a judge on Linux would see."""
-    if isinstance(output, bytes):
-        return output.replace(b"\r\n", b"\n")
-    with output.open("rb") as source, output.open("r+b") as target:  # writing never overtakes reading
-        held = b""
-        while block := source.read(1 << 20):
-            block = held + block
-            held = b"\r" if block.endswith(b"\r") else b""
-            target.write(block.removesuffix(held).replace(b"\r\n", b"\n"))
-        target.write(held)
-        target.truncate()
-    return output
 
 
 def run_of(watched: Watched, output: bytes | Path, errors: bytes) -> Run:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from duipai.data import size_of
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
-from duipai.processes.watch import TICK_SECONDS, first_exceeded, raise_if_stopped, start
+from duipai.processes.supervising import TICK_SECONDS, first_exceeded, raise_if_stopped, start
 from duipai.runners import exchange
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.launching import arguments_for

@@ -13,7 +13,9 @@ from duipai.search.concluding import saved_failure
 from duipai.search.plan import Plan
 from duipai.search.results import Auditing, Ending, Failure, OnEvent, StressResult
 from duipai.settings import Settings
-from duipai.trial.bench import Bench, Cast, Outcome
+from duipai.trial.bench import Bench
+from duipai.trial.cast import Cast
+from duipai.trial.outcomes import Outcome
 
 _LAYOUT_SAMPLES, _LAYOUT_SECONDS, _LAYOUT_BYTES = 30, 0.2, 64 << 10
 _UNJUDGED = Outcome(Verdict.UB, Run(b"", b"", 0, 0, 0, None), None)
@@ -54,7 +56,7 @@ class Aftermath:
         return replace(found, findings=(*found.findings, carryover)) if carryover else found
 
     def _samples(self, seed: int) -> list[bytes]:
-        from duipai.search.sampling import draw_inputs
+        from duipai.generators.sampling import draw_inputs
 
         inputs = draw_inputs(self.plan.generator, seed, _LAYOUT_SAMPLES, _LAYOUT_SECONDS)
         with suppress(BrokenProgramError), closing(inputs):
@@ -80,7 +82,7 @@ class Aftermath:
 
     def _shrunk(self, finding: Finding, failure: Failure) -> tuple[Finding, Failure, bool]:
         """Both on a smaller input, and whether Ctrl-C cut the work short."""
-        from duipai.search.shrinking import shrink_failure
+        from duipai.search.shrink_failure import shrink_failure
 
         cast = self.audit.cast_with_checks(finding.role)
         outcome = _outcome_of(cast, failure)

@@ -17,7 +17,7 @@ def concluded(
     notes, interrupted = list(result.notes), False
     # A sample is small already, and was judged by the statement's answer.
     if not settings.no_shrink and failure.origin is not Origin.SAMPLE:
-        from duipai.search.shrinking import shrink_failure
+        from duipai.search.shrink_failure import shrink_failure
 
         try:
             failure, interrupted = shrink_failure(plan, failure, on_event, notes)

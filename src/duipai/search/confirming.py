@@ -5,14 +5,15 @@ from contextlib import closing
 
 from duipai.data import Data, digest_of
 from duipai.errors import BrokenProgramError
+from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
 from duipai.model import Request, Role, Run, Verdict
 from duipai.runners.ladder import Ladder
-from duipai.search.generating import seeds_for
 from duipai.search.plan import Plan
 from duipai.search.results import Failure
 from duipai.search.worker import Suspect
-from duipai.trial.bench import Bench, Breakdown, Outcome, passed
+from duipai.trial.bench import Bench
+from duipai.trial.outcomes import Breakdown, Outcome, passed
 
 _TOO_SLOW = (Verdict.TLE, Verdict.ILE)
 _FLAKY_SECONDS = 0.25

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from duipai.data import bytes_of, size_of
+from duipai.data import bytes_of, is_blank, size_of
 from duipai.errors import ConfigError, DuipaiError
+from duipai.generators.program import generator_from
+from duipai.generators.sampling import draw_samples
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.search.generating import generator_from, is_blank
+from duipai.roles import Programs
 from duipai.search.replaying import as_typed
-from duipai.search.roles import Programs
-from duipai.search.sampling import draw_samples
 from duipai.settings import Options, Settings, load_settings
 from duipai.shapes.learning.learn import enough_samples, learn_shape
 from duipai.shapes.model import Shape

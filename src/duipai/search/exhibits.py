@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from duipai.errors import DuipaiError
+from duipai.generators.base import NoGenerator
+from duipai.generators.sampling import draw_samples
 from duipai.model import Role
-from duipai.search.generating import NoGenerator
 from duipai.search.plan import find_sources, make_plan
 from duipai.search.results import Failure
-from duipai.search.sampling import draw_samples
 from duipai.settings import Settings
 from duipai.shapes.figures import Figure, figures_in
 from duipai.shapes.learning.learn import learn_shape

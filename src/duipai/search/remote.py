@@ -7,10 +7,11 @@ from queue import Empty, SimpleQueue
 from threading import Event
 
 from duipai.cluster.client import Cluster, on_cluster
+from duipai.generators.base import Generator
+from duipai.generators.program import ProgramGenerator
 from duipai.model import Role
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
-from duipai.search.generating import Generator, ProgramGenerator
 from duipai.search.plan import Plan, find_sources, make_plan
 from duipai.search.sweep import Crew
 from duipai.search.worker import Unit, UnitResult, Worker

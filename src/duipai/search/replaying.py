@@ -15,7 +15,9 @@ from duipai.search.confirming import failure_of
 from duipai.search.results import Failure, Origin
 from duipai.search.store import FailureStore
 from duipai.text import decode
-from duipai.trial.bench import Bench, Breakdown, Cast, passed
+from duipai.trial.bench import Bench
+from duipai.trial.cast import Cast
+from duipai.trial.outcomes import Breakdown, passed
 from duipai.trial.verdicts import broken_by
 
 SAMPLE_FOLDERS = ("samples", "sample")

@@ -10,7 +10,7 @@ from duipai.data import Data
 from duipai.model import Limits, Role, Verdict
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-from duipai.trial.bench import Outcome
+from duipai.trial.outcomes import Outcome
 
 
 @dataclass(frozen=True)

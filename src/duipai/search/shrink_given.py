@@ -4,12 +4,12 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from duipai.data import is_blank
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.search.concluding import concluded
 from duipai.search.confirming import failure_of
-from duipai.search.generating import is_blank
 from duipai.search.plan import find_sources, make_plan
 from duipai.search.replaying import as_typed
 from duipai.search.results import Ending, OnEvent, Origin, StressResult
@@ -17,7 +17,8 @@ from duipai.search.store import Saved
 from duipai.search.stress import lineup_of
 from duipai.search.tally import Summary
 from duipai.settings import Settings
-from duipai.trial.bench import Bench, Breakdown, passed
+from duipai.trial.bench import Bench
+from duipai.trial.outcomes import Breakdown, passed
 
 
 def shrink_given(path: Path, settings: Settings, on_event: OnEvent) -> StressResult:

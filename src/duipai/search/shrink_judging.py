@@ -7,7 +7,9 @@ from dataclasses import replace
 from duipai.model import Request, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.shrink_trust import Habits
-from duipai.trial.bench import Bench, Cast, Outcome
+from duipai.trial.bench import Bench
+from duipai.trial.cast import Cast
+from duipai.trial.outcomes import Outcome
 
 IsSame = Callable[[Outcome], bool]
 

@@ -11,7 +11,7 @@ from typing import Any
 from duipai.data import Data, digest_of, size_of, write_data
 from duipai.errors import DuipaiError
 from duipai.i18n import _
-from duipai.settings import SEEDS
+from duipai.model import SEEDS
 from duipai.text import decode
 
 FORMAT_VERSION = 1

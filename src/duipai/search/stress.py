@@ -8,12 +8,13 @@ from typing import NoReturn
 
 from duipai.audit.audit import Audit
 from duipai.errors import BrokenProgramError, DuipaiError
+from duipai.generators.base import NoGenerator
+from duipai.generators.seeds import GROWTH_PERIOD, random_seed
 from duipai.i18n import _
-from duipai.model import Request, Role
+from duipai.model import SEEDS, Request, Role
 from duipai.search.auditing import Aftermath
 from duipai.search.concluding import concluded
 from duipai.search.confirming import Confirming
-from duipai.search.generating import GROWTH_PERIOD, NoGenerator, random_seed
 from duipai.search.plan import Plan, comparison_for, find_sources, make_plan
 from duipai.search.replaying import replay
 from duipai.search.results import Ending, Failure, Lineup, OnEvent, StressResult
@@ -21,10 +22,10 @@ from duipai.search.store import FailureStore, Saved
 from duipai.search.sweep import Crew, Sweep
 from duipai.search.tally import Summary, Tally
 from duipai.search.worker import Worker
-from duipai.settings import SEEDS, Settings
+from duipai.settings import Settings
 from duipai.shapes.finding import shape_file
 from duipai.toolchains.locating import Source
-from duipai.trial.bench import Breakdown
+from duipai.trial.outcomes import Breakdown
 
 _MOST_SILENT_TESTS = 5000
 

@@ -7,9 +7,10 @@ from contextlib import closing
 from threading import Condition, Event, Lock
 from typing import NamedTuple, Protocol
 
+from duipai.generators.base import Drawing
+from duipai.generators.seeds import seeds_for
+from duipai.processes.supervising import Stopped
 from duipai.processes.threads import thread_pool
-from duipai.processes.watch import Stopped
-from duipai.search.generating import Drawing, seeds_for
 from duipai.search.tally import Tally
 from duipai.search.worker import Suspect, Unit, UnitResult
 

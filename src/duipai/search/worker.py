@@ -5,12 +5,14 @@ from contextlib import ExitStack, closing
 from threading import Event
 from typing import NamedTuple
 
-from duipai.data import digest_of
+from duipai.data import digest_of, is_blank
+from duipai.generators.base import NoGenerator
+from duipai.generators.seeds import seeds_for
 from duipai.model import Request, Role, Run
-from duipai.search.generating import NoGenerator, is_blank, seeds_for
 from duipai.search.plan import Plan
 from duipai.search.tally import Counts, Slowest
-from duipai.trial.bench import Bench, Breakdown, Outcome, passed
+from duipai.trial.bench import Bench
+from duipai.trial.outcomes import Breakdown, Outcome, passed
 
 
 class Unit(NamedTuple):

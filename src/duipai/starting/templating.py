@@ -8,7 +8,7 @@ from pathlib import Path
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.search.roles import Programs
+from duipai.roles import Programs
 from duipai.settings import load_settings
 from duipai.shapes.finding import SHAPE_FILE, shape_file
 

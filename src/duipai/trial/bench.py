@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from threading import Event
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 from duipai.data import Data, bytes_of
 from duipai.errors import BrokenProgramError
@@ -12,44 +11,14 @@ from duipai.i18n import _
 from duipai.model import Request, Role, Run, Verdict
 from duipai.runners.base import Runner
 from duipai.runners.ladder import Ladder
-from duipai.toolchains.program import Program
-from duipai.trial.answers import AnswerCache
+from duipai.trial.cast import Cast
 from duipai.trial.checkers import Case, CheckerProgram, open_checker
-from duipai.trial.comparisons import Comparison
+from duipai.trial.outcomes import Breakdown, Outcome, passed
 from duipai.trial.rulings import ACCEPTED, Ruling
 from duipai.trial.verdicts import broken_by, rejected_by, verdict_of
 
 if TYPE_CHECKING:
-    from duipai.shapes.model import Shape
-    from duipai.trial.interaction import Played
-
-
-@dataclass(frozen=True)
-class Cast:
-    """The built programs that judge an input."""
-
-    solution: Ladder
-    checker: Comparison | CheckerProgram
-    reference: Ladder | None = None
-    validator: Ladder | None = None
-    answers: AnswerCache | None = None
-    interactor: Program | None = None
-    shape: "Shape | None" = None  # it validates, before any validator program
-
-
-class Outcome(NamedTuple):
-    verdict: Verdict
-    run: Run  # the solution's
-    answer: Data | None
-    ruling: Ruling | None = None  # None if the solution did not end cleanly
-    played: "Played | None" = None  # in an interactive problem
-
-
-class Breakdown(NamedTuple):
-    """A trusted program failed, so the solution was not judged. An illegal input blames the generator."""
-
-    culprit: Role
-    error: BrokenProgramError
+    pass
 
 
 class Bench:
@@ -172,7 +141,3 @@ class Bench:
             Role.REFERENCE, self.cast.reference.program.name, runs.pop(), self.cast.reference.limits
         )
         return [run.output for run in runs], Breakdown(Role.REFERENCE, error)
-
-
-def passed(result: Outcome | Breakdown) -> bool:
-    return result[0] is Verdict.AC

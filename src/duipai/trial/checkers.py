@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Protocol
 
+from duipai.comparing.comparison import Comparison
 from duipai.data import Data, head_of, scratch_folder, write_data
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
@@ -18,7 +19,6 @@ from duipai.model import FileIO, Limits, Request, Run
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.program import Program
-from duipai.trial.comparisons import Comparison
 from duipai.trial.protocols import CheckerProtocol
 from duipai.trial.rulings import (
     ACCEPTED,

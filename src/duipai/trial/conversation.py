@@ -9,7 +9,7 @@ from typing import Self
 
 from duipai.model import Limit, Request, Role, Run
 from duipai.processes.base import Usage
-from duipai.processes.watch import TICK_SECONDS, Watched, first_exceeded, raise_if_stopped, start
+from duipai.processes.supervising import TICK_SECONDS, Watched, first_exceeded, raise_if_stopped, start
 from duipai.runners.fresh import FreshRunner, errors_in, run_of
 from duipai.trial.relay import Recorder, Relay, Transcript
 

@@ -10,9 +10,9 @@ from duipai.i18n import _
 from duipai.model import Request, Role, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.program import Program
-from duipai.trial.bench import Breakdown, Outcome, passed
 from duipai.trial.checkers import Case, Checking
 from duipai.trial.interaction import STUCK_SECONDS, Interaction, Played
+from duipai.trial.outcomes import Breakdown, Outcome, passed
 from duipai.trial.rulings import Ruling
 from duipai.trial.verdicts import broken_by
 

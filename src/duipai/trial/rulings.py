@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from duipai.comparing.difference import Difference
+from duipai.comparing.tolerance import number_in
 from duipai.data import head_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import Limits, Run
-from duipai.trial.difference import Difference, printable
+from duipai.text import printable
 from duipai.trial.protocols import CheckerProtocol
-from duipai.trial.tolerance import number_in
 from duipai.trial.verdicts import describe_ending
 
 MOST_MESSAGE_BYTES = 1000

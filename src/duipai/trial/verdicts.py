@@ -6,7 +6,7 @@ from duipai.data import head_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import Limit, Limits, Role, Run, Verdict
-from duipai.trial.difference import printable
+from duipai.text import printable
 from duipai.units import format_bytes, format_seconds
 
 _BY_LIMIT = {

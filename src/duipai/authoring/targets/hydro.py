@@ -6,12 +6,12 @@ from math import ceil
 from duipai.authoring.judges import hydro_judge, judging_role
 from duipai.authoring.package import Material, Package, as_yaml, files_of, refuse_files
 from duipai.authoring.quotas import subtasks_of
+from duipai.comparing.named import LINES, STOCK_CHECKERS, TOKENS
 from duipai.data import Data
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.model import MIB, Role
 from duipai.settings import Settings
-from duipai.trial.comparisons import LINES, STOCK_CHECKERS, TOKENS
 
 _SERVER_MOST_MIB = 512
 

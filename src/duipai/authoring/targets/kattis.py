@@ -6,10 +6,10 @@ from math import ceil
 from duipai.authoring.embedding import encoded, with_local_headers
 from duipai.authoring.judges import dialect_of, judging_role, kattis_judge
 from duipai.authoring.package import Material, Package, as_yaml, files_of, refuse_files
+from duipai.comparing.named import TOKENS
 from duipai.data import Data, digest_of, size_of
 from duipai.i18n import _
 from duipai.model import MIB, Role
-from duipai.trial.comparisons import TOKENS
 
 _USUAL_OUTPUT_MIB = 8
 

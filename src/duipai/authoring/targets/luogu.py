@@ -7,11 +7,11 @@ from duipai.authoring.embedding import encoded
 from duipai.authoring.judges import cpp_judge
 from duipai.authoring.package import Material, Package, as_yaml, files_of, refuse_files, refuse_interaction
 from duipai.authoring.quotas import even_shares
+from duipai.comparing.named import LINES
 from duipai.data import Data, size_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.model import MIB, Role
-from duipai.trial.comparisons import LINES
 
 _MOST_PACKED_MIB, _MOST_UNPACKED_MIB = 50, 100
 

@@ -3,13 +3,13 @@
 from duipai.authoring.embedding import encoded
 from duipai.authoring.judges import cpp_judge
 from duipai.authoring.package import Material, Package, files_of, refuse_interaction
+from duipai.comparing.named import TIMUS_TOKEN
 from duipai.data import Data
 from duipai.errors import ConfigError
 from duipai.formats.problem import FULL_SCORE
 from duipai.formats.timus import INI_NAME, TEMPLATE, ini_text
 from duipai.i18n import _
 from duipai.model import MIB
-from duipai.trial.comparisons import TIMUS_TOKEN
 
 _MOST_TESTS = 999
 _CHECKER = "checker.cpp"

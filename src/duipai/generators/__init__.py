@@ -1,0 +1,1 @@
+"""Where inputs come from: a program, a shape, or nothing at all."""

@@ -1,0 +1,24 @@
+"""What the cache holds."""
+
+from typing import TYPE_CHECKING
+
+from rich.console import Group
+
+from duipai.i18n import _
+from duipai.report.terminal import plain
+from duipai.units import format_bytes
+
+if TYPE_CHECKING:
+    from duipai.starting.housekeeping import CacheState
+
+
+def cache_report(state: "CacheState") -> Group:
+    summary = _("{folder} holds {size}; its limit is {limit}.").format(
+        folder=state.folder, size=format_bytes(state.size_bytes), limit=format_bytes(state.limit_bytes)
+    )
+    kinds = (f"  {kind:<12}{format_bytes(size):>11}" for kind, size in state.bytes_by_kind.items())
+    lines = [summary, *kinds]
+    if state.freed_bytes is not None:
+        lines.insert(0, _("Removed {size}.").format(size=format_bytes(state.freed_bytes)))
+        lines += [_("The rest is in use, or cannot be removed.")] if state.size_bytes else []
+    return Group(*map(plain, lines))

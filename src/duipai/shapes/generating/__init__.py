@@ -1,0 +1,1 @@
+"""Draw inputs from a shape: the shape as a generator."""

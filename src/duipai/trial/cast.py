@@ -1,0 +1,24 @@
+"""The built programs that judge an input."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from duipai.comparing.comparison import Comparison
+from duipai.runners.ladder import Ladder
+from duipai.toolchains.program import Program
+from duipai.trial.answers import AnswerCache
+from duipai.trial.checkers import CheckerProgram
+
+if TYPE_CHECKING:
+    from duipai.shapes.model import Shape
+
+
+@dataclass(frozen=True)
+class Cast:
+    solution: Ladder
+    checker: Comparison | CheckerProgram
+    reference: Ladder | None = None
+    validator: Ladder | None = None
+    answers: AnswerCache | None = None
+    interactor: Program | None = None
+    shape: "Shape | None" = None  # it validates, before any validator program
