@@ -11,6 +11,7 @@ from typing import BinaryIO
 import xxhash
 
 from duipai.narrow import narrow_path
+from duipai.text import without_bom
 
 Data = bytes | Path
 
@@ -53,38 +54,6 @@ def digest_of(data: Data) -> int:
     return digest.intdigest()
 
 
-def scratch_prefix() -> str:
-    """How the path of every temporary file and folder of ours begins."""
-    return os.path.join(narrow_path(tempfile.gettempdir()), _SCRATCH)
-
-
-def scratch_folder() -> tempfile.TemporaryDirectory[str]:
-    """A temporary folder. Programs may open its files by their whole paths, without being redirected."""
-    parent = narrow_path(tempfile.gettempdir())
-    return tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent, ignore_cleanup_errors=True)
-
-
-def take_file(path: Path) -> Data:
-    """The content of a temporary file. A large one is moved away, and lasts while the result is held."""
-    if path.stat().st_size <= MOST_BYTES_HELD:
-        return path.read_bytes()
-    descriptor, name = tempfile.mkstemp(prefix=_SCRATCH)
-    os.close(descriptor)
-    os.replace(path, name)
-    held = _HeldFile(name)
-    weakref.finalize(held, Path(name).unlink, missing_ok=True)
-    return held
-
-
-def is_held(path: Path) -> bool:
-    """Whether it is a temporary file that stands for its content."""
-    return isinstance(path, _HeldFile)
-
-
-class _HeldFile(type(Path())):  # type: ignore[misc]
-    """A path that, unlike a plain one, can be weakly referenced."""
-
-
 def is_blank(data: Data) -> bool:
     return not (data if isinstance(data, bytes) else head_of(data, 1 << 16)).strip()
 
@@ -102,3 +71,58 @@ def undo_text_mode(output: Data) -> Data:
         target.write(held)
         target.truncate()
     return output
+
+
+def read_data(path: Path) -> Data:
+    return path.read_bytes() if size_of(path) <= MOST_BYTES_HELD else path
+
+
+def as_typed(path: Path) -> Data:
+    """A file that a person saved, without the BOM and the CRs that an editor adds."""
+    data = read_data(path)
+    if isinstance(data, Path):
+        return undo_text_mode(copy_of(data)) if has_crlf(data) else data
+    return undo_text_mode(without_bom(data))
+
+
+def has_crlf(data: Data) -> bool:
+    return b"\r\n" in head_of(data, 1 << 20)
+
+
+def scratch_prefix() -> str:
+    """How the path of every temporary file and folder of ours begins."""
+    return os.path.join(narrow_path(tempfile.gettempdir()), _SCRATCH)
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """A temporary folder. Programs may open its files by their whole paths, without being redirected."""
+    parent = narrow_path(tempfile.gettempdir())
+    return tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent, ignore_cleanup_errors=True)
+
+
+def take_file(path: Path) -> Data:
+    """The content of a temporary file. A large one is moved away, and lasts while the result is held."""
+    if isinstance(data := read_data(path), bytes):
+        return data
+    descriptor, name = tempfile.mkstemp(prefix=_SCRATCH)
+    os.close(descriptor)
+    os.replace(path, name)
+    held = _HeldFile(name)
+    weakref.finalize(held, Path(name).unlink, missing_ok=True)
+    return held
+
+
+def copy_of(data: Data) -> Data:
+    """The same content, which is ours to change and outlasts the original."""
+    with scratch_folder() as folder:
+        write_data(data, Path(folder, "copy"))
+        return take_file(Path(folder, "copy"))
+
+
+def is_held(path: Path) -> bool:
+    """Whether it is a temporary file that stands for its content."""
+    return isinstance(path, _HeldFile)
+
+
+class _HeldFile(type(Path())):  # type: ignore[misc]
+    """A path that, unlike a plain one, can be weakly referenced."""

@@ -8,6 +8,7 @@ from duipai.data import Data
 from duipai.i18n import _
 
 MIB = 1 << 20
+SEEDS = 1 << 31  # a seed is below this
 
 
 class Role(StrEnum):
@@ -50,11 +51,12 @@ class Limits:
     memory_bytes: int = 512 * MIB
     output_bytes: int = 256 * MIB
     stack_bytes: int | None = None  # by default it may take all of the memory
+    patience_seconds: float | None = None  # the limit on the wall clock, if not the usual one
 
     @property
     def wall_seconds(self) -> float:
         # A program stuck reading uses no CPU, so only the wall clock can stop it.
-        return 3 * self.cpu_seconds + 1
+        return self.patience_seconds or 3 * self.cpu_seconds + 1
 
     def loosened(self) -> "Limits":
         """The limits for a trusted program, which may be slow but must still end."""
@@ -100,11 +102,11 @@ class Run(NamedTuple):
     """What happened in one run: facts, with no verdict."""
 
     output: Data
-    errors: bytes  # stderr, with the middle cut out if it is long
-    exit_code: int
-    cpu_seconds: float
-    wall_seconds: float
-    peak_bytes: int | None  # None where it cannot be measured
+    errors: bytes = b""  # stderr, with the middle cut out if it is long
+    exit_code: int = 0
+    cpu_seconds: float = 0
+    wall_seconds: float = 0
+    peak_bytes: int | None = None  # None where it cannot be measured
     crash: str | None = None  # the signal or exception that ended it, such as SIGSEGV
     exceeded: Limit | None = None
     output_missing: bool = False  # it should have written a file and did not
@@ -113,6 +115,3 @@ class Run(NamedTuple):
     @property
     def clean(self) -> bool:
         return not (self.exit_code or self.crash or self.exceeded)
-
-
-SEEDS = 1 << 31

@@ -11,6 +11,7 @@ from duipai.i18n import _
 from duipai.model import Role
 from duipai.setting_values import ROLE_OPTIONS
 from duipai.settings import Settings
+from duipai.text import listed, without_bom
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.locating import Source
 
@@ -93,7 +94,7 @@ class Programs:
     def _claim(self, path: Path) -> None:
         is_executable = _is_executable(path)
         with path.open("rb") as file:
-            text = b"" if is_executable else file.read(_SNIFFED_BYTES).replace(b"\0", b"")
+            text = b"" if is_executable else without_bom(file.read(_SNIFFED_BYTES))
         stem = path.stem.strip().lower()
         if stem in _OLD_LOOP_STEMS or _OLD_LOOP.search(text):
             return
@@ -142,7 +143,7 @@ def _only(role: Role, paths: list[Path]) -> Source:
 
 
 def _listed(paths: list[Path]) -> str:
-    return ", ".join([path.name for path in paths[:8]] + ["..."] * (len(paths) > 8))
+    return listed([path.name for path in paths])
 
 
 def _programs_in(folder: Path, suffixes: Container[str]) -> list[Path]:

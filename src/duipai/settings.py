@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from duipai.errors import ConfigError
+from duipai.folders import Folder
 from duipai.i18n import _
 from duipai.model import FileIO, Limits, Role
 from duipai.processes.threads import usable_cores
@@ -118,8 +119,12 @@ def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
     return Settings(folder, **(stored | given), from_file=frozenset(stored.keys() - given.keys()))
 
 
+def settings_file(folder: Path) -> Path | None:
+    return Folder(folder).file(SETTINGS_FILE)
+
+
 def _read_file(folder: Path) -> dict[str, Any]:
-    path = next((path for path in folder.iterdir() if path.name.lower() == SETTINGS_FILE), None)
+    path = settings_file(folder)
     if not path:
         return {}
     if path.stat().st_size > _MOST_FILE_BYTES:

@@ -1,14 +1,25 @@
 """Text as people save it, and as it is safe to show."""
 
+import codecs
+from collections.abc import Sequence
+
+UTF16_BOMS = (codecs.BOM_LE, codecs.BOM_BE)
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
+
 
 def decode(saved: bytes) -> str:
-    """The text in UTF-8, UTF-16, GBK or the Russian Windows code page, without its BOM."""
-    import charset_normalizer
+    """The text in the first encoding that fits all of it, without its BOM."""
+    from charset_normalizer import from_bytes
 
-    encodings = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
-    readings = charset_normalizer.from_bytes(saved, cp_isolation=encodings, threshold=float("inf"))
-    # Valid UTF-8 is no accident, even where a few Chinese words would score better as Cyrillic.
-    return str(next((it for it in readings if "utf_8" in it.could_be_from_charset), readings.best()))
+    # With one letter to rate, only validity counts. A few words rate better in a wrong encoding too often.
+    return str(
+        from_bytes(saved, steps=1, chunk_size=1, threshold=float("inf"), cp_isolation=_ENCODINGS).best()
+    )
+
+
+def without_bom(saved: bytes) -> bytes:
+    """For programs and compilers, which take bytes as they are but trip over a BOM, and read no UTF-16."""
+    return decode(saved).encode() if saved.startswith(UTF16_BOMS) else saved.removeprefix(codecs.BOM_UTF8)
 
 
 def printable(text: bytes) -> str:
@@ -24,5 +35,5 @@ def escaped(character: str) -> str:
     return ascii(character)[1:-1]
 
 
-def listed(names: list[str], most: int = 8) -> str:
+def listed(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")

@@ -1,4 +1,5 @@
 import pickle
+from codecs import BOM_UTF8
 from dataclasses import replace
 from decimal import Decimal
 
@@ -9,7 +10,6 @@ from hypothesis import strategies as st
 from duipai.comparing import comparison as engine
 from duipai.comparing import scanning
 from duipai.comparing.comparison import Comparison
-from duipai.comparing.difference import BOM
 from duipai.comparing.named import (
     CPH,
     EXACT,
@@ -35,7 +35,7 @@ STRICT_KATTIS = kattis_default(["space_change_sensitive", "float_tolerance", "0.
 CASES = [
     (LINES, b"1 2\n3\n", b"1 2 \t\r\n3", True),
     (LINES, b"1\n", b"1\n \n\n", True),
-    (LINES, BOM + b"1\r\n", b"1\n", True),
+    (LINES, BOM_UTF8 + b"1\r\n", b"1\n", True),
     (LINES, b"1\n2\n", b"1 2\n", False),
     (LINES, b"1\n\n2\n", b"1\n2\n", False),
     (LINES, b"1\n", b" 1\n", False),
@@ -47,7 +47,7 @@ CASES = [
     (TOKENS, b"YES", b"yes", False),
     (EXACT, b"1\n", b"1\r\n", False),
     (EXACT, b"1\n", b"1", False),
-    (EXACT, b"1", BOM + b"1", False),
+    (EXACT, b"1", BOM_UTF8 + b"1", False),
     (FLOAT, b"0.000", b"-0.000", True),
     (FLOAT, b"0", b"0.000001", True),
     (FLOAT, b"0.3", b"0.300001", True),

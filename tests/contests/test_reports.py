@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from support import linux_only
 
-from duipai.contests.results import ContestResult, Mark, MarkedTest, TaskHeading, ranked
+from duipai.contests.results import ContestResult, Mark, TaskHeading, ranked
+from duipai.grading.results import CaseResult
 from duipai.model import Verdict
 from duipai.report.contest import contest_report, saved_reports
 from duipai.report.contest_data import contest_csv
@@ -16,8 +17,8 @@ MARKUP = "<img src=x onerror=\"document.title='ran'\"></td><script>document.titl
 
 def result_with(*names, text="plain"):
     tests = (
-        MarkedTest("sum1", Verdict.AC, 0.012, 3 << 20, ""),
-        MarkedTest(text, Verdict.WA, 0.5, None, text),
+        CaseResult("sum1", Verdict.AC, 1, cpu_seconds=0.012, peak_bytes=3 << 20),
+        CaseResult(text, Verdict.WA, cpu_seconds=0.5, message=text),
     )
     half = Mark(50, Verdict.WA, tests, file=text, remarks=(text,))
     marks = {name: [half, Mark(0, Verdict.CE, compiler_message=text)] for name in names}

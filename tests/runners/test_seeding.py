@@ -6,6 +6,7 @@ from support import build, cpp, linux_only, needs
 from duipai.generators.program import generator_from
 from duipai.model import Limits, Request
 from duipai.runners.ladder import Ladder
+from duipai.settings import load_settings
 
 pytestmark = pytest.mark.usefixtures("folder")
 HEADERS = (
@@ -70,7 +71,7 @@ GENERATORS = {
     "name", [pytest.param(name, marks=needs(tool)) for name, (tool, _) in GENERATORS.items()]
 )
 def test_every_draw_follows_the_seed(name):
-    generator = generator_from(build(GENERATORS[name][1], name), Limits().loosened(), Ladder.files)
+    generator = generator_from(build(GENERATORS[name][1], name), load_settings("."))
     drawing = generator.open(None)
     runs = drawing.draw([1, 2, 3, 1, 2, 3])
     drawing.close()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duipai.audit.findings import Check
+from duipai.text import decode
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source
 from duipai.toolchains.program import INSIDE, Program, Runtime
@@ -58,7 +59,7 @@ def instrument(builder: Builder, source: Source) -> Instrumented:
     tool = builder.tool_for(language, source.tool)
     if not language.dialect:
         return Instrumented(builder.build(source), (Check.LINES,), tool)
-    text = source.path.read_bytes().replace(b"\0", b"").decode("latin-1")
+    text = decode(source.path.read_bytes())
     flags, checks = next(
         (choice for choice in _choices(tool, text) if tool.accepts(choice[0], language.dialect, _OVERFLOWS)),
         (("-D_GLIBCXX_DEBUG",), (Check.LIBRARY,)),

@@ -2,16 +2,12 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
-from threading import Event
 
 from duipai.generators.base import Generator
-from duipai.model import SEEDS, Request
-from duipai.search.confirming import Confirming
+from duipai.model import Request
+from duipai.search.hunting import hunt, local_crew
 from duipai.search.plan import Plan
-from duipai.search.sweep import Crew, Sweep
 from duipai.search.tally import Tally
-from duipai.search.worker import Worker
 from duipai.trial.cast import Cast
 from duipai.trial.outcomes import Breakdown
 
@@ -27,23 +23,14 @@ def defeating_input(
 
 
 def _search(plan: Plan, seed: int, seconds: float, jobs: int) -> Request | None:
-    tally, stop, deadline = Tally(), Event(), time.perf_counter() + seconds
-
-    crew = Crew(lambda stop: Worker(plan, stop, tally.inputs), jobs)
+    tally, deadline = Tally(), time.perf_counter() + seconds
 
     def is_enough() -> bool:
         return tally.only_repeats or (tally.tests > 0 and time.perf_counter() > deadline)
 
-    with ExitStack() as stack:
-        chain = stack.enter_context(closing(plan.generator.open(stop))) if plan.generator.chained else None
-        while not is_enough():
-            stop.clear()
-            sweep = Sweep(seed, SEEDS, tally, is_enough, chain, stop)
-            if not (suspect := sweep.run(crew, lambda: None)):
-                break
-            request, found = Confirming(plan, []).confirm(suspect)
-            if isinstance(found, Breakdown):
-                raise found.error
-            if found:
-                return request
-    return None
+    if not (caught := hunt(plan, local_crew(plan, tally, jobs), tally, seed, is_enough, notes=[])):
+        return None
+    request, found = caught
+    if isinstance(found, Breakdown):
+        raise found.error
+    return request

@@ -1,13 +1,12 @@
 """A C or C++ program as text that can stand in one C++ file beside other programs."""
 
-import codecs
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from duipai.text import decode
+from duipai.text import decode, without_bom
 from duipai.toolchains import testlib
 from duipai.toolchains.sources import code_only, global_names
 
@@ -59,7 +58,7 @@ def with_local_headers(path: Path, testlib_header: Path | None = None) -> str:
             done.add(file)
 
         def replacement(include: re.Match[str]) -> str:
-            name = decode(encoded(include[1])) if not include[1].isascii() else include[1]
+            name = decode(encoded(include[1]))
             nearby = (folder / name for folder in (file.parent, path.parent) if (folder / name).is_file())
             header = testlib_header if name == testlib.NAME else next(map(Path.resolve, nearby), None)
             return pasted(header, (*open_files, file)) + "\n" if header else include[0]
@@ -104,10 +103,7 @@ class Embedded:
 
 
 def _read(path: Path) -> str:
-    saved = path.read_bytes()
-    if saved.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        saved = decode(saved).encode()
-    return saved.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").decode("latin-1")
+    return without_bom(path.read_bytes()).replace(b"\r\n", b"\n").decode("latin-1")
 
 
 def _statements_only(text: str) -> str:

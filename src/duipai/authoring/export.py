@@ -15,11 +15,12 @@ from duipai.authoring.rejudging import Checked, judge_live, judge_stored, requir
 from duipai.authoring.results import ExportResult, OnEvent, Step
 from duipai.authoring.shelf import stored_tests
 from duipai.authoring.targets import hydro, kattis, luogu, timus
-from duipai.authoring.troupe import Sources, build_troupe, find_sources, lineup_of
+from duipai.authoring.troupe import Sources, build_troupe, find_sources
 from duipai.data import scratch_folder
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
+from duipai.search.plan import lineup_of
 from duipai.settings import Options, Settings, load_settings
 
 TARGETS: dict[str, Callable[[Material], Package]] = {
@@ -50,7 +51,7 @@ def export(
     _require_sense(target, live, settings)
     path = _destination(Path(output or f"{settings.folder.name}-{target}{'-live' * live}.zip"), force)
     sources = find_sources(settings, needs_inputs=live)
-    tell(lineup_of(settings, sources, settings.seed or 0))
+    tell(lineup_of(settings, sources.by_role, settings.seed or 0))
     with scratch_folder() as scratch:
         package, judge = (
             _live(settings, sources, Path(scratch), tell) if live else _stored(target, settings, sources)

@@ -12,7 +12,7 @@ from duipai.authoring.defeating import defeating_input
 from duipai.authoring.quotas import Quota, generators_for, quotas_of
 from duipai.authoring.results import MadeTest, MakeResult, OnEvent, Step
 from duipai.authoring.shelf import name_of_test, replacing, require_free, tests_folder
-from duipai.authoring.troupe import Troupe, build_troupe, find_sources, lineup_of
+from duipai.authoring.troupe import Troupe, build_troupe, find_sources
 from duipai.data import Data, digest_of, is_blank, size_of, write_data
 from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.generators.base import Drawing, Generator
@@ -20,6 +20,7 @@ from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
 from duipai.model import Request, Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
+from duipai.search.plan import lineup_of
 from duipai.settings import Options, load_settings
 from duipai.toolchains.program import Program
 from duipai.trial.bench import Bench
@@ -47,7 +48,7 @@ def make(
     if not force:
         require_free(destination)
     sources = find_sources(settings, needs_inputs=True, with_solution=True)
-    lineup = lineup_of(settings, sources, settings.seed or 0)
+    lineup = lineup_of(settings, sources.by_role, settings.seed or 0)
     tell(lineup)
     troupe = build_troupe(settings, sources)
     with replacing(destination) as draft:

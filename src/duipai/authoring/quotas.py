@@ -8,10 +8,10 @@ from duipai.authoring.troupe import Troupe
 from duipai.errors import ConfigError, suggest
 from duipai.formats.problem import FULL_SCORE
 from duipai.generators.base import Generator
-from duipai.generators.program import generator_from
+from duipai.generators.program import generator_from, with_seed, with_size
 from duipai.generators.shape import ShapeGenerator
 from duipai.i18n import _
-from duipai.model import Role, Run
+from duipai.model import Role
 from duipai.setting_values import MOST_MADE_TESTS, SubtaskSettings
 from duipai.settings import Settings
 from duipai.shapes.finding import shape_in
@@ -65,13 +65,11 @@ def generator_arguments(own: Sequence[str], subtask: SubtaskSettings) -> list[tu
         )
     turns = []
     for extra in subtask.args:
-        words = (*own, *extra)
-        has_size, has_seed = (any(mark in word for word in words) for mark in ("{size}", "{seed}"))
-        if has_size and not subtask.size:
+        words = with_seed((*own, *extra))
+        if not subtask.size and any("{size}" in word for word in words):
             message = _("The generator's arguments hold {size}, but no size is given.")
             raise ConfigError(message, _("Give each subtask a size in duipai.toml."))
-        words = ("{seed}",) * (not has_seed) + words + ("{size}",) * bool(subtask.size and not has_size)
-        turns.append(tuple(word.replace("{size}", str(subtask.size)) for word in words))
+        turns.append(with_size(words, subtask.size) if subtask.size else words)
     return turns
 
 
@@ -80,9 +78,7 @@ def generators_for(troupe: Troupe, subtask: SubtaskSettings) -> list[Generator]:
     settings = troupe.settings
     if program := troupe.by_role.get(Role.GENERATOR):
         return [
-            generator_from(
-                replace(program, arguments=words), settings.limits().loosened(), settings.file_hints
-            )
+            generator_from(replace(program, arguments=words), settings)
             for words in generator_arguments(program.arguments, subtask)
         ]
     shape = shape_in(settings.folder)
@@ -97,10 +93,7 @@ class SubtaskShape(ShapeGenerator):
 
     subtask: SubtaskSettings
 
-    def draw(self, seeds: Sequence[int]) -> list[Run]:
-        return [Run(self._input(seed), b"", 0, 0, 0, None) for seed in seeds]
-
-    def _input(self, seed: int) -> bytes:
+    def input_for(self, seed: int) -> bytes:
         size, turn = self.subtask.size, seed % 4
         if turn == 3:
             size = min(size or self.largest_size, self.largest_size)

@@ -10,8 +10,7 @@ from duipai.errors import ConfigError
 from duipai.model import Role
 from duipai.processes.threads import result_of, thread_pool
 from duipai.roles import Programs
-from duipai.search.plan import cast_of, comparison_for
-from duipai.search.results import Lineup
+from duipai.search.plan import cast_of
 from duipai.settings import Settings
 from duipai.shapes.finding import shape_file, shape_in
 from duipai.toolchains.builder import Builder
@@ -59,15 +58,6 @@ def _named_apart(wrong: Sequence[Source], others: Iterable[Source]) -> Iterator[
     for source in wrong:
         is_shared = names[source.name] > 1
         yield replace(source, name=f"{source.path.parent.name}/{source.name}") if is_shared else source
-
-
-def lineup_of(settings: Settings, sources: Sources, seed: int) -> Lineup:
-    names = {role: source.name for role, source in sources.by_role.items()}
-    if shape := shape_file(settings.folder):
-        names.setdefault(Role.VALIDATOR if Role.GENERATOR in names else Role.GENERATOR, shape.name)
-    compares = not names.keys() & {Role.CHECKER, Role.INTERACTOR}
-    in_order = {role: names[role] for role in Role if role in names}
-    return Lineup(in_order, comparison_for(settings).name if compares else None, settings.limits(), seed)
 
 
 def build_troupe(settings: Settings, sources: Sources) -> Troupe:

@@ -63,10 +63,10 @@ def command(
 
 
 def run_search(search: Callable[..., "StressResult"], as_json: bool) -> Status:
+    """Run a workflow that takes `on_event`, with its progress and its report."""
     from duipai.report.stress_json import stress_json
     from duipai.search.results import Ending
 
-    """Run a workflow that takes `on_event`, with its progress and its report."""
     if as_json:
         result = search()
         print_json(stress_json(result))

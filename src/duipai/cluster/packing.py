@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from duipai.data import is_held, scratch_folder, take_file
+from duipai.data import copy_of, is_held
 
 
 def place_of(path: Path) -> str:
@@ -41,11 +41,9 @@ def unpack(packed: bytes, folder: Path = Path()) -> Any:
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, reference: tuple[bytes, bytes]) -> object:
             kind, content = reference
-            if kind != b"data":
-                path = folder / os.fsdecode(content)
-                return path if kind == b"path" else str(path)
-            with scratch_folder() as scratch:
-                Path(scratch, "data").write_bytes(content)
-                return take_file(Path(scratch, "data"))
+            if kind == b"data":
+                return copy_of(content)
+            path = folder / os.fsdecode(content)
+            return path if kind == b"path" else str(path)
 
     return Unpacker(io.BytesIO(packed)).load()

@@ -1,10 +1,11 @@
 """One way to compare an output with its answer, in bounded memory."""
 
+from codecs import BOM_UTF8
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from duipai.comparing.difference import BOM, Difference
+from duipai.comparing.difference import Difference
 from duipai.comparing.scanning import BLOCK_BYTES, Cursor, first_unequal, pieces_of, resume_offset
 from duipai.comparing.spacing import Spacing, Units, units_of
 from duipai.comparing.tolerance import Tolerance
@@ -58,7 +59,11 @@ class Comparison:
 
     def _skip_opening(self, stream: BinaryIO) -> int:
         stream.seek(0)
-        start = len(BOM) if self.spacing is not Spacing.EXACT and stream.read(len(BOM)) == BOM else 0
+        start = (
+            len(BOM_UTF8)
+            if self.spacing is not Spacing.EXACT and stream.read(len(BOM_UTF8)) == BOM_UTF8
+            else 0
+        )
         if self.spacing is Spacing.TRIMMED_LINES:
             stream.seek(start)
             opening, _last = next(pieces_of(stream, by_token=False))

@@ -1,6 +1,7 @@
 """Where two texts first differ, and what each holds there."""
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 
 from duipai.data import Data, open_data
@@ -10,7 +11,6 @@ from duipai.text import printable
 _BLOCK_BYTES = 1 << 18
 _TOKEN_REACH = 24
 _UTF8_CONTINUATIONS = bytes(range(0x80, 0xC0))
-BOM = b"\xef\xbb\xbf"
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,6 @@ def _line_and_column(data: Data, offset: int) -> tuple[int, int]:
             if newlines := block.count(b"\n"):
                 line, column, block = line + newlines, 1, block.rpartition(b"\n")[2]
             elif start == 0:
-                block = block.removeprefix(BOM)
+                block = block.removeprefix(BOM_UTF8)
             column += len(block.translate(None, _UTF8_CONTINUATIONS))
     return line, column

@@ -13,7 +13,7 @@ from typing import Unpack
 from duipai.contests.file_names import file_remarks
 from duipai.contests.ledger import Ledger
 from duipai.contests.marking import Entry, Marked, Marking
-from duipai.contests.results import ContestResult, Mark, MarkedTest, OnProgress, Progress, TaskHeading, ranked
+from duipai.contests.results import ContestResult, Mark, OnProgress, Progress, TaskHeading, ranked
 from duipai.contests.submissions import Hand, Submission, contestant_folders, shown_name
 from duipai.contests.tasks import layout_hint, read_contest, subfolder
 from duipai.errors import ConfigError
@@ -120,13 +120,10 @@ class _Desk:
         if marked.compiler_message:
             return replace(mark, verdict=Verdict.CE, compiler_message=marked.compiler_message), is_new
         scored = score(problem, marked.results)
-        tests = tuple(
-            MarkedTest(t.name, t.verdict, t.cpu_seconds, t.peak_bytes, t.message) for t in scored.tests
-        )
         if scored.verdict is not Verdict.AC:
             remarks = file_remarks(decode(entry.content), suffix, problem.files)
             mark = replace(mark, remarks=(*mark.remarks, *remarks))
-        return replace(mark, score=scored.score, verdict=scored.verdict, tests=tests), is_new
+        return replace(mark, score=scored.score, verdict=scored.verdict, tests=tuple(scored.tests)), is_new
 
     def _tool_for(self, suffix: str) -> str:
         builder = Builder(self.settings.build)

@@ -68,7 +68,7 @@ def _key_of_test(test: StoredTest, is_told_to_a_program: bool) -> str:
 
 def _identity(program: Program) -> object:
     words = (*program.command, *program.arguments)
-    return program.key or [digest_of(Path(word)) if os.path.isfile(word) else word for word in words]
+    return program.results_key or [digest_of(Path(word)) if os.path.isfile(word) else word for word in words]
 
 
 def _load(path: Path) -> tuple[dict[str, CaseResult], str]:

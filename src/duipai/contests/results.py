@@ -5,15 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from duipai.grading.results import CaseResult
 from duipai.model import Verdict
-
-
-class MarkedTest(NamedTuple):
-    name: str
-    verdict: Verdict
-    cpu_seconds: float | None
-    peak_bytes: int | None
-    message: str
 
 
 @dataclass(frozen=True)
@@ -22,7 +15,7 @@ class Mark:
 
     score: float = 0
     verdict: Verdict | None = None  # None if nothing was judged
-    tests: tuple[MarkedTest, ...] = ()
+    tests: tuple[CaseResult, ...] = ()
     compiler_message: str = ""
     file: str = ""  # in the contestant's folder
     remarks: tuple[str, ...] = ()  # on a misnamed file and the like

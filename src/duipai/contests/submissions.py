@@ -10,6 +10,7 @@ from natsort import natsorted
 
 from duipai.formats.lemon import Task
 from duipai.i18n import _
+from duipai.text import decode
 
 MOST_SOURCE_BYTES = 1 << 20
 _MOST_DEPTH = 3
@@ -24,9 +25,7 @@ class Submission(NamedTuple):
 
 def shown_name(path: str | os.PathLike[str]) -> str:
     """A zip made on a Chinese Windows unpacks to names in GBK, which Linux keeps as bytes."""
-    name = os.fspath(path)
-    is_bytes = any("\udc80" <= letter <= "\udcff" for letter in name)
-    return os.fsencode(name).decode("gb18030", "backslashreplace") if is_bytes else name
+    return decode(os.fsencode(path))
 
 
 def contestant_folders(source: Path) -> list[Path]:

@@ -48,7 +48,7 @@ class OwnGenerator(ABC):
         return self
 
     def draw(self, seeds: Sequence[int]) -> list[Run]:
-        return [Run(self.input_for(seed), b"", 0, 0, 0, None) for seed in seeds]
+        return [Run(self.input_for(seed)) for seed in seeds]
 
     def close(self) -> None:
         return

@@ -9,10 +9,11 @@ from duipai.errors import BrokenProgramError
 from duipai.generators.base import Drawing
 from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
-from duipai.model import FileIO, Limits, Request, Role, Run
+from duipai.model import Request, Role, Run
 from duipai.runners.base import Runner
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
+from duipai.settings import Settings
 from duipai.toolchains.program import Program
 from duipai.trial.verdicts import broken_by
 
@@ -64,13 +65,21 @@ class _ProgramDrawing:
         self.runner.close()
 
 
-def generator_from(
-    program: Program, limits: Limits, files: FileIO, stop: Event | None = None
-) -> ProgramGenerator:
+def with_seed(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    """The seed comes first, unless the user placed it."""
+    return arguments if any("{seed}" in word for word in arguments) else ("{seed}", *arguments)
+
+
+def with_size(arguments: tuple[str, ...], size: int) -> tuple[str, ...]:
+    """The size comes last, unless the user placed it."""
+    words = arguments if any("{size}" in word for word in arguments) else (*arguments, "{size}")
+    return tuple(word.replace("{size}", str(size)) for word in words)
+
+
+def generator_from(program: Program, settings: Settings, stop: Event | None = None) -> ProgramGenerator:
     """The program as a generator, tried out to see that it writes something and whether it keeps state."""
-    if not any("{seed}" in word for word in program.arguments):
-        program = replace(program, arguments=("{seed}", *program.arguments))
-    ladder = Ladder(program.untimed(), limits, files, generating=True)
+    program = replace(program, arguments=with_seed(program.arguments))
+    ladder = Ladder(program.untimed(), settings.limits().loosened(), settings.file_hints, generating=True)
     with ladder.open_fresh(stop) as runner:
         first = runner.run_one(Request(seed=1))
         state_files = _state_files(runner, first) if first.clean and first.files_written else set()

@@ -9,8 +9,10 @@ _SEED_STEP = 0x4F1BBCDD
 GROWTH_PERIOD = 1 << 13  # tests, after which a shape's inputs start small again
 
 
-def random_seed() -> int:
-    return int.from_bytes(os.urandom(4)) % SEEDS
+def random_seed(*, starts_small: bool = False) -> int:
+    """With `starts_small`, one at which a shape gives its smallest inputs."""
+    seed = int.from_bytes(os.urandom(4)) % SEEDS
+    return seed - seed % GROWTH_PERIOD if starts_small else seed
 
 
 def seeds_for(search_seed: int, indices: range) -> list[int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from duipai.data import Data
 from duipai.errors import ConfigError
-from duipai.generators.program import generator_from
+from duipai.generators.program import generator_from, with_size
 from duipai.i18n import _
 from duipai.settings import Settings
 from duipai.shapes.expressions import evaluate
@@ -48,13 +48,9 @@ def sizer_for_shape(shape: Shape, seed: int) -> Sizer:
 
 
 def sizer_for_generator(program: Program, settings: Settings, seed: int) -> Sizer:
-    words = program.arguments
-    if not any("{size}" in word for word in words):
-        words = (*words, "{size}")
-
     def draw(size: int) -> Data:
-        sized = replace(program, arguments=tuple(word.replace("{size}", str(size)) for word in words))
-        generator = generator_from(sized, settings.limits().loosened(), settings.file_hints)
+        sized = replace(program, arguments=with_size(program.arguments, size))
+        generator = generator_from(sized, settings)
         with closing(generator.open(None, fresh=True)) as drawing:
             [run] = drawing.draw([seed])
         if not run.clean:

@@ -20,7 +20,6 @@ from duipai.runners.fresh import FreshRunner
 from duipai.text import listed
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
 from duipai.toolchains.program import Program
-from duipai.trial.answers import key_of_results
 from duipai.trial.verdicts import broken_by, last_words
 
 
@@ -95,7 +94,7 @@ def _written(runner: FreshRunner, name: str) -> Path:
 
 def _identity(program: Program) -> str:
     """A command that we cannot see into may have changed, so what it made is never used again."""
-    return key_of_results(program) if program.key else os.urandom(16).hex()
+    return program.results_key or os.urandom(16).hex()
 
 
 def _recalled(key: str) -> Path | None:

@@ -12,7 +12,7 @@ from duipai.formats.recognition import open_problem
 from duipai.grading.subtasks import with_own_subtasks
 from duipai.model import FileIO, Role
 from duipai.roles import Programs
-from duipai.settings import Options, Settings, load_settings
+from duipai.settings import Options, Settings, load_settings, settings_file
 from duipai.toolchains.locating import Source
 
 
@@ -24,7 +24,7 @@ def open_configured(
         place = path if path.is_dir() else path.parent
         # `duipai.toml` lies with the programs, which may be one folder up from the tests.
         places = [place, *(folder for folder in problem.program_folders if folder == place.absolute().parent)]
-        settings = load_settings(next((p for p in places if (p / "duipai.toml").is_file()), place), **options)
+        settings = load_settings(next(filter(settings_file, places), place), **options)
         yield configured(with_own_subtasks(problem, settings), settings, solution), settings
 
 

@@ -84,9 +84,8 @@ class Examiner:
             raise played.verdict
         run = played.run
         evidence = Evidence(played.output, None, run.errors, None, played.transcript.text, played.hint)
-        if played.verdict not in (Verdict.AC, Verdict.WA):
+        if not (ruling := played.ruling):
             return self._result(test, run, played.verdict, 0, describe_ending(run, test.limits), evidence)
-        ruling = Ruling(played.verdict is Verdict.AC, played.share, played.message)
         if ruling.accepted and isinstance(self._exam.checker, CheckerProgram):
             ruling = self._check(test, case._replace(output=played.output))
         return self._ruled(test, run, ruling, evidence)
@@ -101,10 +100,9 @@ class Examiner:
         return ruling
 
     def _ruled(self, test: StoredTest, run: Run, ruling: Ruling, evidence: Evidence) -> CaseResult:
-        verdict = Verdict.AC if ruling.accepted else Verdict.WA
         evidence = replace(evidence, difference=ruling.difference)
         share = 1 if ruling.accepted and self._exam.rules.pass_earns_all else ruling.share
-        return self._result(test, run, verdict, share, ruling.message, evidence)
+        return self._result(test, run, ruling.verdict, share, ruling.message, evidence)
 
     def _result(
         self, test: StoredTest, run: Run, verdict: Verdict, share: float, message: str, evidence: Evidence

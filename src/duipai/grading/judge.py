@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from duipai.data import Data, digest_of, scratch_folder, take_file, write_data
+from duipai.data import copy_of, digest_of
 from duipai.errors import CompileError
 from duipai.grading.building import runnable
 from duipai.grading.configuring import open_configured
@@ -61,13 +61,7 @@ def _lasting(result: CaseResult) -> CaseResult:
     """The answer may lie in an unpacked zip, which is about to go."""
     if not (result.evidence and result.evidence.answer is not None):
         return result
-    return replace(result, evidence=replace(result.evidence, answer=_copy_of(result.evidence.answer)))
-
-
-def _copy_of(data: Data) -> Data:
-    with scratch_folder() as folder:
-        write_data(data, Path(folder, "copy"))
-        return take_file(Path(folder, "copy"))
+    return replace(result, evidence=replace(result.evidence, answer=copy_of(result.evidence.answer)))
 
 
 def _with_transcript(result: JudgeResult) -> JudgeResult:

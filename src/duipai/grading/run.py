@@ -4,7 +4,7 @@ import math
 import os
 import shutil
 import stat
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -22,13 +22,6 @@ from duipai.trial.verdicts import describe_ending, verdict_of
 STANDARD_STREAMS = (0, 1, 2)
 _ANY_OUTPUT = 1 << 50
 _NO_REDIRECTION = {"DUIPAI_UNTOUCHED": "\n"}  # every path starts with the empty prefix
-
-
-@dataclass(frozen=True)
-class _Patient(Limits):
-    @property
-    def wall_seconds(self) -> float:
-        return math.inf  # a person may be typing the input
 
 
 def run(
@@ -73,7 +66,8 @@ def _run_connected(runner: FreshRunner, streams: tuple[int, int, int], seed: int
 
 
 def _patient(limits: Limits) -> Limits:
-    return _Patient(limits.cpu_seconds, limits.memory_bytes, _ANY_OUTPUT)
+    """A person may be typing the input."""
+    return replace(limits, output_bytes=_ANY_OUTPUT, patience_seconds=math.inf)
 
 
 def _result(program: Program, watched: Watched, limits: Limits) -> CaseResult:

@@ -7,7 +7,15 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack
 
-from duipai.data import Data, bytes_of, head_of, scratch_folder, take_file, undo_text_mode, write_data
+from duipai.data import (
+    Data,
+    bytes_of,
+    copy_of,
+    has_crlf,
+    head_of,
+    scratch_folder,
+    undo_text_mode,
+)
 from duipai.errors import ConfigError
 from duipai.formats.problem import Named, Problem, StoredTest, name_of
 from duipai.grading.building import build_member
@@ -25,7 +33,6 @@ from duipai.toolchains.program import Program
 from duipai.trial.verdicts import broken_by, describe_ending, last_words
 
 _GRAMMARS = (".ctd", ".viva")  # validators in languages of their own
-_SNIFFED_BYTES = 1 << 20
 Objections = dict[int, str]  # by the position of the test
 
 
@@ -101,21 +108,13 @@ def _objection(valid_exit_code: int, runner: FreshRunner, test: StoredTest) -> s
     return said or describe_ending(run._replace(errors=b""), runner.limits)
 
 
-def _has_crlf(data: Data) -> bool:
-    return b"\r\n" in head_of(data, _SNIFFED_BYTES)
-
-
 def _with_plain_line_ends(data: Data) -> Data:
     """A strict validator would reject every file that was saved on Windows, at its first line."""
-    if not _has_crlf(data):
-        return data
-    with scratch_folder() as folder:
-        write_data(data, Path(folder, "copy"))
-        return undo_text_mode(take_file(Path(folder, "copy")))
+    return undo_text_mode(copy_of(data)) if has_crlf(data) else data
 
 
 def _notes(problem: Problem, tests: list[StoredTest]) -> Iterator[str]:
-    if names := [test.name for test in tests if _has_crlf(test.input)]:
+    if names := [test.name for test in tests if has_crlf(test.input)]:
         yield _("These inputs have CRLF line ends and were validated with LF: {names}.").format(
             names=listed(names)
         )

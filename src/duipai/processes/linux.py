@@ -4,7 +4,6 @@ import ctypes
 import fcntl
 import os
 import resource
-import select
 import shlex
 import signal
 from collections.abc import Iterable, Iterator
@@ -12,7 +11,7 @@ from contextlib import ExitStack, suppress
 from functools import cache
 
 from duipai.processes.base import Exit, Launch, Usage
-from duipai.processes.posix import exec_command, limits_for, read_status, spawn_shell
+from duipai.processes.posix import exec_command, is_readable, limits_for, read_status, spawn_shell
 
 _GATE, _PID, _STDIN, _LIFELINE = 3, 4, 5, 199
 _PR_SET_CHILD_SUBREAPER = 36
@@ -67,9 +66,7 @@ class LinuxProcess:
         )
 
     def wait(self, seconds: float) -> bool:
-        poller = select.poll()
-        poller.register(self._handle, select.POLLIN)
-        return bool(poller.poll(seconds * 1000))
+        return is_readable(self._handle, seconds)
 
     def usage(self) -> Usage:
         return usage_of(tree_of(self._pid))

@@ -4,6 +4,7 @@ import fcntl
 import math
 import os
 import resource
+import select
 import shlex
 import signal
 from collections.abc import Mapping
@@ -65,6 +66,13 @@ def read_status(status: int) -> tuple[int, str | None]:
     if code >= 0:
         return code, None
     return code, {member.value: member.name for member in signal.Signals}.get(-code, f"SIG{-code}")
+
+
+def is_readable(descriptor: int, seconds: float) -> bool:
+    """Unlike `select`, it takes a descriptor of any number."""
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return bool(poller.poll(seconds * 1000))
 
 
 def _physical_bytes() -> int:

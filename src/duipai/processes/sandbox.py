@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import signal
 import socket
 import stat
@@ -16,7 +15,7 @@ from duipai.i18n import _
 from duipai.processes.base import Exit, Launch, Sandbox, Usage
 from duipai.processes.bubblewrap import INIT, bubblewrap_command
 from duipai.processes.linux import LinuxProcess, tree_of, usage_of
-from duipai.processes.posix import read_status
+from duipai.processes.posix import is_readable, read_status
 from duipai.processes.sandbox_files import WORK, SandboxFiles
 
 MOST_TASKS = 128  # processes and threads
@@ -104,9 +103,7 @@ class SandboxedProcess:
         )
 
     def _has_reported(self, seconds: float) -> bool:
-        poller = select.poll()
-        poller.register(self._channel, select.POLLIN)
-        return bool(poller.poll(seconds * 1000))
+        return is_readable(self._channel.fileno(), seconds)
 
 
 def _streams_for(launch: Launch, closing_later: ExitStack) -> tuple[int, int, int]:

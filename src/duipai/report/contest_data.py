@@ -7,6 +7,7 @@ import unicodedata
 
 from duipai.contests.results import ContestResult, Mark, Standing
 from duipai.i18n import _
+from duipai.report.judging_json import case_json, plain_number
 from duipai.text import escaped
 
 # Excel would turn 007 into 7, 3-1 into a date, and a long student number into 2.02E+11.
@@ -52,16 +53,7 @@ def _mark_json(mark: Mark) -> dict[str, object]:
         "file": mark.file or None,
         "message": mark.fault or mark.compiler_message,
         "remarks": mark.remarks,
-        "tests": [
-            {
-                "name": test.name,
-                "verdict": test.verdict,
-                "cpu_ms": None if test.cpu_seconds is None else round(test.cpu_seconds * 1000),
-                "memory_kib": None if test.peak_bytes is None else test.peak_bytes >> 10,
-                "message": test.message,
-            }
-            for test in mark.tests
-        ],
+        "tests": list(map(case_json, mark.tests)),
     }
 
 
@@ -71,7 +63,7 @@ def _remarks_of(standing: Standing, result: ContestResult) -> str:
 
 
 def _number(score: float) -> float:
-    return int(rounded) if (rounded := round(score, 2)) == int(rounded) else rounded
+    return plain_number(round(score, 2))
 
 
 def _as_text(text: str) -> str:

@@ -12,6 +12,7 @@ from rich.text import Text
 from duipai.comparing.difference import Difference, Place
 from duipai.data import Data, bytes_of, open_data, size_of
 from duipai.i18n import _, ngettext
+from duipai.report.neighbourhood import neighbourhood
 from duipai.text import escaped
 
 _CUT = "..."
@@ -100,20 +101,15 @@ class _Side:
 
     def rows(self, digits: int) -> dict[int, Text]:
         """The rows by their distance from the differing line. The mark takes row 1."""
-        with open_data(self.data) as stream:
-            start = stream.seek(max(0, self.place.offset - _BLOCK_BYTES))
-            *above, left = stream.read(self.place.offset - start).split(b"\n")
-            right, *below = stream.read(_BLOCK_BYTES).split(b"\n")
-        line, mark = self._differing_line(left, right, ends_line=bool(below))
-        above = above[1 if start else 0 :][-_CONTEXT_LINES:]
-        below = (below if below[-1:] != [b""] else below[:-1])[:_CONTEXT_LINES]
+        near = neighbourhood(self.data, self.place.offset, _CONTEXT_LINES, _CONTEXT_LINES)
+        line, mark = self._differing_line(near.left, near.right, near.ends_line)
 
         def numbered(distance: int, text: Text) -> Text:
             return Text.assemble((f"{self.place.line + distance:>{digits}}  ", "dim"), text)
 
         rows = {0: numbered(0, line), 1: Text.assemble(" " * (digits + 2), mark)}
-        rows |= {k: numbered(k, self._context(text)) for k, text in enumerate(above, -len(above))}
-        return rows | {k + 1: numbered(k, self._context(text)) for k, text in enumerate(below, 1)}
+        rows |= {k: numbered(k, self._context(text)) for k, text in enumerate(near.above, -len(near.above))}
+        return rows | {k + 1: numbered(k, self._context(text)) for k, text in enumerate(near.below, 1)}
 
     def _context(self, line: bytes) -> Text:
         return _cropped(_glyphs(line[:_MOST_LINE_BYTES].removesuffix(b"\r")), self.width)

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duipai.audit.findings import Finding, Kind
-from duipai.comparing.hints import hint_for
 from duipai.data import Data, head_of, size_of
 from duipai.i18n import _
-from duipai.model import Role, Verdict
+from duipai.model import Role
 from duipai.report import drawing
+from duipai.report.explaining import explain
 from duipai.report.page import render_page
 from duipai.report.page_diff import side_by_side
 from duipai.report.saving import save_report
@@ -21,7 +21,7 @@ from duipai.search.exhibits import Exhibits
 from duipai.search.results import Failure, StressResult
 from duipai.shapes.figures import Figure, Graph, Grid, Points
 from duipai.text import decode, printable
-from duipai.trial.verdicts import describe_ending, last_words
+from duipai.trial.verdicts import last_words
 from duipai.units import format_bytes
 
 _MOST_DATA_BYTES = 16 << 10
@@ -45,7 +45,7 @@ def write_page(result: StressResult, exhibits: Exhibits) -> Path:
 
 
 def failure_page(result: StressResult, failure: Failure, exhibits: Exhibits) -> str:
-    _verdict, run, answer, ruling, played = failure.outcome[:5]
+    _verdict, run, answer, ruling, played = failure.outcome
     compared = ruling and answer is not None and not played and not ruling.accepted
     return render_page(
         "failure.html",
@@ -67,15 +67,8 @@ def failure_page(result: StressResult, failure: Failure, exhibits: Exhibits) -> 
 
 
 def _remarks(result: StressResult, failure: Failure) -> Iterator[str]:
-    verdict, run, answer, ruling, played = failure.outcome[:5]
-    if ruling and ruling.message:
-        yield ruling.message
-    if not ruling and verdict is not Verdict.UB:
-        yield describe_ending(run, result.lineup.limits)
-    if ruling and ruling.difference and answer is not None:
-        yield from filter(None, [hint_for(answer, run.output, ruling.difference)])
-    if played and played.hint:
-        yield played.hint
+    explanation = explain(failure.outcome, result.lineup.limits)
+    yield from filter(None, [explanation.statement, explanation.hint])
     if failure.flaky:
         yield _("Flaky: on this input, the result changes from run to run.")
     yield from result.notes

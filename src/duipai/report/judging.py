@@ -17,6 +17,7 @@ from duipai.grading.results import CaseResult, Evidence, JudgeResult, Started, S
 from duipai.i18n import _, ngettext, with_commas
 from duipai.model import Role, Verdict
 from duipai.report.difference import Excerpt, SideBySide
+from duipai.report.explaining import Explanation
 from duipai.report.running import usage_of
 from duipai.report.terminal import indented, note_line, plain, short_path, verdict_name, verdict_style
 from duipai.trial.verdicts import last_words
@@ -191,11 +192,7 @@ def _evidence(failure: CaseResult, evidence: Evidence, transcript: Path | None) 
     elif failure.verdict is Verdict.WA:
         yield Excerpt(output) if answer is None else SideBySide(answer, output, difference)
         hint = hint or (answer is not None and difference and hint_for(answer, output, difference)) or ""
-    if failure.message:
-        yield plain(failure.message)
-    if failure.verdict is not Verdict.WA and (said := last_words(evidence.errors)):
-        yield plain(said, "dim")
-    if hint:
-        yield plain(hint, "yellow")
+    said = "" if failure.verdict is Verdict.WA else last_words(evidence.errors)
+    yield from Explanation(failure.message, said, hint).lines()
     if transcript:
         yield plain(_("The transcript is saved as {path}").format(path=short_path(transcript)))

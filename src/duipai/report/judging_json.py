@@ -1,4 +1,4 @@
-"""The results of `judge`, `validate` and `run` as JSON objects."""
+"""The results of `judge` and `run` as JSON objects."""
 
 from duipai.grading.results import CaseResult, JudgeResult
 
@@ -6,8 +6,8 @@ from duipai.grading.results import CaseResult, JudgeResult
 def judge_json(result: JudgeResult) -> dict[str, object]:
     return {
         "verdict": result.verdict,
-        "score": _number(result.score),
-        "full_score": _number(result.full_score),
+        "score": plain_number(result.score),
+        "full_score": plain_number(result.full_score),
         "tests": [
             case_json(test) | {"subtask": subtask.name, "counted": position < subtask.counted}
             for subtask in result.subtasks
@@ -17,8 +17,8 @@ def judge_json(result: JudgeResult) -> dict[str, object]:
             {
                 "name": s.name,
                 "verdict": s.verdict,
-                "score": _number(s.score),
-                "full_score": _number(s.full_score),
+                "score": plain_number(s.score),
+                "full_score": plain_number(s.full_score),
             }
             for s in result.subtasks
         ],
@@ -38,5 +38,6 @@ def case_json(test: CaseResult) -> dict[str, object]:
     }
 
 
-def _number(points: float) -> float:
+def plain_number(points: float) -> float:
+    """40, and not 40.0."""
     return int(points) if points % 1 == 0 else points

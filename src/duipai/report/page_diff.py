@@ -5,11 +5,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from duipai.comparing.difference import Difference, Place
-from duipai.data import Data, open_data
+from duipai.data import Data
+from duipai.report.neighbourhood import neighbourhood
 from duipai.text import printable
 
 _ROWS_BEFORE, _ROWS_AFTER = 5, 40
-_REACH_BYTES = 1 << 16
 _MOST_LINE_BYTES = 400
 _START = Place(0, 1, 1, b"")
 
@@ -44,32 +44,29 @@ def _text(cell: Cell | None) -> str:
 def _cells(data: Data, marked: Place | None) -> tuple[list[Cell], list[Cell], bool]:
     """The lines above the place, those from it on, and whether there are more."""
     place = marked or _START
-    with open_data(data) as stream:
-        start = stream.seek(max(0, place.offset - _REACH_BYTES))
-        *above, left = stream.read(place.offset - start).split(b"\n")
-        rest = stream.read(_REACH_BYTES)
-    right, *below = rest.removesuffix(b"\n").split(b"\n")
-    cut = bool(start) or len(above) > _ROWS_BEFORE or len(below) > _ROWS_AFTER or len(rest) == _REACH_BYTES
-    above = above[bool(start) :][-_ROWS_BEFORE:]
-    middle = _marked(place.line, left, right, bool(rest)) if marked else Cell(1, _shown(right))
+    above, left, right, below, ends_line, is_whole = neighbourhood(
+        data, place.offset, _ROWS_BEFORE, _ROWS_AFTER
+    )
+    middle = _marked(place.line, left, right, ends_line) if marked else Cell(1, _shown(right))
     return (
-        [Cell(number, _shown(line)) for number, line in enumerate(above, place.line - len(above))],
-        [
-            middle,
-            *(Cell(number, _shown(line)) for number, line in enumerate(below[:_ROWS_AFTER], place.line + 1)),
-        ],
-        cut,
+        _numbered(above, place.line - len(above)),
+        [middle, *_numbered(below, place.line + 1)],
+        not is_whole,
     )
 
 
-def _marked(number: int, left: bytes, right: bytes, goes_on: bool) -> Cell:
+def _numbered(lines: list[bytes], first: int) -> list[Cell]:
+    return [Cell(number, _shown(line)) for number, line in enumerate(lines, first)]
+
+
+def _marked(number: int, left: bytes, right: bytes, ends_line: bool) -> Cell:
     """The whole token at the place is marked, or else the blank or the end that is there."""
     ending = re.split(rb"\s", right, maxsplit=1)[0]
     opening = re.split(rb"\s", left[-_MOST_LINE_BYTES:])[-1] if ending else b""
     token = ending or right[:1]
     left = left.removesuffix(opening)
     before = "..." * (len(left) > _MOST_LINE_BYTES) + printable(left[-_MOST_LINE_BYTES:])
-    shown = (printable(opening + token[:_MOST_LINE_BYTES]).replace(" ", "·")) or ("⏎" if goes_on else "∎")
+    shown = (printable(opening + token[:_MOST_LINE_BYTES]).replace(" ", "·")) or ("⏎" if ends_line else "∎")
     return Cell(number, before, shown, _shown(right[min(len(token), _MOST_LINE_BYTES) :]))
 
 

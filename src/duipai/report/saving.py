@@ -27,4 +27,5 @@ def save_report(wanted: Path, content: bytes) -> Path:
 
 
 def _receipt_for(content: Data) -> Path:
+    """Neither trimming nor clearing the cache removes these empty files."""
     return cache_root() / "reports" / key_of(digest_of(content))

@@ -8,11 +8,11 @@ from rich.text import Text
 
 from duipai.i18n import _
 from duipai.model import Limits, Verdict
+from duipai.report.explaining import explain
 from duipai.report.lineup import lineup_report
-from duipai.report.terminal import indented, labelled, plain, short_path, verdict_name, verdict_style
+from duipai.report.terminal import indented, labelled, short_path, verdict_name, verdict_style
 from duipai.search.results import Lineup
 from duipai.search.scale import ScaleEvent, ScaleResult, Timing
-from duipai.trial.verdicts import describe_ending, last_words
 from duipai.units import format_bytes, format_seconds
 
 _NUMBER_CELLS = 10
@@ -66,7 +66,8 @@ def scale_report(result: ScaleResult) -> Group:
     passed = result.verdict is Verdict.AC
     heading = _("Within the limits") if passed else verdict_name(result.verdict)
     where = _("at size {size:,}").format(size=last.size)
-    details = _margin(last, result.lineup.limits) if passed else _failure(last, result.lineup.limits)
+    limits = result.lineup.limits
+    details = _margin(last, limits) if passed else explain(last.outcome, limits).lines()
     return Group(
         Text.assemble((heading, verdict_style(result.verdict)), "  ", where),
         *map(indented, (*details, *_growth(result))),
@@ -85,13 +86,6 @@ def _margin(timing: Timing, limits: Limits) -> Iterator[RenderableType]:
     if time_share > _CLOSE:
         yield Text(_("That is close: a slower judge may not pass it."), "yellow")
     yield Text(_("One random input was run at each size. The worst case may be slower."), "dim")
-
-
-def _failure(timing: Timing, limits: Limits) -> Iterator[RenderableType]:
-    outcome = timing.outcome
-    yield plain(outcome.ruling.message if outcome.ruling else describe_ending(outcome.run, limits))
-    if said := last_words(outcome.run.errors):
-        yield plain(said, "dim")
 
 
 def _growth(result: ScaleResult) -> Iterator[RenderableType]:

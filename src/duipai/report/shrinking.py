@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.data import bytes_of
-from duipai.i18n import _
+from duipai.i18n import _, ngettext
 from duipai.report.terminal import indented, plain
 from duipai.search.results import Failure, Shrinkage, Shrinking, Validity
 
@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 
 
 def shrinking_line(progress: Shrinking) -> str:
-    return _("Shrinking: {before:,} to {now:,} tokens, {runs:,} runs  (Ctrl-C keeps the best)").format(
-        before=progress.original_tokens, now=progress.tokens, runs=progress.runs
-    )
+    return ngettext(
+        "Shrinking: {before:,} to {now:,} tokens, {runs:,} run  (Ctrl-C keeps the best)",
+        "Shrinking: {before:,} to {now:,} tokens, {runs:,} runs  (Ctrl-C keeps the best)",
+        progress.runs,
+    ).format(before=progress.original_tokens, now=progress.tokens, runs=progress.runs)
 
 
 def shrunk_from(failure: Failure) -> Text:

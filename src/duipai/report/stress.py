@@ -6,11 +6,11 @@ from contextlib import suppress
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from duipai.comparing.hints import hint_for
 from duipai.i18n import _, ngettext
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
+from duipai.report.explaining import explain
 from duipai.report.lineup import lineup_report
 from duipai.report.shrinking import shrunk_from, validity_report
 from duipai.report.terminal import (
@@ -23,10 +23,10 @@ from duipai.report.terminal import (
     verdict_name,
     verdict_style,
 )
-from duipai.search.results import Ending, Failure, Lineup, Origin, StressResult
+from duipai.search.results import Ending, Failure, Origin, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-from duipai.trial.verdicts import describe_ending, exit_hint, last_words
+from duipai.trial.outcomes import Outcome
 from duipai.units import format_bytes, format_seconds
 
 _INPUT_LINES = 6
@@ -105,8 +105,9 @@ def _failure_report(result: StressResult, failure: Failure) -> Iterator[Renderab
             (_("Conversation"), "bold"), "  ", (_("< sent to the solution, > written by it"), "dim")
         )
         yield indented(Excerpt(played.transcript.text, _CONVERSATION_LINES, from_end=True))
-    if verdict is not Verdict.UB:
-        yield from _evidence(failure, result.lineup)
+    elif verdict is Verdict.WA:
+        yield from _outputs(failure.outcome)
+    yield from explain(failure.outcome, result.lineup.limits).lines()
     if failure.flaky:
         yield Text(_("Flaky: on this input, the result changes from run to run."), "yellow")
     if failure.shrinkage:
@@ -129,27 +130,12 @@ def where_it_failed(result: StressResult, failure: Failure) -> str:
     )
 
 
-def _evidence(failure: Failure, lineup: Lineup) -> Iterator[RenderableType]:
-    _verdict, run, answer, ruling, played = failure.outcome[:5]
-    if not ruling:
-        yield plain(describe_ending(run, lineup.limits))
-        if said := last_words(run.errors):
-            yield indented(plain(said, "dim"))
-        if hint := (played and played.hint) or exit_hint(run):
-            yield Text(hint, "yellow")
-        return
-    if played:
-        yield plain(ruling.message or _("The interactor rejected the solution."))
-        return
-    if answer is None:
+def _outputs(outcome: Outcome) -> Iterator[RenderableType]:
+    if outcome.answer is None:
         yield Text(_("Actual"), "bold")
-        yield indented(Excerpt(run.output, _INPUT_LINES))
+        yield indented(Excerpt(outcome.run.output, _INPUT_LINES))
     else:
-        yield SideBySide(answer, run.output, ruling.difference)
-    if ruling.message:
-        yield plain(ruling.message)
-    if answer is not None and ruling.difference and (hint := hint_for(answer, run.output, ruling.difference)):
-        yield Text(hint, "yellow")
+        yield SideBySide(outcome.answer, outcome.run.output, outcome.ruling and outcome.ruling.difference)
 
 
 def _saved_report(failure: Failure, saved: Saved, solution: str) -> Iterator[RenderableType]:

@@ -13,6 +13,7 @@ from duipai.report.progress import SearchDisplay
 from duipai.report.terminal import error_report, plain, short_path
 from duipai.search.results import StressResult
 from duipai.search.watching import Changed, Waiting, WatchEvent
+from duipai.text import listed
 
 
 class WatchDisplay(ExitStack):
@@ -25,7 +26,7 @@ class WatchDisplay(ExitStack):
         match event:
             case Changed(paths):
                 self.close()
-                names = ", ".join(map(short_path, paths[:4])) + ", ..." * (len(paths) > 4)
+                names = listed(list(map(short_path, paths)), most=4)
                 heading = _("{time}  saved {names}").format(time=time.strftime("%H:%M:%S"), names=names)
                 self._console.print(Text(), Rule(plain(heading), characters="-", style="dim", align="left"))
                 self._search = self.enter_context(SearchDisplay(self._console))

@@ -7,9 +7,7 @@ from duipai.toolchains.program import Program, Runtime
 
 
 class Method(StrEnum):
-    REWIND = (
-        "rewind"  # one process undoes each run: its memory, Python's module state, or Java's class loader
-    )
+    REWIND = "rewind"  # one process undoes each run: its memory, its modules or its class loader
     FORK = "fork"
     FRESH = "fresh"
 

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import select
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -11,6 +10,7 @@ from dataclasses import replace
 from duipai.data import size_of
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
+from duipai.processes.posix import is_readable
 from duipai.processes.supervising import TICK_SECONDS, first_exceeded, raise_if_stopped, start
 from duipai.runners import exchange
 from duipai.runners.fresh import FreshRunner
@@ -94,15 +94,13 @@ class Resident:
         finally:
             os.close(done)  # so that the pipe closes when the process dies
         self._closing.callback(self._process.finish)
-        self._poller = select.poll()
-        self._poller.register(self._done, select.POLLIN)
         self.alive = True
 
     def _wait(self) -> Run | None:
         """Wait for the batch to end. Returns the run that passed a limit, if one did."""
         self._finished = -1
         since, before = 0.0, Usage(0, 0)
-        while not self._poller.poll(2000 * TICK_SECONDS):
+        while not is_readable(self._done, 2 * TICK_SECONDS):
             raise_if_stopped(self._stop)
             finished, usage, now = self._exchange.finished(), self._process.usage(), time.perf_counter()
             if finished != self._finished:

@@ -18,7 +18,7 @@ from duipai.trial.cast import Cast
 from duipai.trial.outcomes import Outcome
 
 _LAYOUT_SAMPLES, _LAYOUT_SECONDS, _LAYOUT_BYTES = 30, 0.2, 64 << 10
-_UNJUDGED = Outcome(Verdict.UB, Run(b"", b"", 0, 0, 0, None), None)
+_UNJUDGED = Outcome(Verdict.UB, Run(b""), None)
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,11 @@ class Aftermath:
         return result
 
     def _explain(self, failure: Failure) -> AuditResult:
-        request = Request(failure.input, failure.seed)
-        found = self.audit.explain(request, failure.outcome.run)
+        found = self.audit.explain(failure.request, failure.outcome.run)
         if self.settings.no_audit or failure.flaky:
             return found
         carryover = carryover_in(
-            request, failure.outcome, self.plan.cast, lambda: self._samples(failure.seed)
+            failure.request, failure.outcome, self.plan.cast, lambda: self._samples(failure.seed)
         )
         return replace(found, findings=(*found.findings, carryover)) if carryover else found
 
@@ -96,7 +95,7 @@ class Aftermath:
             replace(self.plan, cast=cast), replace(failure, outcome=outcome), self.on_event, [], is_same
         )
         # The values in the message are those of the new input. Another line would be another fault.
-        again = self.audit.examine(finding.role, Request(smaller.input, smaller.seed))
+        again = self.audit.examine(finding.role, smaller.request)
         if again and again.line == finding.line:
             return again, replace(smaller, flaky=False), interrupted
         return finding, failure, interrupted
@@ -104,5 +103,5 @@ class Aftermath:
 
 def _outcome_of(cast: Cast, failure: Failure) -> Outcome | None:
     with Bench(cast, fresh=True) as bench:
-        [result] = bench.judge([Request(failure.input, failure.seed)])
+        [result] = bench.judge([failure.request])
     return result if isinstance(result, Outcome) else None

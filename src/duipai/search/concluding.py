@@ -7,7 +7,7 @@ from duipai.i18n import _
 from duipai.model import Role
 from duipai.search.plan import Plan
 from duipai.search.results import Ending, Failure, OnEvent, Origin, StressResult, Validity
-from duipai.search.store import FailureStore
+from duipai.search.store import FailureStore, Record
 from duipai.settings import Settings
 
 
@@ -32,7 +32,7 @@ def concluded(
 def saved_failure(folder: Path, failure: Failure, notes: list[str], culprit: Role = Role.SOLUTION) -> Failure:
     """A folder that cannot be written costs the files, but not the report."""
     outcome = failure.outcome
-    record = {
+    record: Record = {
         "seed": failure.seed,
         "verdict": outcome.verdict,
         "flaky": failure.flaky,
@@ -42,8 +42,10 @@ def saved_failure(folder: Path, failure: Failure, notes: list[str], culprit: Rol
         record["culprit"] = culprit
     if shrinkage := failure.shrinkage:
         record["validity"] = shrinkage.validity
-        if shrinkage.witness:
-            record["shape" if shrinkage.validity is Validity.INFERRED else "validator"] = shrinkage.witness
+        if shrinkage.validity is Validity.INFERRED:
+            record["shape"] = shrinkage.witness
+        elif shrinkage.validity is Validity.VALIDATED:
+            record["validator"] = shrinkage.witness
     files = {".in": failure.input, ".ans": outcome.answer, ".actual": outcome.run.output}
     if outcome.played:
         transcript = outcome.played.transcript

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from duipai.data import bytes_of, is_blank, size_of
+from duipai.data import as_typed, bytes_of, is_blank, size_of
 from duipai.errors import ConfigError, DuipaiError
 from duipai.generators.program import generator_from
 from duipai.generators.sampling import draw_samples
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.roles import Programs
-from duipai.search.replaying import as_typed
 from duipai.settings import Options, Settings, load_settings
 from duipai.shapes.learning.learn import enough_samples, learn_shape
 from duipai.shapes.model import Shape
@@ -48,7 +47,7 @@ def shape(*paths: str | Path, **options: Unpack[Options]) -> Learned:
     settings = load_settings(places[0], **options)
     if source := Programs(settings).revealed(Role.GENERATOR):
         program = Builder(settings.build).build(source)
-        generator = generator_from(program, settings.limits().loosened(), settings.file_hints)
+        generator = generator_from(program, settings)
         return _learned(draw_samples(generator, settings.seed or 0), source.name)
     return _learned(_read(_inputs_in(settings)))
 

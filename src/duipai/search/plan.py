@@ -11,12 +11,14 @@ from duipai.data import digest_of
 from duipai.errors import ConfigError
 from duipai.generators.base import Generator, NoGenerator
 from duipai.generators.program import generator_from
+from duipai.generators.seeds import random_seed
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.processes.threads import result_of, thread_pool
 from duipai.roles import Programs
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
+from duipai.search.results import Lineup
 from duipai.settings import Settings
 from duipai.shapes.finding import shape_file, shape_in
 from duipai.toolchains.builder import Builder
@@ -56,17 +58,26 @@ def comparison_for(settings: Settings) -> Comparison:
     return (settings.checker and parse_comparison(settings.checker)) or LINES
 
 
+def lineup_of(settings: Settings, sources: Mapping[Role, Source], seed: int | None) -> Lineup:
+    """Without a seed, one is drawn."""
+    names = {role: source.name for role, source in sources.items()}
+    if shape := shape_file(settings.folder):
+        names.setdefault(Role.VALIDATOR if Role.GENERATOR in names else Role.GENERATOR, shape.name)
+    if seed is None:
+        seed = random_seed(starts_small=bool(shape) and Role.GENERATOR not in sources)
+    compares = Role.REFERENCE in names and not names.keys() & {Role.CHECKER, Role.INTERACTOR}
+    in_order = {role: names[role] for role in Role if role in names}
+    return Lineup(in_order, comparison_for(settings).name if compares else None, settings.limits(), seed)
+
+
 def make_plan(settings: Settings, sources: Mapping[Role, Source]) -> Plan:
     """Build the programs side by side."""
     shape, stop = shape_in(settings.folder), Event()
     builder = Builder(settings.build, stop)
-    trusted = settings.limits().loosened()
     with thread_pool(len(sources), stop) as pool:
         generator = None
         if source := sources.get(Role.GENERATOR):
-            generator = pool.submit(
-                lambda: generator_from(builder.build(source), trusted, settings.file_hints, stop)
-            )
+            generator = pool.submit(lambda: generator_from(builder.build(source), settings, stop))
         builds = {
             role: pool.submit(builder.build, sources[role]) for role in sources if role is not Role.GENERATOR
         }
@@ -91,7 +102,7 @@ def cast_of(settings: Settings, programs: Mapping[Role, Program]) -> Cast:
         CheckerProgram(checker, limits=limits.loosened()) if checker else comparison_for(settings),
         Ladder(reference.untimed(), limits.loosened(), files) if reference else None,
         Ladder(validator, limits.loosened(), files) if validator else None,
-        AnswerCache(reference) if reference else None,
+        AnswerCache(key) if reference and (key := reference.results_key) else None,
         interactor,
     )
 

@@ -1,20 +1,18 @@
 """The tests that come before any new one: the statement's samples, and the failures of earlier searches."""
 
-import codecs
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from duipai.data import MOST_BYTES_HELD, Data, size_of
+from duipai.data import Data, as_typed, read_data, size_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.search.confirming import failure_of
-from duipai.search.results import Failure, Origin
+from duipai.search.results import Failure, Origin, Validity
 from duipai.search.store import FailureStore
-from duipai.text import decode
 from duipai.trial.bench import Bench
 from duipai.trial.cast import Cast
 from duipai.trial.outcomes import Breakdown, passed
@@ -72,25 +70,11 @@ def _saved(folder: Path, seed: int) -> Iterator[_Known]:
     for saved in FailureStore(folder):
         record = saved.record()
         if record.get("culprit", Role.SOLUTION) == Role.SOLUTION:
-            path = saved.input if record.get("validity") == "validated" else saved.original
-            data = _held(path) if record else as_typed(path)
+            path = saved.input if record.get("validity") == Validity.VALIDATED else saved.original
+            data = read_data(path) if record else as_typed(path)
             yield _Known(
                 Origin.SAVED, path.relative_to(folder).as_posix(), Request(data, record.get("seed", seed))
             )
-
-
-def _held(path: Path) -> Data:
-    return path.read_bytes() if size_of(path) <= MOST_BYTES_HELD else path
-
-
-def as_typed(path: Path) -> Data:
-    """A file that a person saved, without what an editor adds: a program would trip over a BOM or a CR."""
-    data = _held(path)
-    if isinstance(data, Path):
-        return data
-    if data.startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)):
-        data = decode(data).encode()
-    return data.replace(b"\r\n", b"\n")
 
 
 def _try_reference(bench: Bench, sample: _Known, notes: list[str]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from duipai.audit.findings import AuditResult, Finding
 from duipai.data import Data
-from duipai.model import Limits, Role, Verdict
+from duipai.model import Limits, Request, Role, Verdict
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
 from duipai.trial.outcomes import Outcome
@@ -64,6 +64,10 @@ class Failure:
     origin_name: str = ""  # of the sample or the saved input
     saved: Saved | None = None
     shrinkage: Shrinkage | None = None  # if there is one, `input` and `outcome` are those of the small input
+
+    @property
+    def request(self) -> Request:
+        return Request(self.input, self.seed)
 
 
 class Ending(StrEnum):

@@ -15,7 +15,7 @@ from duipai.model import Request, Role, Verdict
 from duipai.roles import Programs
 from duipai.search.plan import cast_of
 from duipai.search.results import Lineup
-from duipai.search.store import FailureStore, Saved
+from duipai.search.store import FailureStore, Record, Saved
 from duipai.settings import Options, load_settings
 from duipai.shapes.finding import shape_in
 from duipai.toolchains.builder import Builder
@@ -103,7 +103,7 @@ def scale(
             on_event(timings[-1])
             if outcome.verdict is not Verdict.AC:
                 # A search would give this input to a reference that cannot cope with it, so it is set apart.
-                record = {"seed": seed, "verdict": outcome.verdict, "culprit": "size", "size": size}
+                record = Record(seed=seed, verdict=outcome.verdict, culprit="size", size=size)
                 saved = FailureStore(settings.folder).save(data, {".in": data}, record)
                 return ScaleResult(lineup, largest, tuple(timings), saved)
     return ScaleResult(lineup, largest, tuple(timings))

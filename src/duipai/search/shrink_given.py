@@ -4,17 +4,15 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from duipai.data import is_blank
+from duipai.data import as_typed, is_blank
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.search.concluding import concluded
 from duipai.search.confirming import failure_of
-from duipai.search.plan import find_sources, make_plan
-from duipai.search.replaying import as_typed
+from duipai.search.plan import find_sources, lineup_of, make_plan
 from duipai.search.results import Ending, OnEvent, Origin, StressResult
-from duipai.search.store import Saved
-from duipai.search.stress import lineup_of
+from duipai.search.store import FAILURES_FOLDER, Saved
 from duipai.search.tally import Summary
 from duipai.settings import Settings
 from duipai.trial.bench import Bench
@@ -27,10 +25,10 @@ def shrink_given(path: Path, settings: Settings, on_event: OnEvent) -> StressRes
         raise ConfigError(
             _("{name} is empty.").format(name=path), _("Give the input on which the solution fails.")
         )
-    if settings.seed is None and path.parent.name == "failures":
+    if settings.seed is None and path.parent.name == FAILURES_FOLDER:
         settings = replace(settings, seed=Saved(path).record().get("seed"))
     sources = find_sources(settings, needs_inputs=False)
-    lineup = lineup_of(settings, sources)
+    lineup = lineup_of(settings, sources, settings.seed)
     on_event(lineup)
     plan = make_plan(settings, sources)
     request, started = Request(data, lineup.seed), time.perf_counter()

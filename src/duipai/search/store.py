@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from operator import index
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from duipai.data import Data, digest_of, size_of, write_data
 from duipai.errors import DuipaiError
@@ -15,6 +15,20 @@ from duipai.model import SEEDS
 from duipai.text import decode
 
 FORMAT_VERSION = 1
+FAILURES_FOLDER = "failures"
+
+
+class Record(TypedDict, total=False):
+    """K.json, besides its version. Users keep these, so a key never changes its meaning."""
+
+    seed: int
+    verdict: str
+    flaky: bool
+    validity: str
+    shape: str  # the inferred rules
+    validator: str
+    culprit: str  # the role at fault, if not the solution; or "size", for an input of --scale
+    size: int
 
 
 @dataclass(frozen=True)
@@ -30,7 +44,7 @@ class Saved:
     def original(self) -> Path:
         return path if (path := self.file(".in.original")).exists() else self.input
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> Record:
         """What K.json says. An input that the user put there has none."""
         path = self.file(".json")
         try:
@@ -43,26 +57,25 @@ class Saved:
             raise DuipaiError(
                 message, _("Upgrade duipai, or delete that file: the input beside it is enough.")
             )
-        return record
+        return cast(Record, record)
 
 
 class FailureStore:
     def __init__(self, problem_folder: Path) -> None:
-        self.folder = problem_folder / "failures"
+        self.folder = problem_folder / FAILURES_FOLDER
 
     def __iter__(self) -> Iterator[Saved]:
         """The newest first: it is the likeliest to fail again."""
         inputs = [path for path in self.folder.glob("*.[iI][nN]") if path.is_file()]
         return map(Saved, sorted(inputs, key=_number_of, reverse=True))
 
-    def save(self, original: Data, files: Mapping[str, Data | None], record: Mapping[str, object]) -> Saved:
+    def save(self, original: Data, files: Mapping[str, Data | None], record: Record) -> Saved:
         """Store the files by their endings, unless this failure is there already."""
         shown = files[".in"] or b""
+        # An interactor may draw the test itself, and then only the seed tells two tests apart.
+        keys = ("culprit", "seed") if ".transcript" in files else ("culprit",)
         for saved in self:
-            known = saved.record().get("culprit") == record.get("culprit")
-            # An interactor may draw the test itself, and then only the seed tells two tests apart.
-            drawn_alike = ".transcript" not in files or saved.record().get("seed") == record.get("seed")
-            if known and drawn_alike and _same(saved.input, shown):
+            if _same(saved.input, shown) and all(saved.record().get(key) == record.get(key) for key in keys):
                 return saved
         saved = self._claim_number()
         contents = {

@@ -1,30 +1,24 @@
 """The main job: test the solution on new inputs until one shows it wrong."""
 
 import time
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from threading import Event
+from contextlib import AbstractContextManager, nullcontext
 from typing import NoReturn
 
 from duipai.audit.audit import Audit
 from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.generators.base import NoGenerator
-from duipai.generators.seeds import GROWTH_PERIOD, random_seed
 from duipai.i18n import _
-from duipai.model import SEEDS, Request, Role
+from duipai.model import SEEDS, Request
 from duipai.search.auditing import Aftermath
 from duipai.search.concluding import concluded
-from duipai.search.confirming import Confirming
-from duipai.search.plan import Plan, comparison_for, find_sources, make_plan
+from duipai.search.hunting import hunt, local_crew
+from duipai.search.plan import Plan, find_sources, lineup_of, make_plan
 from duipai.search.replaying import replay
 from duipai.search.results import Ending, Failure, Lineup, OnEvent, StressResult
-from duipai.search.store import FailureStore, Saved
-from duipai.search.sweep import Crew, Sweep
+from duipai.search.store import FailureStore, Record, Saved
+from duipai.search.sweep import Crew
 from duipai.search.tally import Summary, Tally
-from duipai.search.worker import Worker
 from duipai.settings import Settings
-from duipai.shapes.finding import shape_file
-from duipai.toolchains.locating import Source
 from duipai.trial.outcomes import Breakdown
 
 _MOST_SILENT_TESTS = 5000
@@ -32,31 +26,13 @@ _MOST_SILENT_TESTS = 5000
 
 def search(settings: Settings, on_event: OnEvent) -> StressResult:
     sources = find_sources(settings)
-    lineup = lineup_of(settings, sources)
+    lineup = lineup_of(settings, sources, settings.seed)
     on_event(lineup)
     with Audit(settings, sources) as audit:
         plan = make_plan(settings, sources)
         audit.begin(plan.cast)
         result = _Search(settings, plan, lineup, audit, on_event).run()
         return Aftermath(audit, plan, settings, on_event).added_to(result)
-
-
-def lineup_of(settings: Settings, sources: Mapping[Role, Source]) -> Lineup:
-    names = {role: source.name for role, source in sources.items()}
-    seed = random_seed()
-    if shape := shape_file(settings.folder):
-        if Role.GENERATOR in names:
-            names.setdefault(Role.VALIDATOR, shape.name)
-        else:
-            names = {Role.GENERATOR: shape.name} | names
-            seed -= seed % GROWTH_PERIOD
-    compares = Role.REFERENCE in sources and not sources.keys() & {Role.CHECKER, Role.INTERACTOR}
-    return Lineup(
-        names,
-        comparison_for(settings).name if compares else None,
-        settings.limits(),
-        seed if settings.seed is None else settings.seed,
-    )
 
 
 class _Search:
@@ -86,34 +62,28 @@ class _Search:
         return self._result(Ending.DRY if self._ran_dry() else Ending.BOUND)
 
     def _first_new_failure(self) -> Failure | None:
-        plan, tally, end = self._plan, self._tally, self._settings.tests or SEEDS
-        stop = Event()
-        with ExitStack() as closing_later:
-            crew = closing_later.enter_context(self._crew())
-            chain = None
-            if plan.generator.chained:
-                chain = closing_later.enter_context(closing(plan.generator.open(stop)))
-            while tally.tests < end and not self._is_enough():
-                stop.clear()
-                sweep = Sweep(self._lineup.seed, end, tally, self._is_enough, chain, stop)
-                suspect = sweep.run(crew, self._tell_progress)
-                if not suspect:
-                    break
-                request, found = Confirming(plan, self._notes).confirm(suspect)
-                if isinstance(found, Breakdown):
-                    self._give_up(request, found)
-                if found:
-                    return found
-        return None
+        with self._crew() as crew:
+            caught = hunt(
+                self._plan,
+                crew,
+                self._tally,
+                self._lineup.seed,
+                self._is_enough,
+                notes=self._notes,
+                most_tests=self._settings.tests or SEEDS,
+                on_tick=self._tell_progress,
+            )
+        if not caught:
+            return None
+        request, found = caught
+        return self._give_up(request, found) if isinstance(found, Breakdown) else found
 
     def _crew(self) -> AbstractContextManager[Crew]:
         if self._settings.cluster:
             from duipai.search.remote import cluster_crew
 
             return cluster_crew(self._settings.cluster, self._settings, self._plan)
-        return nullcontext(
-            Crew(lambda stop: Worker(self._plan, stop, self._tally.inputs), self._settings.jobs)
-        )
+        return nullcontext(local_crew(self._plan, self._tally, self._settings.jobs))
 
     def _tell_progress(self) -> None:
         for finding in self._audit.news():
@@ -155,7 +125,7 @@ class _Search:
     def _give_up(self, request: Request, breakdown: Breakdown) -> NoReturn:
         culprit, error = breakdown
         saved = self._store.save(
-            request.input, {".in": request.input}, {"seed": request.seed, "culprit": culprit}
+            request.input, {".in": request.input}, Record(seed=request.seed or 0, culprit=culprit)
         )
         raise BrokenProgramError(
             error.message, f"{_where_kept(saved, request)}\n{error.hint}", error.evidence

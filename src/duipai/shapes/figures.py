@@ -124,9 +124,8 @@ def _parents(field: Field, counted: Count | None, record: Record, rules: list[Ca
     if not (is_ruled or split_offset(field.kind.span.high) == (counted.index, -1)):
         return None
     parents = dict(zip(count(counted.first), column(record, field.name)))
-    lowest = (
-        counted.first if is_ruled and counted.first < 2 else counted.first - 1
-    )  # a root may have no entry
+    # A root may have no entry.
+    lowest = counted.first if is_ruled and counted.first < 2 else counted.first - 1
     vertices = range(lowest, counted.first + len(parents))
     return Graph(vertices, [Edge(up, child) for child, up in parents.items() if up in vertices], rooted=True)
 

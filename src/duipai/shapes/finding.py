@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from duipai.folders import Folder
 from duipai.text import decode
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ _MOST_BYTES_READ = 1 << 20  # far more than the parser accepts
 
 
 def shape_file(folder: Path) -> Path | None:
-    return next((path for path in folder.iterdir() if path.name.lower() == SHAPE_FILE), None)
+    return Folder(folder).file(SHAPE_FILE)
 
 
 def shape_in(folder: Path) -> "Shape | None":

@@ -142,9 +142,10 @@ class Repeat:
     @cached_property
     def plain_line(self) -> Line | None:
         """The body, if it is just one line of single values. Such tables are most of a large input."""
-        line = self.body[0]
-        plain = len(self.body) == 1 and isinstance(line, Line) and not any(each.count for each in line.fields)
-        return line if plain and isinstance(line, Line) else None
+        match self.body:
+            case [Line(fields) as line] if not any(each.count for each in fields):
+                return line
+        return None
 
 
 Statement = Line | OneOf | Repeat | Rule

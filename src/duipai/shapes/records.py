@@ -1,6 +1,5 @@
 """An input as values. A record maps each name in a block to its value, and each repeat's key to its rows."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from duipai.shapes.expressions import Scope, evaluate
@@ -13,8 +12,8 @@ Record = dict[str, Any]
 ENCODING = "latin-1"
 
 
-def tables_of(record: Record) -> Iterator[list[Record]]:
-    return (rows for key, rows in record.items() if key[0] == "*")
+def tables_of(record: Record) -> dict[str, list[Record]]:
+    return {key: rows for key, rows in record.items() if key[0] == "*"}
 
 
 def column(record: Record, name: str) -> list[Any]:
@@ -23,11 +22,11 @@ def column(record: Record, name: str) -> list[Any]:
         value = record[name]
         return value if isinstance(value, list) else [value]
     values: list[Any] = []
-    for rows in tables_of(record):
+    for rows in tables_of(record).values():
         direct = [row[name] for row in rows if name in row]
         if direct and not isinstance(direct[0], list):
             return direct
-        if direct or (rows and any(True for _rows in tables_of(rows[0]))):
+        if direct or (rows and tables_of(rows[0])):
             values.extend(value for row in rows for value in column(row, name))
     return values
 
@@ -43,7 +42,7 @@ def as_rows(columns: Record, height: int) -> list[Record]:
 def holds(rule: Rule, record: Record, scope: Scope) -> bool:
     """Whether the rule is true of a block, whose own values and those around it are in `scope`."""
     if rule.condition.function in ROW_BY_ROW_RULES:
-        rows = [row for rows in tables_of(record) for row in rows]
+        rows = [row for rows in tables_of(record).values() for row in rows]
         known = {name: [row.get(name) for row in rows] for name in rule.needs}
     else:
         known = {name: scope[name] if name in scope else column(record, name) for name in rule.needs}

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from duipai.shapes.model import Field, Text
-from duipai.shapes.records import Record, column
+from duipai.shapes.records import Record, column, tables_of
 
 
 def cells_of(record: Record, field: Field) -> list[Any]:
@@ -27,5 +27,5 @@ def edited(record: Record, name: str, edit: Callable[[Any], Any]) -> Record:
     """The record with the edit applied to each occurrence of the name, in input order."""
     if name in record:
         return record | {name: edit(record[name])}
-    tables = {key: rows for key, rows in record.items() if key[0] == "*"}
+    tables = tables_of(record)
     return record | {key: [edited(row, name, edit) for row in rows] for key, rows in tables.items()}

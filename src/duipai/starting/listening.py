@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from duipai.errors import DuipaiError
-from duipai.settings import SETTINGS_FILE
+from duipai.settings import settings_file
 from duipai.starting.companion import Posted, parse_posted
 from duipai.starting.mailbox import open_mailbox
 from duipai.starting.templating import Started, start_folder, template_files
@@ -68,8 +68,7 @@ def _folder_for(problem: Posted, parent: Path) -> Path:
     """A new one, or the one that this very problem was given before."""
 
     def is_free(folder: Path) -> bool:
-        settings = folder / SETTINGS_FILE
-        if settings.is_file():
+        if settings := settings_file(folder):
             return problem.heading in decode(settings.read_bytes()).splitlines()
         return not (folder.exists() or folder.is_symlink())
 

@@ -24,18 +24,8 @@ from duipai.trial.verdicts import describe_ending, last_words, verdict_of
 _NUMBERS = (21, 4, 500, 77)  # enough for a runner to warm up and change its method
 
 
-@dataclass(frozen=True)
-class _Separate(Limits):
-    """The wall clock has a limit of its own, or on a busy machine it would run out before the CPU time."""
-
-    patience_seconds: float = 60
-
-    @property
-    def wall_seconds(self) -> float:
-        return self.patience_seconds
-
-
-_ROOMY = _Separate(cpu_seconds=30, memory_bytes=2048 * MIB)
+# The wall clock has a limit of its own, or on a busy machine it would run out before the CPU time.
+_ROOMY = Limits(cpu_seconds=30, memory_bytes=2048 * MIB, patience_seconds=60)
 _TIGHT = {
     Limit.CPU: (replace(_ROOMY, cpu_seconds=0.3), Verdict.TLE),
     Limit.WALL: (replace(_ROOMY, patience_seconds=0.5), Verdict.ILE),

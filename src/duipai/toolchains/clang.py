@@ -7,7 +7,7 @@ from pathlib import Path
 from duipai.toolchains.tools import Tool
 
 # Only comments may come first: a macro defined before the header, such as NDEBUG, would change it.
-_OPENING = rb'(?:\xef\xbb\xbf)?(?:\s|//[^\n]*|/\*.*?\*/)*+#\s*include\s*[<"]%s[>"]'
+_OPENING = rb'(?:\s|//[^\n]*|/\*.*?\*/)*+#\s*include\s*[<"]%s[>"]'
 
 
 def is_clang(compiler: Tool) -> bool:

@@ -1,11 +1,13 @@
 """A built program, and what is known about it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
 from duipai.processes.base import Sandbox
+from duipai.toolchains.cache import key_of
 
 INSIDE = Path(__file__).with_name("inside")  # the sources that run inside the user's process
 EXECUTABLE_ENDINGS = (".exe", ".com", ".bat", ".cmd")  # on Windows
@@ -46,6 +48,14 @@ class Program:
     def follows_seed(self) -> bool:
         """Whether the seed, and not the real clock, decides what it draws."""
         return self.runtime is not Runtime.OTHER or not self.uses_chance
+
+    @property
+    def results_key(self) -> str | None:
+        """Differs whenever the program or a data file that it mentions does."""
+        paths = (self.home / name for name in self.file_names)
+        return self.key and key_of(
+            self.key, [os.path.isfile(path) and path.stat().st_mtime_ns for path in paths]
+        )
 
     def untimed(self) -> "Program":
         """The program for runs whose time is not judged, and which may so be spared needless work."""

@@ -1,6 +1,5 @@
 """The build of one source file: its key in the cache, and the steps when it is not there."""
 
-import codecs
 import json
 import os
 import time
@@ -15,7 +14,7 @@ from duipai.errors import CompileError
 from duipai.i18n import _
 from duipai.narrow import narrow_name
 from duipai.processes.base import Sandbox
-from duipai.text import decode
+from duipai.text import decode, without_bom
 from duipai.toolchains import c_family, native, sources, testlib
 from duipai.toolchains.cache import cache_root, draft_entry, find_sealed, key_of, publish, sealed
 from duipai.toolchains.confining import fitted
@@ -77,7 +76,7 @@ class Recipe:
     @cached_property
     def _content(self) -> bytes:
         """Read once, so that the key and the build agree even if the user saves meanwhile."""
-        return self.path.read_bytes()
+        return without_bom(self.path.read_bytes())
 
     @cached_property
     def _imports(self) -> dict[str, bytes]:
@@ -100,7 +99,7 @@ class Recipe:
 
     @cached_property
     def _testlib(self) -> Path | None:
-        if self.language.dialect == "c++" and testlib.is_included(self._content.replace(b"\0", b"")):
+        if self.language.dialect == "c++" and testlib.is_included(self._content):
             return testlib.find_header(self.tool, self.flags, self._searched_folders)
         return None
 
@@ -114,7 +113,7 @@ class Recipe:
 
     @property
     def _may_include_neighbours(self) -> bool:
-        lines = self._content.replace(b"\0", b"").splitlines() if self.language.dialect else []
+        lines = self._content.splitlines() if self.language.dialect else []
         return any(b"include" in line and b"<" not in line.partition(b'"')[0] for line in lines)
 
     @property
@@ -143,7 +142,7 @@ class Recipe:
 
     def _build(self) -> Path:
         started = time.time()
-        text = self._content.decode(errors="replace") if self._keeps_bytes else decode(self._content)
+        text = decode(self._content)
         public, main = sources.java_classes(text) if self.language.runtime == Runtime.JVM else (None, None)
         copy_name = narrow_name(public or self.path.stem).lstrip("-") + self.path.suffix.lower()
         main = main or self.path.stem
@@ -168,15 +167,10 @@ class Recipe:
             return native.CAN_PRELOAD or (self._linking.hooked and os.name == "nt")
         return self.language.runtime == Runtime.PYTHON
 
-    @property
-    def _keeps_bytes(self) -> bool:
-        """C and C++ strings are bytes, so a judge compiles them as saved. No compiler reads UTF-16."""
-        return bool(self.language.dialect) and not self._content.startswith((codecs.BOM_LE, codecs.BOM_BE))
-
     def _compile(self, draft: Path, text: str, copy_name: str, main: str) -> None:
         values = self.placeholders(Path(), copy_name, main)
         complaints = []
-        for content, flags in self._c_attempts(text) if self.language.dialect else self._attempts(text):
+        for content, flags in self._c_attempts() if self.language.dialect else self._attempts(text):
             (draft / copy_name).write_bytes(content)
             if not self.language.build:
                 return
@@ -214,8 +208,8 @@ class Recipe:
         for version in dict.fromkeys([sources.seeded(text, self.language), text]):
             yield version.encode(), self.flags
 
-    def _c_attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
-        content = self._content if self._keeps_bytes else text.encode()
+    def _c_attempts(self) -> Iterator[tuple[bytes, Sequence[str]]]:
+        content = self._content  # C and C++ strings are bytes, so a judge compiles them as saved
         if not self._files_are_hooked:
             content = sources.with_local_paths(content.decode("latin-1")).encode("latin-1")
         search = [word for folder in self._searched_folders for word in ("-iquote", str(folder))]

@@ -1,6 +1,5 @@
 """testlib.h, which we do not ship: find the user's copy or fetch the author's, and precompile it."""
 
-import codecs
 import os
 import re
 import tempfile
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from duipai.errors import ConfigError
 from duipai.i18n import _
+from duipai.text import without_bom
 from duipai.toolchains import c_family, clang
 from duipai.toolchains.cache import draft_entry, find_entry, publish
 from duipai.toolchains.tools import Tool
@@ -43,8 +43,7 @@ static const bool duipai_seeded = std::getenv("DUIPAI_SEED") &&
 
 
 def is_included(source: bytes) -> bool:
-    # The first line may start with a byte order mark.
-    return re.search(rb'(?m)^[\x80-\xff \t]*#[ \t]*include[ \t]*[<"]testlib\.h[>"]', source) is not None
+    return re.search(rb'(?m)^[ \t]*#[ \t]*include[ \t]*[<"]testlib\.h[>"]', source) is not None
 
 
 def find_header(compiler: Tool, flags: Sequence[str], folders: Sequence[Path]) -> Path:
@@ -55,7 +54,7 @@ def find_header(compiler: Tool, flags: Sequence[str], folders: Sequence[Path]) -
 
 def header_flags(compiler: Tool, flags: Sequence[str], source: bytes, header: Path) -> list[str]:
     """The flags under which the compiler takes this header. Only a first include can be a precompiled one."""
-    content = _LINE_ENDS + header.read_bytes().removeprefix(codecs.BOM_UTF8) + _SEEDING
+    content = _LINE_ENDS + without_bom(header.read_bytes()) + _SEEDING
     if re.findall(rb'#\s*include\s*[<"]([^>"]*)', source)[0] == NAME.encode():
         folder = c_family.precompiled(compiler, flags, NAME, content)
         others = clang.precompiled_flags(compiler, flags, folder, NAME, source)

@@ -8,24 +8,15 @@ from contextlib import suppress
 from duipai.data import digest_of, size_of
 from duipai.model import Request, Run
 from duipai.runners.base import Runner
-from duipai.toolchains.cache import cache_root, find_entry, key_of
-from duipai.toolchains.program import Program
+from duipai.toolchains.cache import cache_root, find_entry
 
 _LEAST_SECONDS = 0.05
 _SECONDS_PER_BYTE = 1e-6  # a long answer has to have cost more to be worth its space
 _MOST_ANSWERS = 20_000
 
 
-def key_of_results(program: Program) -> str:
-    """Differs whenever the program or a data file that it mentions does."""
-    data_files = [program.home / name for name in program.file_names]
-    return key_of(program.key, [os.path.isfile(path) and path.stat().st_mtime_ns for path in data_files])
-
-
 class AnswerCache:
-    def __init__(self, reference: Program) -> None:
-        key = key_of_results(reference)
-        self._enabled = reference.key is not None
+    def __init__(self, key: str) -> None:
         self._folder = cache_root() / "answers" / key
         self._known = set(os.listdir(self._folder)) if find_entry("answers", key) else set()
 
@@ -50,14 +41,14 @@ class AnswerCache:
     def _recall(self, request: Request) -> Run | None:
         if (name := _name_for(request)) in self._known:
             with suppress(OSError):
-                return Run((self._folder / name).read_bytes(), b"", 0, 0, 0, None)
+                return Run((self._folder / name).read_bytes())
         return None
 
     def _remember(self, request: Request, run: Run) -> None:
         worthwhile = (
             run.cpu_seconds > _SECONDS_PER_BYTE * size_of(run.output) and len(self._known) < _MOST_ANSWERS
         )
-        if self._enabled and worthwhile and run.clean and isinstance(run.output, bytes):
+        if worthwhile and run.clean and isinstance(run.output, bytes):
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:

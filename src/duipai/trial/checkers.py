@@ -1,6 +1,5 @@
 """One interface over the built-in comparisons and checker programs."""
 
-import codecs
 import os
 import shutil
 from collections import deque
@@ -18,6 +17,7 @@ from duipai.i18n import _
 from duipai.model import FileIO, Limits, Request, Run
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
+from duipai.text import UTF16_BOMS
 from duipai.toolchains.program import Program
 from duipai.trial.protocols import CheckerProtocol
 from duipai.trial.rulings import (
@@ -92,7 +92,7 @@ class _Comparing:
         difference = self.comparison.first_difference(case.answer, case.output)
         if not difference:
             return ACCEPTED
-        if head_of(case.answer, 2) in (codecs.BOM_LE, codecs.BOM_BE):
+        if head_of(case.answer, 2) in UTF16_BOMS:
             return BrokenProgramError(
                 _("The answer is in UTF-16, so no output can match it."), _("Save it as UTF-8.")
             )

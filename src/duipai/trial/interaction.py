@@ -41,6 +41,12 @@ class Played:
     transcript: Transcript
     output: Data  # what a testlib interactor wrote to `tout`, for a checker to read
 
+    @property
+    def ruling(self) -> Ruling | None:
+        """The interactor's, unless the solution failed by itself."""
+        is_ruled = self.verdict in (Verdict.AC, Verdict.WA)
+        return Ruling(self.verdict is Verdict.AC, self.share, self.message) if is_ruled else None
+
 
 @dataclass(frozen=True)
 class Interaction:
@@ -134,8 +140,7 @@ class Interaction:
         transcript = talk.transcript()
         facts = (talk.solution.run._replace(output=transcript.written), transcript, output)
         if isinstance(decision, Ruling):
-            verdict = Verdict.AC if decision.accepted else Verdict.WA
-            return Played(verdict, decision.share, decision.message, "", *facts)
+            return Played(decision.verdict, decision.share, decision.message, "", *facts)
         if isinstance(decision, Fault):
             message = _("The interactor {name} is broken.").format(name=self.interactor.name)
             return Played(broken(message, decision), 0, "", "", *facts)

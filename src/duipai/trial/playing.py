@@ -13,7 +13,6 @@ from duipai.toolchains.program import Program
 from duipai.trial.checkers import Case, Checking
 from duipai.trial.interaction import STUCK_SECONDS, Interaction, Played
 from duipai.trial.outcomes import Breakdown, Outcome, passed
-from duipai.trial.rulings import Ruling
 from duipai.trial.verdicts import broken_by
 
 # With one seed for both, a solution could guess the interactor's secret from its own clock.
@@ -52,15 +51,14 @@ class Playing:
     def _result(self, request: Request, answer: Data | None, played: Played) -> Outcome | Breakdown:
         if isinstance(played.verdict, BrokenProgramError):
             return Breakdown(Role.INTERACTOR, played.verdict)
-        if played.verdict not in (Verdict.AC, Verdict.WA):
+        if not (ruling := played.ruling):
             return Outcome(played.verdict, played.run, answer, None, played)
-        ruling = Ruling(played.verdict is Verdict.AC, played.share, played.message)
         if ruling.accepted and self.checking:
             [checked] = self.checking.check([Case(request.input, played.output, answer)])
             if isinstance(checked, BrokenProgramError):
                 return Breakdown(Role.CHECKER, checked)
             ruling = checked
-        return Outcome(Verdict.AC if ruling.accepted else Verdict.WA, played.run, answer, ruling, played)
+        return Outcome(ruling.verdict, played.run, answer, ruling, played)
 
     def _play(self, player: Ladder, request: Request, answer: Data | None, test_seed: int | None) -> Played:
         seed = request.seed if test_seed is None else test_seed

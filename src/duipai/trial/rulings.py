@@ -9,7 +9,7 @@ from duipai.comparing.tolerance import number_in
 from duipai.data import head_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
-from duipai.model import Limits, Run
+from duipai.model import Limits, Run, Verdict
 from duipai.text import printable
 from duipai.trial.protocols import CheckerProtocol
 from duipai.trial.verdicts import describe_ending
@@ -29,6 +29,10 @@ class Ruling(NamedTuple):
     share: float  # of the test's points
     message: str = ""
     difference: Difference | None = None  # only from a built-in comparison
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.AC if self.accepted else Verdict.WA
 
 
 class Fault(NamedTuple):

@@ -91,7 +91,7 @@ def _source_for(troupe: Troupe, sources: Sources, quotas: list[Quota]) -> LiveSo
 
 def _first_input(program: Program, settings: Settings) -> tuple[Data, str | None]:
     """An input, and the file in which the generator left it."""
-    generator = generator_from(program, settings.limits().loosened(), settings.file_hints)
+    generator = generator_from(program, settings)
     with closing(generator.ladder.open_fresh()) as runner:
         run = runner.run_one(Request(seed=1))
     if not run.clean:

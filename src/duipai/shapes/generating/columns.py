@@ -1,6 +1,6 @@
 """Draw whole columns so that they obey the rules on them; by luck alone a tree would never come up."""
 
-from math import isqrt
+from math import isqrt, prod
 from random import Random
 from typing import Any
 
@@ -143,9 +143,7 @@ class Columns:
             vacancies.append((names[1], vertex))
 
     def _distinct(self, rule: Call, names: list[str]) -> None:
-        combinations = 1
-        for name in names:
-            combinations *= self.domains[name].width
+        combinations = prod(self.domains[name].width for name in names)
         self._require(rule, 0, combinations)
         if len(names) > 1:
             rows = set(zip(*map(self._column, names), strict=True))

@@ -99,9 +99,8 @@ def import_ahead(path: str) -> list[str]:
     names = [alias.name for node in statements if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in statements if isinstance(node, ast.ImportFrom) and node.module]
     for name in names:
-        with suppress(
-            ImportError
-        ):  # the user's own modules are not on the path yet: they have to run each time
+        # The user's own modules are not on the path yet: they have to run each time.
+        with suppress(ImportError):
             importlib.import_module(name)
     return [name for name in names if name in sys.modules]
 

@@ -1,0 +1,42 @@
+"""Sweep until a suspect is confirmed. One that turns out to pass only interrupts the sweep."""
+
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from threading import Event
+
+from duipai.model import SEEDS, Request
+from duipai.search.confirming import Confirming
+from duipai.search.plan import Plan
+from duipai.search.results import Failure
+from duipai.search.sweep import Crew, Sweep
+from duipai.search.tally import Tally
+from duipai.search.worker import Worker
+from duipai.trial.outcomes import Breakdown
+
+
+def local_crew(plan: Plan, tally: Tally, jobs: int) -> Crew:
+    return Crew(lambda stop: Worker(plan, stop, tally.inputs), jobs)
+
+
+def hunt(
+    plan: Plan,
+    crew: Crew,
+    tally: Tally,
+    seed: int,
+    is_enough: Callable[[], bool],
+    *,
+    notes: list[str],
+    most_tests: int = SEEDS,
+    on_tick: Callable[[], None] = lambda: None,
+) -> tuple[Request, Failure | Breakdown] | None:
+    """The first test on which the solution fails or a trusted program breaks down."""
+    stop = Event()
+    with closing(plan.generator.open(stop)) if plan.generator.chained else nullcontext() as chain:
+        while tally.tests < most_tests and not is_enough():
+            stop.clear()
+            if not (suspect := Sweep(seed, most_tests, tally, is_enough, chain, stop).run(crew, on_tick)):
+                break
+            request, found = Confirming(plan, notes).confirm(suspect)
+            if found:
+                return request, found
+    return None
