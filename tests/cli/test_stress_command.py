@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -114,6 +115,19 @@ def test_nothing_outlives_us(stage, ending, tmp_path):
     if ending != 9:
         assert duipai.returncode == 130 and not os.listdir(scratch)
         assert ("no failure in" in output) == (stage != "compiling")
+
+
+@linux_only
+def test_ctrl_c_pressed_thrice_still_reports():
+    lay_out({"sol.cpp": cpp(READ_SUM + "if (s % 97 == 0) pause();" + PRINT_SUM, "#include <unistd.h>")})
+    with subprocess.Popen(
+        [*DUIPAI, "--time-limit", "60s", *QUICK], stdout=subprocess.PIPE, text=True
+    ) as duipai:
+        wait_until(lambda: len(psutil.Process(duipai.pid).children()) > 3)
+        for _press in range(3):
+            duipai.send_signal(signal.SIGINT)
+            time.sleep(0.002)
+        assert "no failure in" in duipai.communicate(timeout=30)[0]
 
 
 def test_the_replay_command_stays_on_one_line():

@@ -66,3 +66,18 @@ def test_json_has_a_line_for_each_search():
             watcher.terminate()
     verdicts = [json.loads(line)["verdict"] for line in Path("log").read_text().splitlines()]
     assert (verdicts[0], verdicts[-1], watcher.returncode) == ("ERROR", "AC", 130)
+
+
+def test_a_header_in_another_folder_is_watched():
+    lay_out({"sol.cpp": '#include "lib/a.h"', "lib/a.h": '#include "../deep/b.h"', "deep/b.h": "not C++"})
+    outcomes = []
+
+    def user(event):
+        if isinstance(event, Waiting):
+            outcomes.append(event.outcome)
+            if len(outcomes) == 2:
+                raise KeyboardInterrupt
+            write({"deep/b.h": RIGHT})
+
+    duipai.watch(on_event=user, tests=5, no_audit=True)
+    assert isinstance(outcomes[0], duipai.DuipaiError) and outcomes[1].verdict == "AC"

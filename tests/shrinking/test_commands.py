@@ -161,3 +161,14 @@ def test_a_candidate_that_the_reference_misreads_is_distrusted(candidate, answer
     with FreshRunner(build(REFERENCE), Limits()) as reference:
         habits = Habits(reference, 0, [b"2\n%d 9\n" % first for first in range(10, 16)])
         assert habits.kept_on(candidate, answer) is trusted
+
+
+def test_a_given_input_gets_its_cause():
+    lay_out(
+        {
+            "sol.cpp": cpp(READ_SUM.replace("long long", "int") + 'printf("%d", s);'),
+            "big.in": "3\n" + "1000000000 " * 3,
+        }
+    )
+    [finding] = duipai.shrink("big.in").audit.findings
+    assert (finding.file, finding.message[:15]) == ("sol.cpp", "Signed overflow")

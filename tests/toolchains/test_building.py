@@ -1,5 +1,7 @@
 import os
+import shlex
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import build, cpp, linux_only, needs, write
 
-from duipai.errors import CompileError, ConfigError
+from duipai.errors import CompileError, ConfigError, DuipaiError
 from duipai.model import Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains.builder import Builder, BuildSettings
@@ -198,3 +200,25 @@ def test_a_damaged_cache_costs_only_time(files, damage, folder, monkeypatch):
 def test_chinese_punctuation_in_code_is_pointed_out(encoding):
     with pytest.raises(CompileError, match=r"Line 2 .* ；"):
         build("// 求和，输出答案\nint main() { return 0； }".encode(encoding))
+
+
+@linux_only
+def test_python_runs_without_its_version_managers_shim(folder):
+    write(
+        {
+            "shims/python3": f'#!/bin/sh\necho >> calls\nexec {shlex.quote(sys.executable)} "$@"',
+            "a.py": "print(7)",
+        }
+    )
+    os.chmod("shims/python3", 0o755)
+    program = built("a.py", python=str(folder / "shims/python3"))
+    assert (program.command[0], output_of(program)) == (sys.executable, b"7")
+    assert Path("calls").read_text() == "\n"
+
+
+def test_a_deleted_build_is_not_a_crash(monkeypatch, folder):
+    monkeypatch.setenv("DUIPAI_CACHE", str(folder / "cache"))
+    program = build("print(7)", "a.py")
+    shutil.rmtree("cache")
+    with pytest.raises(DuipaiError, match="deleted from the cache"):
+        output_of(program)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import Self
@@ -12,6 +13,7 @@ from duipai.audit.findings import AuditResult, Finding, Kind
 from duipai.audit.inspector import Inspector
 from duipai.audit.instrumenting import without_lines
 from duipai.audit.probe import cast_with
+from duipai.audit.suspects import suspects_in
 from duipai.audit.tracebacks import exception_in
 from duipai.data import Data
 from duipai.model import Limit, Request, Role, Run
@@ -58,7 +60,7 @@ class Audit:
 
     def offer(self, requests: Sequence[Request], answers: Sequence[Data]) -> None:
         """Tests that passed, of which some will be audited."""
-        self._census.add(answers)
+        self._census.add(requests, answers)
         for auditor in self._auditors.values():
             auditor.backlog.add(requests)
 
@@ -84,7 +86,15 @@ class Audit:
             for auditor in self._auditors.values()
             if auditor.sees_faults and is_worth_repeating
         ]
-        return _joined([AuditResult((exception,) if exception else ()), *map(result_of, causes)])
+        return self._with_suspects([AuditResult((exception,) if exception else ()), *map(result_of, causes)])
+
+    def explain_breakdown(self, role: Role, request: Request) -> Finding | None:
+        """Why a trusted program crashed on this input."""
+        self._search_ended.set()
+        if not ((auditor := self._auditors.get(role)) and auditor.sees_faults):
+            return None
+        found = auditor.then(lambda inspector: AuditResult(tuple(filter(None, [inspector.examine(request)]))))
+        return next(iter(result_of(found).findings), None)
 
     def conclude(self, *, in_a_hurry: bool) -> AuditResult:
         """What there is to say of a search without a failure. In a hurry, no build is waited for."""
@@ -99,7 +109,7 @@ class Audit:
             results.append(
                 AuditResult((Finding(Kind.SAME_ANSWERS, Role.SOLUTION, self._solution_name, same),))
             )
-        return _joined(results)
+        return self._with_suspects(results)
 
     def cast_with_checks(self, role: Role) -> Cast:
         """For shrinking a finding's input: in this cast, that program's faults are the solution's crashes."""
@@ -107,6 +117,21 @@ class Audit:
 
     def examine(self, role: Role, request: Request) -> Finding | None:
         return self._inspector_of(role).examine(request)
+
+    def _with_suspects(self, results: Sequence[AuditResult]) -> AuditResult:
+        """What the compiler suspects is worth saying only of a program in which no check found a fault."""
+        found = _joined(results)
+        at_fault = {
+            finding.role for finding in found.findings if finding.kind in (Kind.UNDEFINED, Kind.CRASH)
+        }
+        ladders = {Role.SOLUTION: self._cast.solution, Role.REFERENCE: self._cast.reference}
+        suspects = [
+            finding
+            for role, ladder in ladders.items()
+            if ladder and role in self._auditors.keys() - at_fault
+            for finding in suspects_in(ladder.program, role)
+        ]
+        return replace(found, findings=(*found.findings, *suspects))
 
     def _inspector_of(self, role: Role) -> Inspector:
         inspector = self._auditors[role].inspector

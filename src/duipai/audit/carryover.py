@@ -34,7 +34,10 @@ def carryover_in(
     outputs = b"".join(bytes_of(each.run.output) for each in alone)
     if failure.verdict is Verdict.WA and outputs.startswith(bytes_of(failure.run.output)):
         return None  # it only stops early, or leaves out the line break between cases
-    message = _("Each case passes alone, but one fails after another: something is not reset between cases.")
+    message = _(
+        "Each case passes alone, but one fails after another: something is not reset between cases, "
+        "or a case is not read to its end."
+    )
     return Finding(Kind.STATE_NOT_RESET, Role.SOLUTION, cast.solution.program.name, message)
 
 

@@ -13,6 +13,7 @@ from duipai.text import decode
 class Kind(StrEnum):
     UNDEFINED = "undefined-behaviour"
     CRASH = "crash"  # a failed assertion, an exception or a stack overflow
+    SUSPECT = "suspect"  # the compiler warns of it
     STATE_NOT_RESET = "state-not-reset"
     NEVER_RAN = "never-ran"
     SAME_ANSWERS = "same-answers"

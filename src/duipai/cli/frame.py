@@ -7,6 +7,7 @@ import locale
 import os
 import signal
 import sys
+import time
 from collections.abc import Mapping
 from enum import IntEnum
 from typing import NoReturn
@@ -17,6 +18,7 @@ from duipai.errors import DuipaiError
 from duipai.i18n import _, set_language
 
 LANGUAGES = ("en", "zh")
+_DEAF_SECONDS = 1
 
 
 class Status(IntEnum):
@@ -52,11 +54,7 @@ def run_command(command: click.Command, arguments: list[str]) -> NoReturn:
     """Run a command whose function returns the Status, and exit."""
     # Collecting at the usual pace, and again on exit, would be a tenth of a short command's time.
     gc.set_threshold(50_000)
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        if hasattr(signal, name) and not (
-            name == "SIGHUP" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-        ):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    _stop_on_signals()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console's code page may lack a character
@@ -78,6 +76,22 @@ def run_command(command: click.Command, arguments: list[str]) -> NoReturn:
         status = Status.INTERRUPTED
     gc.freeze()
     sys.exit(status)
+
+
+def _stop_on_signals() -> None:
+    """People press Ctrl-C twice, and the second must not cut short the saving that the first began."""
+    deaf_until = 0.0
+
+    def interrupt(*_signal: object) -> None:
+        nonlocal deaf_until
+        if time.monotonic() >= deaf_until:
+            deaf_until = time.monotonic() + _DEAF_SECONDS
+            raise KeyboardInterrupt
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):  # as by nohup
+            signal.signal(number, interrupt)
 
 
 def print_json(result: Mapping[str, object]) -> None:

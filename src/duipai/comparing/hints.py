@@ -21,14 +21,25 @@ _PROMPT_REACH = 256
 def hint_for(expected: Data, actual: Data, difference: Difference) -> str | None:
     """The likeliest cause of the difference, if the two texts give evidence for one."""
     if size_of(actual) == 0:
-        return _("The solution printed nothing.")
+        return _(
+            "The solution printed nothing. Check that it gets as far as printing, and flushes its output."
+        )
     if _ends_with_prompt(actual) and not _ends_with_prompt(expected):
         return _('The output ends with a "press any key" prompt. Remove system("pause").')
     return (
         _number_hint(difference.expected.token, difference.actual.token)
         or _layout_hint(expected, actual)
+        or _separator_hint(expected, actual)
         or _chatter_hint(expected, actual)
     )
+
+
+def _separator_hint(expected: Data, actual: Data) -> str | None:
+    if not (isinstance(expected, bytes) and isinstance(actual, bytes)):
+        return None
+    if len(actual.split()) < len(expected.split()) and b"".join(actual.split()) == b"".join(expected.split()):
+        return _("Values run together: a space or a line break between them is missing.")
+    return None
 
 
 def _chatter_hint(expected: Data, actual: Data) -> str | None:
@@ -52,8 +63,16 @@ def _ends_with_prompt(data: Data) -> bool:
 
 
 def _number_hint(expected: bytes, actual: bytes) -> str | None:
-    if number_in(expected) == 0 and expected.removeprefix(b"-") == actual.removeprefix(b"-"):
+    if (
+        number_in(expected) == 0
+        and b"." in actual
+        and expected.removeprefix(b"-") == actual.removeprefix(b"-")
+    ):
         return _("The two zeros differ only in sign: a tiny negative number is printed as -0.")
+    if re.fullmatch(rb"-?\d+", expected) and re.fullmatch(
+        rb"-?\d+\.0|-?\d(\.\d+)?e\+?\d+", actual, re.IGNORECASE
+    ):
+        return _("The answer is an integer, but a real number is printed. Look for pow, or in Python for /.")
     if not all(re.fullmatch(rb"-?\d{1,39}", token) for token in (expected, actual)):
         return None
     wanted, found = int(expected), int(actual)

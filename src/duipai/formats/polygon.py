@@ -90,7 +90,11 @@ class _Package:
         for element, test in zip(elements, tests, strict=True):
             groups.setdefault(element.get("group", ""), []).append(test)
         subtasks = tuple(self._group(name, groups[name], described.get(name, Element(""))) for name in groups)
-        return subtasks if any(subtask.points for subtask in subtasks) else shared_equally(tests)
+        return (
+            _with_indirect_needs(subtasks)
+            if any(subtask.points for subtask in subtasks)
+            else shared_equally(tests)
+        )
 
     def _group(self, name: str, tests: list[StoredTest], group: Element) -> Subtask:
         needs = tuple(other.get("group", "") for other in group.iterfind("dependencies/dependency"))
@@ -169,6 +173,19 @@ class _Package:
 
     def _attribute(self, element: Element, key: str) -> Value:
         return Value(self.name, int(element.get(_LINE, 1)), key, element.get(key, "").strip())
+
+
+def _with_indirect_needs(subtasks: tuple[Subtask, ...]) -> tuple[Subtask, ...]:
+    """Scoring follows a chain of dependencies only towards earlier groups, and Polygon's go either way."""
+    direct = {subtask.name: subtask.needs for subtask in subtasks}
+
+    def needs_of(name: str) -> tuple[str, ...]:
+        found = [name]
+        for group in found:
+            found += [other for other in direct.get(group, ()) if other not in found]
+        return tuple(found[1:])
+
+    return tuple(replace(subtask, needs=needs_of(subtask.name)) for subtask in subtasks)
 
 
 def _parse(text: str, file: str) -> Element:

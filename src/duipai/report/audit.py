@@ -35,12 +35,14 @@ def finding_report(finding: Finding) -> Group:
     is_cause = finding.role is Role.SOLUTION and not finding.request
     heading = _("Cause:") if is_cause else _("Undefined behaviour:")
     details = [_code_line(finding.code)] if finding.code else []
-    if finding.role is Role.REFERENCE:
+    is_suspect = finding.kind is Kind.SUSPECT
+    label = (_("Suspect:"), "bold yellow") if is_suspect else (heading, "bold red")
+    if finding.role is Role.REFERENCE and not is_suspect:
         details.append(Text(_("This is the reference, so its answers cannot be trusted."), "yellow"))
     if finding.saved:
         details.append(plain(_("It happens on {path}.").format(path=short_path(finding.saved))))
     return Group(
-        Text.assemble((heading, "bold red"), " ", plain(place, "bold"), "  ", plain(finding.message)),
+        Text.assemble(label, " ", plain(place, "bold"), "  ", plain(finding.message)),
         *map(indented, details),
     )
 

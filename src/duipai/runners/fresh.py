@@ -81,6 +81,8 @@ class FreshRunner(Runner):
     def _collect(self, watched: Watched, stdout: BinaryIO, errors: bytes) -> Run:
         if not watched.exceeded:
             _require_room(self.private.scratch)
+        if watched.ending.exit_code:
+            _require_build(self.program)
         written = self.private.written()
         file = self.private.output_file(printed=stdout.seek(0, os.SEEK_END) > 0)
         stdout.close()
@@ -112,6 +114,13 @@ def _require_room(scratch: Path) -> None:
             _("The temporary folder {folder} is full.").format(folder=scratch.parent),
             _("Free some space, or set TMPDIR to another folder."),
         )
+
+
+def _require_build(program: Program) -> None:
+    """A program whose files are gone would seem to have crashed."""
+    if program.build_folder and not program.build_folder.exists():
+        message = _("The build of {name} was deleted from the cache while it was in use.")
+        raise DuipaiError(message.format(name=program.name), _("Run again."))
 
 
 def run_of(watched: Watched, output: bytes | Path, errors: bytes) -> Run:

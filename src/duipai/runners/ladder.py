@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _WARM_UP_RUNS = 2
 _CHECKING_SHARE = 0.02  # of the running time goes into comparing with fresh runs
 # Past this much CPU time per run, starting a process is too small a part to be worth saving.
-# An interpreter behind a version manager's script can take a quarter of a second just to start.
+# Importing a library such as NumPy counts as starting.
 _WORTH_STAYING_SECONDS = {Runtime.NATIVE: 0.015, Runtime.PYTHON: 1.0, Runtime.JVM: 2.0, Runtime.OTHER: 0}
 
 

@@ -4,14 +4,16 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from duipai.audit.audit import Audit
 from duipai.data import as_typed, is_blank
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.i18n import _
 from duipai.model import Request, Role
+from duipai.search.auditing import Aftermath
 from duipai.search.concluding import concluded
 from duipai.search.confirming import failure_of
-from duipai.search.plan import find_sources, lineup_of, make_plan
-from duipai.search.results import Ending, OnEvent, Origin, StressResult
+from duipai.search.plan import Plan, find_sources, lineup_of, make_plan
+from duipai.search.results import Ending, Lineup, OnEvent, Origin, StressResult
 from duipai.search.store import FAILURES_FOLDER, Saved
 from duipai.search.tally import Summary
 from duipai.settings import Settings
@@ -30,8 +32,18 @@ def shrink_given(path: Path, settings: Settings, on_event: OnEvent) -> StressRes
     sources = find_sources(settings, needs_inputs=False)
     lineup = lineup_of(settings, sources, settings.seed)
     on_event(lineup)
-    plan = make_plan(settings, sources)
-    request, started = Request(data, lineup.seed), time.perf_counter()
+    with Audit(settings, sources) as audit:
+        plan = make_plan(settings, sources)
+        audit.begin(plan.cast)
+        result = _judged(path, Request(data, lineup.seed), plan, lineup)
+        if not result.failure:
+            return result
+        result = concluded(result, result.failure, plan, settings, on_event)
+        return Aftermath(audit, plan, settings, on_event).added_to(result)
+
+
+def _judged(path: Path, request: Request, plan: Plan, lineup: Lineup) -> StressResult:
+    started = time.perf_counter()
     # A judge's test may well be larger than the shape that was written for the reference.
     with Bench(replace(plan.cast, shape=None), fresh=True) as bench:
         [outcome] = bench.judge([request])
@@ -41,7 +53,7 @@ def shrink_given(path: Path, settings: Settings, on_event: OnEvent) -> StressRes
         if passed(outcome):
             return result
         failure = replace(failure_of(bench, request, outcome), origin=Origin.GIVEN, origin_name=str(path))
-    return concluded(result, failure, plan, settings, on_event)
+    return replace(result, ending=Ending.FAILURE, failure=failure)
 
 
 def _cannot_judge(path: Path, breakdown: Breakdown) -> BrokenProgramError:

@@ -14,6 +14,7 @@ from duipai.search.results import Ending, OnEvent, SearchEvent, StressResult
 from duipai.settings import SETTINGS_FILE, Options, load_settings
 from duipai.shapes.finding import SHAPE_FILE
 from duipai.toolchains.languages import load_languages
+from duipai.toolchains.sources import local_headers
 
 _POLL_SECONDS = 0.1  # polling also works on shared and network folders, which announce no changes
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh")
@@ -81,11 +82,13 @@ class _Files:
 
     def __init__(self, folder: Path, **options: Unpack[Options]) -> None:
         self._suffixes: Collection[str] = load_languages()
-        self._folder, self._programs = folder, set[Path]()
+        self._folder, self._programs, self._headers = folder, set[Path](), list[Path]()
         with suppress(DuipaiError, OSError):  # the search will report it
             settings = load_settings(folder, **options)
             self._suffixes = load_languages(settings.languages)
             self._programs = {source.path for source in find_sources(settings).values()}
+            sources = [path for path in self._programs if path.suffix.lower() in self._suffixes]
+            self._headers = [header for path in sources for header in local_headers(path)]
         self._before, self._changed = self._stamps(), False
 
     def have_changed(self) -> bool:
@@ -111,7 +114,7 @@ class _Files:
         return stamps
 
     def _paths(self) -> Iterator[Path]:
-        yield from self._programs
+        yield from (*self._programs, *self._headers)
         for folder in {self._folder, *(program.parent for program in self._programs)}:
             for path in folder.glob("[!.]*"):
                 name, suffix = path.name.lower(), path.suffix.lower()

@@ -19,6 +19,7 @@ from duipai.toolchains.languages import Language, fill, load_languages
 from duipai.toolchains.locating import Source, split_command
 from duipai.toolchains.program import EXECUTABLE_ENDINGS, Program, Runtime
 from duipai.toolchains.recipe import Recipe
+from duipai.toolchains.shims import without_shim
 from duipai.toolchains.tools import Tool, find_tool
 
 _MOST_SOURCE_BYTES = 64 << 20
@@ -95,9 +96,11 @@ class Builder:
 
     def tool_for(self, language: Language, named: str | None = None) -> Tool:
         chosen = named or {"cpp": self._settings.compiler, "python": self._settings.python}.get(language.name)
-        # A standalone executable of ours is no interpreter.
-        ours = [sys.executable] if language.name == "python" and not hasattr(sys, "frozen") else []
-        return self._require([chosen] if chosen else [*language.tools, *ours])
+        if language.name != "python":
+            return self._require([chosen] if chosen else language.tools)
+        ours = [] if hasattr(sys, "frozen") else [sys.executable]  # a standalone duipai is no interpreter
+        tool = self._require([chosen] if chosen else [*language.tools, *ours])
+        return replace(tool, path=without_shim(tool.path))
 
     def _require(self, candidates: Sequence[str]) -> Tool:
         if tool := find_tool(candidates, self._stop):

@@ -1,4 +1,4 @@
-"""What is particular to GCC and Clang: standards, precompiled headers and the list of included files."""
+"""What is particular to GCC and Clang: standards, warnings, precompiled headers and included files."""
 
 import os
 import re
@@ -12,7 +12,9 @@ from duipai.toolchains.languages import Language
 from duipai.toolchains.program import INSIDE
 from duipai.toolchains.tools import Tool
 
-DEPENDENCY_FILE = "includes.d"
+DEPENDENCY_FILE, WARNINGS_FILE = "includes.d", "warnings.txt"
+# The ones that audit/suspects.py reads. Every GCC and Clang has them.
+WARNINGS = ("-Wuninitialized", "-Wformat", "-Wparentheses", "-Wempty-body", "-Wsequence-point")
 _EVERYTHING = "bits/stdc++.h"
 _INCLUDES_EVERYTHING = rb'#\s*include\s*[<"]bits/stdc\+\+\.h[>"]'
 _OLDER_STANDARDS = ("gnu++1z", "gnu++14", "gnu++11", "gnu17")
@@ -37,6 +39,10 @@ def may_build_as_older(messages: str) -> bool:
     """Whether a newer standard may be behind the first error, as with `cin >> s + 1`."""
     first_error = re.search(r"(?:error|错误)[:：].*", messages)
     return bool(first_error and re.search(_BROUGHT_BY_NEWER, first_error[0]))
+
+
+def has_warnings(messages: bytes) -> bool:
+    return re.search(rb"warning: |\[-W|\[-fpermissive", messages) is not None
 
 
 def header_flags(compiler: Tool, flags: Sequence[str], source: bytes) -> list[str]:

@@ -16,6 +16,7 @@ from duipai.i18n import _
 from duipai.processes.base import Sandbox
 from duipai.toolchains.cache import cache_root
 from duipai.toolchains.program import INSIDE
+from duipai.toolchains.shims import interpreter_behind
 from duipai.toolchains.tools import Tool, find_tool, run_tool
 
 # Of a toolchain outside the system's folders. Its top may be the home folder, or hold credentials.
@@ -77,8 +78,7 @@ def usable_in(sandbox: Sandbox, path: str, language: str) -> str:
         folder = Path(name)
         # Version managers and virtual environments put a stand-in on PATH, which needs the home folder.
         if language == "python":
-            asked = run_tool([path, "-Ic", "import sys; print(sys.executable)"], folder, None)
-            path = os.path.realpath(os.fsdecode(asked.output.strip())) if asked.succeeded else path
+            path = os.path.realpath(interpreter_behind(path))
         elif language == "rust":
             asked = run_tool([path, "--print", "sysroot"], folder, None)
             path = os.fsdecode(asked.output.strip() + b"/bin/rustc") if asked.succeeded else path

@@ -10,22 +10,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duipai.data import digest_of
-from duipai.errors import CompileError
-from duipai.i18n import _
 from duipai.narrow import narrow_name
 from duipai.processes.base import Sandbox
 from duipai.text import decode, without_bom
 from duipai.toolchains import c_family, native, sources, testlib
 from duipai.toolchains.cache import cache_root, draft_entry, find_sealed, key_of, publish, sealed
+from duipai.toolchains.complaints import compile_error, punctuation_hint
 from duipai.toolchains.confining import fitted
 from duipai.toolchains.languages import Language, fill
 from duipai.toolchains.linking import Linking, linking_for
 from duipai.toolchains.program import INSIDE, Runtime
-from duipai.toolchains.tools import Tool, run_tool
+from duipai.toolchains.tools import Tool, ToolResult, run_tool
 
 EXECUTABLE = "program.exe" if os.name == "nt" else "program"
-_ENTRY_VERSION = 3
-_MOST_MESSAGE_LINES = 20
+_ENTRY_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -174,9 +172,7 @@ class Recipe:
             (draft / copy_name).write_bytes(content)
             if not self.language.build:
                 return
-            command = fill(self.language.build, values, flags)
-            sandbox = self.sandbox and fitted(self.sandbox, command, self.include_folders)
-            result = run_tool(command, draft, self.tool.stop, sandbox)
+            result = self._run_compiler(fill(self.language.build, values, flags), draft)
             if result.succeeded:
                 return
             complaints.append(result.messages)
@@ -184,23 +180,18 @@ class Recipe:
                 break
         # The last attempt is nearest to what the user wrote; but a C++ user wrote for the newest standard.
         shown = complaints[0] if self.language.dialect else complaints[-1]
-        raise CompileError(
-            _("{name} does not compile.").format(name=self.path.name),
-            self._compile_hint(),
-            "\n".join(line[:300] for line in shown.strip().splitlines()[:_MOST_MESSAGE_LINES]),
-        )
+        punctuation = "" if self.language.runtime == Runtime.PYTHON else punctuation_hint(text)
+        hint = punctuation or (c_family.stand_in_note() if self._needs_stand_in else "")
+        raise compile_error(self.path.name, shown, hint)
 
-    def _compile_hint(self) -> str:
-        if self.language.runtime != Runtime.PYTHON and (
-            found := sources.wide_punctuation_in(decode(self._content))
-        ):
-            hint = _(
-                "Line {line} has the full-width character {mark} from a Chinese keyboard. Type it in English."
-            )
-            return hint.format(line=found[0], mark=found[1])
-        if self._needs_stand_in:
-            return c_family.stand_in_note()
-        return _("Mend the first error above, and run again.")
+    def _run_compiler(self, command: list[str], draft: Path) -> ToolResult:
+        sandbox = self.sandbox and fitted(self.sandbox, command, self.include_folders)
+        result = run_tool(command, draft, self.tool.stop, sandbox)
+        if self.language.dialect and c_family.has_warnings(result.output):
+            if not result.succeeded:  # they would bury the error, or with -Werror be taken for one
+                return run_tool([*command, "-w"], draft, self.tool.stop, sandbox)
+            (draft / c_family.WARNINGS_FILE).write_bytes(result.output)
+        return result
 
     def _attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
         if not self._files_are_hooked:
@@ -222,7 +213,7 @@ class Recipe:
                 else c_family.header_flags(self.tool, flags, content)
             )
             flags = [*headers, *self._linking.flags, *flags, *search]
-            yield content, [*flags, "-w", "-MMD", "-MF", c_family.DEPENDENCY_FILE]
+            yield content, [*flags, *c_family.WARNINGS, "-MMD", "-MF", c_family.DEPENDENCY_FILE]
 
     def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
         others = [*self._imports.values(), *(path.read_bytes() for path in c_family.included_files(draft))]

@@ -1,10 +1,12 @@
 """What a source text shows, and the copy of it that is built."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
+from duipai.text import decode
 from duipai.toolchains.languages import Language
 
 # A string or comment that is never closed must not be scanned again from each of its letters.
@@ -37,12 +39,6 @@ def data_files_in_executable(content: bytes) -> list[str]:
     return list(dict.fromkeys(found[0].decode() for found in names))
 
 
-def wide_punctuation_in(text: str) -> tuple[int, str] | None:
-    """The line and the character of the first Chinese punctuation outside strings and comments."""
-    found = re.search("[，。；：！？（）【】《》“”‘’]", code_only(text))
-    return found and (text.count("\n", 0, found.start()) + 1, found[0])
-
-
 def base_name(path: str) -> str:
     return PureWindowsPath(path).name  # which splits at both kinds of slash
 
@@ -69,6 +65,16 @@ def local_imports(path: Path, language: Language) -> list[Path]:
         names = re.findall(language.imports, file.read_text("latin-1")) if language.imports else []
         siblings = (path.with_name(name + path.suffix) for name in dict.fromkeys(names) if name.isascii())
         found += [sibling for sibling in siblings if sibling not in found and sibling.is_file()]
+    return found[1:]
+
+
+def local_headers(path: Path) -> list[Path]:
+    """The files that a source includes by a path from its own folder, and those that they include."""
+    found = [path]
+    for file in found:
+        names = re.findall(r'#\s*include\s*"([^"\n\0]+)"', decode(file.read_bytes()))
+        headers = dict.fromkeys((file.parent / name).resolve() for name in names)
+        found += [header for header in headers if header not in found and os.path.isfile(header)]
     return found[1:]
 
 

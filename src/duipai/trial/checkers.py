@@ -4,6 +4,7 @@ import os
 import shutil
 from collections import deque
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -66,6 +67,18 @@ def open_checker(
 ) -> Checking:
     """With `fast`, a program may stay resident between cases."""
     return _Comparing(checker) if isinstance(checker, Comparison) else _Running(checker, stop, fast)
+
+
+def require_discerning(checker: CheckerProgram, cases: Sequence[Case]) -> None:
+    """One that takes both nothing and nonsense as the output on each of these tests would pass anything."""
+    with closing(open_checker(checker)) as checking:
+        spoilt = (case._replace(output=output) for case in cases for output in (b"", _NONSENSE))
+        if not cases or not all(_gist(*checking.check([case])) == _gist(ACCEPTED) for case in spoilt):
+            return
+    raise BrokenProgramError(
+        _("The checker {name} accepts any output, even an empty one.").format(name=checker.program.name),
+        _("It is called with the files INPUT OUTPUT ANSWER, and has to exit with code 1 for a wrong output."),
+    )
 
 
 def hydro_environment(case: Case) -> dict[str, str]:

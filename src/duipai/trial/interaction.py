@@ -18,7 +18,7 @@ from duipai.trial.conversation import Conversation, Party
 from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 from duipai.trial.relay import Transcript
 from duipai.trial.rulings import Fault, Ruling, broken, read_ruling
-from duipai.trial.verdicts import verdict_of
+from duipai.trial.verdicts import read_past_end, verdict_of
 
 # However loose the limits, two programs that are both still for this long are stuck.
 STUCK_SECONDS = 10
@@ -27,8 +27,6 @@ _READ_AS = {
     InteractorProtocol.HYDRO: CheckerProtocol.HYDRO_TESTLIB,
     InteractorProtocol.KATTIS: CheckerProtocol.KATTIS,
 }
-# How Python and Java crash on reading past the end of their input.
-_END_OF_INPUT_ERRORS = (b"EOFError", b"NoSuchElementException")
 
 
 @dataclass(frozen=True)
@@ -153,9 +151,7 @@ def _is_rejection(ruling: Ruling | Fault) -> bool:
 
 def _was_left_alone(interactor: Run) -> bool:
     """Whether it broke down only because nobody was there any more to answer or to listen."""
-    return interactor.exceeded is Limit.OUTPUT or any(
-        name in interactor.errors for name in _END_OF_INPUT_ERRORS
-    )
+    return interactor.exceeded is Limit.OUTPUT or read_past_end(interactor)
 
 
 def _waiting_hint(talk: Conversation) -> str:

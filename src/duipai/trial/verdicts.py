@@ -73,10 +73,20 @@ def _meaning_of(crash: str) -> str | None:
 
 
 def exit_hint(run: Run) -> str | None:
-    """For a program that gave no reason for its exit code, as one with `void main` does."""
-    if run.exit_code and not (run.crash or run.exceeded or run.errors):
+    """For a program whose own last words, or the lack of them, say little to a beginner."""
+    if run.exit_code and not (run.crash or run.exceeded or run.errors):  # as with `void main`
         return _("Any exit code but 0 is a failure: main has to return 0.")
+    if read_past_end(run):
+        return _("It reads more than the input holds. Compare what it reads with the input.")
     return None
+
+
+def read_past_end(run: Run) -> bool:
+    """As Python and Java say so."""
+    return (
+        re.search(rb"EOFError|NoSuchElementException.*\s+at (?:java\.base/)?java\.util\.Scanner", run.errors)
+        is not None
+    )
 
 
 def broken_by(role: Role, name: str, run: Run, limits: Limits) -> BrokenProgramError:

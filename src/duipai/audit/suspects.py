@@ -1,0 +1,76 @@
+"""The few warnings of a C or C++ compiler that nearly always mean a bug which no run-time check sees."""
+
+import re
+import struct
+from collections.abc import Iterator
+
+from duipai.audit.findings import Finding, Kind, Place, finding_at
+from duipai.audit.instrumenting import compiled_copy
+from duipai.i18n import _
+from duipai.model import Role
+from duipai.text import decode
+from duipai.toolchains.c_family import WARNINGS_FILE
+from duipai.toolchains.program import Program
+
+_MOST_SUSPECTS = 3
+_MISMATCH = (
+    r"format (?:'\S+' expects argument of|specifies) type '(?P<wanted>.+?)',? but (?:the )?argument(?: \d+)? "
+    r"has type '(?P<given>.+?)'(?: .aka '(?P<meant>.+?)')?"
+)
+# Wrong by the standard, but right on every judge: `%d` for a size, and `%s` for the address of an array.
+_HARMLESS = re.compile(r"(?:size_t(?:ype)?|difference_type|ptrdiff_t)$|\(\*\)\[")
+
+
+def suspects_in(program: Program, role: Role) -> list[Finding]:
+    if not (program.source and program.build_folder and (program.build_folder / WARNINGS_FILE).exists()):
+        return []
+    said = re.sub("[‘’]", "'", decode((program.build_folder / WARNINGS_FILE).read_bytes()))
+    here = rf"^{re.escape(compiled_copy(program).name)}:(?P<line>\d+):\d+: "
+    by_line = dict([*_plain_mistakes(said, here), *_wrong_formats(said, here)])
+    return [
+        finding_at(Place(program.source, line), Kind.SUSPECT, role, by_line[line])
+        for line in sorted(by_line)[:_MOST_SUSPECTS]
+    ]
+
+
+def _plain_mistakes(said: str, here: str) -> Iterator[tuple[int, str]]:
+    unset = _("{name} may be read before it is given a value.")
+    by_warning = {
+        r"variable '(?P<name>\w+)' is (?:used )?uninitialized": unset,
+        r".*assignment (?:used as truth value|as a condition).*\n[\d |]*\s*(?:}\s*)?(?:else )?if\b": _(
+            "This condition assigns with =. To compare, write ==."
+        ),
+        r"(?:.*around comparison in operand of '[&|^]'|[&|^] has lower precedence than [=!<>])": _(
+            "A comparison binds more tightly than &, | and ^. Add parentheses."
+        ),
+        r"comparisons like '": _("A chain such as a < b < c needs &&: a < b && b < c."),
+        r"(?:.*empty body in an '(?:if|else)'|if statement has empty body)": _(
+            "The ; ends this if, so what follows always runs."
+        ),
+        r"(?:operation on|.*unsequenced .*to) '(?P<name>\w+)'": _(
+            "{name} is changed and used in one expression, in an order that differs between compilers."
+        ),
+    }
+    meanings = {f"{here}warning: (?:{pattern})": message for pattern, message in by_warning.items()}
+    # GCC names the read, which may lie inside std::max, and then the declaration.
+    declared = rf"used uninitialized.*\n(?:(?!.*warning: ).*\n)*?{here}note: '(?P<name>\w+).*declared here"
+    for pattern, message in (meanings | {declared: unset}).items():
+        for found in re.finditer(pattern, said, re.MULTILINE):
+            yield int(found["line"]), message.format(**found.groupdict())
+
+
+def _wrong_formats(said: str, here: str) -> Iterator[tuple[int, str]]:
+    # An old MinGW does not know %lld, and then mismatches the rest of the line.
+    misread = re.findall(f"{here}warning: unknown conversion", said, re.MULTILINE)
+    for found in re.finditer(f"{here}warning: {_MISMATCH}", said, re.MULTILINE):
+        wanted, given = found["wanted"], found["given"]
+        is_alike = _storage_of(wanted) == _storage_of(found["meant"] or given)
+        if not (is_alike or _HARMLESS.search(given) or found["line"] in misread):
+            message = _("The format expects {wanted}, but is given {given}.")
+            yield int(found["line"]), message.format(wanted=wanted, given=given)
+
+
+def _storage_of(type_name: str) -> str:
+    """The same for two types that differ only in sign or in name."""
+    bare = re.sub(r"\b(?:const|volatile|unsigned|signed|int)\b| ", "", type_name)
+    return re.sub(r"^long(?!long|double)", "longlong" if struct.calcsize("l") == 8 else "", bare)

@@ -1,0 +1,37 @@
+"""A compiler's refusal as an error that says what to do next."""
+
+import re
+
+from duipai.errors import CompileError
+from duipai.i18n import _
+from duipai.toolchains.sources import code_only
+
+_MOST_LINES, _MOST_LETTERS = 20, 300
+_WIDE_PUNCTUATION = "[，。；：！？（）【】《》“”‘’]"
+
+
+def compile_error(name: str, messages: str, hint: str = "") -> CompileError:
+    return CompileError(
+        _("{name} does not compile.").format(name=name),
+        _linker_hint(messages) or hint or _("Mend the first error above, and run again."),
+        "\n".join(line[:_MOST_LETTERS] for line in messages.strip().splitlines()[:_MOST_LINES]),
+    )
+
+
+def punctuation_hint(source: str) -> str:
+    """For Chinese punctuation outside strings and comments, which compilers report as stray bytes."""
+    if not (found := re.search(_WIDE_PUNCTUATION, code_only(source))):
+        return ""
+    hint = _("Line {line} has the full-width character {mark} from a Chinese keyboard. Type it in English.")
+    return hint.format(line=source.count("\n", 0, found.start()) + 1, mark=found[0])
+
+
+def _linker_hint(messages: str) -> str:
+    """A linker names no line, and speaks of the user's mistake in its own terms."""
+    if re.search(
+        r"""(?m)^.*(?:undefined reference to|对).?.(?:main|WinMain[@\d]*)\W|^ *"_main", ref""", messages
+    ):
+        return _("There is no function main. Check its spelling, and that the file was saved.")
+    if re.search(r"relocation (?:truncated to fit|R_\w+ out of range)", messages):
+        return _("The global arrays take more than 2 GiB. Make them smaller.")
+    return ""
