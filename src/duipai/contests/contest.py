@@ -10,7 +10,6 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack
 
-from duipai.contests.file_names import file_remarks
 from duipai.contests.ledger import Ledger
 from duipai.contests.marking import Entry, Marked, Marking
 from duipai.contests.results import ContestResult, Mark, OnProgress, Progress, TaskHeading, ranked
@@ -28,6 +27,7 @@ from duipai.processes.threads import as_finished, thread_pool
 from duipai.settings import Options, Settings, load_settings
 from duipai.text import decode, listed
 from duipai.toolchains.builder import Builder
+from duipai.trial.file_names import file_remarks
 
 
 def judge_contest(
