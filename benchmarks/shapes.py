@@ -4,7 +4,7 @@ import statistics
 import time
 from importlib.util import find_spec
 
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.syntax import parse_shape
 
 N = 100_000

@@ -4,7 +4,7 @@ import pytest
 from shapes.catalogue import SHAPES
 
 from duipai.errors import ConfigError
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.reading import read_input, violation_of
 from duipai.shapes.syntax import parse_shape
 

@@ -1,7 +1,7 @@
 import pytest
 from shapes.catalogue import SHAPES
 
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.learning.learn import learn_shape
 from duipai.shapes.printing import format_shape
 from duipai.shapes.reading import violation_of

@@ -7,7 +7,7 @@ from shapes.catalogue import SHAPES
 
 from duipai.errors import ConfigError
 from duipai.shapes.finding import shape_in
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.printing import format_shape
 from duipai.shapes.reading import violation_of
 from duipai.shapes.syntax import parse_shape

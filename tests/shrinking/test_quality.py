@@ -4,7 +4,7 @@ import pytest
 from shrinking import constrained_problems, graph_problems, mixed_problems, sequence_problems
 from shrinking.planted import problems_in
 
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.learning.learn import learn_shape
 from duipai.shapes.printing import format_shape
 from duipai.shapes.reading import violation_of

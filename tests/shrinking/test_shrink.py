@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapes.catalogue import SHAPES
 
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.reading import violation_of
 from duipai.shapes.syntax import parse_shape
 from duipai.shrinking.gate import weigh

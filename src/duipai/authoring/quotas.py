@@ -15,7 +15,7 @@ from duipai.model import Role
 from duipai.setting_values import MOST_MADE_TESTS, SubtaskSettings
 from duipai.settings import Settings
 from duipai.shapes.finding import shape_in
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.model import Shape, all_fields
 
 _USUAL_TESTS, _USUAL_SUBTASK_TESTS = 10, 5

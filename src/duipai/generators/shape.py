@@ -8,7 +8,7 @@ from duipai.generators.base import OwnGenerator
 from duipai.generators.seeds import GROWTH_PERIOD, place_in_period
 from duipai.model import Request
 from duipai.runners.ladder import Ladder
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.model import Shape
 
 # What a factorial, an exponential and a polynomial reference can take. The steps are so far apart

@@ -11,7 +11,7 @@ from duipai.generators.program import generator_from, with_size
 from duipai.i18n import _
 from duipai.settings import Settings
 from duipai.shapes.expressions import evaluate
-from duipai.shapes.generating.draw import generate
+from duipai.shapes.generating import generate
 from duipai.shapes.model import Number, Shape, all_fields, all_lengths
 from duipai.toolchains.program import Program
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from duipai.errors import suggest
 from duipai.i18n import _
 from duipai.shapes.expressions import ARITHMETIC, COMPARISONS, Call, Expr, Word, names_in
-from duipai.shapes.generating.draw import draw_record
+from duipai.shapes.generating import draw_record
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
     Block,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from duipai.shapes.generating.draw import draw_record
+from duipai.shapes.generating import draw_record
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import Field, Number
 from duipai.shapes.records import Record

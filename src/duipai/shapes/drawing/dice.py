@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from random import Random
 
 from duipai.i18n import _
+from duipai.shapes.drawing.domains import Domain
+from duipai.shapes.drawing.spreads import Spread, choose_spread
 from duipai.shapes.expressions import Scope, evaluate
-from duipai.shapes.generating.domains import Domain
-from duipai.shapes.generating.spreads import Spread, choose_spread
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import Field, Number, Place, Span
 from duipai.shapes.records import Record

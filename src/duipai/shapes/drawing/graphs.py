@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from itertools import repeat
 from random import Random
 
-from duipai.shapes.generating.spreads import uniform
+from duipai.shapes.drawing.spreads import uniform
 
 Edge = tuple[int, int]
 

@@ -4,10 +4,10 @@ from math import isqrt, prod
 from random import Random
 from typing import Any
 
+from duipai.shapes.drawing.domains import Domain
+from duipai.shapes.drawing.graphs import edge_range, random_edges
+from duipai.shapes.drawing.spreads import Spread, different, uniform
 from duipai.shapes.expressions import Call, Expr, Scope, evaluate, names_in
-from duipai.shapes.generating.domains import Domain
-from duipai.shapes.generating.graphs import edge_range, random_edges
-from duipai.shapes.generating.spreads import Spread, different, uniform
 from duipai.shapes.model import Number
 from duipai.shapes.rules import GRAPH_RULES
 

@@ -1,19 +1,16 @@
 """Draw an input statement by statement, and try again where a rule is not met."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from random import Random
 from typing import Any
 
 from duipai.i18n import _
+from duipai.shapes.drawing.columns import Columns, WrongCount
+from duipai.shapes.drawing.dice import MOST_VALUES, Dice, Unfit, no_value
+from duipai.shapes.drawing.domains import Domain
+from duipai.shapes.drawing.spreads import uniform
 from duipai.shapes.expressions import Call, evaluate, split_offset
-from duipai.shapes.generating.columns import Columns, WrongCount
-from duipai.shapes.generating.dice import MOST_VALUES, Dice, Unfit, no_value
-from duipai.shapes.generating.domains import Domain
-from duipai.shapes.generating.spreads import uniform
-from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
     Block,
     Count,
@@ -30,54 +27,10 @@ from duipai.shapes.model import (
     conditions_of,
 )
 from duipai.shapes.printing import format_expression
-from duipai.shapes.records import Record, as_rows, holds, write_input
+from duipai.shapes.records import Record, as_rows, holds
 from duipai.shapes.rules import ROW_BY_ROW_RULES, is_prime
 
 _TRIES_OF_A_ROW = 12
-_TRIES_OF_AN_INPUT = 300
-_MOST_VALUES_WASTED = 200_000
-
-
-def generate(
-    shape: Shape,
-    seed: int,
-    size: int | None = None,
-    *,
-    largest: bool = False,
-    caps: Mapping[str, int] | None = None,
-) -> bytes:
-    """One input, the same for the same arguments.
-
-    `size` bounds every count and length, as far as the shape allows; `largest` makes them as large as that.
-    `caps` lowers the upper bounds of single names, as a subtask does.
-    """
-    try:
-        return write_input(shape, draw_record(shape, seed, size, largest=largest, caps=caps))
-    except Mistake as mistake:
-        raise mistake.as_error(shape.source) from None
-
-
-def draw_record(
-    shape: Shape,
-    seed: int,
-    size: int | None = None,
-    *,
-    largest: bool = False,
-    caps: Mapping[str, int] | None = None,
-    tries: int = _TRIES_OF_AN_INPUT,
-) -> Record:
-    dice = Dice(Random(seed), size, largest, caps or {})
-    faults: Counter[tuple[str, Place]] = Counter()
-    for attempt in range(tries):
-        try:
-            return _Draw(shape, dice).block(shape.body, {}, {}, {})
-        except Unfit as unfit:
-            faults[unfit.message, unfit.place] += 1
-        if attempt >= 4 and dice.drawn > _MOST_VALUES_WASTED:
-            break
-        dice.loosen(attempt)
-    message, place = faults.most_common(1)[0][0]
-    raise Mistake(message, place, _("Check the bounds and the rules that lead up to it."))
 
 
 def _unmet(condition: Call, place: Place, fix: Record | None = None) -> Unfit:
@@ -86,7 +39,7 @@ def _unmet(condition: Call, place: Place, fix: Record | None = None) -> Unfit:
     )
 
 
-class _Draw:
+class Draw:
     def __init__(self, shape: Shape, dice: Dice) -> None:
         self.shape = shape
         self.dice = dice

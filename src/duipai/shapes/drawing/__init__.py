@@ -1,0 +1,1 @@
+"""The random choices behind a generated input, from single values to whole graphs."""

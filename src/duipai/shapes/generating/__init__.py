@@ -1,1 +1,0 @@
-"""Draw inputs from a shape: the shape as a generator."""
