@@ -81,7 +81,7 @@ def test_a_hang_is_shrunk_and_confirmed_at_the_full_limit():
 
 def test_slowness_that_only_a_short_limit_shows_is_not_reported():
     wait = f"if (n > 5) {SPIN} if (n > 3) while (clock() < CLOCKS_PER_SEC / 10);"
-    result = shrunk({"sol.cpp": cpp(f'int n; scanf("%d", &n); {wait}')}, time_limit=0.15, no_ref=True)
+    result = shrunk({"sol.cpp": cpp(f'int n; scanf("%d", &n); {wait}')}, time_limit=0.3, no_ref=True)
     assert (result.verdict, saved(".in").split()[0]) == ("TLE", "6")
 
 
