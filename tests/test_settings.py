@@ -35,10 +35,11 @@ def test_an_option_wins_over_the_file(folder):
         ("time-limit = 1000", "1000ms or 1000s"),
         ("memory-limit = 268435456", "with a unit"),
         ('input-file = "../a.in"', "without a folder"),
-        ('sol = "C:\\oi\\a.cpp"', "single ones"),
+        ('sol = "C:\\oi\\a.cpp"', "single quotes"),
+        ("time-limit=1s\ntests = 5", '\ntime-limit=1s\n.* = "1s"'),
         ("a = " + "[" * 5000, "not valid TOML"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistake_is_named(folder, text, message):
     write({"duipai.toml": text})
@@ -61,3 +62,8 @@ def test_an_amount_is_positive_or_refused(parse, text):
 def test_what_we_print_reads_back(seconds, size):
     assert parse_seconds(format_seconds(seconds)) == pytest.approx(seconds, rel=0.06)
     assert parse_bytes(format_bytes(size)) == pytest.approx(size, rel=0.06)
+
+
+def test_a_misspelt_keyword_is_given_its_python_spelling(folder):
+    with pytest.raises(ConfigError, match=r"Did you mean time_limit\?"):
+        load_settings(folder, timelimit=1)

@@ -32,9 +32,14 @@ class BrokenProgramError(DuipaiError):
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The hint for a misspelt word: the nearest choice, or else all of them."""
+    known = list(dict.fromkeys(choices))
+    return did_you_mean(word, known) or _("Choose from: {choices}.").format(choices=", ".join(known))
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Empty if no choice is near."""
     import difflib
 
     by_folded = {choice.casefold(): choice for choice in choices}
-    if nearest := difflib.get_close_matches(word.casefold(), by_folded, n=1):
-        return _("Did you mean {choice}?").format(choice=by_folded[nearest[0]])
-    return _("Choose from: {choices}.").format(choices=", ".join(by_folded.values()))
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return _("Did you mean {choice}?").format(choice=by_folded[nearest[0]]) if nearest else ""

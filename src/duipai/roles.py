@@ -17,7 +17,7 @@ from duipai.toolchains.locating import Source
 
 _STEMS = {
     Role.GENERATOR: "gen generator generate makedata maker make mkdata datamaker data rand random seed "
-    "造数据 生成器 数据生成器",
+    "数据 造数据 生成器 数据生成器",
     Role.REFERENCE: "brute bf baoli bl bruteforce slow naive force ref reference 暴力",
     Role.SOLUTION: "sol solution solve code main my 正解",
     Role.CHECKER: "checker check spj chk",
@@ -66,6 +66,14 @@ class Programs:
             return self._named.get(role)
         strongest = max(strength for strength, _path in self._claims[role])
         return _only(role, [path for strength, path in self._claims[role] if strength == strongest])
+
+    def standard(self) -> Source | None:
+        """The program called `std`, unless the user has named it as the reference."""
+        if (named := self._named.get(Role.SOLUTION)) and named.path.stem.lower() in _STANDARD_STEMS:
+            return named
+        paths = [path for _strength, path in self._claims.get(None, [])]
+        paths = [path for path in paths if path.stem.lower() in _STANDARD_STEMS]
+        return _only(Role.SOLUTION, paths) if paths else None
 
     def cast(self, required: Collection[Role], optional: Iterable[Role] = ()) -> dict[Role, Source]:
         """The programs for these roles. `std`, and then the one program left, fill a role that is missing."""

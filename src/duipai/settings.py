@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from duipai.errors import ConfigError
+from duipai.errors import ConfigError, suggest
 from duipai.folders import Folder
 from duipai.i18n import _
 from duipai.model import FileIO, Limits, Role
@@ -20,6 +20,7 @@ from duipai.toolchains.locating import Source, locate
 
 SETTINGS_FILE = "duipai.toml"
 _MOST_FILE_BYTES = 1 << 20
+_USUAL_COMPARISONS = ("lines", "tokens", "exact", "float", "float:1e-6")
 
 
 class Options(TypedDict, total=False):
@@ -98,25 +99,34 @@ class Settings:
         """The program named for a role. A path counts from where it was written, and then from the other."""
         option = ROLE_OPTIONS[role]
         folders = [self.folder, Path.cwd()] if option in self.from_file else [Path.cwd(), self.folder]
-        return locate(text, *folders) if (text := getattr(self, option)) else None
+        words = _USUAL_COMPARISONS if role is Role.CHECKER else ()
+        return locate(text, *folders, words=words) if (text := getattr(self, option)) else None
 
 
 def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
     """The settings for the problem in this folder."""
-    folder = Path(os.path.abspath(folder))
-    if folder.is_file():
-        message = _("{name} is a file, but a folder is needed here.").format(name=folder.name)
-        raise ConfigError(
-            message, _("Give the folder that holds the programs, and name the solution with --sol.")
-        )
-    if not folder.is_dir():
-        message = _("There is no folder {folder}.").format(folder=folder)
-        raise ConfigError(message, _("Give the folder that holds the programs, or see duipai --help."))
+    folder = existing_folder(folder)
+    if unknown := next((key for key in options if key not in Options.__annotations__), None):
+        message = _("There is no setting {key}.").format(key=unknown)
+        raise ConfigError(message, suggest(unknown, Options.__annotations__))
     given = {key: parse_setting(key, value) for key, value in options.items() if value is not None}
     stored = _read_file(folder)
     if "ref" in given:
         stored.pop("no_ref", None)
     return Settings(folder, **(stored | given), from_file=frozenset(stored.keys() - given.keys()))
+
+
+def existing_folder(given: str | Path) -> Path:
+    folder = Path(os.path.abspath(given))
+    if folder.is_file():
+        message = _("{name} is a file, but a folder is needed here.").format(name=folder.name)
+        raise ConfigError(
+            message, _("Give the folder that holds the programs. --gen, --ref and --sol name them.")
+        )
+    if not folder.is_dir():
+        message = _("There is no folder {folder}.").format(folder=folder)
+        raise ConfigError(message, _("Give the folder that holds the programs, or see duipai --help."))
+    return folder
 
 
 def settings_file(folder: Path) -> Path | None:
@@ -134,10 +144,7 @@ def _read_file(folder: Path) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ConfigError(
-            _("{name} is not valid TOML: {reason}").format(name=path.name, reason=error),
-            _("Put text in plain quotes, and a Windows path in single ones: sol = 'src\\a.cpp'"),
-        ) from None
+        raise _syntax_error(path.name, text, error) from None
     values = {}
     for spelling, value in table.items():
         key = spelling.lower().replace("-", "_")
@@ -149,3 +156,13 @@ def _read_file(folder: Path) -> dict[str, Any]:
             line = text.count("\n", 0, found.start() if found else 0) + 1
             raise ConfigError(f"{path.name}:{line}: {error.message}", error.hint) from None
     return values
+
+
+def _syntax_error(name: str, text: str, error: Exception) -> ConfigError:
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1 if place else -1][:200]
+    if "\\" in line:
+        hint = _("Put a Windows path in single quotes: sol = 'src\\a.cpp'")
+    else:
+        hint = _('Write each setting with plain quotes, like this: time-limit = "1s"')
+    return ConfigError(_("{name} is not valid TOML: {reason}").format(name=name, reason=error), hint, line)

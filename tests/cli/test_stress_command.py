@@ -59,7 +59,7 @@ def test_a_programs_output_stays_text():
     [
         (["--tets", "5"], "--tests"),
         (["nowhere"], "no folder"),
-        (["sol.cpp"], "with --sol"),
+        (["sol.cpp"], "and --sol"),
         (["--sol", "slo.cpp"], "Did you mean sol.cpp?"),
         (["--checker", "float:-1"], "tolerance"),
         (["--time-limit", "soon"], "not a time"),
@@ -153,3 +153,16 @@ def test_many_jobs_fit_a_low_limit_of_open_files():
     lay_out()
     command = ["sh", "-c", 'ulimit -Sn 64 && exec "$@"', "sh", *DUIPAI, "-n", "300", "-j", "12", *QUICK]
     assert subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["jugde", "sol.cpp"], "Did you mean judge?"),
+        (["gen.cpp", "brute.cpp", "sol.cpp"], "--gen, --ref and --sol"),
+        (["--checker", "flaot"], "Did you mean float?"),
+    ],
+)
+def test_a_slip_of_the_hand_gets_a_hint(arguments, hint):
+    lay_out()
+    assert hint in duipai_json(*arguments, status=2)["error"]

@@ -222,3 +222,16 @@ def test_a_deleted_build_is_not_a_crash(monkeypatch, folder):
     shutil.rmtree("cache")
     with pytest.raises(DuipaiError, match="deleted from the cache"):
         output_of(program)
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("source", "hint"),
+    [
+        ("int mian() {}", "no function main"),
+        ("int a[1 << 30], b[1 << 30]; int main() { return a[5] + b[5]; }", "more than 2 GiB"),
+    ],
+)
+def test_a_linker_error_is_explained(source, hint):
+    with pytest.raises(CompileError, match=hint):
+        build(source)

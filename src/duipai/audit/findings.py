@@ -44,6 +44,10 @@ class Finding:
     request: Request | None = None  # the test that shows it, unless that is the failure's own
     saved: Path | None = None  # where that test's input was saved
 
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
 
 @dataclass(frozen=True)
 class Effort:

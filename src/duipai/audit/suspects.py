@@ -52,9 +52,11 @@ def _plain_mistakes(said: str, here: str) -> Iterator[tuple[int, str]]:
         ),
     }
     meanings = {f"{here}warning: (?:{pattern})": message for pattern, message in by_warning.items()}
-    # GCC names the read, which may lie inside std::max, and then the declaration.
-    declared = rf"used uninitialized.*\n(?:(?!.*warning: ).*\n)*?{here}note: '(?P<name>\w+).*declared here"
-    for pattern, message in (meanings | {declared: unset}).items():
+    # GCC names the read, which may lie inside std::max, and then the declaration; or that alone.
+    read = r"used uninitialized.*\n(?:(?!.*warning: ).*\n)*?"
+    meanings[rf"{read}{here}note: '(?P<name>\w+).*declared here"] = unset
+    meanings[rf"{here}warning: '(?P<name>\w+)\S* (?:is|may be) (?!{read}.*declared here)used uninit"] = unset
+    for pattern, message in meanings.items():
         for found in re.finditer(pattern, said, re.MULTILINE):
             yield int(found["line"]), message.format(**found.groupdict())
 

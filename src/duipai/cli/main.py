@@ -1,5 +1,6 @@
 """The entry point: choose the language and the command."""
 
+import os
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ import click
 
 from duipai.cli.examples import epilog_for
 from duipai.cli.frame import choose_language, run_command
+from duipai.errors import ConfigError, did_you_mean
 from duipai.i18n import _
 
 if TYPE_CHECKING:
@@ -41,6 +43,8 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # While a shell completes the first word, it may yet become a command.
         if args[0] not in (*_COMMANDS, *_GROUP_OPTIONS) if args else not ctx.resilient_parsing:
+            if args and not (args[0].startswith("-") or ctx.resilient_parsing):
+                _require_folder(args[0])
             args = ["stress", *args]
         return super().parse_args(ctx, args)
 
@@ -51,6 +55,15 @@ class _Commands(click.Group):
         if incomplete.startswith("-"):
             return list({each.value: each for each in own + stress.shell_complete(ctx, incomplete)}.values())
         return own or stress.params[0].shell_complete(ctx, incomplete)
+
+
+def _require_folder(word: str) -> None:
+    """Before Click finds fault with the words after it."""
+    from duipai.settings import existing_folder
+
+    if not os.path.exists(word) and (hint := did_you_mean(word, _COMMANDS)):
+        raise ConfigError(_("There is no command or folder {name}.").format(name=word), hint)
+    existing_folder(word)
 
 
 def _command(name: str) -> click.Command:

@@ -1,6 +1,6 @@
 """`input.shape` as a generator: the smallest inputs first, then as large as the reference can take."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from math import isqrt
 
@@ -36,10 +36,9 @@ class ShapeGenerator(OwnGenerator):
 def generator_for(shape: Shape, reference: Ladder | None) -> ShapeGenerator:
     if not reference:
         return ShapeGenerator(shape, _SIZES[-1])
-    limits = replace(
-        reference.limits, cpu_seconds=_PATIENCE_SECONDS + reference.program.runtime.start_seconds
-    )
-    with replace(reference, limits=limits).open_fresh() as runner:
+    with reference.hurried(
+        _PATIENCE_SECONDS + reference.program.runtime.start_seconds
+    ).open_fresh() as runner:
         for manageable, size in pairwise(_SIZES):
             requests = [Request(generate(shape, seed, size, largest=True), seed) for seed in range(2)]
             if runner.run(requests, until_failure=True)[-1].exceeded:

@@ -31,7 +31,6 @@ def audit_report(result: StressResult) -> Group:
 def finding_report(finding: Finding) -> Group:
     if finding.kind is Kind.SAME_ANSWERS:
         return Group(plain(finding.message, "yellow"))
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
     is_cause = finding.role is Role.SOLUTION and not finding.request
     heading = _("Cause:") if is_cause else _("Undefined behaviour:")
     details = [_code_line(finding.code)] if finding.code else []
@@ -42,7 +41,7 @@ def finding_report(finding: Finding) -> Group:
     if finding.saved:
         details.append(plain(_("It happens on {path}.").format(path=short_path(finding.saved))))
     return Group(
-        Text.assemble(label, " ", plain(place, "bold"), "  ", plain(finding.message)),
+        Text.assemble(label, " ", plain(finding.place, "bold"), "  ", plain(finding.message)),
         *map(indented, details),
     )
 

@@ -41,3 +41,10 @@ def explain(outcome: Outcome, limits: Limits) -> Explanation:
     if answer is None or not ruling.difference:
         return Explanation(ruling.message)
     return Explanation(ruling.message, hint=hint_for(answer, run.output, ruling.difference) or "")
+
+
+def flaky_remark() -> str:
+    return _(
+        "Flaky: on this input, the result changes from run to run. "
+        "Unless that is by design, look for a variable or an array with no initial value."
+    )

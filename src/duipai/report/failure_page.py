@@ -10,7 +10,7 @@ from duipai.data import Data, head_of, size_of
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.report import drawing
-from duipai.report.explaining import explain
+from duipai.report.explaining import explain, flaky_remark
 from duipai.report.page import render_page
 from duipai.report.page_diff import side_by_side
 from duipai.report.saving import save_report
@@ -70,7 +70,7 @@ def _remarks(result: StressResult, failure: Failure) -> Iterator[str]:
     explanation = explain(failure.outcome, result.lineup.limits)
     yield from filter(None, [explanation.statement, explanation.hint])
     if failure.flaky:
-        yield _("Flaky: on this input, the result changes from run to run.")
+        yield flaky_remark()
     yield from result.notes
 
 

@@ -12,9 +12,10 @@ from duipai.report.audit import audit_report, finding_report
 from duipai.report.lineup import lineup_report
 from duipai.report.shrinking import shrinking_line
 from duipai.report.stress import stress_report
-from duipai.report.terminal import labelled, short_path
-from duipai.search.results import Auditing, Lineup, SearchEvent, Shrinking, StressResult
+from duipai.report.terminal import labelled, plain, short_path
+from duipai.search.results import Auditing, Lineup, SearchEvent, Shrinking, StressResult, Suspected
 from duipai.search.tally import Summary
+from duipai.search.turns import Wait
 from duipai.units import format_seconds
 
 
@@ -35,8 +36,14 @@ class SearchDisplay:
     def show(self, event: SearchEvent) -> None:
         match event:
             case Lineup():
+                self._lineup = event
                 self._console.print(lineup_report(event))
                 self._status(_("Building..."))
+            case Summary(waiting=Wait(role, seconds)):
+                line = _("{tests:,} tests; waiting for {name} for {seconds:.0f} s  (Ctrl-C stops)")
+                self._status(line.format(tests=event.tests, name=self._lineup.name_of(role), seconds=seconds))
+            case Suspected(seed):
+                self._status(_("Seed {seed} seems to fail. Repeating it alone...").format(seed=seed))
             case Summary():
                 self._status(_progress_line(event))
             case Shrinking():
@@ -60,7 +67,8 @@ class SearchDisplay:
 
     def _status(self, line: str) -> None:
         self._live.update(
-            Text(line, "cyan", no_wrap=True, overflow="ellipsis"), refresh=self._live.is_started
+            Text.assemble(plain(line, "cyan"), no_wrap=True, overflow="ellipsis"),
+            refresh=self._live.is_started,
         )
 
 

@@ -10,7 +10,7 @@ from duipai.i18n import _, ngettext
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
-from duipai.report.explaining import explain
+from duipai.report.explaining import explain, flaky_remark
 from duipai.report.lineup import lineup_report
 from duipai.report.shrinking import shrunk_from, validity_report
 from duipai.report.terminal import (
@@ -109,7 +109,7 @@ def _failure_report(result: StressResult, failure: Failure) -> Iterator[Renderab
         yield from _outputs(failure.outcome)
     yield from explain(failure.outcome, result.lineup.limits).lines()
     if failure.flaky:
-        yield Text(_("Flaky: on this input, the result changes from run to run."), "yellow")
+        yield Text(flaky_remark(), "yellow")
     if failure.shrinkage:
         yield validity_report(failure.shrinkage)
     if failure.saved:

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
@@ -48,6 +48,11 @@ class Ladder:
 
     def open_fresh(self, stop: Event | None = None) -> FreshRunner:
         return FreshRunner(self.program, self.limits, self.files, stop, generating=self.generating)
+
+    def hurried(self, cpu_seconds: float) -> "Ladder":
+        """The same program with at most this much time."""
+        limits = replace(self.limits, cpu_seconds=min(cpu_seconds, self.limits.cpu_seconds))
+        return replace(self, limits=limits)
 
     def distrust(self, method: Method) -> None:
         self.methods = [other for other in self.methods if other is not method or other is Method.FRESH]

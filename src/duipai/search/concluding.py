@@ -36,6 +36,7 @@ def saved_failure(folder: Path, failure: Failure, notes: list[str], culprit: Rol
         "seed": failure.seed,
         "verdict": outcome.verdict,
         "flaky": failure.flaky,
+        "drawn": failure.drawn,
         "validity": Validity.GENERATED if failure.origin is Origin.SAVED else failure.origin,
     }
     if culprit is not Role.SOLUTION:

@@ -7,7 +7,7 @@ from duipai.data import Data, digest_of
 from duipai.errors import BrokenProgramError
 from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
-from duipai.model import Request, Role, Run, Verdict
+from duipai.model import Limit, Request, Role, Run, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.plan import Plan
 from duipai.search.results import Failure
@@ -16,6 +16,7 @@ from duipai.trial.bench import Bench
 from duipai.trial.outcomes import Breakdown, Outcome, passed
 
 _TOO_SLOW = (Verdict.TLE, Verdict.ILE)
+_FAR_SLOWER = 10
 _FLAKY_SECONDS = 0.25
 _LEAST_RERUNS, _MOST_RERUNS = 2, 30
 
@@ -43,6 +44,8 @@ class Confirming:
         if not (suspect.drawn_cleanly or input_was_false):
             assert isinstance(seen, Breakdown)
             return request, seen
+        if isinstance(seen, Breakdown) and not input_was_false and self._is_plainly_too_slow(seen, request):
+            return request, seen
         with Bench(self._plan.cast, fresh=True) as bench:
             truth = bench.judge([request])[0]
             if isinstance(truth, Breakdown):
@@ -50,6 +53,13 @@ class Confirming:
             if not passed(truth):
                 return request, failure_of(bench, request, truth)
             return request, None if input_was_false else self._explain_pass(bench, request, seen, truth)
+
+    def _is_plainly_too_slow(self, seen: Breakdown, request: Request) -> bool:
+        """A reference's limit is too long to wait out twice, and no fast runner is ten times as slow."""
+        if not ((reference := self._plan.cast.reference) and seen.run and seen.run.exceeded is Limit.CPU):
+            return False
+        with reference.hurried(reference.limits.cpu_seconds / _FAR_SLOWER).open_fresh() as runner:
+            return runner.run_one(request).exceeded is Limit.CPU
 
     def _drawn_afresh(self, request: Request) -> Run:
         with closing(self._plan.generator.open(None, fresh=True)) as drawing:
@@ -64,7 +74,7 @@ class Confirming:
             ladder = cast.reference if seen.culprit is Role.REFERENCE else cast.validator
             return None if seen.culprit is not Role.CHECKER and ladder and ladder.step_down() else seen
         if seen.verdict in _TOO_SLOW:
-            if seen.run.cpu_seconds > 10 * truth.run.cpu_seconds and cast.solution.step_down():
+            if seen.run.cpu_seconds > _FAR_SLOWER * truth.run.cpu_seconds and cast.solution.step_down():
                 return None
             self._notes.append(_("A test was too slow beside the others, but passed when it ran alone."))
             return None

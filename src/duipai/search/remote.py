@@ -14,6 +14,7 @@ from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
 from duipai.search.plan import Plan, find_sources, make_plan
 from duipai.search.sweep import Crew
+from duipai.search.turns import Turns
 from duipai.search.worker import Unit, UnitResult, Worker
 from duipai.settings import Settings
 from duipai.shapes.finding import shape_file
@@ -73,7 +74,7 @@ class _SearchJob:
             try:
                 worker = idle.get_nowait()
             except Empty:
-                worker = closing_later.enter_context(closing(Worker(plan, stop, known_to_pass=())))
+                worker = closing_later.enter_context(closing(Worker(plan, stop, (), Turns())))
             result = worker.work(unit)
             idle.put(worker)
             return result._replace(counts=result.counts.thinned())

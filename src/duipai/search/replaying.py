@@ -11,6 +11,7 @@ from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.search.confirming import failure_of
+from duipai.search.plan import Plan
 from duipai.search.results import Failure, Origin, Validity
 from duipai.search.store import FailureStore
 from duipai.trial.bench import Bench
@@ -27,15 +28,16 @@ class _Known(NamedTuple):
     name: str
     request: Request
     answer: Data | None = None
+    drawn: bool = False
 
 
 def replay(
-    folder: Path, cast: Cast, seed: int, notes: list[str], on_pass: Callable[[Request], None]
+    folder: Path, plan: Plan, seed: int, notes: list[str], on_pass: Callable[[Request], None]
 ) -> Failure | None:
     """The first failure among them. Adds a note for each that had to be left out."""
-    with Bench(cast, fresh=True) as bench:
+    with Bench(plan.cast, fresh=True) as bench:
         # The sample of an interactive problem shows a conversation, and is no input for the interactor.
-        samples = () if cast.interactor else _samples(folder, seed, notes)
+        samples = () if plan.cast.interactor else _samples(folder, seed, notes)
         for known in chain(samples, _saved(folder, seed)):
             if known.answer is None:
                 result = bench.judge([known.request])[0]
@@ -45,12 +47,38 @@ def replay(
             if isinstance(result, Breakdown):
                 note = _("{name} was left out: {reason}").format(name=known.name, reason=result.error.message)
                 notes.append(note)
-            elif not passed(result):
-                failure = failure_of(bench, known.request, result)
-                return replace(failure, origin=known.origin, origin_name=known.name)
-            else:
+            elif passed(result):
                 on_pass(known.request)
+            elif not known.drawn or _still_counts(known, plan, notes):
+                failure = failure_of(bench, known.request, result)
+                return replace(failure, origin=known.origin, origin_name=known.name, drawn=known.drawn)
     return None
+
+
+def _still_counts(known: _Known, plan: Plan, notes: list[str]) -> bool:
+    from duipai.search.outdating import Age, age_of
+
+    age = age_of(known.request, plan)
+    if age is Age.MISFIT:
+        notes.append(
+            _("{name} was left out: it does not fit the inputs that are made now.").format(name=known.name)
+        )
+    elif age is Age.EARLIER:
+        notes.append(
+            _("{name} is from an earlier generator. If it is not legal, delete its files.").format(
+                name=known.name
+            )
+        )
+    return age is not Age.MISFIT
+
+
+def require_samples(folder: Path, cast: Cast, notes: list[str]) -> list[tuple[Data, Data]]:
+    """The samples with their answers. A setter's reference has to pass the large ones too."""
+    samples = [] if cast.interactor else list(_samples(folder, 0, notes))
+    with Bench(cast, fresh=True) as bench:
+        for sample in (each for each in samples if each.answer is not None):
+            _try_reference(bench, sample, notes, is_brute_force=False)
+    return [(each.request.input, each.answer) for each in samples if each.answer is not None]
 
 
 def _samples(folder: Path, seed: int, notes: list[str]) -> Iterator[_Known]:
@@ -72,16 +100,17 @@ def _saved(folder: Path, seed: int) -> Iterator[_Known]:
         if record.get("culprit", Role.SOLUTION) == Role.SOLUTION:
             path = saved.input if record.get("validity") == Validity.VALIDATED else saved.original
             data = read_data(path) if record else as_typed(path)
+            request = Request(data, record.get("seed", seed))
             yield _Known(
-                Origin.SAVED, path.relative_to(folder).as_posix(), Request(data, record.get("seed", seed))
+                Origin.SAVED, path.relative_to(folder).as_posix(), request, drawn=record.get("drawn", False)
             )
 
 
-def _try_reference(bench: Bench, sample: _Known, notes: list[str]) -> None:
+def _try_reference(bench: Bench, sample: _Known, notes: list[str], is_brute_force: bool = True) -> None:
     """A reference that gets a sample wrong would make every verdict wrong."""
     if not (reference := bench.cast.reference):
         return
-    is_large = size_of(sample.request.input) > _LARGE_SAMPLE_BYTES
+    is_large = is_brute_force and size_of(sample.request.input) > _LARGE_SAMPLE_BYTES
     patience = replace(reference.limits, cpu_seconds=bench.cast.solution.limits.cpu_seconds)
     with replace(reference, limits=patience).open_fresh() as runner:
         run = runner.run_one(sample.request)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from duipai.audit.findings import AuditResult, Finding
 from duipai.data import Data
@@ -21,6 +22,9 @@ class Lineup:
     comparison: str | None  # None where a checker program or nothing judges the output
     limits: Limits
     seed: int
+
+    def name_of(self, role: Role) -> str:
+        return self.programs.get(role, role.word)
 
 
 class Origin(StrEnum):
@@ -45,6 +49,12 @@ class Shrinkage:
     witness: str = ""  # the name of the validator, or the text of the inferred shape
 
 
+class Suspected(NamedTuple):
+    """A test seems to fail, and is being repeated in fresh processes."""
+
+    seed: int
+
+
 @dataclass(frozen=True)
 class Shrinking:
     """How far shrinking has come."""
@@ -62,6 +72,7 @@ class Failure:
     flaky: bool = False  # its result on this input changes with the clock or its own randomness
     origin: Origin = Origin.GENERATED
     origin_name: str = ""  # of the sample or the saved input
+    drawn: bool = False  # by the generator, in this search or an earlier one
     saved: Saved | None = None
     shrinkage: Shrinkage | None = None  # if there is one, `input` and `outcome` are those of the small input
 
@@ -100,5 +111,5 @@ class Auditing:
     result: StressResult
 
 
-SearchEvent = Lineup | Summary | Shrinking | Finding | Auditing
+SearchEvent = Lineup | Summary | Suspected | Shrinking | Finding | Auditing
 OnEvent = Callable[[SearchEvent], None]

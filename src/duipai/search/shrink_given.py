@@ -57,7 +57,7 @@ def _judged(path: Path, request: Request, plan: Plan, lineup: Lineup) -> StressR
 
 
 def _cannot_judge(path: Path, breakdown: Breakdown) -> BrokenProgramError:
-    culprit, error = breakdown
+    culprit, error, _run = breakdown
     if culprit is Role.GENERATOR:
         message = _("The validator rejects {name}.").format(name=path)
         return BrokenProgramError(message, _("Only a legal input can be shrunk."), error.evidence)

@@ -34,8 +34,7 @@ def hurried(cast: Cast, failure: Outcome, reference_seconds: float) -> Cast:
     """The cast with limits to suit small inputs, so that one that hangs costs little."""
 
     def limited(ladder: Ladder, seconds: float) -> Ladder:
-        seconds = min(ladder.limits.cpu_seconds, seconds + ladder.program.runtime.start_seconds)
-        return replace(ladder, limits=replace(ladder.limits, cpu_seconds=seconds))
+        return ladder.hurried(seconds + ladder.program.runtime.start_seconds)
 
     needed = 0 if failure.verdict in (Verdict.TLE, Verdict.ILE) else 3 * failure.run.cpu_seconds
     return replace(

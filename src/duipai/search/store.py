@@ -24,6 +24,7 @@ class Record(TypedDict, total=False):
     seed: int
     verdict: str
     flaky: bool
+    drawn: bool  # the generator made the original
     validity: str
     shape: str  # the inferred rules
     validator: str

@@ -2,11 +2,11 @@
 
 import time
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import NoReturn
 
 from duipai.audit.audit import Audit
-from duipai.errors import BrokenProgramError, DuipaiError
-from duipai.generators.base import NoGenerator
+from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import SEEDS, Request
 from duipai.search.auditing import Aftermath
@@ -16,8 +16,9 @@ from duipai.search.plan import Plan, find_sources, lineup_of, make_plan
 from duipai.search.replaying import replay
 from duipai.search.results import Ending, Failure, Lineup, OnEvent, StressResult
 from duipai.search.store import FailureStore, Record, Saved
+from duipai.search.substance import caveats, require_substance, try_checker
 from duipai.search.sweep import Crew
-from duipai.search.tally import Summary, Tally
+from duipai.search.tally import MOST_EXAMPLES, Summary, Tally
 from duipai.settings import Settings
 from duipai.trial.outcomes import Breakdown
 
@@ -43,23 +44,25 @@ class _Search:
         self._store = FailureStore(settings.folder)
         self._audit, self._tally = audit, Tally(audit.offer)
         self._notes = list(plan.cast.solution.program.notes)
+        self._checker_tried = False
         self._started = time.perf_counter()
 
     def run(self) -> StressResult:
         try:
             failure = replay(
-                self._settings.folder, self._plan.cast, self._lineup.seed, self._notes, self._audit.insist_on
+                self._settings.folder, self._plan, self._lineup.seed, self._notes, self._audit.insist_on
             )
             self._started = time.perf_counter()
             failure = failure or self._first_new_failure()
         except KeyboardInterrupt:
-            return self._result(Ending.INTERRUPTED)
+            return self._without_failure(Ending.INTERRUPTED)
         if failure:
             return concluded(
                 self._result(Ending.FAILURE), failure, self._plan, self._settings, self._on_event
             )
-        self._require_substance()
-        return self._result(Ending.DRY if self._ran_dry() else Ending.BOUND)
+        require_substance(self._tally, self._summary(), self._lineup)
+        self._try_checker_once()
+        return self._without_failure(Ending.DRY if self._ran_dry() else Ending.BOUND)
 
     def _first_new_failure(self) -> Failure | None:
         with self._crew() as crew:
@@ -71,12 +74,15 @@ class _Search:
                 self._is_enough,
                 notes=self._notes,
                 most_tests=self._settings.tests or SEEDS,
-                on_tick=self._tell_progress,
+                on_tick=self._tick,
+                on_suspect=self._on_event,
             )
         if not caught:
             return None
         request, found = caught
-        return self._give_up(request, found) if isinstance(found, Breakdown) else found
+        if isinstance(found, Breakdown):
+            self._give_up(request, found)
+        return replace(found, drawn=True)
 
     def _crew(self) -> AbstractContextManager[Crew]:
         if self._settings.cluster:
@@ -85,7 +91,14 @@ class _Search:
             return cluster_crew(self._settings.cluster, self._settings, self._plan)
         return nullcontext(local_crew(self._plan, self._tally, self._settings.jobs))
 
-    def _tell_progress(self) -> None:
+    def _try_checker_once(self) -> None:
+        if not self._checker_tried:
+            self._checker_tried = True
+            try_checker(self._plan.cast, self._tally)
+
+    def _tick(self) -> None:
+        if len(self._tally.examples) == MOST_EXAMPLES:
+            self._try_checker_once()
         for finding in self._audit.news():
             self._on_event(finding)
         self._on_event(self._summary())
@@ -101,38 +114,21 @@ class _Search:
     def _ran_dry(self) -> bool:
         return self._tally.only_repeats and self._plan.generator.follows_seed
 
-    def _require_substance(self) -> None:
-        """A pass has to have tested something."""
-        if not self._tally.tests:
-            raise DuipaiError(_("No test finished in the time given."), _("Give --for a longer time."))
-        if not self._tally.any_output:
-            raise BrokenProgramError(
-                _("Every output was empty, so nothing was compared."),
-                _("Have the programs print their answers, or name their file with --output-file."),
-            )
-        if isinstance(self._plan.generator, NoGenerator):
-            if len(self._tally.inputs) == 1 < self._tally.tests:
-                self._notes.append(
-                    _("Every conversation was the same. Add a generator for the interactor's input.")
-                )
-        elif len(self._tally.inputs) == 1 < self._tally.tests:
-            self._notes.append(
-                _("The generator made the same input every time. Seed it from its first argument.")
-            )
-        elif not self._plan.generator.follows_seed and 2 * len(self._tally.inputs) < self._tally.tests:
-            self._notes.append(_("Most inputs were repeats. Seed the generator from its first argument."))
-
     def _give_up(self, request: Request, breakdown: Breakdown) -> NoReturn:
-        culprit, error = breakdown
-        saved = self._store.save(
-            request.input, {".in": request.input}, Record(seed=request.seed or 0, culprit=culprit)
-        )
-        raise BrokenProgramError(
-            error.message, f"{_where_kept(saved, request)}\n{error.hint}", error.evidence
-        )
+        culprit, error, run = breakdown
+        record = Record(seed=request.seed or 0, culprit=culprit)
+        saved = self._store.save(request.input, {".in": request.input}, record)
+        evidence = error.evidence
+        if run and run.crash and (cause := self._audit.explain_breakdown(culprit, request)):
+            evidence = f"{evidence}\n{cause.place}  {cause.message}\n  {cause.code}".strip()
+        raise BrokenProgramError(error.message, f"{_where_kept(saved, request)}\n{error.hint}", evidence)
 
     def _summary(self) -> Summary:
         return self._tally.summary(time.perf_counter() - self._started)
+
+    def _without_failure(self, ending: Ending) -> StressResult:
+        self._notes += caveats(self._plan, self._tally, self._summary(), self._lineup)
+        return self._result(ending)
 
     def _result(self, ending: Ending) -> StressResult:
         return StressResult(self._lineup, ending, self._summary(), notes=tuple(dict.fromkeys(self._notes)))

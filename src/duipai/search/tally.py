@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 from duipai.data import Data, size_of
 from duipai.model import Request
+from duipai.search.turns import Turns, Wait
 
 OnPasses = Callable[[Sequence[Request], Sequence[Data]], None]
 
+MOST_EXAMPLES = 10
 _THINNED_BYTES = 16 << 10
 _LEAST_DRY_REPEATS = 2000
 _DRY_REPEATS_PER_INPUT = 20  # one of equally likely inputs stays unseen for that long with chance e^-20
@@ -77,6 +80,7 @@ class Summary:
     seconds: float = 0
     slowest: Slowest = field(default_factory=Slowest)
     peak_bytes: int | None = None
+    waiting: Wait | None = None  # for a program that is taking long over one input
 
 
 class Tally:
@@ -85,11 +89,16 @@ class Tally:
         self.inputs, self._answers = Distinct(300_000), Distinct(75_000)
         self.tests = self._repeats_in_a_row = 0
         self.any_output = False
+        self.turns = Turns()
+        self.examples: list[tuple[Request, Data]] = []  # the first tests that passed, with their answers
         self._slowest = Slowest()
         self._peak_bytes: int | None = None
 
     def add(self, counts: Counts) -> None:
         self._on_passes(counts.passed, counts.passed_answers)
+        self.examples += islice(
+            zip(counts.passed, counts.passed_answers, strict=True), MOST_EXAMPLES - len(self.examples)
+        )
         known = len(self.inputs)
         self.inputs.update(counts.inputs)
         self._answers.update(counts.answers)
@@ -109,4 +118,13 @@ class Tally:
         distinct = min(len(self.inputs), self.tests)
         answers = min(len(self._answers), self.tests)
         estimated = not (self.inputs.exact and self._answers.exact)
-        return Summary(self.tests, distinct, answers, estimated, seconds, self._slowest, self._peak_bytes)
+        return Summary(
+            self.tests,
+            distinct,
+            answers,
+            estimated,
+            seconds,
+            self._slowest,
+            self._peak_bytes,
+            self.turns.longest,
+        )

@@ -11,6 +11,7 @@ from duipai.generators.seeds import seeds_for
 from duipai.model import Request, Role, Run
 from duipai.search.plan import Plan
 from duipai.search.tally import Counts, Slowest
+from duipai.search.turns import Turns
 from duipai.trial.bench import Bench
 from duipai.trial.outcomes import Breakdown, Outcome, passed
 
@@ -36,11 +37,11 @@ class UnitResult(NamedTuple):
 
 
 class Worker:
-    def __init__(self, plan: Plan, stop: Event | None, known_to_pass: Container[int]) -> None:
-        self._plan = plan
+    def __init__(self, plan: Plan, stop: Event | None, known_to_pass: Container[int], turns: Turns) -> None:
+        self._plan, self._turns = plan, turns
         self._closing = ExitStack()
         self._drawing = self._closing.enter_context(closing(plan.generator.open(stop)))
-        self._bench = self._closing.enter_context(Bench(plan.cast, stop))
+        self._bench = self._closing.enter_context(Bench(plan.cast, stop, on_turn=turns.begin))
         self._known_to_pass = known_to_pass
         self._skips_repeats = not (plan.cast.solution.program.uses_chance or plan.cast.interactor)
 
@@ -49,12 +50,14 @@ class Worker:
 
     def work(self, unit: Unit) -> UnitResult:
         seeds = seeds_for(unit.search_seed, unit.indices)
+        self._turns.begin(Role.GENERATOR)
         drawn = list(self._drawing.draw(seeds) if unit.drawn is None else unit.drawn)
         broken = None if drawn[-1].clean else drawn.pop()
         digests = [digest_of(run.output) for run in drawn]
         new = self._new_among(digests)
         requests = [Request(drawn[at].output, seeds[at]) for at in new]
         results = self._bench.judge(requests)
+        self._turns.begin(None)
         if isinstance(self._plan.generator, NoGenerator):
             digests = [
                 r.played.transcript.digest if isinstance(r, Outcome) and r.played else 0 for r in results

@@ -57,12 +57,13 @@ class Diagnosis:
 
 
 def doctor(
-    languages: Sequence[str] = (),
+    languages: str | Sequence[str] = (),
     *,
     on_event: Callable[[Toolchain | Ability], None] = lambda _event: None,
     **options: Unpack[Options],
 ) -> Diagnosis:
     """Build and run a tiny program in these languages (by default all), and try each limit."""
+    languages = [languages] if isinstance(languages, str) else languages
     settings, stop = load_settings(".", **options), Event()
     builder = Builder(settings.build, stop)
     known = {language.name: language for language in builder.languages.values()}

@@ -4,10 +4,11 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from duipai.errors import ConfigError, suggest
+from duipai.errors import ConfigError, did_you_mean
 from duipai.i18n import _
 
 _PYTHON_COMMAND = re.compile(r"(python|pypy)[\d.]*(\.exe)?|py", re.IGNORECASE)
@@ -24,8 +25,11 @@ class Source:
     tool: str | None = None  # the interpreter that the command names
 
 
-def locate(program: str | Path, *places: Path) -> Source:
-    """Find a program in the first of these folders that has it (by default the current one), or on PATH."""
+def locate(program: str | Path, *places: Path, words: Iterable[str] = ()) -> Source:
+    """Find a program in the first of these folders that has it (by default the current one), or on PATH.
+
+    `words` is what else the user may have misspelt.
+    """
     text = os.fspath(program)
     folders = [place.absolute() for place in places] or [Path.cwd()]
     if path := _find_file(text, folders):
@@ -37,7 +41,7 @@ def locate(program: str | Path, *places: Path) -> Source:
         )
     if not (command := shutil.which(first)):
         files = sorted(path.name for path in folders[0].iterdir() if path.is_file())
-        hint = suggest(first, files[:50]) if files else _("Give a source file, an executable or a command.")
+        hint = did_you_mean(first, [*files, *words]) or _("Give a source file, an executable or a command.")
         raise ConfigError(_("There is no file or command called {name}.").format(name=first), hint)
     script = _find_file(rest[0], folders) if rest and _PYTHON_COMMAND.fullmatch(Path(first).name) else None
     if script and script.suffix.lower() == ".py":

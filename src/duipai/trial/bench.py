@@ -1,6 +1,6 @@
 """Inputs through validator, reference, solution and checker, a batch at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from threading import Event
 from typing import TYPE_CHECKING, Self
@@ -24,8 +24,15 @@ if TYPE_CHECKING:
 class Bench:
     """For one thread. With `fresh`, each run is a new process, and so the truth."""
 
-    def __init__(self, cast: Cast, stop: Event | None = None, *, fresh: bool = False) -> None:
-        self.cast = cast
+    def __init__(
+        self,
+        cast: Cast,
+        stop: Event | None = None,
+        *,
+        fresh: bool = False,
+        on_turn: Callable[[Role], None] = lambda _role: None,
+    ) -> None:
+        self.cast, self._on_turn = cast, on_turn
         self._closing = ExitStack()
 
         def opened(ladder: Ladder) -> Runner:
@@ -68,6 +75,7 @@ class Bench:
         self, requests: Sequence[Request], answers: Sequence[Data | None], test_seed: int | None = None
     ) -> list[Outcome | Breakdown]:
         """The same, where the answers are known. An interactor draws for `test_seed`, if that is given."""
+        self._on_turn(Role.SOLUTION)
         if self._playing:
             return self._playing.judge(self.cast.solution, requests, answers, test_seed)
         runs = self.solution.run(requests, until_failure=True)
@@ -88,6 +96,7 @@ class Bench:
     ) -> Sequence[Ruling | BrokenProgramError]:
         cases = zip(requests, runs, answers, strict=False)
         if isinstance(self.cast.checker, CheckerProgram):
+            self._on_turn(Role.CHECKER)
             return self._checking.check(
                 [Case(request.input, run.output, answer) for request, run, answer in cases]
             )
@@ -116,6 +125,7 @@ class Bench:
     def _validate(self, requests: Sequence[Request]) -> tuple[Sequence[Request], Breakdown | None]:
         if not (self.validator and self.cast.validator and requests):
             return requests, None
+        self._on_turn(Role.VALIDATOR)
         runs = self.validator.run(requests, until_failure=True)
         if runs[-1].clean:
             return requests, None
@@ -129,6 +139,7 @@ class Bench:
     def _answer(self, requests: Sequence[Request]) -> tuple[Sequence[Data | None], Breakdown | None]:
         if not (self.reference and self.cast.reference and requests):
             return [None] * len(requests), None
+        self._on_turn(Role.REFERENCE)
         if self._playing:
             return self._playing.answer(self.cast.reference, requests)
         cache = self.cast.answers
@@ -137,7 +148,6 @@ class Bench:
         )
         if runs[-1].clean:
             return [run.output for run in runs], None
-        error = broken_by(
-            Role.REFERENCE, self.cast.reference.program.name, runs.pop(), self.cast.reference.limits
-        )
-        return [run.output for run in runs], Breakdown(Role.REFERENCE, error)
+        last, reference = runs.pop(), self.cast.reference
+        error = broken_by(Role.REFERENCE, reference.program.name, last, reference.limits)
+        return [run.output for run in runs], Breakdown(Role.REFERENCE, error, last)

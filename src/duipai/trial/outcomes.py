@@ -24,6 +24,7 @@ class Breakdown(NamedTuple):
 
     culprit: Role
     error: BrokenProgramError
+    run: Run | None = None  # of a reference that did not end cleanly
 
 
 def passed(result: Outcome | Breakdown) -> bool:

@@ -1,0 +1,52 @@
+"""A saved input may come from a generator that was itself wrong, and has been mended since."""
+
+from contextlib import closing, suppress
+from enum import Enum, auto
+
+from duipai.data import bytes_of, digest_of
+from duipai.errors import BrokenProgramError
+from duipai.generators.base import NoGenerator
+from duipai.generators.sampling import draw_samples
+from duipai.model import Request
+from duipai.search.plan import Plan
+from duipai.shapes.learning.layout import find_layout
+from duipai.shapes.model import Block, all_counts
+from duipai.shapes.reading import Violation, read_lines, split_lines, violation_of
+
+
+class Age(Enum):
+    CURRENT = auto()  # or known to be legal
+    EARLIER = auto()  # its seed now gives another input
+    MISFIT = auto()  # and nothing like it comes any more
+
+
+def age_of(request: Request, plan: Plan) -> Age:
+    if plan.shape:
+        return Age.MISFIT if violation_of(plan.shape, bytes_of(request.input)) else Age.CURRENT
+    if plan.cast.validator or plan.generator.chained or isinstance(plan.generator, NoGenerator):
+        return Age.CURRENT
+    with closing(plan.generator.open(None, fresh=True)) as drawing:
+        [run] = drawing.draw([request.seed or 0])
+    if digest_of(run.output) == digest_of(request.input):
+        return Age.CURRENT
+    with suppress(BrokenProgramError):
+        if _is_unlike(bytes_of(request.input), draw_samples(plan.generator, request.seed or 0)):
+            return Age.MISFIT
+    return Age.EARLIER
+
+
+def _is_unlike(data: bytes, samples: list[bytes]) -> bool:
+    """Only the layout counts. Narrower ranges or fewer operations make no earlier input illegal."""
+    given, others = split_lines(data), list(map(split_lines, dict.fromkeys(samples)))
+    if not (others and all(each.tokens for each in others) and (own := find_layout(others))):
+        return False
+    with suppress(Violation):
+        read_lines(own[0], given)
+        return False
+    shared = find_layout([given, *others]) if given.tokens else None
+    return not shared or _uncounted(shared[0]) > _uncounted(own[0])
+
+
+def _uncounted(layout: Block) -> int:
+    """With enough lists of any length, a layout fits anything."""
+    return sum(count.span.exact is None for count in all_counts(layout))
