@@ -273,3 +273,24 @@ def test_a_folder_that_is_no_contest(folder, files, cause):
     write(files)
     with pytest.raises(DuipaiError, match=cause):
         contest()
+
+
+def test_files_that_fit_no_task_are_named(folder):
+    write_contest({"a/main.cpp": TWO, "b/sum.zip": "", "c/mul.cpp": TWO, "c/mul/gen.cpp": TWO})
+    write({"data/mul/1.in": "", "data/mul/1.ans": "2"})
+    remarks = {standing.name: standing.marks[1].remarks for standing in contest().standings}
+    remark = "There is no sum.cpp. Files of other names are not judged: {}."
+    assert remarks == {"a": (remark.format("main.cpp"),), "b": (remark.format("sum.zip"),), "c": ()}
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_tasks_subtasks_and_lemon_checker_count(folder, zipped):
+    checker = "import sys; a, b = (open(p).read().split() for p in sys.argv[2:4])\n"
+    write({"data/t/spj.py": checker + "open(sys.argv[5], 'w').write(str(10 * (a == b)))"})
+    write({"data/t/duipai.toml": "[[subtasks]]\nscore = 30\n[[subtasks]]\nscore = 70", "source/a/t.cpp": TWO})
+    for name, answer in {"1-1": "2", "2-1": "2", "2-2": "3"}.items():
+        write({f"data/t/tests/{name}.in": name, f"data/t/tests/{name}.ans": answer})
+    if zipped:
+        shutil.make_archive("data/t", "zip", "data/t")
+        shutil.rmtree("data/t")
+    assert scores(contest()) == {"a": 30}

@@ -113,10 +113,11 @@ def test_yaml_as_windows_saves_it(encoding):
         ("checker_type: testlib", "checker is not named"),
         ("type: communication", "not judged here: communication"),
         ("a: [\n", "not valid YAML"),
+        ("time:1s\nmemory:256m", "line 1: No setting can be read here.*\n.*ASCII colon"),
         ("a: " + "[" * 100_000, "nesting"),
         ("cases: &a [*a]", "levels of nesting"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_hydro_errors_name_place_and_cause(config, message):
     with pytest.raises(ConfigError, match=message):
@@ -234,3 +235,51 @@ def test_nested_groups_are_not_dropped(top, layout):
 
 def test_hydros_config_wins_over_the_luogu_one_it_was_made_from():
     assert read(pairs() | {"config.yaml": "time: 1s", "config.yml": "1.in: {score: 5}"}).layout == "Hydro"
+
+
+def folders(**counts):
+    places = ((name.replace("__", "/").replace("top", "."), count) for name, count in counts.items())
+    return {f"{at}/{k}.{end}": "1\n" for at, n in places for k in range(1, n + 1) for end in ("in", "out")}
+
+
+@pytest.mark.parametrize(
+    ("files", "judged", "named"),
+    [
+        (folders(top=2, hack=1), "1 2 hack/1", ""),
+        (folders(tests=2, tests__Hack_Data=1), "1 2 Hack_Data/1", ""),
+        (folders(tests=2, hack=1), "1 2 hack/1", ""),
+        (folders(subtask1=1, extra=1), "extra/1 subtask1/1", ""),
+        (folders(hack=1), "hack/1", ""),
+        (folders(sample=1), "1", ""),
+        (folders(sample=1, hack=1), "1 hack/1", ""),
+        (folders(sample=1, 测试数据=2), "1 2", "sample"),
+        (folders(样例=1, 测试数据=2, hack=1), "1 2 hack/1", "样例"),
+        (pairs("sample{}.in", "sample{}.out") | folders(mine=2), "1 2", "."),
+        (pairs("test/sample-{}.in", "test/sample-{}.out") | folders(data=2), "1 2", "test"),
+        (folders(tests=1, data=2, tests__old=3), "1", "data, tests/old"),
+        (folders(data=1, failures__a=2, source__a=2), "1", ""),
+        (pairs("{}.in", "{}.out", "ab") | folders(old=1), "a b", "old"),
+    ],
+    ids=range(14),
+)
+def test_every_folder_of_tests_is_judged_or_named(files, judged, named):
+    problem = read(files)
+    assert " ".join(test.name for test in problem.tests) == judged
+    assert sum(test.points for test in problem.tests) == pytest.approx(100)
+    note = f"There are more tests in {named}. To judge those, give that folder."
+    assert problem.notes == ((note,) if named.strip(".") else ())
+
+
+def test_samples_do_not_stand_in_for_one_of_several_problems():
+    with pytest.raises(ConfigError, match="several problems: a, b"):
+        read(folders(sample=1, a=2, b=2))
+    assert read(pairs("c/sample{}.in", "c/sample{}.out"), solution="c.cpp").folder.name == "c"
+
+
+def test_hacks_leave_a_noi_task_its_file_names():
+    problem = read(pairs("add/add{}.in", "add/add{}.ans") | folders(add__hack=1), "add")
+    assert (problem.layout, len(problem.tests)) == ("NOI", 4)
+
+
+def test_a_configuration_that_notepad_named_txt_is_pointed_out():
+    assert "config.yaml.txt is not read" in read(pairs() | {"config.yaml.txt": "time: 1s"}).notes[0]

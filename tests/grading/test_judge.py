@@ -1,5 +1,6 @@
 import os
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -232,3 +233,37 @@ def test_validate():
     )
     tests = duipai_json("validate", "p", status=1)["tests"]
     assert [test["valid"] for test in tests] == [True, True, True, False] and "big" in tests[3]["message"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_tests_with_a_bom_count_as_clean_ones(encoding):
+    files = {f"p/1.{ending}": "1\r\n".encode(encoding) for ending in ("in", "out")}
+    files["p/validator.py"] = "import sys; sys.exit(sys.stdin.buffer.read() != b'1\\n')"
+    result, validity = judged("print(int(input()))", files), duipai.validate("p")
+    assert result.verdict == "AC" and validity.valid
+    assert result.notes == validity.notes and "BOM" in result.notes[0]
+    assert Path("p/1.in").read_bytes() == files["p/1.in"]
+
+
+def test_a_folder_in_place_of_the_solution():
+    write(pairs() | {"sol.py": ECHO})
+    with pytest.raises(ConfigError, match="p is a folder, not a solution"):
+        duipai.judge("p", "sol.py")
+
+
+def test_polygon_dependencies_are_followed_towards_later_groups():
+    tests = "".join(f'<test cmd="gen {k}" group="{k}" points="10"/>' for k in (1, 2, 4, 3, 5))
+    group = '<group name="{}"><dependencies><dependency group="{}"/></dependencies></group>'
+    groups = "".join(group.format(*link) for link in ((1, 2), (2, 4), (4, 3)))
+    files = polygon()
+    listing = f"<tests>{tests}</tests><groups>{groups}</groups>"
+    files["p/problem.xml"] = re.sub(r"(?s)<tests>.*</groups>", listing, files["p/problem.xml"])
+    assert [subtask.score for subtask in judged(WRONG_ON_3, files).subtasks] == [0, 0, 0, 0, 10]
+
+
+def test_polygon_points_are_refused_where_no_test_has_a_worth():
+    files = polygon() | {"p/c.py": "import sys; sys.stderr.write('points 40 '); sys.exit(7)"}
+    text = files["p/problem.xml"].replace('name="std::ncmp.cpp"/>', '><source path="c.py"/></checker>')
+    with pytest.raises(BrokenProgramError, match="does not say what a test is worth"):
+        judged(ECHO, files | {"p/problem.xml": re.sub(r' points="\d+"', "", text)})
+    assert judged(ECHO, {"p/c.py": "pass"}).score == 100

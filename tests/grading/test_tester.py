@@ -71,3 +71,11 @@ def test_other_modes():
     assert run_tester("-ini:other.ini", "-v", "my", "src/sol.py", "3")[0] == 1
     write({"quiet.py": "pass"})
     assert "KB" in run_tester("-run:quiet.py")[1]
+
+
+def test_a_source_stands_in_for_a_missing_program():
+    lay_out("", RunProgram="a.exe", Checker="check.exe")
+    code, said = run_tester()
+    assert code == 2 and "RunProgram" in said
+    write({"A.py": WRONG_ON_2, "check.py": "pass"})
+    assert run_tester()[0] == 0

@@ -32,6 +32,7 @@ class Ledger:
             (version("duipai"), chosen_language()),
             (problem.comparison, problem.files, problem.rules, problem.time_factors, problem.memory_factors),
             jury.checker and (jury.checker.protocol, _identity(jury.checker.program)),
+            problem.checker and problem.checker.full_score,
             jury.interactor
             and problem.interactor
             and (problem.interactor.protocol, _identity(jury.interactor)),

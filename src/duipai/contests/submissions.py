@@ -10,11 +10,12 @@ from natsort import natsorted
 
 from duipai.formats.lemon import Task
 from duipai.i18n import _
-from duipai.text import decode
+from duipai.text import decode, listed
 
 MOST_SOURCE_BYTES = 1 << 20
 _MOST_DEPTH = 3
 _ALIKE = 0.6
+_PACKED = (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz", ".exe")  # handed in instead of a source
 
 
 class Submission(NamedTuple):
@@ -75,9 +76,23 @@ class Hand:
         suffixes = {file: self._suffix_of(file) for file in self._files}
         nearest = max((file for file in self._files if suffixes[file]), key=likeness, default=None)
         if not nearest or likeness(nearest) < _ALIKE:
-            return Submission(None)
+            return self._explain_strays(task, place)
         message = _("{file} is not judged: it should be {wanted}.")
         return _refused(message.format(file=shown_name(nearest), wanted=place + suffixes[nearest]))
+
+    def _explain_strays(self, task: Task, place: str) -> Submission:
+        """Any file that is not plainly for another task may have been meant for this one."""
+        others = self._taken - {task.source_name.casefold()}
+        strays = [
+            shown_name(file)
+            for file in self._files
+            if self._suffix_of(file) or file.suffix.lower() in _PACKED
+            if not others.intersection(part.casefold().partition(".")[0] for part in file.parts)
+        ]
+        if not strays:
+            return Submission(None)
+        message = _("There is no {wanted}. Files of other names are not judged: {names}.")
+        return _refused(message.format(wanted=place + self._suffixes[0], names=listed(strays)))
 
     def _suffix_of(self, file: PurePosixPath) -> str:
         """The ending that it should have, if it may be a source: Windows hides the `.txt` of `a.cpp.txt`."""

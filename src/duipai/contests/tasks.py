@@ -14,6 +14,8 @@ from duipai.formats.lemon import Contest, Task, read_cdf
 from duipai.formats.problem import Problem
 from duipai.formats.recognition import open_problem
 from duipai.grading.configuring import configured
+from duipai.grading.own_settings import settings_folder, zipped_settings
+from duipai.grading.subtasks import with_own_subtasks
 from duipai.i18n import _
 from duipai.model import FileIO
 from duipai.settings import Options, Settings, load_settings
@@ -46,9 +48,12 @@ def read_contest(settings: Settings, closing_later: ExitStack, **options: Unpack
     for path in natsorted(packages):
         if path.is_file() and path.with_suffix("") in packages:
             continue  # the zip that the folder came from
-        problem = _under(settings, closing_later.enter_context(open_problem(path)))
-        if path.is_dir():  # it may have a duipai.toml of its own
-            problem = _under(load_settings(path, **options), problem)
+        problem = closing_later.enter_context(open_problem(path))
+        if path.is_dir():
+            own = load_settings(settings_folder(problem) or path, **options)
+        else:
+            problem, own = zipped_settings(problem, replace(settings, subtasks=()), **options)
+        problem = _under(own, _under(settings, with_own_subtasks(problem, own)))
         found.append(_task_of(shown_name(path.name if path.is_dir() else path.stem), problem))
     return Contest(shown_name(settings.folder.name), tuple(found))
 

@@ -141,7 +141,8 @@ class SubtaskReader:
     def _note_unused(self, subtasks: Sequence[Subtask]) -> None:
         used = {test.input for subtask in subtasks for test in subtask.tests}
         inputs = [test.input for test in find_pairs(self.folder.path)[0]]
-        if unused := [path.name for path in inputs if isinstance(path, Path) and path not in used]:
+        skipped = (path for path in inputs if isinstance(path, Path) and path not in used)
+        if unused := [path.relative_to(self.folder.path).as_posix() for path in skipped]:
             message = _(
                 "Hydro skips these inputs, for lack of an answer, a usable name or a listing: {names}."
             )

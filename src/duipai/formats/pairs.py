@@ -29,7 +29,10 @@ _INPUT_NAMES = [
 ]
 _INPUT_FOLDERS = ("in", "input", "inputs")
 _ANSWER_FOLDERS = ("ans", "answer", "answers", "out", "output", "outputs")
-_GROUP_FOLDER = re.compile(r"(?:sub(?:task)?|group|batch)[-_ ]?\d+|samples?|secret", re.IGNORECASE)
+EXTRA_FOLDER = re.compile(r"(?:hack|extra)s?[-_ ]?(?:tests?|data|cases?|数据|\d+)?", re.IGNORECASE)
+_GROUP_FOLDER = re.compile(
+    rf"(?:sub(?:task)?|group|batch)[-_ ]?\d+|samples?|secret|{EXTRA_FOLDER.pattern}", re.IGNORECASE
+)
 _OJ_NAME = re.compile(r"(?:sample|random|hack|custom)-\d+")
 
 
@@ -39,13 +42,20 @@ def read_pairs(folder: Path) -> Problem | None:
         return None
     if folder.name == "test" and any(_OJ_NAME.fullmatch(test.name) for test in tests):
         return _oj_problem(folder, tests, notes)
-    problem = Problem(_("pairs of files"), folder, shared_equally(tests), notes=tuple(notes))
+    problem = Problem(_("pairs of files"), folder, shared_equally(tests), is_loose=True, notes=tuple(notes))
     name = folder.name
     numbered = re.compile(re.escape(name) + r"\d+", re.IGNORECASE)
-    if name.lower() not in TEST_FOLDERS and all(numbered.fullmatch(test.name) for test in tests):
-        name = tests[0].name[: len(name)]
+    usual = [test.name for test in tests if not is_extra(test)]
+    if name.lower() not in TEST_FOLDERS and usual and all(map(numbered.fullmatch, usual)):
+        name = usual[0][: len(name)]
         return replace(problem, layout="NOI", files=FileIO(f"{name}.in", f"{name}.out", required=False))
     return problem
+
+
+def is_extra(test: StoredTest) -> bool:
+    """Whether it was added to the usual tests, in a folder such as `hack/`."""
+    folder, slash, _name = test.name.partition("/")
+    return bool(slash and EXTRA_FOLDER.fullmatch(folder))
 
 
 def _oj_problem(folder: Path, tests: list[StoredTest], notes: list[str]) -> Problem:
@@ -54,7 +64,7 @@ def _oj_problem(folder: Path, tests: list[StoredTest], notes: list[str]) -> Prob
     if len(answered) < len(tests):
         names = listed([test.name for test in tests if test.answer is None])
         notes.append(_("These inputs have no answer and are left out: {names}.").format(names=names))
-    return Problem("oj", folder, shared_equally(answered), comparison=OJ, notes=tuple(notes))
+    return Problem("oj", folder, shared_equally(answered), comparison=OJ, is_loose=True, notes=tuple(notes))
 
 
 def find_pairs(folder: Path) -> tuple[list[StoredTest], list[str]]:

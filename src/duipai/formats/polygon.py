@@ -17,6 +17,7 @@ from duipai.formats.problem import (
     Interactor,
     Problem,
     Recipe,
+    Rules,
     StoredTest,
     Subtask,
     Validator,
@@ -50,13 +51,16 @@ class _Package:
         if self.root.find("files/resources/file/assets/asset[@name='solution']") is not None:
             raise unsupported(_("a grader that is linked with the solution"))
         testset = judging.find("testset[@name='tests']")
+        subtasks = self._subtasks(self._child(judging, "testset") if testset is None else testset)
+        has_points = any(subtask.points for subtask in subtasks)
+        tests = sorted((test for subtask in subtasks for test in subtask.tests), key=lambda test: test.number)
         interactor = self._source("assets/interactor")
         validator = self._source("assets/validators/validator")
         resources = (self._attribute(file, "path") for file in self.root.iterfind("files/resources/file"))
         problem = Problem(
             "Polygon",
             self.folder.path,
-            self._subtasks(self._child(judging, "testset") if testset is None else testset),
+            _with_indirect_needs(subtasks) if has_points else shared_equally(tests),
             comparison=TOKENS,
             interactor=Interactor(interactor) if interactor else None,
             validators=(Validator(validator),) if validator else (),
@@ -64,9 +68,9 @@ class _Package:
             files=FileIO(self._file_name(judging, "input-file"), self._file_name(judging, "output-file")),
             judge_files=tuple(name.file_in(self.folder) for name in resources if self.folder.file(name.text)),
         )
-        return self._with_checker(problem, judging)
+        return self._with_checker(problem, judging, has_points)
 
-    def _with_checker(self, problem: Problem, judging: Element) -> Problem:
+    def _with_checker(self, problem: Problem, judging: Element, has_points: bool) -> Problem:
         checker = self._child(self.root, "assets/checker")
         name = checker.get("name", "")
         if name.startswith("std::") and not problem.interactor and (stock := parse_comparison(name)):
@@ -75,7 +79,8 @@ class _Package:
         path = self._attribute(self._child(checker, "source"), "path")
         in_percent = judging.get("treat-points-from-checker-as-percent") == "true"
         protocol = CheckerProtocol.POLYGON_PERCENT if in_percent else CheckerProtocol.POLYGON
-        return replace(problem, checker=Checker(source or path.file_in(self.folder), protocol))
+        rules = Rules(refuses_points=not (in_percent or has_points))
+        return replace(problem, checker=Checker(source or path.file_in(self.folder), protocol), rules=rules)
 
     def _subtasks(self, testset: Element) -> tuple[Subtask, ...]:
         elements = testset.findall("tests/test")
@@ -89,12 +94,7 @@ class _Package:
         groups: dict[str, list[StoredTest]] = {}
         for element, test in zip(elements, tests, strict=True):
             groups.setdefault(element.get("group", ""), []).append(test)
-        subtasks = tuple(self._group(name, groups[name], described.get(name, Element(""))) for name in groups)
-        return (
-            _with_indirect_needs(subtasks)
-            if any(subtask.points for subtask in subtasks)
-            else shared_equally(tests)
-        )
+        return tuple(self._group(name, groups[name], described.get(name, Element(""))) for name in groups)
 
     def _group(self, name: str, tests: list[StoredTest], group: Element) -> Subtask:
         needs = tuple(other.get("group", "") for other in group.iterfind("dependencies/dependency"))

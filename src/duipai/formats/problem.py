@@ -21,7 +21,8 @@ Named = Path | str | Source  # a program: a file or a folder, a command, or one 
 @dataclass(frozen=True)
 class Checker:
     source: Named
-    protocol: CheckerProtocol = CheckerProtocol.TESTLIB
+    protocol: CheckerProtocol | None = None  # None if no package states it
+    full_score: int | None = None  # what it rates every test out of, whatever the test is worth
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Rules:
     whole_points: bool = False  # partial points are rounded down
     pass_earns_all: bool = False  # whatever score the checker gives with it
     leaves_settled_subtasks: bool = False  # tests that cannot change the score do not count for the verdict
+    refuses_points: bool = False  # from a checker, since nothing says what a test is worth
     accepted_score: float | None = None  # replaces the sum when every test passes
 
 
@@ -118,6 +120,8 @@ class Problem:
     time_factors: Mapping[str, float] = field(default_factory=dict)  # by the suffix of the solution
     memory_factors: Mapping[str, float] = field(default_factory=dict)
     pace: Pace | None = None
+    is_loose: bool = False  # names alone say which files are its tests
+    root: Path | None = None  # the folder that was given, or that its zip was unpacked to
     notes: tuple[str, ...] = ()  # what the judge would silently drop or ignore
 
     @property

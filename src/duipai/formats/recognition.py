@@ -1,6 +1,7 @@
 """From a folder, a zip or a configuration file to its problem, whatever the layout."""
 
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,21 +9,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from duipai.errors import ConfigError
-from duipai.folders import Folder, entries_of, is_inside
+from duipai.folders import Folder, is_inside
 from duipai.formats.archive import unpacked
 from duipai.formats.config import unsupported
 from duipai.formats.cph import find_prob, read_cph
 from duipai.formats.hydro import CONFIG_NAMES, read_hydro
 from duipai.formats.kattis import read_kattis
+from duipai.formats.leftovers import inner_folders, leftover_notes
 from duipai.formats.luogu import is_luogu_config, read_luogu
-from duipai.formats.pairs import TEST_FOLDERS, find_pairs, read_pairs
+from duipai.formats.pairs import EXTRA_FOLDER, TEST_FOLDERS, is_extra, read_pairs
 from duipai.formats.polygon import read_polygon
-from duipai.formats.problem import MOST_TESTS, Problem, StoredTest
+from duipai.formats.problem import MOST_TESTS, Problem, StoredTest, shared_equally
 from duipai.formats.timus import INI_NAME, read_timus
 from duipai.i18n import _
 from duipai.text import listed
 
 _MOST_WRAPPERS = 3  # folders that hold nothing but the next one
+_SAMPLE = re.compile(r"(?:sample|example|大?样例)s?(?![a-z])", re.IGNORECASE)
 
 
 @contextmanager
@@ -32,11 +35,11 @@ def open_problem(path: Path, solution: Path | None = None) -> Iterator[Problem]:
     if not path.exists():
         message = _("There is no folder or file {path}.").format(path=path)
         raise ConfigError(message, _("Give the folder or the zip that holds the tests."))
-    if not (path.is_file() and (path.suffix.lower() == ".zip" or zipfile.is_zipfile(path))):
-        yield _checked(_read_file(path) if path.is_file() else _read_folder(path, solution), path)
+    if not is_archive(path):
+        yield _checked(_read_file(path) if path.is_file() else _read_root(path, solution), path)
         return
     with unpacked(path) as folder:
-        problem = _checked(_read_folder(folder, solution), path)
+        problem = _checked(_read_root(folder, solution), path)
         files = (
             file for test in problem.tests for file in (test.input, test.answer) if isinstance(file, Path)
         )
@@ -44,6 +47,10 @@ def open_problem(path: Path, solution: Path | None = None) -> Iterator[Problem]:
             message = _("{archive} names tests outside itself.").format(archive=path.name)
             raise ConfigError(message, _("A package can only use files in its own folder."))
         yield problem
+
+
+def is_archive(path: Path) -> bool:
+    return path.is_file() and (path.suffix.lower() == ".zip" or zipfile.is_zipfile(path))
 
 
 def _checked(problem: Problem | None, path: Path) -> Problem:
@@ -75,53 +82,79 @@ def _read_file(path: Path) -> Problem | None:
     raise ConfigError(message, _("Give the solution first, and then the folder or the zip of tests."))
 
 
+def _read_root(root: Path, solution: Path | None) -> Problem | None:
+    if not (problem := _read_folder(root, solution)):
+        return None
+    notes = leftover_notes(problem, root) if problem.is_loose else ()
+    return replace(problem, root=root, notes=(*problem.notes, *notes))
+
+
 def _read_folder(path: Path, solution: Path | None, wrappers: int = 0) -> Problem | None:
     if problem := _read_package(path):
         return problem
     if solution and (prob := find_prob(path, solution)):
         return read_cph(prob)
-    folder = Folder(path)
     own = _read_loose(path)
-    if own and any(map(_is_real_test, own.tests)):
-        return _noting_other_tests(own)
-    names = [*([solution.stem, f"data/{solution.stem}"] if solution else []), *TEST_FOLDERS]
-    for inner in filter(Path.is_dir, map(folder.resolve, names)):
+    if own and any(test.answer and _is_numbered(test) for test in _real_tests(own)):
+        return own
+    folder, samples = Folder(path), None
+    namesakes = [solution.stem, f"data/{solution.stem}"] if solution else []
+    for inner in filter(Path.is_dir, map(folder.resolve, [*namesakes, *TEST_FOLDERS])):
         if problem := _read_package(inner) or _read_loose(inner):
-            return replace(problem, program_folders=problem.program_folders and (inner, path))
-    return own or (_read_only_child(path, solution, wrappers) if wrappers < _MOST_WRAPPERS else None)
+            if _is_more_than_samples(problem):
+                return _joined(problem, path, own)
+            samples = samples or _joined(problem, path, own)
+    # Beside a folder that is named after the solution, the others hold other problems.
+    is_settled = samples and any(is_inside(samples.folder, folder.resolve(name)) for name in namesakes)
+    if is_settled or wrappers >= _MOST_WRAPPERS or (own and _is_more_than_samples(own)):
+        return samples or own
+    child = _read_only_child(path, solution, wrappers)
+    if child and (_is_more_than_samples(child) or not (samples or own)):
+        return _joined(child, path, own) if child.folder.parent == path else child
+    return samples or own
 
 
-def _is_real_test(test: StoredTest) -> bool:
-    """Not a sample, nor an unnumbered pair, which beside a folder of tests is what a program last used."""
-    is_sample = test.name.lower().startswith(("sample/", "samples/"))
-    return bool(test.answer) and test.name[-1:].isdigit() and not is_sample
+def _real_tests(problem: Problem) -> list[StoredTest]:
+    return [test for test in problem.tests if not (_SAMPLE.match(test.name) or is_extra(test))]
 
 
-def _noting_other_tests(problem: Problem) -> Problem:
-    """A sample beside the sources must not pass for all the tests."""
-    used = {test.name.partition("/")[0] for test in problem.tests}
-    places = filter(None, map(Folder(problem.folder).find, TEST_FOLDERS))
-    if not (names := [place.name for place in places if place.name not in used and find_pairs(place)[0]]):
-        return problem
-    note = _("There are more tests in {names}. To judge those, give that folder.").format(names=listed(names))
-    return replace(problem, notes=(*problem.notes, note))
+def _is_numbered(test: StoredTest) -> bool:
+    """Beside a folder of tests, a pair without a number is what a program last used."""
+    return test.name[-1:].isdigit()
+
+
+def _is_more_than_samples(problem: Problem) -> bool:
+    tests = [] if _is_aside(problem.folder) else _real_tests(problem)
+    return not problem.is_loose or len(tests) > 1 or any(map(_is_numbered, tests))
+
+
+def _is_aside(folder: Path) -> bool:
+    return bool(_SAMPLE.fullmatch(folder.name) or EXTRA_FOLDER.fullmatch(folder.name))
+
+
+def _joined(problem: Problem, outer: Path, beside: Problem | None) -> Problem:
+    """With the programs and the extra tests of the folder around it."""
+    problem = replace(problem, program_folders=problem.program_folders and (problem.folder, outer))
+    tests = beside.tests if beside and problem.is_loose else []
+    taken = {test.input for test in problem.tests}
+    extras = [test for test in tests if is_extra(test) and test.input not in taken]
+    return replace(problem, subtasks=shared_equally([*problem.tests, *extras])) if extras else problem
 
 
 def _read_only_child(path: Path, solution: Path | None, wrappers: int) -> Problem | None:
-    folders = [entry for entry in entries_of(path) if entry.is_dir()]
+    folders = inner_folders(path)
     if len(folders) == 1:
         return _read_folder(folders[0], solution, wrappers + 1)
     problems = {
         inner.name: found for inner in folders if (found := _read_folder(inner, None, _MOST_WRAPPERS))
     }
-    if len(problems) > 1:
+    names = [name for name, found in problems.items() if not (found.is_loose and _is_aside(path / name))]
+    if len(names) > 1:
         raise ConfigError(
-            _("{folder} holds several problems: {names}.").format(
-                folder=path.name, names=listed([*problems])
-            ),
+            _("{folder} holds several problems: {names}.").format(folder=path.name, names=listed(names)),
             _("Give the folder of one, or name the solution after it."),
         )
-    return next(iter(problems.values()), None)
+    return next((problems[name] for name in names or problems), None)
 
 
 def _read_package(path: Path) -> Problem | None:

@@ -47,7 +47,9 @@ class Node(Value):
     def entries(self) -> dict[str, "Node"]:
         """The keys of a mapping that have a value."""
         if not self.is_mapping:
-            raise self.invalid(_('Write "key: value", with an ASCII colon and a space after it.'))
+            hint = _('Write "key: value", with an ASCII colon and a space after it.')
+            is_whole_file = self.key == self.file
+            raise self.error(_("No setting can be read here."), hint) if is_whole_file else self.invalid(hint)
         own: dict[str, Node] = {}
         merged: dict[str, Node] = {}
         for key, value in self.node.value:

@@ -25,6 +25,8 @@ def build_member(program: Named, problem: Problem, builder: Builder, scratch: Pa
     includes = _folders_of(problem.judge_files)
     if isinstance(program, Path) and program.is_dir():
         return _build_folder(program, builder, scratch)
+    if isinstance(program, str):
+        program = source_for(program, Folder(problem.folder), builder) or program
     source = runnable(program if isinstance(program, Source) else locate(program, problem.folder), builder)
     if source.path.parent != problem.folder and (problem.folder / "testlib.h").is_file():
         includes.append(problem.folder)
@@ -40,13 +42,19 @@ def runnable(source: Source, builder: Builder) -> Source:
         or head_of(source.path, 2) != b"MZ"
     ):
         return source
-    folder = Folder(source.path.parent)
-    if path := next(filter(None, (folder.file(source.path.stem + end) for end in builder.languages)), None):
+    if path := source_for(source.path.name, Folder(source.path.parent), builder):
         return replace(source, name=path.name, path=path)
     raise ConfigError(
         _("{name} is a Windows program, which cannot run here.").format(name=source.name),
         _("Put its source beside it, under the same name."),
     )
+
+
+def source_for(executable: str, folder: Folder, builder: Builder) -> Path | None:
+    """The source of the same name as a Windows program, which need not exist."""
+    stem, _dot, ending = executable.rpartition(".")
+    names = (stem + suffix for suffix in builder.languages if ending.lower() == "exe")
+    return next(filter(None, map(folder.file, names)), None)
 
 
 def build_solution(

@@ -1,13 +1,14 @@
-"""Make the inputs and answers that a package leaves out, and keep them in the cache."""
+"""Make the inputs and answers that a package leaves out or that no program could read, in the cache."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
 
-from duipai.data import Data, digest_of, write_data
+from duipai.data import Data, bytes_of, digest_of, head_of, undo_text_mode, write_data
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.formats.problem import Problem, StoredTest
 from duipai.grading.examining import Exam
@@ -17,13 +18,14 @@ from duipai.grading.results import CaseResult
 from duipai.i18n import _, ngettext
 from duipai.model import FileIO, Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
-from duipai.text import listed
+from duipai.text import UTF16_BOMS, listed, without_bom
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
 from duipai.toolchains.program import Program
 from duipai.trial.verdicts import broken_by, last_words
 
 
 def with_inputs(problem: Problem, build: Callable[[Path], Program], jobs: int) -> Problem:
+    problem = _without_boms(problem)
     tests = problem.tests
     for generator in dict.fromkeys(test.recipe.generator for test in tests if test.recipe):
         positions = [k for k, test in enumerate(tests) if test.recipe and test.recipe.generator == generator]
@@ -60,12 +62,35 @@ def with_answers(problem: Problem, reference: Exam, jobs: int) -> Problem:
     return problem.with_tests(tests)
 
 
+def as_plain_text(test: StoredTest) -> StoredTest:
+    """Notepad may start a file with a BOM, and PowerShell's `>` writes UTF-16."""
+    return replace(test, input=_plain(test.input), answer=test.answer and _plain(test.answer))
+
+
 def missing_answers(tests: list[StoredTest]) -> ConfigError:
     message = ngettext("The test {names} has no answer.", "The tests {names} have no answer.", len(tests))
     return ConfigError(
         message.format(names=listed([test.name for test in tests])),
         _("Add the answer files, remove those inputs, or give a program to make answers with --ref."),
     )
+
+
+def _without_boms(problem: Problem) -> Problem:
+    tests = list(map(as_plain_text, problem.tests))
+    if not (names := [new.name for new, old in zip(tests, problem.tests, strict=True) if new != old]):
+        return problem
+    note = _(
+        "These tests have a BOM or are in UTF-16, and were read as plain text: {names}. "
+        "A real judge would pass the bytes on, so save them as UTF-8 without a BOM."
+    )
+    return replace(problem.with_tests(tests), notes=(*problem.notes, note.format(names=listed(names))))
+
+
+def _plain(data: Data) -> Data:
+    if not head_of(data, len(BOM_UTF8)).startswith((BOM_UTF8, *UTF16_BOMS)):
+        return data
+    key = key_of("plain", digest_of(data))
+    return _recalled(key) or _kept(undo_text_mode(without_bom(bytes_of(data))), key)
 
 
 def _open_generator(generator: Program, stop: Event) -> FreshRunner:

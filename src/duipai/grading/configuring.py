@@ -8,11 +8,12 @@ from typing import Unpack
 
 from duipai.comparing.named import parse_comparison
 from duipai.formats.problem import Checker, Interactor, Problem, Validator
-from duipai.formats.recognition import open_problem
+from duipai.formats.recognition import is_archive, open_problem
+from duipai.grading.own_settings import settings_folder, zipped_settings
 from duipai.grading.subtasks import with_own_subtasks
 from duipai.model import FileIO, Role
 from duipai.roles import Programs
-from duipai.settings import Options, Settings, load_settings, settings_file
+from duipai.settings import Options, Settings, load_settings
 from duipai.toolchains.locating import Source
 
 
@@ -21,11 +22,12 @@ def open_configured(
     path: Path, solution: Path | None, **options: Unpack[Options]
 ) -> Iterator[tuple[Problem, Settings]]:
     with open_problem(path, solution) as problem:
-        place = path if path.is_dir() else path.parent
-        # `duipai.toml` lies with the programs, which may be one folder up from the tests.
-        places = [place, *(folder for folder in problem.program_folders if folder == place.absolute().parent)]
-        settings = load_settings(next(filter(settings_file, places), place), **options)
-        yield configured(with_own_subtasks(problem, settings), settings, solution), settings
+        if is_archive(path):
+            users = load_settings(path.parent, **options)
+            problem, own = zipped_settings(problem, users, **options)
+        else:
+            own = users = load_settings(settings_folder(problem) or problem.root or path.parent, **options)
+        yield configured(with_own_subtasks(problem, own), own, solution), users
 
 
 def configured(problem: Problem, settings: Settings, solution: Path | None = None) -> Problem:

@@ -1,5 +1,6 @@
 """One stored test through the solution and whatever judges it."""
 
+import re
 import shutil
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -34,6 +35,7 @@ class Exam:
     interaction: Interaction | None = None
     solution_files: tuple[Path, ...] = ()
     making_answers: bool = False  # a clean run passes a test that has no answer yet
+    full_score: int | None = None  # what the checker rates every test out of, if not the test's points
 
 
 class Examiner:
@@ -52,7 +54,8 @@ class Examiner:
     def examine(self, test: StoredTest, slack: float = 1) -> CaseResult:
         """With slack, the solution may run that many times as long, to show how far over the limit it is."""
         limits = replace(test.limits, cpu_seconds=test.limits.cpu_seconds * slack)
-        case = Case(test.input, b"", test.answer, test.points, test.number, test.checker_arguments)
+        points = self._exam.full_score or test.points
+        case = Case(test.input, b"", test.answer, points, test.number, test.checker_arguments)
         try:
             if self._exam.interaction:
                 return self._interact(self._exam.interaction, test, case, limits)
@@ -97,6 +100,12 @@ class Examiner:
         [ruling] = checking.check([case])
         if isinstance(ruling, BrokenProgramError):
             raise ruling
+        if self._exam.rules.refuses_points and re.search(r"(?m)^points ", ruling.message):
+            raise BrokenProgramError(
+                _("The checker gives points, but the package does not say what a test is worth."),
+                _('Give each <test> in problem.xml its worth, like this: points="10"'),
+                ruling.message,
+            )
         return ruling
 
     def _ruled(self, test: StoredTest, run: Run, ruling: Ruling, evidence: Evidence) -> CaseResult:

@@ -1,11 +1,12 @@
 """Judge one solution on a problem's stored tests."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from duipai.data import copy_of, digest_of
-from duipai.errors import CompileError
+from duipai.errors import CompileError, ConfigError
 from duipai.grading.building import runnable
 from duipai.grading.configuring import open_configured
 from duipai.grading.examining import Exam
@@ -13,11 +14,12 @@ from duipai.grading.jury import Jury, convene
 from duipai.grading.loop import run_tests, skipped
 from duipai.grading.results import CaseResult, JudgeResult, OnEvent, Started
 from duipai.grading.scoring import score
+from duipai.i18n import _
 from duipai.model import Role, Verdict
 from duipai.settings import Options, Settings
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.cache import cache_root
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locating import Source, locate
 
 
 def judge(
@@ -32,7 +34,7 @@ def judge(
     A solution that fails or does not compile is a result. A fault of the set-up raises DuipaiError.
     """
     emit = on_event or (lambda _event: None)
-    source = locate(solution)
+    source = _located(solution)
     with open_configured(Path(problem), source.path, **options) as (task, settings):
         builder = Builder(settings.build)
         source = runnable(source, builder)
@@ -49,6 +51,18 @@ def judge(
                 if jury.problem.tests != tried:
                     results = _sit(exam, jury, settings, emit)
             return _with_transcript(score(jury.problem, list(map(_lasting, results))))
+
+
+def _located(solution: str | Path) -> Source:
+    try:
+        return locate(solution)
+    except ConfigError:
+        if not os.path.isdir(solution):
+            raise
+    raise ConfigError(
+        _("{name} is a folder, not a solution.").format(name=solution),
+        _("Give the solution first, and then the folder or the zip of tests."),
+    )
 
 
 def _sit(exam: Exam, jury: Jury, settings: Settings, emit: OnEvent) -> list[CaseResult]:

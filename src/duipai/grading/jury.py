@@ -13,6 +13,7 @@ from duipai.grading.building import build_member, build_solution
 from duipai.grading.completing import missing_answers, with_answers, with_inputs
 from duipai.grading.examining import Exam
 from duipai.grading.loop import run_tests
+from duipai.grading.vetting import vetted
 from duipai.i18n import _
 from duipai.model import ANY_FILE_IO, FileIO, Verdict
 from duipai.toolchains.builder import Builder
@@ -47,7 +48,8 @@ class Jury:
             protocol = problem.interactor.protocol
             interaction = Interaction(solution, self.interactor, protocol, extras, problem.judge_files)
         files = _files_for(solution, problem.files)
-        return Exam(solution, checker or problem.comparison, files, problem.rules, interaction, extras)
+        exam = Exam(solution, checker or problem.comparison, files, problem.rules, interaction, extras)
+        return replace(exam, full_score=problem.checker.full_score if problem.checker else None)
 
     def paced(self, builder: Builder, jobs: int) -> "Jury":
         """With the time limit that follows from the package's accepted solutions, if it stores none."""
@@ -90,11 +92,9 @@ def convene(
         def build(program: Named) -> Program:
             return build_member(program, problem, builder, scratch)
 
-        checker = None
-        if named := problem.checker:
-            checker = CheckerProgram(build(named.source), named.protocol, files=problem.judge_files)
+        checker = build(problem.checker.source) if problem.checker else None
         interactor = build(problem.interactor.source) if problem.interactor else None
-        jury = Jury(with_inputs(problem, build, jobs), checker, interactor, scratch)
+        jury = Jury(with_inputs(problem, build, jobs), None, interactor, scratch)
         if lacking := [test for test in problem.tests if test.answer is None and wants_answers]:
             trusted = (
                 builder.build(reference) if reference else problem.reference and build(problem.reference)
@@ -104,7 +104,17 @@ def convene(
                 jury = replace(jury, problem=with_answers(jury.problem, exam, jobs))
             elif not (interactor or (checker and len(lacking) == len(problem.tests))):
                 raise missing_answers(lacking)
-        yield jury
+        yield _with_checker(jury, checker) if checker else jury
+
+
+def _with_checker(jury: Jury, program: Program) -> Jury:
+    """Once the answers are there, since a checker whose protocol is not stated is tried on them."""
+    problem, checker = jury.problem, jury.problem.checker
+    assert checker
+    checker = checker if checker.protocol else vetted(checker, program, problem)
+    assert checker.protocol
+    running = CheckerProgram(program, checker.protocol, files=problem.judge_files)
+    return replace(jury, problem=replace(problem, checker=checker), checker=running)
 
 
 def _files_for(solution: Program, files: FileIO) -> FileIO:

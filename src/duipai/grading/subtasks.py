@@ -1,5 +1,6 @@
 """The subtasks of `duipai.toml` over a folder of tests, whose names tell: `2-1.in` is in subtask 2."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,9 +14,13 @@ TESTS_FOLDER = "tests"
 
 
 def with_own_subtasks(problem: Problem, settings: Settings) -> Problem:
-    """The problem scored as the settings say, if its tests are the ones that `make` writes for them."""
-    if not settings.subtasks or problem.folder.resolve() != (settings.folder / TESTS_FOLDER).resolve():
+    """The problem scored as the settings say, if its tests are named as `make` names them."""
+    is_made = problem.folder.resolve() == (settings.folder / TESTS_FOLDER).resolve()
+    if not (settings.subtasks and (is_made or problem.is_loose)):
         return problem
+    if not (is_made or all(map(_subtask_of, problem.tests))):
+        note = _("The subtasks of duipai.toml are not used, as these tests are not all named like 2-1.in.")
+        return replace(problem, notes=(*problem.notes, note))
     subtasks = []
     for number, tests in enumerate(by_subtask(problem.tests, len(settings.subtasks)), 1):
         score, whole = settings.subtasks[number - 1].score, settings.subtasks[number - 1].all_or_nothing
@@ -25,7 +30,7 @@ def with_own_subtasks(problem: Problem, settings: Settings) -> Problem:
 
 
 def by_subtask(tests: Sequence[StoredTest], count: int) -> list[list[StoredTest]]:
-    groups = [[test for test in tests if test.name.startswith(f"{k}-")] for k in range(1, count + 1)]
+    groups = [[test for test in tests if _subtask_of(test) == k] for k in range(1, count + 1)]
     placed = {test.name for group in groups for test in group}
     hint = _("Run duipai make --force, and start the name of a test of your own with its subtask: 2-edge.in")
     if strays := [test.name for test in tests if test.name not in placed]:
@@ -33,3 +38,8 @@ def by_subtask(tests: Sequence[StoredTest], count: int) -> list[list[StoredTest]
     if [] in groups:
         raise ConfigError(_("Subtask {name} has no tests.").format(name=groups.index([]) + 1), hint)
     return groups
+
+
+def _subtask_of(test: StoredTest) -> int | None:
+    found = re.match(r"([1-9]\d*)-", test.name.rpartition("/")[2])
+    return int(found[1]) if found else None

@@ -10,7 +10,7 @@ from duipai.errors import ConfigError
 from duipai.folders import Folder
 from duipai.formats.problem import Problem, Validator
 from duipai.formats.timus import INI_NAME, NO_LIMITS, TEMPLATE, AnswerWriting, TesterSettings, ini_text
-from duipai.grading.building import runnable
+from duipai.grading.building import runnable, source_for
 from duipai.grading.completing import missing_answers
 from duipai.grading.jury import convene
 from duipai.grading.loop import run_tests
@@ -34,7 +34,7 @@ def judge_by(tester: TesterSettings, words: Sequence[str], on_test: Callable[[Te
     """Judge the program that the words name, or else the one in the settings."""
     problem, settings = _to_judge(tester), load_settings(".")
     builder = Builder(settings.build)
-    source = runnable(_located(words or split_command(tester.program)), builder)
+    source = _program(tester, words, builder)
     places = iter(zip(problem.tests, tester.answer_paths, strict=True))
 
     def on_result(result: CaseResult) -> None:
@@ -46,7 +46,7 @@ def judge_by(tester: TesterSettings, words: Sequence[str], on_test: Callable[[Te
         on_test(Tested(result, path if evidence else None))
 
     with convene(problem, builder, settings.jobs, wants_answers=False) as jury:
-        exam = replace(jury.exam_for(source, builder), making_answers=True)
+        problem, exam = jury.problem, replace(jury.exam_for(source, builder), making_answers=True)
         results = run_tests(
             exam, problem.tests, settings.jobs, stop_first=tester.interrupt, on_result=on_result
         )
@@ -55,15 +55,14 @@ def judge_by(tester: TesterSettings, words: Sequence[str], on_test: Callable[[Te
 
 def validate_by(tester: TesterSettings, words: Sequence[str]) -> ValidateResult:
     settings = load_settings(".")
-    validator = Validator(_located(words or split_command(tester.program)))
-    return validate_problem(
-        replace(tester.problem, validators=(validator,)), Builder(settings.build), settings.jobs
-    )
+    builder = Builder(settings.build)
+    validator = Validator(_program(tester, words, builder))
+    return validate_problem(replace(tester.problem, validators=(validator,)), builder, settings.jobs)
 
 
 def time_command(words: Sequence[str]) -> CaseResult:
     builder = Builder()
-    return run_once(builder.build(runnable(_located(words), builder)), NO_LIMITS)
+    return run_once(builder.build(_located(words, builder)), NO_LIMITS)
 
 
 def write_template() -> Path:
@@ -90,12 +89,22 @@ def _to_judge(tester: TesterSettings) -> Problem:
     return problem
 
 
-def _located(words: Sequence[str]) -> Source:
+def _program(tester: TesterSettings, words: Sequence[str], builder: Builder) -> Source:
+    try:
+        return _located(words or split_command(tester.program), builder)
+    except ConfigError as error:
+        if words:
+            raise
+        hint = _("Set RunProgram to your program or its source, or name it: duipai-tester sol.cpp")
+        raise ConfigError(f"RunProgram: {error.message}", hint) from None
+
+
+def _located(words: Sequence[str], builder: Builder) -> Source:
     """As Windows reads a command line: the path may hold unquoted spaces, and be in any letter case."""
     folder = Folder(Path.cwd())
     for length in range(1, len(words) + 1):
         name = " ".join(words[:length])
-        if path := folder.file(name) or folder.file(f"{name}.exe"):
-            return locate(shlex.join([str(path), *words[length:]]))
+        if path := folder.file(name) or folder.file(f"{name}.exe") or source_for(name, folder, builder):
+            return runnable(locate(shlex.join([str(path), *words[length:]])), builder)
     arguments = [str(folder.file(word) or word) if "." in word else word for word in words[1:]]
     return locate(shlex.join([*words[:1], *arguments]))

@@ -62,7 +62,8 @@ def validate(problem: str | Path = ".", **options: Unpack[Options]) -> ValidateR
 def validate_problem(problem: Problem, builder: Builder, jobs: int) -> ValidateResult:
     with scratch_folder() as scratch:
         build = partial(build_member, problem=problem, builder=builder, scratch=Path(scratch))
-        stored = with_inputs(problem, build, jobs).tests
+        problem = with_inputs(problem, build, jobs)
+        stored = problem.tests
         findings = dict(_findings(problem, stored, build, jobs))
         notes = (*problem.notes, *_notes(problem, stored))
     if not findings:

@@ -12,7 +12,7 @@ from threading import Event
 from typing import NamedTuple, Protocol
 
 from duipai.comparing.comparison import Comparison
-from duipai.data import Data, head_of, scratch_folder, write_data
+from duipai.data import Data, bytes_of, head_of, scratch_folder, write_data
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import FileIO, Limits, Request, Run
@@ -32,6 +32,7 @@ from duipai.trial.rulings import (
 )
 
 _NONSENSE = b"?nonsense?\n"
+_OTHER_DIGITS = bytes.maketrans(b"0123456789", b"1234567891")
 _CASES_KEPT = 2  # a fast runner repeats its latest requests, so their files must still be there
 
 
@@ -70,13 +71,23 @@ def open_checker(
 
 
 def require_discerning(checker: CheckerProgram, cases: Sequence[Case]) -> None:
-    """One that takes both nothing and nonsense as the output on each of these tests would pass anything."""
+    """One that rejects no spoilt output on these tests would pass anything. To crash is not to reject."""
+    broke = took_wrong_numbers = False
     with closing(open_checker(checker)) as checking:
-        spoilt = (case._replace(output=output) for case in cases for output in (b"", _NONSENSE))
-        if not cases or not all(_gist(*checking.check([case])) == _gist(ACCEPTED) for case in spoilt):
-            return
+        for case in cases:
+            answer = bytes_of(case.answer or b"")
+            for output in dict.fromkeys([b"", _NONSENSE, answer.translate(_OTHER_DIGITS)]):
+                if answer and output == answer:
+                    continue
+                gist = _gist(*checking.check([case._replace(output=output)]))
+                if gist not in (None, _gist(ACCEPTED)):
+                    return
+                broke |= gist is None
+                took_wrong_numbers |= bool(gist) and output not in (b"", _NONSENSE)
+    if not cases or (broke and not took_wrong_numbers):
+        return
     raise BrokenProgramError(
-        _("The checker {name} accepts any output, even an empty one.").format(name=checker.program.name),
+        _("The checker {name} accepts any output that it can read.").format(name=checker.program.name),
         _("It is called with the files INPUT OUTPUT ANSWER, and has to exit with code 1 for a wrong output."),
     )
 
