@@ -30,6 +30,7 @@ AT_LEAST = cpp(
     'if (fscanf(fopen(argv[2], "r"), "%lf", &found) < 1 || found < wanted) exit(REJECT);',
     top='#include "codes.h"',
 )
+NEEDS_CPP17 = {"checker.cpp": AT_LEAST, "codes.h": "#include <optional>\n#define REJECT *std::optional(1)"}
 INTERACTOR = cpp(
     'int n, x, s = 0; FILE *in = fopen(argv[1], "r"); fscanf(in, "%d", &n); printf("%d\\n", n);'
     'while (n-- && fscanf(in, "%d", &x)) s += x, printf("%d\\n", x); fflush(stdout); scanf("%d", &x);'
@@ -104,7 +105,12 @@ def test_file_names_come_back(target):
         ("timus", TESTS | {"interactor.cpp": INTERACTOR}, {}, "cannot hold the interactor"),
         ("luogu", TESTS, {"input_file": "a.in"}, "cannot have the solution use files"),
         ("luogu", TESTS | {"checker.py": ""}, {}, "checker.py cannot go into this package"),
-        ("kattis", TESTS | {"checker.cpp": cpp("quitp(0.5);")}, {}, "partial points"),
+        (
+            "kattis",
+            TESTS | {"checker.cpp": cpp("quitp(0.5);", top="#define quitp exit")},
+            {},
+            "partial points",
+        ),
         ("hydro", TESTS, {"input_file": "input.txt", "output_file": "output.txt"}, "one name"),
         ("hydro", TESTS, {"time_limit": "40s"}, "stock Hydro server refuses"),
         ("hydro", TESTS | {"duipai.toml": SUBTASKS}, {}, "belong to no subtask"),
@@ -113,6 +119,11 @@ def test_file_names_come_back(target):
         ("hydro", TESTS | {"a.cpp": REFERENCE, "duipai.toml": 'wrong = "a.cpp"'}, {}, "passes the package"),
         ("hydro", TESTS | {"validator.py": "assert input() == '1 5'"}, {}, "test 2 is invalid"),
         ("luogu", TESTS | {"input.shape": "n: 1..1, a: 1..9"}, {}, "test 2 is invalid"),
+        ("timus", TESTS | {"brute.cpp": FIVE}, {}, "brute.cpp disagrees with the answer of std.cpp"),
+        ("hydro", TESTS | {"samples/1.in": "1 3", "samples/1.ans": "6"}, {}, "fails the sample"),
+        ("kattis", TESTS | {"checker.cpp": cpp("")}, {}, "accepts any output"),
+        ("hydro", TESTS | NEEDS_CPP17, {}, r"C\+\+14, which is what Hydro"),
+        ("luogu", TESTS | NEEDS_CPP17, {}, r"C\+\+14, which is what Luogu"),
         ("hydro", {}, {}, "Run duipai make"),
         ("hidro", TESTS, {}, "Did you mean hydro"),
     ],
@@ -123,6 +134,14 @@ def test_a_fault_leaves_the_old_package(target, files, options, complaint):
         exported(target, files, force=True, **options)
     assert sorted(os.listdir()) == ["p", "p.zip"]
     assert Path("p.zip").read_bytes() == b"old"
+
+
+@pytest.mark.parametrize("files", [TESTS, IN_SUBTASKS | {"duipai.toml": SUBTASKS}])
+def test_kattis_gets_the_samples(files):
+    result = exported("kattis", files | {"samples/a.in": "\ufeff2 1 2\r\n", "samples/a.out": "3\r\n"})
+    assert result.judged[0].score == 100
+    with zipfile.ZipFile("p.zip") as archive:
+        assert [archive.read(f"data/sample/1.{end}") for end in ("in", "ans")] == [b"2 1 2\n", b"3\n"]
 
 
 def test_the_zip_is_reproducible_and_replaced_only_on_request():

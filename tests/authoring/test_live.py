@@ -173,6 +173,9 @@ def test_a_failing_reference_blames_the_problem():
         ({"gen.py": "print(0)"}, {"gen": "gen.py"}, "not a C or C\\+\\+ source"),
         ({}, {"input_file": "sum.in"}, "cannot have the solution use files"),
         ({"interactor.py": ""}, {}, "cannot hold the interactor"),
+        ({"brute.cpp": cpp('puts("-1");')}, {}, "brute.cpp disagrees with the answer of std.cpp"),
+        ({"samples/1.in": "1 3", "samples/1.ans": "6"}, {}, "fails the sample"),
+        ({"checker.cpp": cpp("")}, {}, "accepts any output"),
     ],
 )
 def test_what_cannot_be_live_is_refused(files, options, complaint):

@@ -6,6 +6,7 @@ from support import (
     PRINT_SUM,
     READ_SUM,
     REFERENCE,
+    SPIN,
     WRONG_SOMETIMES,
     cpp,
     duipai_json,
@@ -18,6 +19,7 @@ import duipai
 pytestmark = pytest.mark.usefixtures("folder")
 
 SIZED = cpp('int n = atoi(argv[2]); printf("%d\\n", n); while (n--) printf("%d ", rand() % 1000); puts("");')
+OFF_BY_ONE = cpp(READ_SUM + "s++;" + PRINT_SUM)
 
 
 def lay_out(changes=None):
@@ -50,12 +52,59 @@ def test_force_replaces_all_numbered_tests_and_nothing_else():
     assert stored().keys() == {"1.in", "1.ans", "edge.in"}
 
 
+def test_force_discards_only_what_make_wrote():
+    lay_out()
+    duipai.make(tests=4)
+    second = stored()["2.in"]
+    write({"tests/20.in": "mine", "tests/20.out": "mine too", "tests/2.ans": "edited"})
+    [note] = duipai.make(tests=3, force=True, seed=1).notes
+    assert "2, 20." in note
+    rescued = {path.name: path.read_bytes() for path in Path("replaced-tests/1").iterdir()}
+    assert rescued == {"2.in": second, "2.ans": b"edited", "20.in": b"mine", "20.out": b"mine too"}
+    assert not duipai.make(tests=1, force=True).notes
+    write({"tests/20.in": "another"})
+    duipai.make(tests=1, force=True)
+    assert [path.read_text() for path in sorted(Path().glob("replaced-tests/*/20.in"))] == ["mine", "another"]
+    assert len(duipai_json("judge", "std.cpp", status=0)["tests"]) == 1
+
+
+@pytest.mark.parametrize("others", [{}, {"sol.cpp": OFF_BY_ONE}])
+def test_std_answers_what_is_too_large_for_the_brute_force(others):
+    subtasks = "[[subtasks]]\nscore = 30\nsize = 2\n[[subtasks]]\nscore = 70\nsize = 50"
+    slow = cpp(READ_SUM + "if (ftell(stdin) > 50) " + SPIN + PRINT_SUM)
+    lay_out({"gen.cpp": SIZED, "brute.cpp": slow, "duipai.toml": 'time-limit = "0.2s"\n' + subtasks} | others)
+    result = duipai.make(tests=2)
+    assert (result.lineup.programs["reference"], result.lineup.programs["solution"]) == (
+        "brute.cpp",
+        "std.cpp",
+    )
+    assert [test.verdicts["brute.cpp"] for test in result.tests] == ["AC", "TLE"]
+    assert "answers: 2-1" in result.notes[1]
+    assert [each.score for each in duipai.export("hydro").judged] == [100, 30]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("std.cpp", {}), ("sol.cpp", {}), ("std.cpp", {"ref": "brute.cpp"})]
+)
+def test_a_disagreement_stops_until_one_program_is_trusted(name, options):
+    lay_out({"std.cpp": None, "brute.cpp": OFF_BY_ONE} | {name: REFERENCE})
+    with pytest.raises(duipai.DuipaiError, match=f"(?s)disagrees.*--ref {name}"):
+        duipai.make(tests=1, **options)
+    assert not Path("tests").exists()
+    duipai.make(tests=1, ref=name)
+    assert int(stored()["1.ans"]) == sum(map(int, stored()["1.in"].split()[1:]))
+
+
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
         ({"gen.cpp": cpp('printf("1 %d\\n", rand() % 3);')}, "no new input for test 4"),
         ({"valid.cpp": cpp(READ_SUM + "return s > 5000;")}, "(?s)validator valid.cpp rejects.*with seed"),
         ({"std.cpp": cpp("abort();")}, "reference std.cpp failed"),
+        ({"samples/1.in": "2 1 2", "samples/1.ans": "4"}, "std.cpp fails the sample samples/1.in"),
+        ({"samples/1.in": "5000" + " 1" * 5000, "samples/1.ans": "4"}, "fails the sample"),
+        ({"checker.cpp": cpp("")}, "accepts any output"),
+        ({"std.cpp": None, "sol.cpp": REFERENCE, "brute.cpp": cpp("abort();")}, "use --ref sol.cpp"),
         ({"std.cpp": cpp("")}, "Every answer is empty"),
         ({"a.cpp": REFERENCE, "duipai.toml": 'wrong = ["a.cpp"]\nfor = "0.2s"'}, "a.cpp is listed as wrong"),
         ({"duipai.toml": "[[subtasks]]\nscore = 90"}, "duipai.toml:1: .* add up to 90"),
@@ -91,8 +140,9 @@ def test_a_shape_fills_each_subtask():
 
 
 def test_a_test_is_added_for_a_wrong_solution_that_passed():
-    always = cpp(READ_SUM + "s++;" + PRINT_SUM)
-    lay_out({"a.cpp": WRONG_SOMETIMES, "brute.cpp": always, "duipai.toml": 'wrong = ["a.cpp", "brute.cpp"]'})
+    lay_out(
+        {"a.cpp": WRONG_SOMETIMES, "brute.cpp": OFF_BY_ONE, "duipai.toml": 'wrong = ["a.cpp", "brute.cpp"]'}
+    )
     report = run_duipai("make", "-n", 2).stdout
     rows = [line.split()[3:] for line in report.splitlines() if line.startswith("  ") and line[2].isdigit()]
     assert rows == [["AC", "AC", "WA"], ["AC", "AC", "WA"], ["AC", "WA", "WA"]]

@@ -16,6 +16,7 @@ from duipai.authoring.results import ExportResult, OnEvent, Step
 from duipai.authoring.shelf import stored_tests
 from duipai.authoring.targets import hydro, kattis, luogu, timus
 from duipai.authoring.troupe import Sources, build_troupe, find_sources
+from duipai.authoring.vetting import passed_samples, require_strict_checker
 from duipai.data import scratch_folder
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
@@ -51,7 +52,7 @@ def export(
     _require_sense(target, live, settings)
     path = _destination(Path(output or f"{settings.folder.name}-{target}{'-live' * live}.zip"), force)
     sources = find_sources(settings, needs_inputs=live)
-    tell(lineup_of(settings, sources.by_role, settings.seed or 0))
+    tell(lineup_of(settings, sources.shown, settings.seed or 0))
     with scratch_folder() as scratch:
         package, judge = (
             _live(settings, sources, Path(scratch), tell) if live else _stored(target, settings, sources)
@@ -70,17 +71,22 @@ def export(
 def _live(settings: Settings, sources: Sources, scratch: Path, tell: OnEvent) -> tuple[Package, _Judge]:
     require_embeddable(settings, sources)
     troupe = build_troupe(settings, replace(sources, wrong=()))
+    notes: list[str] = []
+    passed_samples(troupe, notes)
     tell(Step(_("Building and trying the interactor...")))
-    package, interactor = live_package(troupe, sources, scratch)
+    package, interactor = live_package(troupe, scratch)
+    package = package._replace(notes=notes)
     return package, partial(judge_live, interactor=interactor, reference=sources.by_role[Role.REFERENCE].name)
 
 
 def _stored(target: str, settings: Settings, sources: Sources) -> tuple[Package, _Judge]:
-    material = Material(settings, sources, stored_tests(settings))
+    tests, notes = stored_tests(settings), list[str]()
+    troupe = build_troupe(settings, sources)
+    material = Material(settings, sources, tests, passed_samples(troupe, notes))
     package = TARGETS[target](material)
-    package = package._replace(notes=(*package.notes, *require_valid(material)))
-    players = replace(sources, by_role={Role.REFERENCE: sources.by_role[Role.REFERENCE]})
-    return package, partial(judge_stored, troupe=build_troupe(settings, players), sources=sources)
+    package = package._replace(notes=(*package.notes, *notes, *require_valid(material)))
+    require_strict_checker(troupe, ((test.input, test.answer or b"") for test in material.all_tests))
+    return package, partial(judge_stored, troupe=troupe, cpp14_judge=package.cpp14_judge)
 
 
 @contextmanager

@@ -1,13 +1,16 @@
 """The checker or interactor of a package, as one source file."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from duipai.authoring.embedding import Embedded, encoded, inside, with_local_headers
 from duipai.authoring.package import Material
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.tolerance import Tolerance
-from duipai.errors import ConfigError
+from duipai.errors import CompileError, ConfigError
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.settings import Settings
@@ -74,6 +77,16 @@ def _adapted(text: str, adapter: str) -> bytes:
     program = Embedded(text)
     main = "int main(int argc, char **argv) { duipai::run_adapted((duipai::Main)duipai_main, argc, argv); }\n"
     return encoded("\n".join([program.includes, inside("hosting.h"), adapter, program.body(), main]))
+
+
+@contextmanager
+def building_as_cpp14(settings: Settings, message: str, hint: str) -> Iterator[Builder]:
+    """As Hydro and Luogu do, without the setter's flags. What does not compile is reported in these words."""
+    try:
+        yield Builder(replace(settings.build, cxxflags="-std=c++14"))
+    except CompileError as error:
+        evidence = "\n".join(line for line in error.evidence.splitlines() if " note: " not in line)
+        raise CompileError(message, hint, evidence) from None
 
 
 def dialect_of(source: Source, settings: Settings) -> str | None:

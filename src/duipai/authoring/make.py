@@ -13,6 +13,7 @@ from duipai.authoring.quotas import Quota, generators_for, quotas_of
 from duipai.authoring.results import MadeTest, MakeResult, OnEvent, Step
 from duipai.authoring.shelf import name_of_test, replacing, require_free, tests_folder
 from duipai.authoring.troupe import Troupe, build_troupe, find_sources
+from duipai.authoring.vetting import disagreement, passed_samples, require_strict_checker
 from duipai.data import Data, digest_of, is_blank, size_of, write_data
 from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.generators.base import Drawing, Generator
@@ -22,6 +23,7 @@ from duipai.model import Request, Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
 from duipai.search.plan import lineup_of
 from duipai.settings import Options, load_settings
+from duipai.text import listed
 from duipai.toolchains.program import Program
 from duipai.trial.bench import Bench
 from duipai.trial.outcomes import Breakdown, Outcome
@@ -48,12 +50,23 @@ def make(
     if not force:
         require_free(destination)
     sources = find_sources(settings, needs_inputs=True, with_solution=True)
-    lineup = lineup_of(settings, sources.by_role, settings.seed or 0)
+    lineup = lineup_of(settings, sources.shown, settings.seed or 0)
     tell(lineup)
     troupe = build_troupe(settings, sources)
-    with replacing(destination) as draft:
+    notes: list[str] = []
+    passed_samples(troupe, notes)
+    with replacing(settings, notes) as draft:
         tests = _Making(troupe, quotas, draft, tell).run()
-    return MakeResult(lineup, destination, tuple(tests))
+    return MakeResult(lineup, destination, tuple(tests), (*_whose_answers(troupe, tests), *notes))
+
+
+def _whose_answers(troupe: Troupe, tests: list[MadeTest]) -> Iterator[str]:
+    if troupe.sources.solution_answers:
+        yield _("The answers are those of {name}.").format(name=troupe.by_role[Role.REFERENCE].name)
+    witness = troupe.witness
+    if witness and (names := [test.name for test in tests if test.verdicts[witness.name] is not Verdict.AC]):
+        note = _("{name} did not finish these tests, so it could not confirm their answers: {tests}.")
+        yield note.format(name=witness.name, tests=listed(names))
 
 
 class _Making:
@@ -62,7 +75,7 @@ class _Making:
         self._quotas, self._seed = quotas, troupe.settings.seed or 0
         self._generators = {quota.number: generators_for(troupe, quota.subtask) for quota in quotas}
         self._reference = troupe.by_role[Role.REFERENCE]
-        others = filter(None, [troupe.by_role.get(Role.SOLUTION), *troupe.wrong])
+        others = filter(None, [troupe.witness, troupe.by_role.get(Role.SOLUTION), *troupe.wrong])
         self._casts = {program.name: troupe.cast(program) for program in (self._reference, *others)}
         self._digests: set[int] = set()
 
@@ -74,6 +87,8 @@ class _Making:
                 _("Every answer is empty, so the tests would test nothing."),
                 _("Have the reference print its answer, or name its file with --output-file."),
             )
+        files = ((self._file(test.name, ".in"), self._file(test.name, ".ans")) for test in tests)
+        require_strict_checker(self._troupe, files)
         for wrong in self._troupe.wrong:
             if all(test.verdicts[wrong.name] is Verdict.AC for test in tests):
                 tests += self._judged([self._defeat(wrong, tests)])
@@ -155,8 +170,19 @@ class _Making:
         with Bench(self._casts[program], stop, fresh=True) as bench:
             [result] = bench.judge_against([request], answers) if answer.exists() else bench.judge([request])
         if isinstance(result, Breakdown):
-            raise _on_test(test.name, test.seed, result.error)
+            raise _on_test(test.name, test.seed, self._with_way_out(result))
+        if result.verdict is Verdict.WA and (witness := self._troupe.witness) and witness.name == program:
+            evidence = result.ruling.message if result.ruling else ""
+            raise _on_test(test.name, test.seed, disagreement(self._troupe, evidence))
         return result
+
+    def _with_way_out(self, breakdown: Breakdown) -> BrokenProgramError:
+        """A brute force that fails may only be too small for the test."""
+        error, witness = breakdown.error, self._troupe.witness
+        if breakdown.culprit is not Role.REFERENCE or not witness or self._troupe.sources.solution_answers:
+            return error
+        hint = _("To take the answers from {name}, use --ref {name}").format(name=witness.name)
+        return BrokenProgramError(error.message, f"{error.hint}\n{hint}", error.evidence)
 
     def _defeat(self, wrong: Program, tests: list[MadeTest]) -> MadeTest:
         self._tell(Step(_("Searching for a test that defeats {name}...").format(name=wrong.name)))

@@ -12,6 +12,7 @@ import yaml
 
 from duipai.authoring.quotas import subtasks_of
 from duipai.authoring.troupe import Sources
+from duipai.authoring.vetting import Answered
 from duipai.comparing.comparison import Comparison
 from duipai.data import Data, open_data, size_of
 from duipai.errors import ConfigError
@@ -27,6 +28,7 @@ class Package(NamedTuple):
     files: Mapping[str, Data]  # by their names in the zip
     notes: Sequence[str] = ()
     check_packed_size: Callable[[int], None] | None = None
+    cpp14_judge: str | None = None  # its name, if it compiles the checker or the interactor as C++14
 
 
 class Group(NamedTuple):
@@ -40,6 +42,7 @@ class Material:
     settings: Settings
     sources: Sources
     tests: Sequence[Sequence[StoredTest]]  # of each subtask
+    samples: Sequence[Answered] = ()
 
     @property
     def groups(self) -> Iterator[Group]:

@@ -1,15 +1,17 @@
 """Read a finished package back as its judge would, and judge the setter's programs on it."""
 
 import shutil
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from duipai.authoring.judges import testlib_of
+from duipai.authoring.judges import building_as_cpp14, testlib_of
 from duipai.authoring.live.trying import as_solution
 from duipai.authoring.package import Material
 from duipai.authoring.results import Judged
-from duipai.authoring.troupe import Sources, Troupe
+from duipai.authoring.troupe import Troupe
+from duipai.authoring.vetting import disagreement
 from duipai.errors import ConfigError, DuipaiError
 from duipai.formats.hydro import read_hydro
 from duipai.formats.problem import FULL_SCORE, Problem, Validator, shared_equally
@@ -21,6 +23,7 @@ from duipai.grading.scoring import score
 from duipai.grading.validate import validate_problem
 from duipai.i18n import _
 from duipai.model import FileIO, Role, Verdict
+from duipai.settings import Settings
 from duipai.shapes.finding import shape_file
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.program import Program
@@ -69,19 +72,21 @@ def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
     return Checked(len(problem.tests), (Judged(reference, Verdict.AC, FULL_SCORE),))
 
 
-def judge_stored(package: Path, troupe: Troupe, sources: Sources) -> Checked:
-    """The reference has to pass, and each known-wrong solution has to fail."""
+def judge_stored(package: Path, troupe: Troupe, cpp14_judge: str | None) -> Checked:
+    """The reference has to pass, the witness to agree, and each known-wrong solution to fail."""
     settings, reference = troupe.settings, troupe.by_role[Role.REFERENCE]
-    _supply_testlib(package, troupe, sources)
+    players = filter(None, (reference, troupe.witness, *troupe.wrong))
+    _supply_testlib(package, troupe)
     with open_configured(package, None) as (problem, _nothing_set):
         if problem.layout == "Hydro":
             _require_hydro_takes(problem)
-        with convene(problem, Builder(settings.build), settings.jobs) as jury:
-            results = {
-                program.name: _judged(program, jury, settings.jobs) for program in (reference, *troupe.wrong)
-            }
+        with _building(settings, cpp14_judge) as builder, convene(problem, builder, settings.jobs) as jury:
+            results = {program.name: _judged(program, jury, settings.jobs) for program in players}
     if failure := results[reference.name].first_failure:
         raise _not_passed(failure.verdict, failure.name, failure.message)
+    for test in results[troupe.witness.name].tests if troupe.witness else ():
+        if test.verdict is Verdict.WA:
+            raise disagreement(troupe, f"{test.name}: {test.message}")
     if survivor := next((each.name for each in troupe.wrong if not results[each.name].first_failure), None):
         message = _("{name} is listed as wrong, but it passes the package.").format(name=survivor)
         raise DuipaiError(message, _("Run duipai make --force to add a test that defeats it."))
@@ -93,8 +98,17 @@ def judge_stored(package: Path, troupe: Troupe, sources: Sources) -> Checked:
     return Checked(len(problem.tests), tuple(judged), tuple(notes))
 
 
-def _supply_testlib(package: Path, troupe: Troupe, sources: Sources) -> None:
+def _building(settings: Settings, cpp14_judge: str | None) -> AbstractContextManager[Builder]:
+    if not cpp14_judge:
+        return nullcontext(Builder(settings.build))
+    message = _("The checker or interactor does not compile as C++14, which is what {judge} uses.")
+    hint = _("Mend the first error above, and run again.")
+    return building_as_cpp14(settings, message.format(judge=cpp14_judge), hint)
+
+
+def _supply_testlib(package: Path, troupe: Troupe) -> None:
     """Hydro and Luogu have a copy of their own."""
+    sources = troupe.sources
     for role in sources.by_role.keys() & {Role.CHECKER, Role.INTERACTOR}:
         if header := testlib_of(sources.by_role[role], troupe.settings):
             shutil.copyfile(header, package / header.name)

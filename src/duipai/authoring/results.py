@@ -31,6 +31,7 @@ class MakeResult:
     lineup: Lineup
     folder: Path
     tests: tuple[MadeTest, ...]
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

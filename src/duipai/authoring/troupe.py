@@ -23,15 +23,23 @@ _JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
 
 @dataclass(frozen=True)
 class Sources:
-    by_role: Mapping[Role, Source]
+    by_role: Mapping[Role, Source]  # the reference here is the program that gives the answers
     wrong: tuple[Source, ...]
+    shown: Mapping[Role, Source]  # as in every command, where `std` beside a brute force is the solution
+    witness: Source | None = None  # a second trusted program, which has to agree wherever it finishes
+
+    @property
+    def solution_answers(self) -> bool:
+        return self.shown[Role.REFERENCE] != self.by_role[Role.REFERENCE]
 
 
 @dataclass(frozen=True)
 class Troupe:
     settings: Settings
+    sources: Sources
     by_role: Mapping[Role, Program]
     wrong: tuple[Program, ...]
+    witness: Program | None
 
     def cast(self, solution: Program) -> Cast:
         cast = cast_of(self.settings, {**self.by_role, Role.SOLUTION: solution})
@@ -45,11 +53,28 @@ def find_sources(settings: Settings, *, needs_inputs: bool, with_solution: bool 
     required = [Role.GENERATOR, Role.REFERENCE] if needs_generator else [Role.REFERENCE]
     optional = [Role.GENERATOR, *_JUDGES] if needs_inputs else _JUDGES
     found = programs.cast(required, optional)
-    if with_solution and (programs.has(Role.SOLUTION) or programs.has(Role.REFERENCE)):
+    solution = _solution(programs, required, found)
+    standard = programs.standard() if programs.has(Role.REFERENCE) else None
+    is_chosen = settings.ref or not programs.has(Role.REFERENCE)
+    shown, witness = dict(found), standard or (None if is_chosen else solution)
+    if standard and not settings.ref:  # a brute force seldom copes with a setter's largest tests
+        shown[Role.SOLUTION], found[Role.REFERENCE], witness = standard, standard, found[Role.REFERENCE]
+    if with_solution and solution and solution != found[Role.REFERENCE]:
+        found[Role.SOLUTION] = solution
+    elif witness:
+        shown.setdefault(Role.SOLUTION, witness)
+    if Role.INTERACTOR in found:  # it gives the verdicts itself, and a brute force may run out of questions
+        witness = None
+    others = {*found.values(), *shown.values()}
+    return Sources(found, tuple(_named_apart(wrong, others)), found | shown, witness)
+
+
+def _solution(programs: Programs, required: list[Role], found: Mapping[Role, Source]) -> Source | None:
+    if programs.has(Role.SOLUTION) or programs.has(Role.REFERENCE):
         with suppress(ConfigError):  # a setter needs no solution besides the reference
             solution = programs.cast([*required, Role.SOLUTION])[Role.SOLUTION]
-            found |= {} if solution in found.values() else {Role.SOLUTION: solution}
-    return Sources(found, tuple(_named_apart(wrong, found.values())))
+            return None if solution in found.values() else solution
+    return None
 
 
 def _named_apart(wrong: Sequence[Source], others: Iterable[Source]) -> Iterator[Source]:
@@ -66,8 +91,11 @@ def build_troupe(settings: Settings, sources: Sources) -> Troupe:
     with thread_pool(settings.jobs, stop) as pool:
         by_role = {role: pool.submit(builder.build, source) for role, source in sources.by_role.items()}
         wrong = [pool.submit(builder.build, source) for source in sources.wrong]
+        witness = pool.submit(builder.build, sources.witness) if sources.witness else None
         return Troupe(
             settings,
+            sources,
             {role: result_of(build) for role, build in by_role.items()},
             tuple(map(result_of, wrong)),
+            result_of(witness) if witness else None,
         )

@@ -48,7 +48,7 @@ def make_report(result: MakeResult) -> Group:
     count = len(result.tests)
     made = ngettext("{count} test in {folder}", "{count} tests in {folder}", count)
     heading = _heading(_("Made"), made.format(count=count, folder=short_path(result.folder)))
-    return Group(indented(table), heading, *map(indented, added))
+    return Group(indented(table), heading, *map(indented, added), *map(note_line, result.notes))
 
 
 def export_report(result: ExportResult) -> Group:

@@ -44,10 +44,10 @@ def require_embeddable(settings: Settings, sources: Sources) -> None:
             raise ConfigError(message, _("Name only its source."))
 
 
-def live_package(troupe: Troupe, sources: Sources, scratch: Path) -> tuple[Package, Program]:
+def live_package(troupe: Troupe, scratch: Path) -> tuple[Package, Program]:
     """The package, and its interactor, which has been built and tried against the separate programs."""
     settings, quotas = troupe.settings, quotas_of(troupe.settings)
-    source = _source_for(troupe, sources, quotas)
+    source = _source_for(troupe, quotas)
     path = scratch / INTERACTOR
     # Only on Linux can we see whether a name such as `link` meets one in Hydro's headers.
     encloses = sys.platform != "linux"
@@ -68,8 +68,8 @@ def live_package(troupe: Troupe, sources: Sources, scratch: Path) -> tuple[Packa
     return Package({"config.yaml": config, INTERACTOR: path}), interactor
 
 
-def _source_for(troupe: Troupe, sources: Sources, quotas: list[Quota]) -> LiveSource:
-    settings, generator = troupe.settings, troupe.by_role[Role.GENERATOR]
+def _source_for(troupe: Troupe, quotas: list[Quota]) -> LiveSource:
+    settings, sources, generator = troupe.settings, troupe.sources, troupe.by_role[Role.GENERATOR]
     arguments = []
     for quota in quotas:
         turns = generator_arguments(generator.arguments, quota.subtask)

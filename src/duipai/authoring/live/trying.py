@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from duipai.authoring.judges import building_as_cpp14
 from duipai.authoring.troupe import Troupe
+from duipai.authoring.vetting import Answered, disagreement, require_strict_checker
 from duipai.data import digest_of, is_blank, size_of
-from duipai.errors import BrokenProgramError, CompileError, DuipaiError
+from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
 from duipai.model import FileIO, Limits, Request, Role, Run, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.settings import Settings
-from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source
 from duipai.toolchains.program import Program
 from duipai.trial.bench import Bench
@@ -20,19 +21,14 @@ from duipai.trial.outcomes import Breakdown
 from duipai.trial.verdicts import describe_ending
 from duipai.units import format_bytes, format_seconds
 
-_HYDRO_FLAGS = "-std=c++14"
 _DRAWS, _LEAST_DRAWS_OF_A_KIND = 20, 3
 
 
 def build_as_hydro(path: Path, settings: Settings) -> Program:
-    try:
-        return Builder(replace(settings.build, cxxflags=_HYDRO_FLAGS)).build(Source(path.name, path))
-    except CompileError as error:
-        raise CompileError(
-            _("The programs do not compile together as C++14, which is what Hydro uses for an interactor."),
-            _("Mend the first error above, or run duipai make and export without --live."),
-            "\n".join(line for line in error.evidence.splitlines() if " note: " not in line),
-        ) from None
+    message = _("The programs do not compile together as C++14, which is what Hydro uses for an interactor.")
+    hint = _("Mend the first error above, or run duipai make and export without --live.")
+    with building_as_cpp14(settings, message, hint) as builder:
+        return builder.build(Source(path.name, path))
 
 
 def as_solution(interactor: Program) -> Program:
@@ -46,7 +42,7 @@ def try_out(interactor: Program, troupe: Troupe, arguments: Sequence[Sequence[st
     cast = troupe.cast(troupe.by_role[Role.REFERENCE])
     cast = replace(cast, solution=Ladder(as_solution(interactor), limits.loosened(), FileIO()))
     seeds = seeds_for(1, range(max(_LEAST_DRAWS_OF_A_KIND, _DRAWS // len(kinds))))
-    inputs, any_answer = set(), False
+    tried: dict[int, list[Answered]] = {test: [] for test in kinds.values()}
     with (
         Ladder(interactor, limits.loosened(), FileIO()).open_fresh() as runner,
         Bench(cast, fresh=True) as bench,
@@ -63,19 +59,36 @@ def try_out(interactor: Program, troupe: Troupe, arguments: Sequence[Sequence[st
                 drawn = draw(seed, test)
                 solved = _solved(bench, Request(drawn.output, seed))
                 _require_affordable(drawn, solved, limits)
-                inputs.add(digest_of(drawn.output))
-                any_answer |= not is_blank(solved.output)
+                tried[test].append((drawn.output, solved.output))
             if digest_of(draw(seed, test).output) != digest_of(drawn.output):
                 message = _(
                     "The generator gives different inputs for one seed, so no verdict could be replayed."
                 )
                 raise BrokenProgramError(message, _("Seed it from its first argument."))
-    if len(inputs) <= len(kinds):
+    everything = [each for of_a_kind in tried.values() for each in of_a_kind]
+    if len({digest_of(given) for given, _answer in everything}) <= len(kinds):
         message = _("The generator makes the same input every time, so its answer could be hard-coded.")
         raise BrokenProgramError(message, _("Seed it from its first argument."))
-    if not any_answer:
+    if all(is_blank(answer) for _given, answer in everything):
         message = _("Every answer is empty, so the tests would test nothing.")
         raise BrokenProgramError(message, _("Have the reference print its answer."))
+    require_strict_checker(troupe, everything)
+    for of_a_kind in tried.values():
+        _require_agreement(troupe, of_a_kind)
+
+
+def _require_agreement(troupe: Troupe, tests: Sequence[Answered]) -> None:
+    """Up to the first test that is too large for the witness."""
+    if not troupe.witness:
+        return
+    with Bench(troupe.cast(troupe.witness), fresh=True) as bench:
+        last = bench.judge_against([Request(given) for given, _answer in tests], [each[1] for each in tests])[
+            -1
+        ]
+    if isinstance(last, Breakdown):
+        raise last.error
+    if last.ruling and not last.ruling.accepted:
+        raise disagreement(troupe, last.ruling.message)
 
 
 def _solved(bench: Bench, request: Request) -> Run:

@@ -26,7 +26,8 @@ def package(material: Material) -> Package:
             files |= files_of(test, f"{number}.in", f"{number}.ans")
             cases[-1].append({"input": f"{number}.in", "output": f"{number}.ans"})
     judging, programs = _judging(material)
-    return Package({"config.yaml": config(material.settings, judging, cases), **programs, **files})
+    files = {"config.yaml": config(material.settings, judging, cases), **programs, **files}
+    return Package(files, cpp14_judge="Hydro")
 
 
 def config(settings: Settings, judging: Mapping[str, str], cases: Iterable[Sequence[object]]) -> bytes:

@@ -22,6 +22,11 @@ def package(material: Material) -> Package:
     files: dict[str, Data] = {"problem.yaml": _problem_yaml(material, is_interactive)}
     if not by_default:
         files["output_validator/validator.cpp"] = kattis_judge(material)
+    if material.samples and checking:
+        files["data/sample/test_group.yaml"] = as_yaml(checking)
+    for position, (given, answer) in enumerate(material.samples, 1):
+        stem = f"data/sample/{_padded(position, len(material.samples))}"
+        files |= {f"{stem}.in": given, f"{stem}.ans": answer}
     for number, subtask, tests in material.groups:
         folder, scoring = "data/secret", {}
         if material.settings.subtasks:

@@ -44,6 +44,7 @@ def package(material: Material) -> Package:
         {"config.yml": as_yaml(config), **files},
         list(_left_to_do(material)),
         partial(_require_within, most_mib=_MOST_PACKED_MIB),
+        cpp14_judge="Luogu",
     )
 
 

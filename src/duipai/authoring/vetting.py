@@ -1,0 +1,38 @@
+"""What has to hold of a setter's trusted programs before any test or package rests on them."""
+
+from collections.abc import Iterable
+
+from duipai.authoring.troupe import Troupe
+from duipai.data import Data
+from duipai.errors import BrokenProgramError
+from duipai.i18n import _
+from duipai.model import Role
+from duipai.search.replaying import require_samples
+from duipai.trial.checkers import Case, CheckerProgram, require_discerning
+
+Answered = tuple[Data, Data]  # an input and its answer
+
+
+def passed_samples(troupe: Troupe, notes: list[str]) -> list[Answered]:
+    """Raises if the reference fails one."""
+    return require_samples(troupe.settings.folder, troupe.cast(troupe.by_role[Role.REFERENCE]), notes)
+
+
+def require_strict_checker(troupe: Troupe, tests: Iterable[Answered]) -> None:
+    cast = troupe.cast(troupe.by_role[Role.REFERENCE])
+    # After an interactor, which rejects by itself, a checker may have nothing left to do.
+    if isinstance(cast.checker, CheckerProgram) and not cast.interactor:
+        require_discerning(cast.checker, [Case(given, answer, answer) for given, answer in tests])
+
+
+def disagreement(troupe: Troupe, evidence: str) -> BrokenProgramError:
+    """For an answer that the witness contradicts."""
+    assert troupe.witness
+    reference, witness = troupe.by_role[Role.REFERENCE].name, troupe.witness.name
+    message = _("{witness} disagrees with the answer of {reference}, so one of them is wrong.")
+    hint = _("Mend that one, or list it as wrong in duipai.toml. To trust {name} alone: --ref {name}")
+    return BrokenProgramError(
+        message.format(witness=witness, reference=reference),
+        hint.format(name=reference if troupe.sources.solution_answers else witness),
+        evidence,
+    )
