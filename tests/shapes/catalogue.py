@@ -152,6 +152,36 @@ repeat 1..100:
     a: 1..2^31-1, b: -5..5
     where b != 0
 zero: 0
+== big integers
+s: [\-0-9]{1..60}
+w[1..50]: [0-9]{1..30}
+where integer(s), integer(w)
+== sentence
+s[1..200]: [a-z.]{1..9}
+where count(s, ".") = 1, last(s) = ".", starts(s, "abc")
+== times
+n: 1..1e4
+repeat n:
+    s: [0-9:]{5}
+where pattern(s, "??:??")
+== factors
+n: 1..1e4
+where power(n, 2)
+repeat n:
+    a: 1..1e9, b: 1..1e9, c: 1..1e18, d: 1..1e9
+    where gcd(a, b) = 1, c % a = 0, b % d = 0
+== level
+n: 1..1e4
+s: [abc]{n}
+where count(s, "a") = count(s, "b"), count(s, "a") = count(s, "c")
+== totals
+n: 1..1e4
+a[n]: 1..1e4
+where sum(a) % n = 0
+b[n]: 1..1e4
+where sum(b) = sum(a)
+c[n]: 1..1e4
+where c >= b
 == flow
 n: 2..1000, m: 1..5000
 repeat m:

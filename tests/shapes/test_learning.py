@@ -32,7 +32,7 @@ def test_equal_sizes_are_told_apart():
 
 
 def test_many_tests():
-    text = "T: 1..5\nrepeat T:\n    n: 1..9\n    s: [a-z]{n}\n"
+    text = "T: 1..5\nrepeat T:\n    n: 1..9, k: 1..n\n    s: [a-z]{n}\n"
     assert learned_from(text, samples=150) == text
 
 

@@ -52,6 +52,13 @@ def violation(name, text):
         ("stack", "2/find 1/push 1", "recalls"),
         ("queue", "3/1 5/2/3", "stack"),
         ("tests", "1/1 561/1", "prime"),
+        ("big integers", "-0/0", "integer(s)"),
+        ("big integers", "0/0 10 00", "integer(w)"),
+        ("sentence", "a .", "starts"),
+        ("times", "2/12:30/123:0", "pattern"),
+        ("times", "1/1::30", "pattern"),
+        ("factors", "3", "power"),
+        ("factors", "1/2 4 2 1", "gcd"),
     ],
 )
 def test_an_illegal_input_is_told_why(name, text, message):

@@ -68,6 +68,7 @@ def test_full_width_punctuation_is_read_as_ascii():
             "line 3, column 7: No input was found that obeys distinct",
         ),
         ("n: 2..3, m: 5..9\nrepeat m:\n  u: 1..n, v: 1..n\nwhere simple(u, v)", "line 4, column 7: No input"),
+        ("n: 6 | 9\nwhere power(n, 2)\na[n]: 1..9", "line 2, column 7: No input was found"),
         ("n: 1..5\nwhere n > 5", "line 2, column 7: No input was found that obeys n > 5"),
     ],
 )

@@ -185,6 +185,6 @@ def _type_of(expr: Expr, types: Types, place: Place) -> str:
         return "N"
     if expr.function not in MEASURES:
         message = _("{name} is not a function that gives a value.").format(name=expr.function)
-        raise Mistake(message, place, suggest(expr.function, ["min", "max", *MEASURES]))
+        raise Mistake(message, place, suggest(expr.function, ["min", "max", "gcd", *MEASURES]))
     given = _check_arguments(expr, types, place)
     return _AS_LIST[given[0]] if expr.function in ("first", "last", "cell") else "N"

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from itertools import repeat
+from math import gcd
 from typing import Any, NamedTuple
 
 from duipai.shapes.rules import MEASURES, RULES
@@ -56,6 +57,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "^": _power,
     "min": min,
     "max": max,
+    "gcd": lambda *numbers: gcd(*map(int, numbers)),
 }
 COMPARISONS = {
     "<": _for_each(operator.lt),

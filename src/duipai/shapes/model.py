@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from duipai.shapes.expressions import Call, Expr, names_in, split_offset
+from duipai.shapes.rules import WORD_RULES
 
 
 class Place(NamedTuple):
@@ -161,6 +162,15 @@ class Shape:
     def counters(self) -> frozenset[str]:
         """The names that say how many of something follow."""
         return frozenset(name for span in all_lengths(self.body) for name in names_in(*span))
+
+    @cached_property
+    def word_rules(self) -> dict[Expr, list[Call]]:
+        """For a name, the rules that each of its strings obeys on its own."""
+        rules: dict[Expr, list[Call]] = {}
+        for rule in (rule for block in all_blocks(self.body) for rule in conditions_of(block)):
+            if rule.function in WORD_RULES:
+                rules.setdefault(rule.arguments[0], []).append(rule)
+        return rules
 
     @cached_property
     def test_counts(self) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """What the functions after `where` mean. Each takes columns: all the values of a name, in input order."""
 
 import operator
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -11,6 +12,8 @@ from typing import Any, NamedTuple
 
 Column = Sequence[Any]
 
+ANY_LETTER = "?"  # in a pattern
+_NUMERAL = re.compile(r"0|-?[1-9][0-9]*")
 _PRIME_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # enough for every 64-bit number
 
 
@@ -129,6 +132,28 @@ def _apart(text: str, firsts: str, seconds: str) -> bool:
     return not any(first + second in text for first in firsts for second in seconds)
 
 
+def _of_each_word(test: Callable[..., object]) -> Callable[..., bool]:
+    def of_each(words: str | Column, *arguments: str) -> bool:
+        return all(test(word, *arguments) for word in ([words] if isinstance(words, str) else words))
+
+    return of_each
+
+
+def _follows(word: str, pattern: str) -> bool:
+    return len(word) == len(pattern) and all(
+        letter not in pattern if wanted == ANY_LETTER else letter == wanted
+        for letter, wanted in zip(word, pattern, strict=True)
+    )
+
+
+def power_below(number: int, base: int) -> int:
+    """The greatest power of the base that is at most the number, and at least 1."""
+    power = 1
+    while base > 1 and power * base <= number:
+        power *= base
+    return power
+
+
 def _border(rows: Column, letter: str) -> bool:
     return not "".join((*rows[:1], *rows[-1:], *(row[0] + row[-1] for row in rows))).strip(letter)
 
@@ -178,6 +203,9 @@ RULES = {
     "descending": Function(_in_order(operator.ge), "[TS]|L+", "descending(a)"),
     "among": Function(lambda some, known: set(some) <= set(known), "LL", "among(x, a)"),
     "prime": Function(lambda number: is_prime(int(number)), "N", "prime(p)"),
+    "power": Function(
+        lambda number, base: power_below(int(number), int(base)) == number, "NN", "power(n, 2)"
+    ),
     "tree": Function(_tree, "LL", "tree(u, v)"),
     "forest": Function(_forest, "LL", "forest(u, v)"),
     "connected": Function(lambda u, v, n: _joins(u, v) == n - 1, "LLN", "connected(u, v, n)"),
@@ -191,9 +219,13 @@ RULES = {
     "recalls": Function(partial(_held, uses_up=False), "LL", "recalls(y, x)"),
     "children": Function(_children, "LL", "children(l, r)"),
     "apart": Function(_apart, "TWW", 'apart(s, "+-", "+-")'),
+    "integer": Function(_of_each_word(_NUMERAL.fullmatch), "[TS]", "integer(s)"),
+    "starts": Function(_of_each_word(lambda word, letters: word[0] in letters), "[TS]W", 'starts(s, "ABC")'),
+    "pattern": Function(_of_each_word(_follows), "[TS]W", 'pattern(s, "??:??")'),
     "border": Function(_border, "SW", 'border(s, "#")'),
     "symmetric": Function(_symmetric, "[LS]", "symmetric(a)"),
     "diagonal": Function(_diagonal, "SW|LN", "diagonal(a, 0)"),
 }
+WORD_RULES = frozenset({"integer", "starts", "pattern"})
 ROW_BY_ROW_RULES = frozenset({"removes", "recalls"})
 GRAPH_RULES = frozenset({"tree", "forest", "connected", "simple", "acyclic", "reachable", "spanned"})

@@ -28,11 +28,18 @@ class Reducer:
         statements = (each for block in all_blocks(shape.body) for each in block)
         codes = {each.code_name for each in statements if isinstance(each, OneOf)}
         fields = {field.name: field for field in all_fields(shape.body)}
+        # A time or a date has limits that no rule states, so only those that were given are sure to be legal.
+        self.untouched = {
+            name
+            for name, rules in shape.word_rules.items()
+            if any(rule.function == "pattern" for rule in rules)
+        }
         # What can change without changing the layout.
         self.fields = [
             field
             for name, field in fields.items()
-            if name not in codes | shape.counters or not isinstance(field.kind, Number | Pick)
+            if name not in self.untouched
+            and (name not in codes | shape.counters or not isinstance(field.kind, Number | Pick))
         ]
 
     @property

@@ -115,7 +115,7 @@ class _Work:
             rng = Random(0)
             _descend(reducer)
             # A fresh input of a size that only a bold shape allows would as likely fail for being illegal.
-            while (is_first or is_last) and explore(reducer, rng, afresh=is_first):
+            while (is_first or is_last) and explore(reducer, rng, afresh=is_first and not reducer.untouched):
                 _descend(reducer)
 
     def search(self, inputs: Iterable[bytes]) -> None:

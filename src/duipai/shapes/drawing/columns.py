@@ -10,6 +10,7 @@ from duipai.shapes.drawing.spreads import Spread, different, uniform
 from duipai.shapes.expressions import Call, Expr, Scope, evaluate, names_in
 from duipai.shapes.model import Number
 from duipai.shapes.rules import GRAPH_RULES
+from duipai.shapes.totals import totalled, wanted_total
 
 _ORDERS = ("sorted", "increasing", "descending")
 # A rule that would undo another goes before it.
@@ -38,6 +39,8 @@ class Columns:
         self.scope = scope
         self.codes: dict[str, list[int]] = {}
         self._spreads: dict[str, Spread] = {}
+        self._counted: set[tuple[str, int]] = set()  # the values that occur as often as a rule says
+        self._level: set[int] = set()  # the values that were last made equally frequent
 
     def draw(self, rules: list[Call], spreads: dict[str, Spread]) -> dict[str, list[Any]]:
         """The columns that a rule shapes or that have a spread."""
@@ -79,7 +82,12 @@ class Columns:
     def _obey(self, rule: Call) -> None:
         function, arguments = rule
         names = [each for each in arguments if isinstance(each, str) and each in self.domains]
-        if isinstance(arguments[0], Call):
+        if function == "=" and all(isinstance(each, Call) and each.function == "count" for each in arguments):
+            self._equally_often(rule)
+        elif (name := totalled(rule)) in self.domains and self.domains[name].is_integer:
+            if self._known(*(set(names_in(rule)) - {name})):
+                self._total(rule, name, wanted_total(rule, sum(self._column(name)), self.scope))
+        elif isinstance(arguments[0], Call):
             self._measured(rule, arguments[0])
         elif function == "distinct" and len(names) == len(arguments):
             self._distinct(rule, names)
@@ -108,6 +116,9 @@ class Columns:
                 domain.high = max(domain.low, known[0] - (rule.function == "<"))
                 del self.codes[name]
                 self._column(name)
+            case "<=" | ">=" if isinstance(arguments[0], list) and domain.is_integer:
+                bounded = map(min if rule.function == "<=" else max, codes, map(int, arguments[0]))
+                codes[: len(arguments[0])] = [min(max(code, domain.low), domain.high) for code in bounded]
             case "apart":
                 self._keep_apart(name, *({domain.code(letter) for letter in each} for each in arguments))
             case "among" if known:
@@ -203,6 +214,8 @@ class Columns:
         elif measure.function in ("first", "last"):
             end = 0 if measure.function == "first" else -1
             if rule.function == "=":
+                if (name, code) in self._counted and code in codes and codes[end] != code:
+                    codes[codes.index(code)] = codes[end]
                 codes[end] = code
             elif codes[end] == code:
                 codes[end] = domain.high if code == domain.low else domain.low
@@ -211,9 +224,30 @@ class Columns:
         self._require(rule, wanted if rule.function in ("=", ">=") else 0, None)
         if rule.function in ("=", "<="):
             self._avoid(name, code)
+            self._counted.add((name, code))
         codes = self._column(name)
         free = [position for position, cell in enumerate(codes) if cell != code]
         for position in self.rng.sample(free, max(0, min(wanted, self.count) - (self.count - len(free)))):
+            codes[position] = code
+
+    def _equally_often(self, rule: Call) -> None:
+        (name, one), (other_name, other) = (
+            each.arguments for each in rule.arguments if isinstance(each, Call)
+        )
+        if name != other_name or name not in self.domains or not self._known(one, other):
+            return
+        domain, codes = self.domains[str(name)], self._column(str(name))
+        pair = {
+            code for each in (one, other) if (code := domain.code(evaluate(each, self.scope))) is not None
+        }
+        level = self._level = pair | self._level if pair & self._level else pair
+        places = [position for position, code in enumerate(codes) if code in level]
+        share, spare = divmod(len(places), len(level) or 1)
+        filler = next((code for code in range(domain.low, domain.high + 1) if code not in level), None)
+        if spare and filler is None:
+            raise WrongCount(self.count - spare or len(level), rule)
+        values = sorted(level) * share + [filler or 0] * spare
+        for position, code in zip(places, self.rng.sample(values, len(values)), strict=True):
             codes[position] = code
 
     def _total(self, rule: Call, name: str, total: int) -> None:

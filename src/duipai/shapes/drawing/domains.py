@@ -29,6 +29,11 @@ class Domain:
     def width(self) -> int:
         return self.high - self.low + 1
 
+    @property
+    def is_integer(self) -> bool:
+        """Whether each value is its own number."""
+        return isinstance(self.kind, Number) and not self.kind.decimals
+
     def values(self, codes: list[int]) -> list[Any]:
         kind = self.kind
         if isinstance(kind, Number):

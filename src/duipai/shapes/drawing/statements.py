@@ -1,14 +1,16 @@
 """Draw an input statement by statement, and try again where a rule is not met."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from duipai.i18n import _
 from duipai.shapes.drawing.columns import Columns, WrongCount
 from duipai.shapes.drawing.dice import MOST_VALUES, Dice, Unfit, no_value
 from duipai.shapes.drawing.domains import Domain
+from duipai.shapes.drawing.nudging import nudged_number, nudged_word
 from duipai.shapes.drawing.spreads import uniform
 from duipai.shapes.expressions import Call, evaluate, split_offset
 from duipai.shapes.model import (
@@ -18,6 +20,7 @@ from duipai.shapes.model import (
     Line,
     Number,
     OneOf,
+    Pick,
     Place,
     Repeat,
     Rule,
@@ -28,7 +31,7 @@ from duipai.shapes.model import (
 )
 from duipai.shapes.printing import format_expression
 from duipai.shapes.records import Record, as_rows, holds
-from duipai.shapes.rules import ROW_BY_ROW_RULES, is_prime
+from duipai.shapes.rules import ROW_BY_ROW_RULES
 
 _TRIES_OF_A_ROW = 12
 
@@ -116,6 +119,8 @@ class Draw:
             span = field.kind.span if isinstance(field.kind, Number) and not field.count else None
             if span and not evaluate(span.low, scope) <= given <= evaluate(span.high, scope):
                 raise no_value(field)
+            if isinstance(field.kind, Pick) and not field.count and given not in field.kind.options:
+                raise no_value(field)
             return given
         if field.count:
             return self._array(field, field.count, block, scope)
@@ -124,16 +129,25 @@ class Draw:
             positions = _positions(
                 length, self.dice.length(field.name, length.span, scope, field.place, least=1)
             )
-            return "".join(self._columns([field], length, positions, block, scope)[field.name])
+            return self._word(field, self._columns([field], length, positions, block, scope)[field.name])
         domain = self.dice.domain(field, scope, scope)
         if self.dice.largest and field.name in self.shape.test_counts:
             return min(max(domain.low, 1), domain.high)  # one large test, not many that share a total
         if field.name in self.shape.sizes and isinstance(field.kind, Number):
-            return self.dice.size(domain.low, domain.high)
-        [code] = self.dice.spread(field.name)(self.rng, domain.low, domain.high, 1)
-        if Call("prime", (field.name,)) in conditions_of(block):
-            code = next(filter(is_prime, range(code, max(domain.low, 2) - 1, -1)), code)
+            code = self.dice.size(domain.low, domain.high)
+        else:
+            [code] = self.dice.spread(field.name)(self.rng, domain.low, domain.high, 1)
+        if isinstance(field.kind, Number) and field.is_integer:
+            for rule in conditions_of(block):
+                code = nudged_number(field.name, code, domain.low, rule, scope)
         return domain.values([code])[0]
+
+    def _word(self, field: Field, letters: Iterable[str]) -> str:
+        assert isinstance(field.kind, Text)
+        word = "".join(letters)
+        for rule in self.shape.word_rules.get(field.name, ()):
+            word = nudged_word(word, field.kind.alphabet, rule, self.rng)
+        return word
 
     def _array(self, field: Field, count: Count, block: Block, scope: Record) -> list[Any]:
         positions = _positions(count, self.dice.length(field.name, count.span, scope, field.place))
@@ -141,7 +155,14 @@ class Draw:
         if positions and not isinstance(field.kind, Text) and count.index not in field.needs:
             return self._columns([single], count, positions, block, scope)[field.name]
         scopes = (scope | {count.index or "": position} for position in positions)
-        return [self._field(single, (), inner, None) for inner in scopes]
+        values = [self._field(single, (), inner, None) for inner in scopes]
+        rules = tuple(each for each in block if _measures(each, field.name))
+        if not (rules and values and isinstance(field.kind, Text)):
+            return values
+        # These rules speak of the letters of all the words together.
+        drawn = self._columns([single], Count(Span(0, 0)), range(sum(map(len, values))), rules, scope)
+        letters = iter(drawn[field.name])
+        return [self._word(field, islice(letters, len(word))) for word in values]
 
     def _rows(self, repeat: Repeat, block: Block, scope: Record) -> list[Record]:
         count = repeat.count
@@ -208,7 +229,7 @@ class Draw:
         if wall:
             edge = [evaluate(wall, scope)]
             rows = [edge * width, *((edge + row + edge)[:width] for row in rows), edge * width][:height]
-        return {field.name: rows if field.count else list(map("".join, rows))}
+        return {field.name: rows if field.count else [self._word(field, row) for row in rows]}
 
     def _columns(
         self,
@@ -288,6 +309,11 @@ def _implied_order(field: Field) -> list[Call]:
         for pair, strict in pairs
         if all(isinstance(each, str) for each in pair)
     ]
+
+
+def _measures(statement: object, name: str) -> bool:
+    left = statement.condition.arguments[0] if isinstance(statement, Rule) else None
+    return isinstance(left, Call) and left.function != "len" and left.arguments[0] == name
 
 
 def _orders_rows(statement: object) -> bool:

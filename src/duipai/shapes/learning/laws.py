@@ -1,14 +1,16 @@
 """Add to each block the rules that all of its samples obey."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from duipai.shapes.expressions import Call, Expr, call, names_in, split_offset
 from duipai.shapes.learning.evidence import Evidence, index_name, position_name, table_name
 from duipai.shapes.learning.grid_laws import cell_laws, grid_laws, has_even_rows
+from duipai.shapes.learning.number_laws import array_laws, line_laws
 from duipai.shapes.learning.table_laws import graph_laws, operation_laws, pair_laws, path_laws
-from duipai.shapes.learning.text_laws import string_laws
+from duipai.shapes.learning.text_laws import string_laws, word_laws
 from duipai.shapes.learning.trials import LEAST_EVIDENCE, Trials
 from duipai.shapes.model import (
     Block,
@@ -31,6 +33,7 @@ from duipai.shapes.rules import RULES, cells
 _LOOPLESS = ("tree", "forest", "simple", "acyclic")
 _LEAST_POINTS = 500
 _LEAST_LISTS = 10
+_LEAST_REPEATS = 8  # that chance would have made
 
 
 class LawLearner:
@@ -59,6 +62,7 @@ class _BlockLaws:
         self.pointers = pointers
         self.careful = careful
         self.arrays: list[Field] = []
+        self.integers: list[Field] = []  # the single ones and the arrays, on the lines so far
         self.grids: list[Field] = []
         self.graph: list[Call] = []
 
@@ -72,6 +76,7 @@ class _BlockLaws:
                 laws = [law for line in lines_of(statement) for law in self._within_line(line)]
             if isinstance(statement, Line):
                 laws += [law for field in statement.fields for law in self._field(field)]
+                laws += self._between_integers(statement, laws)
                 fields = (
                     replace(f, count=f.count and self._indexed(f.count, [f], laws)) for f in statement.fields
                 )
@@ -125,6 +130,20 @@ class _BlockLaws:
             elif sizes[0] and sizes[1] and not alike and len(self.trials.values(field)) >= _LEAST_POINTS:
                 yield from self._off_corners(call("+", before.name, field.name), sizes[0], sizes[1])
 
+    def _between_integers(self, line: Line, known: list[Call]) -> list[Call]:
+        integers = [each for each in line.fields if isinstance(each.kind, Number) and each.is_integer]
+        laws = list(line_laws(self.trials, [each for each in integers if not each.count]))
+        for field in integers:
+            # A permutation has its total anyway, and so has a list with one mark in it.
+            is_fixed = field.name in self.pointers.size_of and field.name in set(names_in(*known))
+            if field.count and not is_fixed:
+                singles = [each for each in self.integers if not each.count]
+                laws += array_laws(
+                    self.trials, field, singles, [each for each in self.integers if each.count]
+                )
+            self.integers.append(field)
+        return laws
+
     def _off_corners(self, total: Call, height: Expr, width: Expr) -> Iterator[Call]:
         """Cells of a board that are never its first or its last, where paths start and end."""
         if height != width and self.pointers.base[height] == 1:
@@ -138,6 +157,8 @@ class _BlockLaws:
             if all(law.function != "tree" for law in laws):
                 yield from self._other_places(field, field.count)
             self.arrays += [field] if isinstance(kind, Number) else []
+            if isinstance(kind, Text):
+                yield from word_laws(self.trials, field.name, kind)
         elif isinstance(kind, Text) and kind.length.exact != 1:
             yield from self._order(field, letters=True) or string_laws(self.trials, field.name, kind)
         elif isinstance(kind, Number):
@@ -151,6 +172,12 @@ class _BlockLaws:
         even, odd = (call("=", call("%", name, 2), remainder) for remainder in (0, 1))
         if not all(isinstance(value, int) for value in different):
             return []
+        if (
+            len(different) >= 4
+            and len(self.trials.records) >= 30
+            and self.trials.true(power := call("power", name, 2))
+        ):
+            return [power]
         if len(different) >= 8:
             return self.trials.first_true(call("prime", name), even, odd)
         # Nobody writes n = 51 without a reason.
@@ -251,13 +278,25 @@ class _BlockLaws:
             if laws and laws[0].function == "children":
                 singles = [each for each in singles if each.name not in laws[0].arguments]
             laws += [law for field in singles for law in self._sequence(field, repeat.count)]
-            yield from laws + pair_laws(self.trials, singles, laws)
+            laws += pair_laws(self.trials, singles, laws)
+            # Lines that run to the end of the input are mostly tests of their own, which may well be alike.
+            is_open = repeat.count.span.exact is None
+            yield from (law for law in laws if not (is_open and self._is_distinct_by_chance(law)))
             for field in body.fields:
                 if field.count or _is_grid_row(field):
                     self.grids += [field] if has_even_rows(field, repeat) else []
                     yield from grid_laws(self.trials, field, repeat, self.careful)
             if len(body.fields) == len(singles) == 1 and isinstance(singles[0].kind, Number):
                 self.arrays += singles
+
+    def _is_distinct_by_chance(self, law: Call) -> bool:
+        if law.function != "distinct":
+            return False
+        columns = (self.trials.columns(str(name)) for name in law.arguments)
+        tables = [list(zip(*each, strict=True)) for each in zip(*columns, strict=True)]
+        rows = Counter(chain.from_iterable(tables))
+        alike = sum(count * (count - 1) for count in rows.values()) / rows.total() ** 2
+        return alike * sum(len(each) * (len(each) - 1) / 2 for each in tables) < _LEAST_REPEATS
 
 
 def _is_grid_row(field: Field) -> bool:

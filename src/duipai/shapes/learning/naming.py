@@ -24,6 +24,7 @@ from duipai.shapes.model import (
     all_repeats,
     conditions_of,
     lines_of,
+    own_fields,
 )
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.rules import GRAPH_RULES
@@ -71,11 +72,14 @@ def _wishes(block: Block) -> Iterator[tuple[str, list[str]]]:
         if rule.function in GRAPH_RULES:
             yield from ((str(end), [wish]) for end, wish in zip(rule.arguments, "uv", strict=False))
     for inner in all_blocks(block):
+        is_test = len(list(filter(_is_input, inner))) > 1 and any(
+            each.name in pointers.sizes for each in own_fields(inner)
+        )
         for line in (line for statement in inner for line in lines_of(statement)):
-            yield from _line_wishes(line, pointers, inner is block)
+            yield from _line_wishes(line, pointers, inner is block or is_test)
 
 
-def _line_wishes(line: Line, pointers: Pointers, outermost: bool) -> Iterator[tuple[str, list[str]]]:
+def _line_wishes(line: Line, pointers: Pointers, in_test: bool) -> Iterator[tuple[str, list[str]]]:
     for before, field in zip(line.fields, line.fields[1:], strict=False):
         if (
             isinstance(field.kind, Number)
@@ -89,7 +93,7 @@ def _line_wishes(line: Line, pointers: Pointers, outermost: bool) -> Iterator[tu
         elif field.count:
             yield field.name, list("p" if field.name in pointers.size_of else "abc")
         else:
-            yield field.name, list("kxyz" if outermost and pointers.sizes else "xyzw")
+            yield field.name, list("kxyz" if in_test and pointers.sizes else "xyzw")
 
 
 def _is_input(statement: Statement) -> bool:

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from duipai.shapes.expressions import Call, Expr, Word
+from duipai.shapes.expressions import Call, Expr, Word, evaluate
 from duipai.shapes.learning.evidence import Evidence
 from duipai.shapes.model import Field, Rule
 from duipai.shapes.records import Record, column, holds
 
 LEAST_EVIDENCE = 4  # values; fewer obey almost any rule by chance
+_LEAST_BREACHES = 10  # that chance would have made, for a rule between values to be believed
+_MOST_MIXED = 400
 
 
 class Trials:
@@ -27,6 +29,15 @@ class Trials:
 
     def first_true(self, *laws: Call) -> list[Call]:
         return next(([law] for law in laws if self.true(law)), [])
+
+    def true_by_design(self, law: Call, name: str) -> bool:
+        """It holds, but often would not if `name` had the value that it has in another instance."""
+        if not self.true(law):
+            return False
+        scopes = self._scopes[:_MOST_MIXED]
+        others = scopes[len(scopes) // 2 :] + scopes[: len(scopes) // 2]
+        mixed = (scope | {name: other[name]} for scope, other in zip(scopes, others, strict=True))
+        return sum(not evaluate(law, scope) for scope in mixed) >= _LEAST_BREACHES
 
     def values(self, field: Field) -> list[Any]:
         """In all the samples together."""
