@@ -2,6 +2,7 @@ import os
 import pickle
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -267,3 +268,10 @@ def test_polygon_points_are_refused_where_no_test_has_a_worth():
     with pytest.raises(BrokenProgramError, match="does not say what a test is worth"):
         judged(ECHO, files | {"p/problem.xml": re.sub(r' points="\d+"', "", text)})
     assert judged(ECHO, {"p/c.py": "pass"}).score == 100
+
+
+def test_an_export_holds_the_hacks_and_no_bom():
+    write(pairs("tests/{}.in", "tests/{}.ans", 1) | {"std.py": ECHO, "tests/hack/1.ans": "7\n"})
+    write({"tests/hack/1.in": "7\r\n".encode("utf-16")})
+    with zipfile.ZipFile(duipai.export("hydro").path) as package:
+        assert package.read("2.in") == b"7\n"
