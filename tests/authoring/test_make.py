@@ -83,9 +83,7 @@ def test_std_answers_what_is_too_large_for_the_brute_force(others):
     assert [each.score for each in duipai.export("hydro").judged] == [100, 30]
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [("std.cpp", {}), ("sol.cpp", {}), ("std.cpp", {"ref": "brute.cpp"})]
-)
+@pytest.mark.parametrize(("name", "options"), [("std.cpp", {}), ("std.cpp", {"ref": "brute.cpp"})])
 def test_a_disagreement_stops_until_one_program_is_trusted(name, options):
     lay_out({"std.cpp": None, "brute.cpp": OFF_BY_ONE} | {name: REFERENCE})
     with pytest.raises(duipai.DuipaiError, match=f"(?s)disagrees.*--ref {name}"):

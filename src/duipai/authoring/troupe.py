@@ -53,17 +53,15 @@ def find_sources(settings: Settings, *, needs_inputs: bool, with_solution: bool 
     required = [Role.GENERATOR, Role.REFERENCE] if needs_generator else [Role.REFERENCE]
     optional = [Role.GENERATOR, *_JUDGES] if needs_inputs else _JUDGES
     found = programs.cast(required, optional)
-    solution = _solution(programs, required, found)
-    standard = programs.standard() if programs.has(Role.REFERENCE) else None
-    is_chosen = settings.ref or not programs.has(Role.REFERENCE)
-    shown, witness = dict(found), standard or (None if is_chosen else solution)
-    if standard and not settings.ref:  # a brute force seldom copes with a setter's largest tests
-        shown[Role.SOLUTION], found[Role.REFERENCE], witness = standard, standard, found[Role.REFERENCE]
-    if with_solution and solution and solution != found[Role.REFERENCE]:
+    shown, witness = dict(found), programs.standard() if programs.has(Role.REFERENCE) else None
+    if witness:
+        shown[Role.SOLUTION] = witness
+        if not settings.ref:  # a brute force seldom copes with a setter's largest tests
+            found[Role.REFERENCE], witness = witness, found[Role.REFERENCE]
+    solution = _solution(programs, required, shown) if with_solution else None
+    if solution:
         found[Role.SOLUTION] = solution
-    elif witness:
-        shown.setdefault(Role.SOLUTION, witness)
-    if Role.INTERACTOR in found:  # it gives the verdicts itself, and a brute force may run out of questions
+    if Role.INTERACTOR in found:  # it gives the verdicts, and a brute force may run out of questions
         witness = None
     others = {*found.values(), *shown.values()}
     return Sources(found, tuple(_named_apart(wrong, others)), found | shown, witness)

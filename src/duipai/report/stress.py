@@ -36,7 +36,7 @@ _CONVERSATION_LINES = 8
 
 def stress_report(result: StressResult) -> Group:
     body = _failure_report(result, result.failure) if result.failure else _pass_report(result)
-    return Group(*body, *map(note_line, result.notes), audit_report(result))
+    return Group(*body, audit_report(result), *map(note_line, result.notes))
 
 
 def write_log(result: StressResult) -> None:

@@ -6,21 +6,16 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from duipai.data import Data, as_typed, read_data, size_of
-from duipai.errors import BrokenProgramError
+from duipai.data import Data, as_typed, read_data
 from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.search.confirming import failure_of
 from duipai.search.plan import Plan
 from duipai.search.results import Failure, Origin, Validity
+from duipai.search.samples import samples_in, try_reference
 from duipai.search.store import FailureStore
 from duipai.trial.bench import Bench
-from duipai.trial.cast import Cast
 from duipai.trial.outcomes import Breakdown, passed
-from duipai.trial.verdicts import broken_by
-
-SAMPLE_FOLDERS = ("samples", "sample")
-_LARGE_SAMPLE_BYTES = 4096  # a brute force need not cope with more
 
 
 class _Known(NamedTuple):
@@ -36,13 +31,10 @@ def replay(
 ) -> Failure | None:
     """The first failure among them. Adds a note for each that had to be left out."""
     with Bench(plan.cast, fresh=True) as bench:
-        # The sample of an interactive problem shows a conversation, and is no input for the interactor.
-        samples = () if plan.cast.interactor else _samples(folder, seed, notes)
-        for known in chain(samples, _saved(folder, seed)):
+        for known in chain(_samples(folder, bench, seed, notes), _saved(folder, seed)):
             if known.answer is None:
                 result = bench.judge([known.request])[0]
             else:
-                _try_reference(bench, known, notes)
                 result = bench.judge_against([known.request], [known.answer])[0]
             if isinstance(result, Breakdown):
                 note = _("{name} was left out: {reason}").format(name=known.name, reason=result.error.message)
@@ -72,26 +64,10 @@ def _still_counts(known: _Known, plan: Plan, notes: list[str]) -> bool:
     return age is not Age.MISFIT
 
 
-def require_samples(folder: Path, cast: Cast, notes: list[str]) -> list[tuple[Data, Data]]:
-    """The samples with their answers. A setter's reference has to pass the large ones too."""
-    samples = [] if cast.interactor else list(_samples(folder, 0, notes))
-    with Bench(cast, fresh=True) as bench:
-        for sample in (each for each in samples if each.answer is not None):
-            _try_reference(bench, sample, notes, is_brute_force=False)
-    return [(each.request.input, each.answer) for each in samples if each.answer is not None]
-
-
-def _samples(folder: Path, seed: int, notes: list[str]) -> Iterator[_Known]:
-    for samples in sorted(path for path in folder.iterdir() if path.name.lower() in SAMPLE_FOLDERS):
-        from duipai.formats.pairs import find_pairs
-
-        tests, remarks = find_pairs(samples)
-        notes += remarks
-        for test in tests:
-            assert isinstance(test.input, Path)
-            answer = as_typed(test.answer) if isinstance(test.answer, Path) else None
-            name = test.input.relative_to(folder).as_posix()
-            yield _Known(Origin.SAMPLE, name, Request(as_typed(test.input), seed), answer)
+def _samples(folder: Path, bench: Bench, seed: int, notes: list[str]) -> Iterator[_Known]:
+    for sample in samples_in(folder, bench.cast, notes):
+        try_reference(bench, sample, notes)
+        yield _Known(Origin.SAMPLE, sample.name, Request(sample.input, seed), sample.answer)
 
 
 def _saved(folder: Path, seed: int) -> Iterator[_Known]:
@@ -104,29 +80,3 @@ def _saved(folder: Path, seed: int) -> Iterator[_Known]:
             yield _Known(
                 Origin.SAVED, path.relative_to(folder).as_posix(), request, drawn=record.get("drawn", False)
             )
-
-
-def _try_reference(bench: Bench, sample: _Known, notes: list[str], is_brute_force: bool = True) -> None:
-    """A reference that gets a sample wrong would make every verdict wrong."""
-    if not (reference := bench.cast.reference):
-        return
-    is_large = is_brute_force and size_of(sample.request.input) > _LARGE_SAMPLE_BYTES
-    patience = replace(reference.limits, cpu_seconds=bench.cast.solution.limits.cpu_seconds)
-    with replace(reference, limits=patience).open_fresh() as runner:
-        run = runner.run_one(sample.request)
-    ruling = bench.check([sample.request], [run], [sample.answer])[0] if run.clean else None
-    if isinstance(ruling, BrokenProgramError):
-        raise ruling
-    if ruling and ruling.accepted:
-        return
-    if run.exceeded or is_large:
-        notes.append(_("The sample {name} is too large for the reference.").format(name=sample.name))
-        return
-    error = broken_by(Role.REFERENCE, reference.program.name, run, patience)
-    raise BrokenProgramError(
-        _("The reference {reference} fails the sample {name}.").format(
-            reference=reference.program.name, name=sample.name
-        ),
-        _("Mend the reference or the sample first: the solution cannot be judged against it."),
-        ruling.message if ruling else f"{error.message}\n{error.evidence}".strip(),
-    )

@@ -9,8 +9,8 @@ from typing import Unpack
 
 from duipai.errors import DuipaiError
 from duipai.search.plan import find_sources
-from duipai.search.replaying import SAMPLE_FOLDERS
 from duipai.search.results import Ending, OnEvent, SearchEvent, StressResult
+from duipai.search.samples import SAMPLE_FOLDERS
 from duipai.settings import SETTINGS_FILE, Options, load_settings
 from duipai.shapes.finding import SHAPE_FILE
 from duipai.toolchains.languages import load_languages
