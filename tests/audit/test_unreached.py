@@ -4,6 +4,7 @@ from support import PRINT_SUM, READ_SUM, cpp, duipai_json, lay_out, needs, run_d
 import duipai
 from duipai.audit.census import AnswerCensus
 from duipai.audit.findings import Check, Kind
+from duipai.model import Request
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -114,5 +115,5 @@ def test_a_search_says_when_its_answers_hardly_vary():
 )
 def test_answers_are_counted_by_line(answers, complains):
     census = AnswerCensus()
-    census.add(answers)
+    census.add([Request(b"1 2")] * len(answers), answers)
     assert bool(census.complaint()) == complains

@@ -48,7 +48,7 @@ def test_help_ends_with_examples_and_fits_a_screen(name):
 
 @pytest.mark.parametrize("example", [example for table in examples().values() for example in table])
 def test_an_example_parses(example, monkeypatch):
-    write(dict.fromkeys(["big.in", "1.in", "2.in"], ""))
+    write(dict.fromkeys(["big.in", "1.in", "2.in", "demo/sol.cpp"], ""))
     called = []
     for name in COMMANDS:
         monkeypatch.setattr(

@@ -178,10 +178,10 @@ class _Making:
 
     def _with_way_out(self, breakdown: Breakdown) -> BrokenProgramError:
         """A brute force that fails may only be too small for the test."""
-        error, witness = breakdown.error, self._troupe.witness
-        if breakdown.culprit is not Role.REFERENCE or not witness or self._troupe.sources.solution_answers:
+        error, other = breakdown.error, self._troupe.witness or self._troupe.by_role.get(Role.SOLUTION)
+        if breakdown.culprit is not Role.REFERENCE or not other or self._troupe.sources.solution_answers:
             return error
-        hint = _("To take the answers from {name}, use --ref {name}").format(name=witness.name)
+        hint = _("To take the answers from {name}, use --ref {name}").format(name=other.name)
         return BrokenProgramError(error.message, f"{error.hint}\n{hint}", error.evidence)
 
     def _defeat(self, wrong: Program, tests: list[MadeTest]) -> MadeTest:
