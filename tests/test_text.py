@@ -24,3 +24,8 @@ def test_a_few_words_in_a_code_page(text, encoding):
 @given(st.binary())
 def test_ascii_survives_whatever_follows_it(rest):
     assert decode(b"n = 1\n" + rest).startswith("n = 1\n")
+
+
+def test_a_declared_encoding_is_believed():
+    text = '# coding: cp1251\nprint("Да")'
+    assert decode(text.encode("cp1251")) == text

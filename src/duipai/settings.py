@@ -78,7 +78,7 @@ class Settings:
     subtasks: tuple[SubtaskSettings, ...] = ()
     wrong: tuple[str, ...] = ()  # solutions that the tests must defeat
     languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    from_file: frozenset[str] = frozenset()  # the settings that duipai.toml decided
+    from_file: Mapping[str, Path] = field(default_factory=dict)  # the folder of the file that set a key
 
     @property
     def build(self) -> BuildSettings:
@@ -98,7 +98,7 @@ class Settings:
     def source(self, role: Role) -> Source | None:
         """The program named for a role. A path counts from where it was written, and then from the other."""
         option = ROLE_OPTIONS[role]
-        folders = [self.folder, Path.cwd()] if option in self.from_file else [Path.cwd(), self.folder]
+        folders = [home, Path.cwd()] if (home := self.from_file.get(option)) else [Path.cwd(), self.folder]
         words = _USUAL_COMPARISONS if role is Role.CHECKER else ()
         return locate(text, *folders, words=words) if (text := getattr(self, option)) else None
 
@@ -113,7 +113,7 @@ def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
     stored = _read_file(folder)
     if "ref" in given:
         stored.pop("no_ref", None)
-    return Settings(folder, **(stored | given), from_file=frozenset(stored.keys() - given.keys()))
+    return Settings(folder, **(stored | given), from_file=dict.fromkeys(stored.keys() - given.keys(), folder))
 
 
 def existing_folder(given: str | Path) -> Path:

@@ -8,12 +8,12 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
 
 
 def decode(saved: bytes) -> str:
-    """The text in the first encoding that fits all of it, without its BOM."""
+    """The text in the encoding that it declares, or else in the first that fits, without its BOM."""
     from charset_normalizer import from_bytes
 
-    # With one letter to rate, only validity counts. A few words rate better in a wrong encoding too often.
+    # With nothing to rate, only validity counts. A few words rate better in a wrong encoding too often.
     return str(
-        from_bytes(saved, steps=1, chunk_size=1, threshold=float("inf"), cp_isolation=_ENCODINGS).best()
+        from_bytes(saved, steps=1, chunk_size=0, threshold=float("inf"), cp_isolation=_ENCODINGS).best()
     )
 
 

@@ -44,6 +44,9 @@ def test_habits_that_work_are_not_suspected(compiler):
         scanf("%s%d%lld", &s, &u, &t);
         printf("%d", strlen(s));
         while (c = getchar() + 1) if (c && u || t) c = c + u >> 1;
+        if (c < 0 ^ t < 0) c++;
+        #define debug(...)
+        if (c) debug("c");
         for (; s[c]; c++);"""
     assert suspects_in(built(body, compiler=compiler), Role.SOLUTION) == []
 

@@ -99,7 +99,7 @@ def test_a_disagreement_stops_until_one_program_is_trusted(name, options):
         ({"gen.cpp": cpp('printf("1 %d\\n", rand() % 3);')}, "no new input for test 4"),
         ({"valid.cpp": cpp(READ_SUM + "return s > 5000;")}, "(?s)validator valid.cpp rejects.*with seed"),
         ({"std.cpp": cpp("abort();")}, "reference std.cpp failed"),
-        ({"samples/1.in": "2 1 2", "samples/1.ans": "4"}, "std.cpp fails the sample samples/1.in"),
+        ({"samples/1.in": "2 1 2", "samples/1.ans": "4"}, "std.cpp, .* fails the sample samples/1.in"),
         ({"samples/1.in": "5000" + " 1" * 5000, "samples/1.ans": "4"}, "fails the sample"),
         ({"checker.cpp": cpp("")}, "accepts any output"),
         ({"std.cpp": None, "sol.cpp": REFERENCE, "brute.cpp": cpp("abort();")}, "use --ref sol.cpp"),

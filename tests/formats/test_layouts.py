@@ -252,8 +252,8 @@ def folders(**counts):
         (folders(hack=1), "hack/1", ""),
         (folders(sample=1), "1", ""),
         (folders(sample=1, hack=1), "1 hack/1", ""),
-        (folders(sample=1, 测试数据=2), "1 2", "sample"),
-        (folders(样例=1, 测试数据=2, hack=1), "1 2 hack/1", "样例"),
+        (folders(sample=1, 测试数据=2), "1 2", ""),
+        (folders(样例=1, 测试数据=2, hack=1), "1 2 hack/1", ""),
         (pairs("sample{}.in", "sample{}.out") | folders(mine=2), "1 2", "."),
         (pairs("test/sample-{}.in", "test/sample-{}.out") | folders(data=2), "1 2", "test"),
         (folders(tests=1, data=2, tests__old=3), "1", "data, tests/old"),
@@ -274,6 +274,13 @@ def test_samples_do_not_stand_in_for_one_of_several_problems():
     with pytest.raises(ConfigError, match="several problems: a, b"):
         read(folders(sample=1, a=2, b=2))
     assert read(pairs("c/sample{}.in", "c/sample{}.out"), solution="c.cpp").folder.name == "c"
+
+
+@pytest.mark.parametrize("others", [folders(B=2), folders(B=2, C=2)], ids=["one", "two"])
+def test_the_samples_beside_the_solution_are_its_tests(folder, others):
+    write(folders(samples=1) | others)
+    with open_problem(folder, folder / "sol.cpp") as problem:
+        assert [test.name for test in problem.tests] == ["1"]
 
 
 def test_hacks_leave_a_noi_task_its_file_names():

@@ -273,5 +273,6 @@ def test_polygon_points_are_refused_where_no_test_has_a_worth():
 def test_an_export_holds_the_hacks_and_no_bom():
     write(pairs("tests/{}.in", "tests/{}.ans", 1) | {"std.py": ECHO, "tests/hack/1.ans": "7\n"})
     write({"tests/hack/1.in": "7\r\n".encode("utf-16")})
+    write({"hack/2.in": "8\n", "hack/2.ans": "8\n"})
     with zipfile.ZipFile(duipai.export("hydro").path) as package:
-        assert package.read("2.in") == b"7\n"
+        assert (package.read("2.in"), package.read("3.in")) == (b"7\n", b"8\n")

@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -38,6 +39,13 @@ def test_a_zip_sets_its_limits_files_and_checker_below_the_options():
     assert duipai.judge("sol.py", "p.zip", on_event=events.append).score == 100
     assert (events[0].problem.tests[0].limits.cpu_seconds, events[0].problem.files.input_name) == (7, "a.in")
     assert duipai.judge("sol.py", "p.zip", checker="tokens").score == 50
+
+
+def test_what_a_zip_leaves_unsaid_is_the_users_to_say(folder):
+    lay_out('time-limit = "7s"')
+    write({"duipai.toml": 'checker = "mine.py"', "mine.py": STRICT, "elsewhere/sol.py": "print(1)"})
+    os.chdir("elsewhere")
+    assert duipai.judge("sol.py", folder / "p.zip").score == 100
 
 
 def test_a_zip_does_not_choose_the_users_tools():

@@ -210,7 +210,7 @@ def test_samples_run_first(encoding):
 
 def test_a_reference_that_fails_a_sample_is_broken():
     lay_out({"brute.cpp": WRONG_SOMETIMES, "samples/1.in": "1 97", "samples/1.ans": "97"})
-    with pytest.raises(BrokenProgramError, match=r"brute.cpp fails the sample samples/1.in"):
+    with pytest.raises(BrokenProgramError, match=r"brute.cpp, .* fails the sample samples/1.in"):
         stress()
 
 

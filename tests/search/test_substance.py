@@ -18,6 +18,13 @@ def test_a_checker_that_accepts_anything_is_refused(bound):
         duipai.stress(**QUICK, **bound)
 
 
+@pytest.mark.parametrize("no_ref", [False, True])
+def test_a_checker_for_which_other_numbers_are_as_good_is_not_refused(no_ref):
+    checker = "import sys; a, b = map(int, open(sys.argv[2]).read().split()); sys.exit(a == b)"
+    lay_out({"checker.py": checker, "brute.cpp": cpp('puts("1 2");'), "sol.cpp": cpp('puts("2 1");')})
+    assert duipai.stress(tests=3, no_ref=no_ref, **QUICK).verdict == "AC"
+
+
 def test_a_reference_that_never_ends_is_named():
     lay_out({"brute.cpp": cpp(SPIN)})
     with pytest.raises(duipai.DuipaiError, match=r"No test finished.*\nbrute\.cpp had been running"):
@@ -75,3 +82,11 @@ def test_an_input_from_wider_ranges_still_counts():
     write({"gen.cpp": cpp("srand(time(0));" + DRAW_SUM.replace("rand() % 20 + 1", "1"))})
     result = duipai.stress(**QUICK)
     assert result.failure.origin is Origin.SAVED and "earlier generator" in result.notes[0]
+
+
+def test_an_input_from_a_wider_shape_still_counts():
+    wrong = cpp(READ_SUM + "s += s > 40;" + PRINT_SUM)
+    lay_out({"gen.cpp": None, "input.shape": "n: 1..9\na[n]: 1..9", "sol.cpp": wrong})
+    assert duipai.stress(**QUICK).verdict == "WA"
+    write({"input.shape": "n: 1..4\na[n]: 1..9"})
+    assert duipai.stress(tests=5, **QUICK).verdict == "WA"

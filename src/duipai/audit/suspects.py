@@ -4,19 +4,22 @@ import re
 import struct
 from collections.abc import Iterator
 
-from duipai.audit.findings import Finding, Kind, Place, finding_at
+from duipai.audit.findings import Finding, Kind, Place, finding_at, source_lines
 from duipai.audit.instrumenting import compiled_copy
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.text import decode
 from duipai.toolchains.c_family import WARNINGS_FILE
 from duipai.toolchains.program import Program
+from duipai.toolchains.sources import code_only
 
 _MOST_SUSPECTS = 3
 _MISMATCH = (
     r"format (?:'\S+' expects argument of|specifies) type '(?P<wanted>.+?)',? but (?:the )?argument(?: \d+)? "
     r"has type '(?P<given>.+?)'(?: .aka '(?P<meant>.+?)')?"
 )
+_PRECEDENCE = r".*around comparison in operand of '[&|^]'|[&|^] has lower precedence than [=!<>]"
+_EMPTY_BODY = r".*empty body in an '(?:if|else)'|if statement has empty body"
 # Wrong by the standard, but right on every judge: `%d` for a size, and `%s` for the address of an array.
 _HARMLESS = re.compile(r"(?:size_t(?:ype)?|difference_type|ptrdiff_t)$|\(\*\)\[")
 
@@ -26,27 +29,21 @@ def suspects_in(program: Program, role: Role) -> list[Finding]:
         return []
     said = re.sub("[‘’]", "'", decode((program.build_folder / WARNINGS_FILE).read_bytes()))
     here = rf"^{re.escape(compiled_copy(program).name)}:(?P<line>\d+):\d+: "
-    by_line = dict([*_plain_mistakes(said, here), *_wrong_formats(said, here)])
-    return [
-        finding_at(Place(program.source, line), Kind.SUSPECT, role, by_line[line])
-        for line in sorted(by_line)[:_MOST_SUSPECTS]
-    ]
+    found = dict([*_plain_mistakes(said, here, source_lines(program.source)), *_wrong_formats(said, here)])
+    lines = sorted(found)[:_MOST_SUSPECTS]
+    return [finding_at(Place(program.source, line), Kind.SUSPECT, role, found[line]) for line in lines]
 
 
-def _plain_mistakes(said: str, here: str) -> Iterator[tuple[int, str]]:
+def _plain_mistakes(said: str, here: str, lines: dict[int, str]) -> Iterator[tuple[int, str]]:
     unset = _("{name} may be read before it is given a value.")
     by_warning = {
         r"variable '(?P<name>\w+)' is (?:used )?uninitialized": unset,
         r".*assignment (?:used as truth value|as a condition).*\n[\d |]*\s*(?:}\s*)?(?:else )?if\b": _(
             "This condition assigns with =. To compare, write ==."
         ),
-        r"(?:.*around comparison in operand of '[&|^]'|[&|^] has lower precedence than [=!<>])": _(
-            "A comparison binds more tightly than &, | and ^. Add parentheses."
-        ),
+        _PRECEDENCE: _("A comparison binds more tightly than &, | and ^. Add parentheses."),
         r"comparisons like '": _("A chain such as a < b < c needs &&: a < b && b < c."),
-        r"(?:.*empty body in an '(?:if|else)'|if statement has empty body)": _(
-            "The ; ends this if, so what follows always runs."
-        ),
+        _EMPTY_BODY: _("The ; ends this if, so what follows always runs."),
         r"(?:operation on|.*unsequenced .*to) '(?P<name>\w+)'": _(
             "{name} is changed and used in one expression, in an order that differs between compilers."
         ),
@@ -58,7 +55,20 @@ def _plain_mistakes(said: str, here: str) -> Iterator[tuple[int, str]]:
     meanings[rf"{here}warning: '(?P<name>\w+)\S* (?:is|may be) (?!{read}.*declared here)used uninit"] = unset
     for pattern, message in meanings.items():
         for found in re.finditer(pattern, said, re.MULTILINE):
-            yield int(found["line"]), message.format(**found.groupdict())
+            if not _is_meant(pattern, code_only(lines.get(int(found["line"]), ""))):
+                yield int(found["line"]), message.format(**found.groupdict())
+
+
+def _is_meant(pattern: str, code: str) -> bool:
+    """As in `a < 0 ^ b < 0`, or `if (x) debug(x);` with a macro that stands for nothing."""
+    if _PRECEDENCE in pattern:
+        parts = (part for part in re.split(r"&&|\|\||[(),;?]", code) if re.search("[&|^]", part))
+        return all(len(re.findall(r"[=!]=|(?<![<>-])[<>](?![<>])", part)) != 1 for part in parts)
+    if _EMPTY_BODY in pattern:
+        while (flatter := re.sub(r"\([^()]*\)", "@", code)) != code:
+            code = flatter
+        return not re.search(r"\b(?:if\s*@|else)\s*;", code)
+    return False
 
 
 def _wrong_formats(said: str, here: str) -> Iterator[tuple[int, str]]:

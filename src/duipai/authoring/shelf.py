@@ -13,7 +13,7 @@ from natsort import natsorted
 
 from duipai.data import digest_of
 from duipai.errors import ConfigError
-from duipai.formats.pairs import find_pairs
+from duipai.formats.pairs import find_pairs, is_extra
 from duipai.formats.problem import StoredTest
 from duipai.grading.completing import as_plain_text
 from duipai.grading.subtasks import TESTS_FOLDER, by_subtask
@@ -106,6 +106,7 @@ def stored_tests(settings: Settings) -> list[list[StoredTest]]:
     tests, faults = find_pairs(folder) if folder.is_dir() else ([], [])
     if not tests:
         raise ConfigError(_("There are no tests in {folder}.").format(folder=folder), _("Run duipai make."))
+    tests += filter(is_extra, find_pairs(settings.folder)[0])  # as `judge` takes them
     if unanswered := [test.name for test in tests if test.answer is None]:
         faults.append(_("These inputs have no answer: {names}.").format(names=listed(unanswered)))
     if faults:

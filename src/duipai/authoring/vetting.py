@@ -9,7 +9,8 @@ from duipai.i18n import _
 from duipai.model import Role
 from duipai.search.samples import samples_in, try_reference
 from duipai.trial.bench import Bench
-from duipai.trial.checkers import Case, CheckerProgram, require_discerning
+from duipai.trial.checkers import Case, CheckerProgram
+from duipai.trial.discernment import require_discerning
 
 Answered = tuple[Data, Data]  # an input and its answer
 

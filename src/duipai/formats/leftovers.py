@@ -8,7 +8,7 @@ from pathlib import Path
 
 from duipai.folders import Folder, entries_of
 from duipai.formats.hydro import CONFIG_NAMES
-from duipai.formats.pairs import find_pairs
+from duipai.formats.pairs import SAMPLE, find_pairs
 from duipai.formats.problem import Problem
 from duipai.formats.timus import INI_NAME
 from duipai.i18n import _
@@ -31,8 +31,8 @@ def leftover_notes(problem: Problem, root: Path) -> Iterator[str]:
 
 
 def inner_folders(path: Path) -> list[Path]:
-    """Those that may hold tests, unlike the failures of a search and what contestants handed in."""
-    others = ("failures", "source") if Folder(path).find("data") else ("failures",)
+    """Those that may hold tests, unlike what a search or `make` set aside and what contestants handed in."""
+    others = ("failures", "replaced-tests", *(["source"] if Folder(path).find("data") else []))
     folders = (entry for entry in entries_of(path) if entry.name.lower() not in others and entry.is_dir())
     return [folder for folder in folders if os.access(folder, os.R_OK | os.X_OK)]
 
@@ -40,7 +40,9 @@ def inner_folders(path: Path) -> list[Path]:
 def _unjudged_folders(problem: Problem, root: Path) -> Iterator[Path]:
     seen = {test.input for test in problem.tests}
     for folder in islice(_folders_under(root), _MOST_FOLDERS):
-        tests = find_pairs(folder)[0] if folder != problem.folder else []
+        tests = (
+            find_pairs(folder)[0] if folder != problem.folder and not SAMPLE.fullmatch(folder.name) else []
+        )
         if unseen := {test.input for test in tests if test.answer} - seen:
             seen |= unseen
             yield folder

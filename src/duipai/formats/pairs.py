@@ -14,7 +14,18 @@ from duipai.i18n import _
 from duipai.model import FileIO
 from duipai.text import listed
 
-TEST_FOLDERS = ("tests", "test", "testdata", "data", "testcases", "cases", "samples", "sample")
+TEST_FOLDERS = (
+    "tests",
+    "test",
+    "testdata",
+    "data",
+    "testcases",
+    "cases",
+    "测试数据",
+    "数据",
+    "samples",
+    "sample",
+)
 # `.ans` comes first: beside it, `.out` is usually what the user's own program last wrote.
 _ANSWER_WORDS = ("ans", "answer", "out", "output", "ou", "ok", "a")
 # Each marks an input, and has the place of the word that marks its answer between its two groups.
@@ -29,6 +40,7 @@ _INPUT_NAMES = [
 ]
 _INPUT_FOLDERS = ("in", "input", "inputs")
 _ANSWER_FOLDERS = ("ans", "answer", "answers", "out", "output", "outputs")
+SAMPLE = re.compile(r"(?:sample|example|大?样例)s?(?![a-z])", re.IGNORECASE)
 EXTRA_FOLDER = re.compile(r"(?:hack|extra)s?[-_ ]?(?:tests?|data|cases?|数据|\d+)?", re.IGNORECASE)
 _GROUP_FOLDER = re.compile(
     rf"(?:sub(?:task)?|group|batch)[-_ ]?\d+|samples?|secret|{EXTRA_FOLDER.pattern}", re.IGNORECASE

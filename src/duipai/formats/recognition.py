@@ -1,7 +1,6 @@
 """From a folder, a zip or a configuration file to its problem, whatever the layout."""
 
 import os
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from duipai.errors import ConfigError
-from duipai.folders import Folder, is_inside
+from duipai.folders import Folder, entries_of, is_inside
 from duipai.formats.archive import unpacked
 from duipai.formats.config import unsupported
 from duipai.formats.cph import find_prob, read_cph
@@ -17,7 +16,7 @@ from duipai.formats.hydro import CONFIG_NAMES, read_hydro
 from duipai.formats.kattis import read_kattis
 from duipai.formats.leftovers import inner_folders, leftover_notes
 from duipai.formats.luogu import is_luogu_config, read_luogu
-from duipai.formats.pairs import EXTRA_FOLDER, TEST_FOLDERS, is_extra, read_pairs
+from duipai.formats.pairs import EXTRA_FOLDER, SAMPLE, TEST_FOLDERS, is_extra, read_pairs
 from duipai.formats.polygon import read_polygon
 from duipai.formats.problem import MOST_TESTS, Problem, StoredTest, shared_equally
 from duipai.formats.timus import INI_NAME, read_timus
@@ -25,7 +24,6 @@ from duipai.i18n import _
 from duipai.text import listed
 
 _MOST_WRAPPERS = 3  # folders that hold nothing but the next one
-_SAMPLE = re.compile(r"(?:sample|example|大?样例)s?(?![a-z])", re.IGNORECASE)
 
 
 @contextmanager
@@ -104,10 +102,15 @@ def _read_folder(path: Path, solution: Path | None, wrappers: int = 0) -> Proble
             if _is_more_than_samples(problem):
                 return _joined(problem, path, own)
             samples = samples or _joined(problem, path, own)
-    # Beside a folder that is named after the solution, the others hold other problems.
-    is_settled = samples and any(is_inside(samples.folder, folder.resolve(name)) for name in namesakes)
-    if is_settled or wrappers >= _MOST_WRAPPERS or (own and _is_more_than_samples(own)):
-        return samples or own
+    found = samples or own
+    # Around the solution, or beside a folder that is named after it, other folders hold other problems.
+    is_workplace = solution and (solution.parent == path or any(map(folder.find, namesakes)))
+    if wrappers >= _MOST_WRAPPERS or (found and (is_workplace or _is_more_than_samples(found))):
+        return found
+    child = _read_only_child(path, solution, wrappers)
+    if child and (_is_more_than_samples(child) or not found):
+        return _joined(child, path, own) if child.folder.parent == path else child
+    return found
     child = _read_only_child(path, solution, wrappers)
     if child and (_is_more_than_samples(child) or not (samples or own)):
         return _joined(child, path, own) if child.folder.parent == path else child
@@ -115,7 +118,7 @@ def _read_folder(path: Path, solution: Path | None, wrappers: int = 0) -> Proble
 
 
 def _real_tests(problem: Problem) -> list[StoredTest]:
-    return [test for test in problem.tests if not (_SAMPLE.match(test.name) or is_extra(test))]
+    return [test for test in problem.tests if not (SAMPLE.match(test.name) or is_extra(test))]
 
 
 def _is_numbered(test: StoredTest) -> bool:
@@ -129,7 +132,7 @@ def _is_more_than_samples(problem: Problem) -> bool:
 
 
 def _is_aside(folder: Path) -> bool:
-    return bool(_SAMPLE.fullmatch(folder.name) or EXTRA_FOLDER.fullmatch(folder.name))
+    return bool(SAMPLE.fullmatch(folder.name) or EXTRA_FOLDER.fullmatch(folder.name))
 
 
 def _joined(problem: Problem, outer: Path, beside: Problem | None) -> Problem:
@@ -142,7 +145,7 @@ def _joined(problem: Problem, outer: Path, beside: Problem | None) -> Problem:
 
 
 def _read_only_child(path: Path, solution: Path | None, wrappers: int) -> Problem | None:
-    folders = inner_folders(path)
+    folders = inner_folders(path) or list(filter(Path.is_dir, entries_of(path)))
     if len(folders) == 1:
         return _read_folder(folders[0], solution, wrappers + 1)
     problems = {

@@ -34,13 +34,14 @@ def zipped_settings(
     if not (folder := settings_folder(problem)):
         return problem, users
     own = load_settings(folder, **options)
-    for role in own.from_file.intersection(_PACKAGE_ROLES):
+    for role in own.from_file.keys() & _PACKAGE_ROLES:
         _require_own_file(own, Role(role))
-    if names := sorted(own.from_file & _BUILD_KEYS):
+    if names := sorted(own.from_file.keys() & _BUILD_KEYS):
         note = _("These settings in the zip's duipai.toml are not used: {names}.")
         problem = replace(problem, notes=(*problem.notes, note.format(names=", ".join(names))))
-    said = {key: getattr(own, key) for key in _PACKAGE_KEYS}
-    return problem, replace(users, folder=folder, from_file=own.from_file, **said)
+    said = {key: getattr(own, key) for key in _PACKAGE_KEYS if key in own.from_file}
+    from_file = {**users.from_file, **dict.fromkeys(said, folder)}
+    return problem, replace(users, folder=folder, from_file=from_file, **said)
 
 
 def _require_own_file(settings: Settings, role: Role) -> None:

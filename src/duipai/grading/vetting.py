@@ -10,7 +10,8 @@ from duipai.data import head_of, size_of
 from duipai.formats.problem import Checker, Problem
 from duipai.text import decode
 from duipai.toolchains.program import Program
-from duipai.trial.checkers import Case, CheckerProgram, open_checker, require_discerning
+from duipai.trial.checkers import Case, CheckerProgram, open_checker
+from duipai.trial.discernment import require_discerning
 from duipai.trial.protocols import CheckerProtocol
 from duipai.trial.rulings import Ruling
 
@@ -22,7 +23,7 @@ _COMMENT = r"(?m)//.*|/\*[\s\S]*?(?:\*/|\Z)|^[ \t]*#(?!define).*"
 _SIGNS = {
     r"\bregisterTestlibCmd\s*\(": CheckerProtocol.TESTLIB,
     r"\bregisterLemonChecker\s*\(|\bargv\s*\[\s*5\s*\]|(?i:\bParamStr\s*\(\s*5\s*\))": CheckerProtocol.LEMON,
-    r"""["']user_out["']""": CheckerProtocol.SYZOJ,
+    r"""(?:open|init|stream\s+\w+)\s*\(\s*["'](?:\./)?user_out["']""": CheckerProtocol.SYZOJ,
 }
 _ARGUMENTS_OF_MAIN = r"\bmain\s*\([^(),]{1,40},[^(),]{1,40}?\*\s*(\w+)\s*[\[)]"
 

@@ -1,7 +1,5 @@
 """What `doctor` says of each language and limit."""
 
-from typing import TYPE_CHECKING
-
 from rich.cells import set_cell_size
 from rich.console import Group
 from rich.text import Text
@@ -10,9 +8,6 @@ from duipai.i18n import _
 from duipai.report.terminal import indented, plain
 from duipai.starting.doctor import Ability, Feature
 from duipai.starting.proofs import Health, Toolchain
-
-if TYPE_CHECKING:
-    pass
 
 _NAME_WIDTH, _HEALTH_WIDTH = 22, 8
 

@@ -1,7 +1,5 @@
 """What the reports say of shrinking."""
 
-from typing import TYPE_CHECKING
-
 from rich.console import Group, RenderableType
 from rich.text import Text
 
@@ -9,9 +7,6 @@ from duipai.data import bytes_of
 from duipai.i18n import _, ngettext
 from duipai.report.terminal import indented, plain
 from duipai.search.results import Failure, Shrinkage, Shrinking, Validity
-
-if TYPE_CHECKING:
-    pass
 
 
 def shrinking_line(progress: Shrinking) -> str:

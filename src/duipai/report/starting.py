@@ -1,7 +1,6 @@
 """What `init` says."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -12,9 +11,6 @@ from duipai.report.terminal import command_line, error_report, indented, plain, 
 from duipai.starting.listening import ListenEvent, Listening, Received
 from duipai.starting.templating import Started
 from duipai.units import format_bytes, format_seconds
-
-if TYPE_CHECKING:
-    pass
 
 
 def init_report(started: Started) -> Group:

@@ -21,13 +21,13 @@ class Age(Enum):
 
 
 def age_of(request: Request, plan: Plan) -> Age:
-    if plan.shape:
-        return Age.MISFIT if violation_of(plan.shape, bytes_of(request.input)) else Age.CURRENT
     if plan.cast.validator or plan.generator.chained or isinstance(plan.generator, NoGenerator):
         return Age.CURRENT
+    if plan.shape and not violation_of(plan.shape, bytes_of(request.input)):
+        return Age.CURRENT
     with closing(plan.generator.open(None, fresh=True)) as drawing:
-        [run] = drawing.draw([request.seed or 0])
-    if digest_of(run.output) == digest_of(request.input):
+        now = {digest_of(run.output) for run in drawing.draw([request.seed or 0] * 2)}
+    if digest_of(request.input) in now or len(now) > 1:  # of one that never repeats itself, nothing is known
         return Age.CURRENT
     with suppress(BrokenProgramError):
         if _is_unlike(bytes_of(request.input), draw_samples(plan.generator, request.seed or 0)):
@@ -37,6 +37,8 @@ def age_of(request: Request, plan: Plan) -> Age:
 
 def _is_unlike(data: bytes, samples: list[bytes]) -> bool:
     """Only the layout counts. Narrower ranges or fewer operations make no earlier input illegal."""
+    if b"0" in data.split():  # a size of 0 can take a whole line away
+        return False
     given, others = split_lines(data), list(map(split_lines, dict.fromkeys(samples)))
     if not (others and all(each.tokens for each in others) and (own := find_layout(others))):
         return False

@@ -54,9 +54,9 @@ def try_reference(bench: Bench, sample: Sample, notes: list[str], *, is_brute_fo
         return
     error = broken_by(Role.REFERENCE, reference.program.name, run, runner.limits)
     raise BrokenProgramError(
-        _("The reference {reference} fails the sample {name}.").format(
+        _("{reference}, which gives the answers, fails the sample {name}.").format(
             reference=reference.program.name, name=sample.name
         ),
-        _("Mend the reference or the sample first: the solution cannot be judged against it."),
+        _("Mend it or the sample first."),
         ruling.message if ruling else f"{error.message}\n{error.evidence}".strip(),
     )

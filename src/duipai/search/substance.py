@@ -12,7 +12,8 @@ from duipai.search.tally import Summary, Tally
 from duipai.text import decode
 from duipai.toolchains.sources import base_name
 from duipai.trial.cast import Cast
-from duipai.trial.checkers import Case, CheckerProgram, require_discerning
+from duipai.trial.checkers import Case, CheckerProgram
+from duipai.trial.discernment import require_discerning
 from duipai.trial.file_names import file_remarks
 from duipai.units import format_seconds
 
@@ -33,7 +34,9 @@ def require_substance(tally: Tally, summary: Summary, lineup: Lineup) -> None:
 
 def try_checker(cast: Cast, tally: Tally) -> None:
     if isinstance(cast.checker, CheckerProgram) and not cast.interactor:
-        cases = [Case(test.input, b"", answer if cast.reference else None) for test, answer in tally.examples]
+        cases = [
+            Case(test.input, answer, answer if cast.reference else None) for test, answer in tally.examples
+        ]
         require_discerning(cast.checker, cases)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from threading import Event
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from duipai.data import Data, bytes_of
 from duipai.errors import BrokenProgramError
@@ -16,9 +16,6 @@ from duipai.trial.checkers import Case, CheckerProgram, open_checker
 from duipai.trial.outcomes import Breakdown, Outcome, passed
 from duipai.trial.rulings import ACCEPTED, Ruling
 from duipai.trial.verdicts import broken_by, rejected_by, verdict_of
-
-if TYPE_CHECKING:
-    pass
 
 
 class Bench:

@@ -4,7 +4,6 @@ import os
 import shutil
 from collections import deque
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -12,7 +11,7 @@ from threading import Event
 from typing import NamedTuple, Protocol
 
 from duipai.comparing.comparison import Comparison
-from duipai.data import Data, bytes_of, head_of, scratch_folder, write_data
+from duipai.data import Data, head_of, scratch_folder, write_data
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.model import FileIO, Limits, Request, Run
@@ -31,8 +30,7 @@ from duipai.trial.rulings import (
     read_ruling,
 )
 
-_NONSENSE = b"?nonsense?\n"
-_OTHER_DIGITS = bytes.maketrans(b"0123456789", b"1234567891")
+NONSENSE = b"?nonsense?\n"
 _CASES_KEPT = 2  # a fast runner repeats its latest requests, so their files must still be there
 
 
@@ -68,28 +66,6 @@ def open_checker(
 ) -> Checking:
     """With `fast`, a program may stay resident between cases."""
     return _Comparing(checker) if isinstance(checker, Comparison) else _Running(checker, stop, fast)
-
-
-def require_discerning(checker: CheckerProgram, cases: Sequence[Case]) -> None:
-    """One that rejects no spoilt output on these tests would pass anything. To crash is not to reject."""
-    broke = took_wrong_numbers = False
-    with closing(open_checker(checker)) as checking:
-        for case in cases:
-            answer = bytes_of(case.answer or b"")
-            for output in dict.fromkeys([b"", _NONSENSE, answer.translate(_OTHER_DIGITS)]):
-                if answer and output == answer:
-                    continue
-                gist = _gist(*checking.check([case._replace(output=output)]))
-                if gist not in (None, _gist(ACCEPTED)):
-                    return
-                broke |= gist is None
-                took_wrong_numbers |= bool(gist) and output not in (b"", _NONSENSE)
-    if not cases or (broke and not took_wrong_numbers):
-        return
-    raise BrokenProgramError(
-        _("The checker {name} accepts any output that it can read.").format(name=checker.program.name),
-        _("It is called with the files INPUT OUTPUT ANSWER, and has to exit with code 1 for a wrong output."),
-    )
 
 
 def hydro_environment(case: Case) -> dict[str, str]:
@@ -152,7 +128,7 @@ class _Running:
         """A result reached with an empty answer stands only if other answers do not change it."""
         if self._ignores_answer and _gist(result) == _gist(ACCEPTED):
             return result
-        others = self._results([case._replace(answer=answer) for answer in (case.output, _NONSENSE)])
+        others = self._results([case._replace(answer=answer) for answer in (case.output, NONSENSE)])
         if all(_gist(other) == _gist(result) for other in others):
             self._ignores_answer = True
             return result
