@@ -199,16 +199,21 @@ def test_without_a_sandbox_it_refuses_until_trusted(folder, monkeypatch):
     assert Path("ran").exists()
 
 
+def unique(source):
+    """Tests that run side by side would overwrite each other's kept results for one source."""
+    return f"{source}// {time.time_ns()}"
+
+
 def test_only_what_changed_is_judged_again(folder):
     def counts(**options):
         result = contest(**options)
         return result.judged, result.kept
 
-    write_contest({"a/sum.cpp": BY_STREAMS, "b/sum.cpp": TWO, "c/sum.cpp": cpp(f"oops {time.time_ns()}")})
+    write_contest({"a/sum.cpp": unique(BY_STREAMS), "b/sum.cpp": unique(TWO), "c/sum.cpp": unique("oops")})
     first = contest()
     assert contest().standings == first.standings
     assert (first.judged, counts()) == (3, (0, 3))
-    write({"source/b/sum.cpp": cpp('puts("3");')})
+    write({"source/b/sum.cpp": unique(cpp('puts("3");'))})
     assert counts() == (1, 2)
     write({"data/sum/sum4.ans": "3\n"})
     changed = contest()
@@ -223,7 +228,7 @@ def test_only_what_changed_is_judged_again(folder):
 @pytest.mark.parametrize(("ending", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_an_interrupted_run_leaves_no_process_and_goes_on(folder, ending, status):
     trust = ["--trust-code"] * UNCONFINED
-    write_contest({"a/sum.cpp": BY_STREAMS, "b/sum.py": "import time; time.sleep(60)"})
+    write_contest({"a/sum.cpp": unique(BY_STREAMS), "b/sum.py": "import time; time.sleep(60)"})
     with subprocess.Popen([*DUIPAI, "contest", "-j1", "--time-limit=30s", *trust]) as process:
         judge = psutil.Process(process.pid)
         wait_until(lambda: any(map(is_sleeper, judge.children(recursive=True))))
