@@ -80,9 +80,12 @@ def read_data(path: Path) -> Data:
 def as_typed(path: Path) -> Data:
     """A file that a person saved, without the BOM and the CRs that an editor adds."""
     data = read_data(path)
-    if isinstance(data, Path):
-        return undo_text_mode(copy_of(data)) if has_crlf(data) else data
-    return undo_text_mode(without_bom(data))
+    return without_crlf(data) if isinstance(data, Path) else undo_text_mode(without_bom(data))
+
+
+def without_crlf(data: Data) -> Data:
+    """A copy if need be, so that the original stays as it is."""
+    return undo_text_mode(copy_of(data)) if has_crlf(data) else data
 
 
 def has_crlf(data: Data) -> bool:

@@ -4,6 +4,8 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+# What a search and `make` set aside in a problem's folder.
+FAILURES_FOLDER, RESCUED_FOLDER = "failures", "replaced-tests"
 _LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 

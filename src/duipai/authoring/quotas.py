@@ -14,7 +14,6 @@ from duipai.i18n import _
 from duipai.model import Role
 from duipai.setting_values import MOST_MADE_TESTS, SubtaskSettings
 from duipai.settings import Settings
-from duipai.shapes.finding import shape_in
 from duipai.shapes.generating import generate
 from duipai.shapes.model import Shape, all_fields
 
@@ -81,7 +80,7 @@ def generators_for(troupe: Troupe, subtask: SubtaskSettings) -> list[Generator]:
             generator_from(replace(program, arguments=words), settings)
             for words in generator_arguments(program.arguments, subtask)
         ]
-    shape = shape_in(settings.folder)
+    shape = troupe.shape
     assert shape, "without a shape, a generator is required"
     _require_fit(subtask, shape)
     return [SubtaskShape(shape, _SMALL_SIZE, subtask)]

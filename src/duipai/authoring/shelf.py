@@ -13,6 +13,7 @@ from natsort import natsorted
 
 from duipai.data import digest_of
 from duipai.errors import ConfigError
+from duipai.folders import RESCUED_FOLDER
 from duipai.formats.pairs import find_pairs, is_extra
 from duipai.formats.problem import StoredTest
 from duipai.grading.completing import as_plain_text
@@ -22,9 +23,8 @@ from duipai.settings import Settings
 from duipai.text import listed
 
 _MADE_NAME = re.compile(r"(?i)\d+(-\d+)?\.(in|ans|out)")
-# Both lie beside the tests, since people upload all that is in that folder.
+# This and the rescued tests lie beside the tests, since people upload all that is in that folder.
 _RECORD = ".made-tests"  # a hash of each file that the last `make` wrote
-_RESCUED = "replaced-tests"
 
 
 def tests_folder(settings: Settings) -> Path:
@@ -52,7 +52,7 @@ def replacing(settings: Settings, notes: list[str]) -> Iterator[Path]:
         made = [_fingerprint(path) for path in _numbered(new)]
         if folder.exists():
             earlier = record.read_text(encoding="latin-1").splitlines() if record.is_file() else []
-            notes += _rescue(folder, {*earlier, *made}, settings.folder / _RESCUED)
+            notes += _rescue(folder, {*earlier, *made}, settings.folder / RESCUED_FOLDER)
             _swap(folder, new, old)
         else:
             new.rename(folder)

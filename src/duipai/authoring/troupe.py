@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from threading import Event
 
 from duipai.errors import ConfigError
@@ -13,6 +14,7 @@ from duipai.roles import Programs
 from duipai.search.plan import cast_of
 from duipai.settings import Settings
 from duipai.shapes.finding import shape_file, shape_in
+from duipai.shapes.model import Shape
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locating import Source, locate
 from duipai.toolchains.program import Program
@@ -41,9 +43,13 @@ class Troupe:
     wrong: tuple[Program, ...]
     witness: Program | None
 
+    @cached_property
+    def shape(self) -> Shape | None:
+        return shape_in(self.settings.folder)
+
     def cast(self, solution: Program) -> Cast:
         cast = cast_of(self.settings, {**self.by_role, Role.SOLUTION: solution})
-        return replace(cast, shape=shape_in(self.settings.folder))
+        return replace(cast, shape=self.shape)
 
 
 def find_sources(settings: Settings, *, needs_inputs: bool, with_solution: bool = False) -> Sources:

@@ -9,7 +9,7 @@ from duipai.i18n import _
 from duipai.model import Role
 from duipai.search.samples import samples_in, try_reference
 from duipai.trial.bench import Bench
-from duipai.trial.checkers import Case, CheckerProgram
+from duipai.trial.checkers import Case
 from duipai.trial.discernment import require_discerning
 
 Answered = tuple[Data, Data]  # an input and its answer
@@ -26,10 +26,8 @@ def passed_samples(troupe: Troupe, notes: list[str]) -> list[Answered]:
 
 
 def require_strict_checker(troupe: Troupe, tests: Iterable[Answered]) -> None:
-    cast = troupe.cast(troupe.by_role[Role.REFERENCE])
-    # After an interactor, which rejects by itself, a checker may have nothing left to do.
-    if isinstance(cast.checker, CheckerProgram) and not cast.interactor:
-        require_discerning(cast.checker, [Case(given, answer, answer) for given, answer in tests])
+    if checker := troupe.cast(troupe.by_role[Role.REFERENCE]).sole_checker:
+        require_discerning(checker, [Case(given, answer, answer) for given, answer in tests])
 
 
 def disagreement(troupe: Troupe, evidence: str) -> BrokenProgramError:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from duipai.folders import Folder, entries_of
+from duipai.folders import FAILURES_FOLDER, RESCUED_FOLDER, Folder, entries_of
 from duipai.formats.hydro import CONFIG_NAMES
 from duipai.formats.pairs import SAMPLE, find_pairs
 from duipai.formats.problem import Problem
@@ -32,7 +32,7 @@ def leftover_notes(problem: Problem, root: Path) -> Iterator[str]:
 
 def inner_folders(path: Path) -> list[Path]:
     """Those that may hold tests, unlike what a search or `make` set aside and what contestants handed in."""
-    others = ("failures", "replaced-tests", *(["source"] if Folder(path).find("data") else []))
+    others = (FAILURES_FOLDER, RESCUED_FOLDER, *(["source"] if Folder(path).find("data") else []))
     folders = (entry for entry in entries_of(path) if entry.name.lower() not in others and entry.is_dir())
     return [folder for folder in folders if os.access(folder, os.R_OK | os.X_OK)]
 

@@ -111,10 +111,6 @@ def _read_folder(path: Path, solution: Path | None, wrappers: int = 0) -> Proble
     if child and (_is_more_than_samples(child) or not found):
         return _joined(child, path, own) if child.folder.parent == path else child
     return found
-    child = _read_only_child(path, solution, wrappers)
-    if child and (_is_more_than_samples(child) or not (samples or own)):
-        return _joined(child, path, own) if child.folder.parent == path else child
-    return samples or own
 
 
 def _real_tests(problem: Problem) -> list[StoredTest]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from threading import Event
 from typing import Protocol
@@ -68,3 +69,9 @@ class NoGenerator(OwnGenerator):
 
     def input_for(self, seed: int) -> bytes:
         return b""
+
+
+def drawn_afresh(generator: Generator, seeds: Sequence[int]) -> list[Run]:
+    """In fresh processes, and so the truth."""
+    with closing(generator.open(None, fresh=True)) as drawing:
+        return drawing.draw(seeds)

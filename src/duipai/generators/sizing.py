@@ -1,12 +1,13 @@
 """Inputs of a chosen size: from the folder's shape, or from a generator that takes the size."""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from duipai.data import Data
 from duipai.errors import ConfigError
+from duipai.generators.base import drawn_afresh
 from duipai.generators.program import generator_from, with_size
 from duipai.i18n import _
 from duipai.settings import Settings
@@ -51,8 +52,7 @@ def sizer_for_generator(program: Program, settings: Settings, seed: int) -> Size
     def draw(size: int) -> Data:
         sized = replace(program, arguments=with_size(program.arguments, size))
         generator = generator_from(sized, settings)
-        with closing(generator.open(None, fresh=True)) as drawing:
-            [run] = drawing.draw([seed])
+        [run] = drawn_afresh(generator, [seed])
         if not run.clean:
             raise generator.explain(run)
         return run.output

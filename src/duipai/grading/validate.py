@@ -7,15 +7,7 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack
 
-from duipai.data import (
-    Data,
-    bytes_of,
-    copy_of,
-    has_crlf,
-    head_of,
-    scratch_folder,
-    undo_text_mode,
-)
+from duipai.data import bytes_of, has_crlf, head_of, scratch_folder, without_crlf
 from duipai.errors import ConfigError
 from duipai.formats.problem import Named, Problem, StoredTest, name_of
 from duipai.grading.building import build_member
@@ -100,18 +92,14 @@ def _open(validator: Program, stop: Event) -> FreshRunner:
 
 
 def _objection(valid_exit_code: int, runner: FreshRunner, test: StoredTest) -> str | None:
-    run = runner.run_one(Request(_with_plain_line_ends(test.input), None, test.validator_arguments))
+    # A strict validator would reject every file that was saved on Windows, at its first line.
+    run = runner.run_one(Request(without_crlf(test.input), None, test.validator_arguments))
     if run.exceeded:
         raise broken_by(Role.VALIDATOR, runner.program.name, run, runner.limits)
     if run.exit_code == valid_exit_code and not run.crash:
         return None
     said = last_words(run.errors.strip() or head_of(run.output, 1000))
     return said or describe_ending(run._replace(errors=b""), runner.limits)
-
-
-def _with_plain_line_ends(data: Data) -> Data:
-    """A strict validator would reject every file that was saved on Windows, at its first line."""
-    return undo_text_mode(copy_of(data)) if has_crlf(data) else data
 
 
 def _notes(problem: Problem, tests: list[StoredTest]) -> Iterator[str]:

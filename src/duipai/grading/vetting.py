@@ -10,6 +10,7 @@ from duipai.data import head_of, size_of
 from duipai.formats.problem import Checker, Problem
 from duipai.text import decode
 from duipai.toolchains.program import Program
+from duipai.toolchains.sources import C_COMMENT
 from duipai.trial.checkers import Case, CheckerProgram, open_checker
 from duipai.trial.discernment import require_discerning
 from duipai.trial.protocols import CheckerProtocol
@@ -19,7 +20,7 @@ _SNIFFED_BYTES = 1 << 20
 _TESTS_TRIED = 5
 _OFFERED_SCORE = 10_000  # more than any checker has built in
 # A checker that was moved from one judge to another often keeps the old call in a comment.
-_COMMENT = r"(?m)//.*|/\*[\s\S]*?(?:\*/|\Z)|^[ \t]*#(?!define).*"
+_COMMENT = rf"(?m){C_COMMENT}|^[ \t]*#(?!define).*"
 _SIGNS = {
     r"\bregisterTestlibCmd\s*\(": CheckerProtocol.TESTLIB,
     r"\bregisterLemonChecker\s*\(|\bargv\s*\[\s*5\s*\]|(?i:\bParamStr\s*\(\s*5\s*\))": CheckerProtocol.LEMON,

@@ -1,13 +1,13 @@
 """A suspect counts once a fresh process, alone on the machine, repeats it or shows it to be flaky."""
 
 import time
-from contextlib import closing
 
 from duipai.data import Data, digest_of
 from duipai.errors import BrokenProgramError
+from duipai.generators.base import drawn_afresh
 from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
-from duipai.model import Limit, Request, Role, Run, Verdict
+from duipai.model import Limit, Request, Role, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.plan import Plan
 from duipai.search.results import Failure
@@ -30,11 +30,12 @@ class Confirming:
         generator, request, seen = self._plan.generator, suspect.request, suspect.result
         input_was_false = False
         if not generator.chained:
-            run = self._drawn_afresh(request)
+            [run] = drawn_afresh(generator, [request.seed or 0])
             if not run.clean:
                 return request._replace(input=run.output), Breakdown(Role.GENERATOR, generator.explain(run))
             if not suspect.drawn_cleanly or digest_of(run.output) != digest_of(request.input):
-                repeats = digest_of(self._drawn_afresh(request).output) == digest_of(run.output)
+                [again] = drawn_afresh(generator, [request.seed or 0])
+                repeats = digest_of(again.output) == digest_of(run.output)
                 # A fast runner is to blame only if fresh runs agree with each other.
                 input_was_false = (repeats or not suspect.drawn_cleanly) and generator.distrust_shortcuts()
                 if input_was_false:
@@ -60,10 +61,6 @@ class Confirming:
             return False
         with reference.hurried(reference.limits.cpu_seconds / _FAR_SLOWER).open_fresh() as runner:
             return runner.run_one(request).exceeded is Limit.CPU
-
-    def _drawn_afresh(self, request: Request) -> Run:
-        with closing(self._plan.generator.open(None, fresh=True)) as drawing:
-            return drawing.draw([request.seed or 0])[0]
 
     def _explain_pass(
         self, bench: Bench, request: Request, seen: Outcome | Breakdown, truth: Outcome

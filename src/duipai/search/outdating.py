@@ -1,11 +1,11 @@
 """A saved input may come from a generator that was itself wrong, and has been mended since."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from enum import Enum, auto
 
 from duipai.data import bytes_of, digest_of
 from duipai.errors import BrokenProgramError
-from duipai.generators.base import NoGenerator
+from duipai.generators.base import NoGenerator, drawn_afresh
 from duipai.generators.sampling import draw_samples
 from duipai.model import Request
 from duipai.search.plan import Plan
@@ -25,8 +25,7 @@ def age_of(request: Request, plan: Plan) -> Age:
         return Age.CURRENT
     if plan.shape and not violation_of(plan.shape, bytes_of(request.input)):
         return Age.CURRENT
-    with closing(plan.generator.open(None, fresh=True)) as drawing:
-        now = {digest_of(run.output) for run in drawing.draw([request.seed or 0] * 2)}
+    now = {digest_of(run.output) for run in drawn_afresh(plan.generator, [request.seed or 0] * 2)}
     if digest_of(request.input) in now or len(now) > 1:  # of one that never repeats itself, nothing is known
         return Age.CURRENT
     with suppress(BrokenProgramError):

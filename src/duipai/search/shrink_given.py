@@ -7,6 +7,7 @@ from pathlib import Path
 from duipai.audit.audit import Audit
 from duipai.data import as_typed, is_blank
 from duipai.errors import BrokenProgramError, ConfigError
+from duipai.folders import FAILURES_FOLDER
 from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.search.auditing import Aftermath
@@ -14,7 +15,7 @@ from duipai.search.concluding import concluded
 from duipai.search.confirming import failure_of
 from duipai.search.plan import Plan, find_sources, lineup_of, make_plan
 from duipai.search.results import Ending, Lineup, OnEvent, Origin, StressResult
-from duipai.search.store import FAILURES_FOLDER, Saved
+from duipai.search.store import Saved
 from duipai.search.tally import Summary
 from duipai.settings import Settings
 from duipai.trial.bench import Bench

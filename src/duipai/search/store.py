@@ -10,12 +10,12 @@ from typing import TypedDict, cast
 
 from duipai.data import Data, digest_of, size_of, write_data
 from duipai.errors import DuipaiError
+from duipai.folders import FAILURES_FOLDER
 from duipai.i18n import _
 from duipai.model import SEEDS
 from duipai.text import decode
 
 FORMAT_VERSION = 1
-FAILURES_FOLDER = "failures"
 
 
 class Record(TypedDict, total=False):

@@ -12,7 +12,7 @@ from duipai.search.tally import Summary, Tally
 from duipai.text import decode
 from duipai.toolchains.sources import base_name
 from duipai.trial.cast import Cast
-from duipai.trial.checkers import Case, CheckerProgram
+from duipai.trial.checkers import Case
 from duipai.trial.discernment import require_discerning
 from duipai.trial.file_names import file_remarks
 from duipai.units import format_seconds
@@ -33,11 +33,11 @@ def require_substance(tally: Tally, summary: Summary, lineup: Lineup) -> None:
 
 
 def try_checker(cast: Cast, tally: Tally) -> None:
-    if isinstance(cast.checker, CheckerProgram) and not cast.interactor:
+    if checker := cast.sole_checker:
         cases = [
             Case(test.input, answer, answer if cast.reference else None) for test, answer in tally.examples
         ]
-        require_discerning(cast.checker, cases)
+        require_discerning(checker, cases)
 
 
 def caveats(plan: Plan, tally: Tally, summary: Summary, lineup: Lineup) -> Iterator[str]:

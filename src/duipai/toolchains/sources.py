@@ -11,7 +11,7 @@ from duipai.toolchains.languages import Language
 
 # A string or comment that is never closed must not be scanned again from each of its letters.
 _STRING = r'"(?:\\.|[^"\\\n])*"?' + r"|'(?:\\.|[^'\\\n]){0,200}'"
-_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+C_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _DATA_FILE = r"(?i:[^\x00-\x1f\"'<>|*?%{}]{0,200}[\w)]\.(?:in|inp|input|out|output|ans|ok|txt|dat|tmp|log))"
 _MOST_JOINED_NAMES = 32
 _CHANCE = r"(?i)rand|time|clock|chrono|shuffle|entropy|rdtsc|getpid|\bdate\b|instant|tick|secrets|uuid"
@@ -119,7 +119,7 @@ def _top_level_blocks(code: str) -> Iterator[tuple[str, str]]:
 
 def code_only(text: str) -> str:
     """The text with its strings and comments blanked out."""
-    return re.sub(f"{_STRING}|{_COMMENT}", lambda found: " " * len(found[0]), text)
+    return re.sub(f"{_STRING}|{C_COMMENT}", lambda found: " " * len(found[0]), text)
 
 
 def _in_code_only(text: str, replacement: str) -> Callable[[re.Match[str]], str]:

@@ -22,3 +22,8 @@ class Cast:
     answers: AnswerCache | None = None
     interactor: Program | None = None
     shape: "Shape | None" = None  # it validates, before any validator program
+
+    @property
+    def sole_checker(self) -> CheckerProgram | None:
+        """The program on which every verdict rests. After an interactor, it may have nothing to reject."""
+        return self.checker if isinstance(self.checker, CheckerProgram) and not self.interactor else None

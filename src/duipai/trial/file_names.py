@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from duipai.i18n import _
 from duipai.model import FileIO
-from duipai.toolchains.sources import data_files_in
+from duipai.toolchains.sources import C_COMMENT, data_files_in
 
 _STRING = r"""("(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?)"""
 _COMMENTS = {".py": r"#.*", ".pas": r"//.*|\{[^}]*"}
 # What stands under `#ifdef LOCAL` is as good as a comment.
-_C_COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)|#[ \t]*ifdef[\s\S]*?(?:#[ \t]*(?:else|endif)|\Z)"
+_LEFT_OUT_OF_C = C_COMMENT + r"|#[ \t]*ifdef[\s\S]*?(?:#[ \t]*(?:else|endif)|\Z)"
 
 
 def file_remarks(text: str, suffix: str, files: FileIO) -> Iterator[str]:
     wanted = list(filter(None, [files.input_name, files.output_name]))
-    opened = data_files_in(re.sub(f"{_STRING}|{_COMMENTS.get(suffix, _C_COMMENT)}", r"\1", text))
+    opened = data_files_in(re.sub(f"{_STRING}|{_COMMENTS.get(suffix, _LEFT_OUT_OF_C)}", r"\1", text))
     missed = [name for name in wanted if name not in opened]
     wrong = ", ".join(name for name in opened if name not in wanted)
     if wrong and not wanted:

@@ -82,9 +82,8 @@ def _require_agreement(troupe: Troupe, tests: Sequence[Answered]) -> None:
     if not troupe.witness:
         return
     with Bench(troupe.cast(troupe.witness), fresh=True) as bench:
-        last = bench.judge_against([Request(given) for given, _answer in tests], [each[1] for each in tests])[
-            -1
-        ]
+        inputs, answers = zip(*tests, strict=True)
+        *_passed, last = bench.judge_against(list(map(Request, inputs)), answers)
     if isinstance(last, Breakdown):
         raise last.error
     if last.ruling and not last.ruling.accepted:
