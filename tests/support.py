@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 
 PROGRAMS = Path(__file__).parent / "programs"
 DUIPAI = [sys.executable, "-m", "duipai"]

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from support import RIGHT, WRONG_SOMETIMES, cpp, lay_out, linux_only, write
 
-from duipai.settings import load_settings
 from duipai.toolchains.languages import load_languages
+from duipai.workspace.settings import load_settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]

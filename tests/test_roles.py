@@ -5,7 +5,7 @@ from support import linux_only, write
 
 from duipai.errors import ConfigError
 from duipai.search.plan import find_sources
-from duipai.settings import load_settings
+from duipai.workspace.settings import load_settings
 
 LOOP = 'int main() { system("gen > 1.in"); }'
 

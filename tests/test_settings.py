@@ -5,8 +5,8 @@ from support import write
 
 from duipai.errors import ConfigError
 from duipai.model import MIB
-from duipai.settings import load_settings
 from duipai.units import format_bytes, format_seconds, parse_bytes, parse_seconds
+from duipai.workspace.settings import load_settings
 
 SAVED = '# 题目：区间求和\nsol = "正解.cpp"\ntime-limit = "1.5s"\nMemory_Limit = "256MB"\nfor = "2m"\n'
 

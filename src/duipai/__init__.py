@@ -15,28 +15,28 @@ if TYPE_CHECKING:
     from duipai.grading.run import run as run
     from duipai.grading.validate import validate as validate
     from duipai.model import Verdict as Verdict
-    from duipai.search.describing import shape as shape
+    from duipai.search.describe import shape as shape
     from duipai.search.scale import scale as scale
-    from duipai.starting.doctor import doctor as doctor
-    from duipai.starting.housekeeping import cache as cache
-    from duipai.starting.listening import listen as listen
-    from duipai.starting.templating import init as init
+    from duipai.start.cache import cache as cache
+    from duipai.start.doctor import doctor as doctor
+    from duipai.start.init import init as init
+    from duipai.start.listen import listen as listen
 
 # Each is imported on first use, so that a command starts without the others' libraries.
 _HOMES = {
     "DuipaiError": "errors",
     "Verdict": "model",
-    "cache": "starting.housekeeping",
+    "cache": "start.cache",
     "contest": "api",
-    "doctor": "starting.doctor",
+    "doctor": "start.doctor",
     "export": "authoring.export",
-    "init": "starting.templating",
+    "init": "start.init",
     "judge": "grading.judge",
-    "listen": "starting.listening",
+    "listen": "start.listen",
     "make": "authoring.make",
     "run": "grading.run",
     "scale": "search.scale",
-    "shape": "search.describing",
+    "shape": "search.describe",
     "shrink": "api",
     "stress": "api",
     "validate": "grading.validate",

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Unpack
 
 from duipai.search.results import OnEvent, StressResult
 from duipai.search.stress import search
-from duipai.settings import Options, Settings, load_settings
+from duipai.workspace.settings import Options, Settings, load_settings
 
 if TYPE_CHECKING:
     from duipai.contests.results import ContestResult, OnProgress
-    from duipai.search.watching import WatchEvent
+    from duipai.search.watch import WatchEvent
 
 
 def stress(
@@ -42,7 +42,7 @@ def watch(
 
     Each result or DuipaiError is told in a Waiting event. Returns the result of a search that Ctrl-C ended.
     """
-    from duipai.search.watching import search_on_each_save
+    from duipai.search.watch import search_on_each_save
 
     return search_on_each_save(
         folder, lambda tell: stress(folder, html=html, on_event=tell, **options), on_event, **options

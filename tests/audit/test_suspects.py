@@ -6,7 +6,7 @@ from duipai.audit.suspects import suspects_in
 from duipai.errors import CompileError
 from duipai.model import Role
 from duipai.toolchains.builder import Builder, BuildSettings
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 
 pytestmark = pytest.mark.usefixtures("folder")
 COMPILERS = [pytest.param(name, marks=needs(name)) for name in ("g++", "clang++")]

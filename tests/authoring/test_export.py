@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, duipai_json, write
 
 import duipai
-from duipai.authoring.embedding import inside
+from duipai.authoring.embed import inside
 from duipai.authoring.judges import comparison_code
 from duipai.comparing.named import parse_comparison
 from duipai.formats.recognition import open_problem

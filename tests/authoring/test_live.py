@@ -9,8 +9,8 @@ import yaml
 from support import DRAW_SUM, GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, write
 
 import duipai
-from duipai.authoring.live.trying import build_as_hydro
-from duipai.settings import load_settings
+from duipai.authoring.live.rehearse import build_as_hydro
+from duipai.workspace.settings import load_settings
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -8,7 +8,7 @@ from support import DUIPAI, RIGHT, WRONG_SOMETIMES, lay_out, linux_only, wait_un
 import duipai
 from duipai.search.results import Origin
 from duipai.search.tally import Summary
-from duipai.search.watching import Changed, Waiting
+from duipai.search.watch import Changed, Waiting
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from duipai.comparing import comparison as engine
-from duipai.comparing import scanning
+from duipai.comparing import scan
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import (
     CPH,
@@ -26,7 +26,7 @@ from duipai.comparing.named import (
     parse_comparison,
     timus_float,
 )
-from duipai.comparing.spacing import Spacing
+from duipai.comparing.whitespace import Spacing
 from duipai.errors import ConfigError
 
 FLOAT = parse_comparison("float:1e-6")
@@ -213,9 +213,9 @@ def test_block_boundaries_change_nothing(texts, block_bytes, raw_block_bytes):
         whole = comparison.first_difference(*texts)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(engine, "BLOCK_BYTES", 0)
-            patch.setattr("duipai.comparing.spacing._MOST_SPLIT_BYTES", 3)
-            patch.setattr(scanning, "BLOCK_BYTES", block_bytes)
-            patch.setattr(scanning, "_RAW_BLOCK_BYTES", raw_block_bytes)
+            patch.setattr("duipai.comparing.whitespace._MOST_SPLIT_BYTES", 3)
+            patch.setattr(scan, "BLOCK_BYTES", block_bytes)
+            patch.setattr(scan, "_RAW_BLOCK_BYTES", raw_block_bytes)
             assert comparison.first_difference(*texts) == whole
             numeric = replace(comparison, tolerance=FLOAT.tolerance)
             assert (numeric.first_difference(*texts) is None) == (whole is None)

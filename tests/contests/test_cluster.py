@@ -13,9 +13,9 @@ import pytest
 from support import GENERATOR, PRINT_SUM, READ_SUM, cpp, lay_out, run_duipai, wait_until, write, write_contest
 
 import duipai
-from duipai.cluster.packing import pack, unpack
 from duipai.data import MOST_BYTES_HELD, take_file
 from duipai.search.tally import Summary
+from duipai.workers.pack import pack, unpack
 
 distributed = pytest.importorskip("distributed")
 

@@ -10,8 +10,8 @@ from duipai.comparing.named import LEMON_LINES, LEMON_TOKENS, lemon_reals
 from duipai.errors import ConfigError
 from duipai.formats.lemon import read_cdf
 from duipai.formats.problem import Aggregation, Checker
+from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
-from duipai.trial.protocols import CheckerProtocol
 
 
 @pytest.fixture(autouse=True)

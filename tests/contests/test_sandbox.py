@@ -12,8 +12,8 @@ from duipai.errors import CompileError
 from duipai.model import MIB, FileIO, Limit, Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.confining import find_sandbox
-from duipai.toolchains.locating import locate
+from duipai.toolchains.confine import find_sandbox
+from duipai.toolchains.locate import locate
 
 pytestmark = [linux_only, needs("bwrap")]
 

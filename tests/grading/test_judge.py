@@ -14,7 +14,7 @@ from duipai.formats.recognition import open_problem
 from duipai.grading.jury import convene
 from duipai.grading.loop import run_tests
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -5,10 +5,10 @@ import sys
 import pytest
 from support import write
 
-from duipai.processes import supervising
+from duipai.processes import supervise
 from duipai.toolchains import native
 from duipai.toolchains.builder import Builder, BuildSettings
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 from duipai.toolchains.tools import Tool
 
 LIBCXX = BuildSettings("clang++", "-O2 -stdlib=libc++")
@@ -18,7 +18,7 @@ LIBCXX = BuildSettings("clang++", "-O2 -stdlib=libc++")
 def not_linux(monkeypatch):
     """On Linux, take the paths that macOS takes."""
     if sys.platform == "linux":
-        monkeypatch.setattr(supervising, "has_pidfd", lambda: False)
+        monkeypatch.setattr(supervise, "has_pidfd", lambda: False)
         monkeypatch.setattr(native, "CAN_PRELOAD", False)
 
 

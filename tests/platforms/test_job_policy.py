@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from duipai.errors import DuipaiError
+from duipai.judging.verdicts import describe_ending, verdict_of
 from duipai.model import MIB, Limit, Limits, Verdict
 from duipai.processes import windows
 from duipai.processes.base import Launch
-from duipai.processes.supervising import watch
+from duipai.processes.supervise import watch
 from duipai.processes.windows import Accounts, WindowsProcess, read_exit_status
 from duipai.runners.fresh import run_of
-from duipai.trial.verdicts import describe_ending, verdict_of
 
 LIMITS = Limits(cpu_seconds=1, memory_bytes=64 * MIB, output_bytes=MIB)
 

@@ -10,7 +10,7 @@ from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.clang import is_clang
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 from duipai.toolchains.tools import find_tool
 
 HEADERS = (

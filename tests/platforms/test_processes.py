@@ -12,7 +12,7 @@ from support import SPIN, build, cpp, is_running, wait_until, write
 
 from duipai.data import undo_text_mode
 from duipai.model import MIB, Limit, Limits, Request
-from duipai.processes.supervising import Stopped
+from duipai.processes.supervise import Stopped
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.overlap import OverlappingRunner
 
@@ -46,13 +46,13 @@ time.sleep(int(sys.argv[2]))
 """
 DRIVER = """import signal, sys, threading
 from duipai.model import Limits, Request
-from duipai.processes import supervising
+from duipai.processes import supervise
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.overlap import OverlappingRunner
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 
-supervising.has_pidfd = lambda: False
+supervise.has_pidfd = lambda: False
 signal.signal(signal.SIGINT, signal.default_int_handler)
 program = Builder().build(locate("parent.py"))
 interrupt = lambda: sys.stdin.buffer.raw.read(1) and signal.raise_signal(signal.SIGINT)

@@ -7,10 +7,10 @@ from support import cpp, duipai_json, lay_out, write
 
 import duipai
 from duipai.comparing.difference import Difference
-from duipai.report.drawing import RADIUS, draw_graph
 from duipai.report.page_diff import side_by_side
+from duipai.report.pictures import RADIUS, draw_graph
 from duipai.shapes.figures import Edge, Graph, Grid, Points, figures_in
-from duipai.shapes.reading import read_input
+from duipai.shapes.read import read_input
 from duipai.shapes.syntax import parse_shape
 
 pytestmark = pytest.mark.usefixtures("folder")

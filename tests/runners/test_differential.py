@@ -11,7 +11,7 @@ from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method, methods_for
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 
 pytestmark = [linux_only, pytest.mark.usefixtures("folder")]
 LIMITS = Limits(5, 1024 * MIB)

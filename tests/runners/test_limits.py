@@ -5,14 +5,14 @@ import pytest
 from support import SPIN, build, cpp, is_running, linux_only, needs
 
 from duipai.data import size_of
+from duipai.judging.verdicts import describe_ending, verdict_of
 from duipai.model import MIB, Limit, Limits, Request, Verdict
 from duipai.processes.base import Usage
-from duipai.processes.supervising import first_exceeded
+from duipai.processes.supervise import first_exceeded
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder, BuildSettings
-from duipai.toolchains.locating import locate
-from duipai.trial.verdicts import describe_ending, verdict_of
+from duipai.toolchains.locate import locate
 
 pytestmark = pytest.mark.usefixtures("folder")
 LIMITS = Limits(cpu_seconds=0.4, memory_bytes=128 * MIB, output_bytes=2 * MIB)

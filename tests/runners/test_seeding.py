@@ -3,10 +3,10 @@
 import pytest
 from support import build, cpp, linux_only, needs
 
-from duipai.generators.program import generator_from
+from duipai.inputs.program import generator_from
 from duipai.model import Limits, Request
 from duipai.runners.ladder import Ladder
-from duipai.settings import load_settings
+from duipai.workspace.settings import load_settings
 
 pytestmark = pytest.mark.usefixtures("folder")
 HEADERS = (

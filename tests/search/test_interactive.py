@@ -2,8 +2,8 @@ import pytest
 
 import duipai
 from duipai.errors import BrokenProgramError
+from duipai.judging import playing
 from duipai.model import Limits, Verdict
-from duipai.trial import playing
 
 # Asks for the double of a number, which it takes from its input file or else draws from the clock.
 INTERACTOR = r"""

@@ -3,7 +3,7 @@ from support import PRINT_SUM, READ_SUM, RIGHT, cpp, duipai_json, run_duipai, wr
 
 import duipai
 from duipai.errors import ConfigError
-from duipai.generators.sizing import sizes_up_to
+from duipai.inputs.sizes import sizes_up_to
 from duipai.model import Verdict
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from duipai.data import digest_of
-from duipai.generators.seeds import seeds_for
+from duipai.inputs.seeds import seeds_for
 from duipai.search.tally import Distinct
 
 

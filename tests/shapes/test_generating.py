@@ -5,7 +5,7 @@ from shapes.catalogue import SHAPES
 
 from duipai.errors import ConfigError
 from duipai.shapes.generating import generate
-from duipai.shapes.reading import read_input, violation_of
+from duipai.shapes.read import read_input, violation_of
 from duipai.shapes.syntax import parse_shape
 
 

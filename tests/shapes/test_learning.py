@@ -2,10 +2,10 @@ import pytest
 from shapes.catalogue import SHAPES
 
 from duipai.shapes.generating import generate
-from duipai.shapes.learning.learn import learn_shape
-from duipai.shapes.printing import format_shape
-from duipai.shapes.reading import violation_of
+from duipai.shapes.learn.learn import learn_shape
+from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
+from duipai.shapes.write import format_shape
 
 
 def learned_from(text, size=None, samples=60):

@@ -1,7 +1,7 @@
 import pytest
 from shapes.catalogue import SHAPES
 
-from duipai.shapes.reading import violation_of
+from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
 
 

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from shapes.catalogue import SHAPES
 
 from duipai.errors import ConfigError
-from duipai.shapes.finding import shape_in
+from duipai.shapes.find import shape_in
 from duipai.shapes.generating import generate
-from duipai.shapes.printing import format_shape
-from duipai.shapes.reading import violation_of
+from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
+from duipai.shapes.write import format_shape
 
 
 @pytest.mark.parametrize("name", SHAPES)

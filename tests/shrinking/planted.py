@@ -3,7 +3,7 @@
 import random
 from itertools import count
 
-from duipai.shapes.learning.learn import enough_samples
+from duipai.shapes.learn.learn import enough_samples
 from duipai.shrinking.shrink import shrink_input
 
 

@@ -5,10 +5,10 @@ from shrinking import constrained_problems, graph_problems, mixed_problems, sequ
 from shrinking.planted import problems_in
 
 from duipai.shapes.generating import generate
-from duipai.shapes.learning.learn import learn_shape
-from duipai.shapes.printing import format_shape
-from duipai.shapes.reading import violation_of
+from duipai.shapes.learn.learn import learn_shape
+from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
+from duipai.shapes.write import format_shape
 
 MODULES = (sequence_problems, graph_problems, mixed_problems, constrained_problems)
 PROBLEMS = [problem for module in MODULES for problem in problems_in(module)]

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 from shrinking.planted import letters, numbers
 
-from duipai.shapes.learning.learn import learn_shape
-from duipai.shapes.printing import format_shape
+from duipai.shapes.learn.learn import learn_shape
+from duipai.shapes.write import format_shape
 from duipai.shrinking.shrink import shrink_input
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from shapes.catalogue import SHAPES
 
 from duipai.shapes.generating import generate
-from duipai.shapes.reading import violation_of
+from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
 from duipai.shrinking.gate import weigh
 from duipai.shrinking.shrink import Ending, shrink_input

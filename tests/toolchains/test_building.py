@@ -14,7 +14,7 @@ from duipai.errors import CompileError, ConfigError, DuipaiError
 from duipai.model import Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains.builder import Builder, BuildSettings
-from duipai.toolchains.locating import locate, split_command
+from duipai.toolchains.locate import locate, split_command
 
 pytestmark = pytest.mark.usefixtures("folder")
 PRINT_VALUE = cpp('printf("%d", VALUE);')

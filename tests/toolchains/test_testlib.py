@@ -7,12 +7,12 @@ from threading import Thread
 import pytest
 
 from duipai.errors import ConfigError
+from duipai.judging.checkers import Case, CheckerProgram, open_checker
 from duipai.model import Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains import testlib
 from duipai.toolchains.builder import Builder, BuildSettings
-from duipai.toolchains.locating import locate
-from duipai.trial.checkers import Case, CheckerProgram, open_checker
+from duipai.toolchains.locate import locate
 
 
 def stand_in(version):

@@ -11,16 +11,16 @@ from duipai.audit.auditor import Auditor
 from duipai.audit.census import AnswerCensus
 from duipai.audit.findings import AuditResult, Finding, Kind
 from duipai.audit.inspector import Inspector
-from duipai.audit.instrumenting import without_lines
+from duipai.audit.instrument import without_lines
 from duipai.audit.probe import cast_with
 from duipai.audit.suspects import suspects_in
 from duipai.audit.tracebacks import exception_in
 from duipai.data import Data
+from duipai.judging.cast import Cast
 from duipai.model import Limit, Request, Role, Run
 from duipai.processes.threads import result_of
-from duipai.settings import Settings
-from duipai.toolchains.locating import Source
-from duipai.trial.cast import Cast
+from duipai.toolchains.locate import Source
+from duipai.workspace.settings import Settings
 
 _SHARE = 0.03  # of the search's cores, for each of the two programs
 

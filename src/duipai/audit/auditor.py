@@ -8,15 +8,15 @@ from threading import Event
 from duipai.audit.backlog import Backlog
 from duipai.audit.findings import AuditResult
 from duipai.audit.inspector import Inspector
-from duipai.audit.instrumenting import Instrumented, can_instrument, instrument
+from duipai.audit.instrument import Instrumented, can_instrument, instrument
 from duipai.errors import DuipaiError
 from duipai.i18n import _
+from duipai.judging.cast import Cast
 from duipai.model import Role
 from duipai.processes.threads import thread_pool
-from duipai.settings import Settings
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source
-from duipai.trial.cast import Cast
+from duipai.toolchains.locate import Source
+from duipai.workspace.settings import Settings
 
 _HEAD_START_SECONDS = 0.25  # most failures show by then, and nothing should compete with finding them
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from duipai.audit.findings import Finding, Kind
 from duipai.data import bytes_of
 from duipai.i18n import _
+from duipai.judging.bench import Bench
+from duipai.judging.cast import Cast
+from duipai.judging.outcomes import Outcome, passed
 from duipai.model import Request, Role, Verdict
-from duipai.trial.bench import Bench
-from duipai.trial.cast import Cast
-from duipai.trial.outcomes import Outcome, passed
 
 _MOST_CASES = 100
 _MOST_BYTES = 64 << 10
@@ -48,9 +48,9 @@ def _may_hold_cases(data: bytes) -> bool:
 
 def _cases_of(data: bytes, samples: Sequence[bytes]) -> list[bytes]:
     """Each case as an input of its own, if the input is a count and that many cases."""
-    from duipai.shapes.learning.layout import find_layout
+    from duipai.shapes.learn.layout import find_layout
     from duipai.shapes.model import Line, Repeat, Shape
-    from duipai.shapes.reading import split_lines
+    from duipai.shapes.read import split_lines
     from duipai.shapes.records import write_input
 
     match find_layout([split_lines(text) for text in dict.fromkeys([data, *samples])]):

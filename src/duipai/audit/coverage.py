@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from duipai.audit.findings import source_lines
-from duipai.audit.instrumenting import Instrumented, compiled_copy
+from duipai.audit.instrument import Instrumented, compiled_copy
 from duipai.toolchains.clang import is_clang
 from duipai.toolchains.program import Runtime
 from duipai.toolchains.tools import Tool, find_tool

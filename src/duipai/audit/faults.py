@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from duipai.audit.findings import Kind, Place
-from duipai.audit.instrumenting import FRAME, compiled_copy
+from duipai.audit.instrument import FRAME, compiled_copy
 from duipai.i18n import _
 from duipai.model import Run
 from duipai.toolchains import c_family

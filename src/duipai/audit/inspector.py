@@ -11,13 +11,13 @@ from duipai.audit.backlog import Backlog
 from duipai.audit.coverage import recording_in, unreached_lines
 from duipai.audit.faults import fault_in, place_in
 from duipai.audit.findings import AuditResult, Check, Effort, Finding, Kind, finding_at
-from duipai.audit.instrumenting import Instrumented
+from duipai.audit.instrument import Instrumented
 from duipai.audit.probe import Probe, cast_with
 from duipai.data import scratch_folder
 from duipai.i18n import _, ngettext
+from duipai.judging.cast import Cast
 from duipai.model import Limit, Request, Role, Run
 from duipai.toolchains.program import Runtime
-from duipai.trial.cast import Cast
 
 _BATCH_SECONDS = 0.02
 _MOST_BATCH_INPUTS = 64

@@ -5,12 +5,12 @@ from dataclasses import replace
 from threading import Event
 
 from duipai.comparing.named import LINES
+from duipai.judging.bench import Bench
+from duipai.judging.cast import Cast
+from duipai.judging.outcomes import Outcome
 from duipai.model import MIB, Limits, Request, Run
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.program import Program
-from duipai.trial.bench import Bench
-from duipai.trial.cast import Cast
-from duipai.trial.outcomes import Outcome
 
 _LEAST_SECONDS = 2.0
 _MEMORY_FACTOR = 3  # for shadow memory, red zones and larger stack frames

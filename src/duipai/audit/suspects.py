@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 
 from duipai.audit.findings import Finding, Kind, Place, finding_at, source_lines
-from duipai.audit.instrumenting import compiled_copy
+from duipai.audit.instrument import compiled_copy
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.text import decode

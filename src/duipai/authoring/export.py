@@ -9,20 +9,20 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from duipai.authoring.live.packaging import live_package, require_embeddable
+from duipai.authoring.checks import passed_samples, require_strict_checker
+from duipai.authoring.live.package import live_package, require_embeddable
 from duipai.authoring.package import Material, Package, write_zip
-from duipai.authoring.rejudging import Checked, judge_live, judge_stored, require_valid
+from duipai.authoring.rejudge import Checked, judge_live, judge_stored, require_valid
 from duipai.authoring.results import ExportResult, OnEvent, Step
 from duipai.authoring.shelf import stored_tests
 from duipai.authoring.targets import hydro, kattis, luogu, timus
 from duipai.authoring.troupe import Sources, build_troupe, find_sources
-from duipai.authoring.vetting import passed_samples, require_strict_checker
 from duipai.data import scratch_folder
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.search.plan import lineup_of
-from duipai.settings import Options, Settings, load_settings
+from duipai.workspace.settings import Options, Settings, load_settings
 
 TARGETS: dict[str, Callable[[Material], Package]] = {
     "hydro": hydro.package,

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from duipai.authoring.embedding import Embedded, encoded, inside, with_local_headers
+from duipai.authoring.embed import Embedded, encoded, inside, with_local_headers
 from duipai.authoring.package import Material
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.tolerance import Tolerance
 from duipai.errors import CompileError, ConfigError
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.settings import Settings
 from duipai.toolchains import testlib
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source
+from duipai.toolchains.locate import Source
 from duipai.toolchains.sources import code_only
+from duipai.workspace.settings import Settings
 
 
 def comparison_code(comparison: Comparison) -> str:

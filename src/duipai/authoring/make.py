@@ -8,26 +8,26 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack
 
-from duipai.authoring.defeating import defeating_input
+from duipai.authoring.checks import disagreement, passed_samples, require_strict_checker
+from duipai.authoring.harden import defeating_input
 from duipai.authoring.quotas import Quota, generators_for, quotas_of
 from duipai.authoring.results import MadeTest, MakeResult, OnEvent, Step
 from duipai.authoring.shelf import name_of_test, replacing, require_free, tests_folder
 from duipai.authoring.troupe import Troupe, build_troupe, find_sources
-from duipai.authoring.vetting import disagreement, passed_samples, require_strict_checker
 from duipai.data import Data, digest_of, is_blank, size_of, write_data
 from duipai.errors import BrokenProgramError, DuipaiError
-from duipai.generators.base import Drawing, Generator
-from duipai.generators.seeds import seeds_for
 from duipai.i18n import _
+from duipai.inputs.base import Drawing, Generator
+from duipai.inputs.seeds import seeds_for
+from duipai.judging.bench import Bench
+from duipai.judging.outcomes import Breakdown, Outcome
 from duipai.model import Request, Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
 from duipai.search.plan import lineup_of
-from duipai.settings import Options, load_settings
 from duipai.text import listed
 from duipai.toolchains.program import Program
-from duipai.trial.bench import Bench
-from duipai.trial.outcomes import Breakdown, Outcome
 from duipai.units import format_seconds
+from duipai.workspace.settings import Options, load_settings
 
 _SEEDS_OF_A_SUBTASK = 1 << 20  # so that a change to one subtask leaves the others' tests alone
 _LEAST_REPEATS, _REPEATS_PER_INPUT = 200, 10

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import yaml
 
+from duipai.authoring.checks import Answered
 from duipai.authoring.quotas import subtasks_of
 from duipai.authoring.troupe import Sources
-from duipai.authoring.vetting import Answered
 from duipai.comparing.comparison import Comparison
 from duipai.data import Data, open_data, size_of
 from duipai.errors import ConfigError
@@ -20,8 +20,8 @@ from duipai.formats.problem import StoredTest
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.search.plan import comparison_for
-from duipai.setting_values import SubtaskSettings
-from duipai.settings import Settings
+from duipai.workspace.setting_values import SubtaskSettings
+from duipai.workspace.settings import Settings
 
 
 class Package(NamedTuple):

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from duipai.authoring.troupe import Troupe
 from duipai.errors import ConfigError, suggest
 from duipai.formats.problem import FULL_SCORE
-from duipai.generators.base import Generator
-from duipai.generators.program import generator_from, with_seed, with_size
-from duipai.generators.shape import ShapeGenerator
 from duipai.i18n import _
+from duipai.inputs.base import Generator
+from duipai.inputs.program import generator_from, with_seed, with_size
+from duipai.inputs.shape import ShapeGenerator
 from duipai.model import Role
-from duipai.setting_values import MOST_MADE_TESTS, SubtaskSettings
-from duipai.settings import Settings
 from duipai.shapes.generating import generate
 from duipai.shapes.model import Shape, all_fields
+from duipai.workspace.setting_values import MOST_MADE_TESTS, SubtaskSettings
+from duipai.workspace.settings import Settings
 
 _USUAL_TESTS, _USUAL_SUBTASK_TESTS = 10, 5
 _SMALL_SIZE = 8

@@ -19,8 +19,8 @@ from duipai.formats.problem import StoredTest
 from duipai.grading.completing import as_plain_text
 from duipai.grading.subtasks import TESTS_FOLDER, by_subtask
 from duipai.i18n import _
-from duipai.settings import Settings
 from duipai.text import listed
+from duipai.workspace.settings import Settings
 
 _MADE_NAME = re.compile(r"(?i)\d+(-\d+)?\.(in|ans|out)")
 # This and the rescued tests lie beside the tests, since people upload all that is in that folder.

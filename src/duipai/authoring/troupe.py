@@ -8,17 +8,17 @@ from functools import cached_property
 from threading import Event
 
 from duipai.errors import ConfigError
+from duipai.judging.cast import Cast
 from duipai.model import Role
 from duipai.processes.threads import result_of, thread_pool
-from duipai.roles import Programs
 from duipai.search.plan import cast_of
-from duipai.settings import Settings
-from duipai.shapes.finding import shape_file, shape_in
+from duipai.shapes.find import shape_file, shape_in
 from duipai.shapes.model import Shape
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source, locate
+from duipai.toolchains.locate import Source, locate
 from duipai.toolchains.program import Program
-from duipai.trial.cast import Cast
+from duipai.workspace.roles import Programs
+from duipai.workspace.settings import Settings
 
 _JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
 

@@ -7,7 +7,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import options
 from duipai.i18n import _
-from duipai.starting.housekeeping import cache
+from duipai.start.cache import cache
 
 
 @click.command("cache", help=_("Show the build cache, or clear it."))

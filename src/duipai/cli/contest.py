@@ -9,7 +9,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, options
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("contest", help=_("Judge every contestant under source/ on every task under data/."))

@@ -8,7 +8,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, options
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("doctor", help=_("Say which languages and limits work on this machine."))
@@ -17,7 +17,7 @@ from duipai.settings import Options
 def command(languages: tuple[str, ...], as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.report.doctor import doctor_line
     from duipai.report.terminal import new_console
-    from duipai.starting.doctor import doctor
+    from duipai.start.doctor import doctor
 
     if as_json:
         diagnosis = doctor(languages, **chosen)

@@ -10,7 +10,7 @@ from duipai.cli.frame import Status
 from duipai.cli.make import run_authoring
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("export", help=_("Package the tests in DIR/tests for a judge."))
@@ -36,7 +36,7 @@ def command(
     **chosen: Unpack[Options],
 ) -> Status:
     from duipai.authoring.export import export
-    from duipai.report.authoring import export_report
+    from duipai.report.make import export_report
 
     work = partial(export, target, folder, output=output, live=live, force=force, **chosen)
     return run_authoring(work, export_report, as_json)

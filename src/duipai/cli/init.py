@@ -9,7 +9,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import options
 from duipai.i18n import _
-from duipai.starting.templating import TEMPLATES, init
+from duipai.start.init import TEMPLATES, init
 
 
 @click.command("init", help=_("Write a generator, a reference and a solution to start from."))
@@ -23,13 +23,13 @@ from duipai.starting.templating import TEMPLATES, init
 @click.option("--force", is_flag=True, help=_("Replace files of the same names."))
 @options()
 def command(folder: Path, listen: bool, port: int | None, as_json: bool, **chosen: Any) -> Status:
-    from duipai.report import starting as report
+    from duipai.report import start as report
     from duipai.report.terminal import new_console
-    from duipai.starting import listening
+    from duipai.start.listen import listen as receive
 
     console = new_console(stderr=as_json)
     if listen or port is not None:
-        received = listening.listen(
+        received = receive(
             folder, port=port, on_event=lambda event: console.print(report.listen_report(event)), **chosen
         )
         if as_json:

@@ -9,7 +9,7 @@ from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, LIMITS, PROGRAM, options
 from duipai.i18n import _
 from duipai.model import Verdict
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("judge", help=_("Judge a solution on stored tests: a folder or a zip from any judge."))
@@ -20,12 +20,12 @@ def command(solution: str, problem: Path, as_json: bool, **chosen: Unpack[Option
     from duipai.grading.judge import judge
 
     if as_json:
-        from duipai.report.judging_json import judge_json
+        from duipai.report.judge_json import judge_json
 
         result = judge(solution, problem, **chosen)
         print_json(judge_json(result))
     else:
-        from duipai.report.judging import JudgeDisplay
+        from duipai.report.judge import JudgeDisplay
         from duipai.report.terminal import new_console
 
         with JudgeDisplay(new_console()) as display:

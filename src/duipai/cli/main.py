@@ -59,7 +59,7 @@ class _Commands(click.Group):
 
 def _require_folder(word: str) -> None:
     """Before Click finds fault with the words after it."""
-    from duipai.settings import existing_folder
+    from duipai.workspace.settings import existing_folder
 
     if not os.path.exists(word) and (hint := did_you_mean(word, _COMMANDS)):
         raise ConfigError(_("There is no command or folder {name}.").format(name=word), hint)

@@ -11,7 +11,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("make", help=_("Write a set of tests with their answers into DIR/tests."))
@@ -20,13 +20,13 @@ from duipai.settings import Options
 @options("gen", "ref", "sol", *JUDGES, "tests", "duration", "seed", "jobs", *LIMITS, *BUILDING)
 def command(folder: Path, force: bool, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.authoring.make import make
-    from duipai.report.authoring import make_report
+    from duipai.report.make import make_report
 
     return run_authoring(partial(make, folder, force=force, **chosen), make_report, as_json)
 
 
 def run_authoring(work: Callable[..., Any], report: Callable[[Any], object], as_json: bool) -> Status:
-    from duipai.report.authoring import showing_steps
+    from duipai.report.make import showing_steps
     from duipai.report.terminal import new_console
 
     if as_json:

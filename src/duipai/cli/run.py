@@ -9,7 +9,7 @@ from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, LIMITS, PROGRAM, options
 from duipai.data import MOST_BYTES_HELD
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("run", help=_("Build a program and run it once; time and memory go to stderr."))
@@ -19,7 +19,7 @@ def command(program: str, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.grading.run import run
 
     if as_json:
-        from duipai.report.judging_json import case_json
+        from duipai.report.judge_json import case_json
 
         with tempfile.TemporaryFile() as output:
             result = run(program, streams=(0, output.fileno(), 2), **chosen)
@@ -27,7 +27,7 @@ def command(program: str, as_json: bool, **chosen: Unpack[Options]) -> Status:
             print_json(case_json(result) | {"output": output.read(MOST_BYTES_HELD).decode(errors="replace")})
     else:
         result = run(program, **chosen)
-        from duipai.report.running import run_report
+        from duipai.report.run import run_report
         from duipai.report.terminal import new_console
 
         new_console(stderr=True).print(run_report(result))

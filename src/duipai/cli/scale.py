@@ -8,7 +8,7 @@ from duipai.model import Verdict
 from duipai.report.scale import ScaleDisplay, scale_json, scale_report
 from duipai.report.terminal import new_console
 from duipai.search.scale import scale
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 def run_scale(folder: Path, max_size: int | None, as_json: bool, **chosen: Unpack[Options]) -> Status:

@@ -8,7 +8,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, options
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command(
@@ -18,7 +18,7 @@ from duipai.settings import Options
 @options("gen", "seed", "input_file", *BUILDING)
 def command(paths: tuple[Path, ...], as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.report.shape import learned_report
-    from duipai.search.describing import shape
+    from duipai.search.describe import shape
 
     learned = shape(*paths, **chosen)
     if as_json:

@@ -10,7 +10,7 @@ from duipai.cli.frame import Status
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.cli.stress import run_search
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("shrink", help=_("Make an input on which the solution fails small."))

@@ -10,7 +10,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 if TYPE_CHECKING:
     from duipai.search.results import StressResult

@@ -15,7 +15,7 @@ from duipai.i18n import _
 from duipai.model import Verdict
 from duipai.report.terminal import error_report, new_console, plain
 from duipai.report.tester import measures, tested_report, tester_summary, usage, validation_report
-from duipai.toolchains.locating import split_command
+from duipai.toolchains.locate import split_command
 
 
 def main() -> None:

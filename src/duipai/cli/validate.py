@@ -8,7 +8,7 @@ import click
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, options
 from duipai.i18n import _
-from duipai.settings import Options
+from duipai.workspace.settings import Options
 
 
 @click.command("validate", help=_("Run the validator on every input of a problem."))
@@ -17,7 +17,7 @@ from duipai.settings import Options
 def command(problem: Path, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.grading.validate import validate
     from duipai.report.terminal import new_console
-    from duipai.report.validating import validate_json, validate_report
+    from duipai.report.validate import validate_json, validate_report
 
     result = validate(problem, **chosen)
     if as_json:

@@ -8,9 +8,9 @@ from duipai.cli.frame import Status, error_json, print_json
 from duipai.errors import DuipaiError
 from duipai.report.stress_json import stress_json
 from duipai.report.terminal import new_console
-from duipai.report.watching import WatchDisplay
-from duipai.search.watching import Waiting, WatchEvent
-from duipai.settings import Options
+from duipai.report.watch import WatchDisplay
+from duipai.search.watch import Waiting, WatchEvent
+from duipai.workspace.settings import Options
 
 
 def run_watch(folder: Path, html: bool, as_json: bool, **chosen: Unpack[Options]) -> Status:

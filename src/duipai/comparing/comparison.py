@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from duipai.comparing.difference import Difference
-from duipai.comparing.scanning import BLOCK_BYTES, Cursor, first_unequal, pieces_of, resume_offset
-from duipai.comparing.spacing import Spacing, Units, units_of
+from duipai.comparing.scan import BLOCK_BYTES, Cursor, first_unequal, pieces_of, resume_offset
 from duipai.comparing.tolerance import Tolerance
+from duipai.comparing.whitespace import Spacing, Units, units_of
 from duipai.data import Data, open_data
 
 

@@ -5,8 +5,8 @@ import re
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.difference import Difference
 from duipai.comparing.named import LINES, TOKENS
-from duipai.comparing.spacing import Spacing
 from duipai.comparing.tolerance import Tolerance, number_in
+from duipai.comparing.whitespace import Spacing
 from duipai.data import Data, open_data, size_of
 from duipai.i18n import _
 

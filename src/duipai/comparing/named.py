@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from duipai.comparing.comparison import Comparison
-from duipai.comparing.spacing import Spacing
 from duipai.comparing.tolerance import Tolerance
+from duipai.comparing.whitespace import Spacing
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 

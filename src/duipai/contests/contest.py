@@ -11,7 +11,7 @@ from threading import Event
 from typing import Unpack
 
 from duipai.contests.ledger import Ledger
-from duipai.contests.marking import Entry, Marked, Marking
+from duipai.contests.marks import Entry, Marked, Marking
 from duipai.contests.results import ContestResult, Mark, OnProgress, Progress, TaskHeading, ranked
 from duipai.contests.submissions import Hand, Submission, contestant_folders, shown_name
 from duipai.contests.tasks import layout_hint, read_contest, subfolder
@@ -20,14 +20,14 @@ from duipai.folders import entries_of
 from duipai.formats.lemon import Task
 from duipai.formats.problem import Problem
 from duipai.grading.jury import convene
-from duipai.grading.scoring import score
+from duipai.grading.score import score
 from duipai.i18n import _
+from duipai.judging.file_names import file_remarks
 from duipai.model import Verdict
 from duipai.processes.threads import as_finished, thread_pool
-from duipai.settings import Options, Settings, load_settings
 from duipai.text import decode, listed
 from duipai.toolchains.builder import Builder
-from duipai.trial.file_names import file_remarks
+from duipai.workspace.settings import Options, Settings, load_settings
 
 
 def judge_contest(

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
-from duipai.contests.marking import Entry, Marked
+from duipai.contests.marks import Entry, Marked
 from duipai.data import digest_of
 from duipai.formats.problem import StoredTest
 from duipai.grading.jury import Jury

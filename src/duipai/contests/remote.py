@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from duipai.cluster.client import Cluster, on_cluster
-from duipai.contests.marking import Marking
+from duipai.contests.marks import Marking
 from duipai.formats.problem import Problem
 from duipai.grading.building import runnable
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source, locate
+from duipai.toolchains.locate import Source, locate
 from duipai.toolchains.needs import files_needed
+from duipai.workers.client import Cluster, on_cluster
 
 
 def marking_cluster(address: str, marking: Marking) -> AbstractContextManager[Cluster]:

@@ -18,7 +18,7 @@ from duipai.grading.own_settings import settings_folder, zipped_settings
 from duipai.grading.subtasks import with_own_subtasks
 from duipai.i18n import _
 from duipai.model import FileIO
-from duipai.settings import Options, Settings, load_settings
+from duipai.workspace.settings import Options, Settings, load_settings
 
 
 def subfolder(contest: Path, name: str) -> Path:

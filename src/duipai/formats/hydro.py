@@ -13,9 +13,9 @@ from duipai.formats.hydro_subtasks import SubtaskReader
 from duipai.formats.problem import Checker, Interactor, Problem, Rules, Validator
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
+from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import FileIO, Verdict
 from duipai.text import listed
-from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 
 CONFIG_NAMES = ("config.yaml", "config.yml", "config.ini")
 RULES = Rules(

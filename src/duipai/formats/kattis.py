@@ -13,8 +13,8 @@ from duipai.formats.kattis_groups import GroupReader, scored_subtasks
 from duipai.formats.problem import Checker, Interactor, Pace, Problem, Rules, Validator, shared_equally
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
+from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import MIB, FileIO, Limits
-from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
 
 _KEYS = (
     *("problem_format_version", "type", "limits", "validation", "validator_flags", "grading", "scoring"),

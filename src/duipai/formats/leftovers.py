@@ -12,8 +12,8 @@ from duipai.formats.pairs import SAMPLE, find_pairs
 from duipai.formats.problem import Problem
 from duipai.formats.timus import INI_NAME
 from duipai.i18n import _
-from duipai.settings import SETTINGS_FILE
 from duipai.text import listed
+from duipai.workspace.settings import SETTINGS_FILE
 
 _MOST_FOLDERS = 300  # the tests may lie in a home folder
 

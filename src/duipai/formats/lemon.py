@@ -12,8 +12,8 @@ from duipai.folders import Folder
 from duipai.formats.config import Value, read_config, unsupported
 from duipai.formats.problem import MOST_TESTS, Aggregation, Checker, Problem, Rules, StoredTest, Subtask
 from duipai.i18n import _
+from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
-from duipai.trial.protocols import CheckerProtocol
 
 _BINARY_MAGIC = bytes.fromhex("20111127")
 _DEPENDENCY = re.compile(r"(\d+)_lemon_SUbtaskDEPENDENCE_fLAg")

@@ -24,8 +24,8 @@ from duipai.formats.problem import (
     shared_equally,
 )
 from duipai.i18n import _
+from duipai.judging.protocols import CheckerProtocol
 from duipai.model import FileIO, Limits
-from duipai.trial.protocols import CheckerProtocol
 
 _LINE = "{duipai}line"  # the attribute in which each element keeps its position
 

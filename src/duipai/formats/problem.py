@@ -8,9 +8,9 @@ from pathlib import Path
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import LINES
 from duipai.data import Data
+from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Verdict
-from duipai.toolchains.locating import Source
-from duipai.trial.protocols import CheckerProtocol, InteractorProtocol
+from duipai.toolchains.locate import Source
 
 FULL_SCORE = 100
 MOST_TESTS = 100_000

@@ -13,8 +13,8 @@ from duipai.folders import Folder
 from duipai.formats.config import Value, read_config
 from duipai.formats.problem import Checker, Problem, Rules, StoredTest, Subtask, shared_equally
 from duipai.i18n import _
+from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
-from duipai.trial.protocols import CheckerProtocol
 
 INI_NAME = "!test.ini"
 TEMPLATE = {

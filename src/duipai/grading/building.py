@@ -13,7 +13,7 @@ from duipai.folders import Folder, entries_of
 from duipai.formats.problem import Named, Problem
 from duipai.i18n import _
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source, locate
+from duipai.toolchains.locate import Source, locate
 from duipai.toolchains.program import Program
 from duipai.toolchains.tools import run_tool
 

@@ -16,12 +16,12 @@ from duipai.grading.loop import run_tests
 from duipai.grading.parallel import in_order
 from duipai.grading.results import CaseResult
 from duipai.i18n import _, ngettext
+from duipai.judging.verdicts import broken_by, last_words
 from duipai.model import FileIO, Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
 from duipai.text import UTF16_BOMS, listed, without_bom
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
 from duipai.toolchains.program import Program
-from duipai.trial.verdicts import broken_by, last_words
 
 
 def with_inputs(problem: Problem, build: Callable[[Path], Program], jobs: int) -> Problem:

@@ -12,9 +12,9 @@ from duipai.formats.recognition import is_archive, open_problem
 from duipai.grading.own_settings import settings_folder, zipped_settings
 from duipai.grading.subtasks import with_own_subtasks
 from duipai.model import FileIO, Role
-from duipai.roles import Programs
-from duipai.settings import Options, Settings, load_settings
-from duipai.toolchains.locating import Source
+from duipai.toolchains.locate import Source
+from duipai.workspace.roles import Programs
+from duipai.workspace.settings import Options, Settings, load_settings
 
 
 @contextmanager

@@ -13,13 +13,13 @@ from duipai.errors import BrokenProgramError
 from duipai.formats.problem import Rules, StoredTest
 from duipai.grading.results import CaseResult, Evidence
 from duipai.i18n import _
+from duipai.judging.checkers import Case, CheckerProgram, open_checker
+from duipai.judging.interaction import Interaction
+from duipai.judging.rulings import ACCEPTED, Ruling
+from duipai.judging.verdicts import describe_ending, verdict_of
 from duipai.model import FileIO, Limits, Request, Run, Verdict
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains.program import Program
-from duipai.trial.checkers import Case, CheckerProgram, open_checker
-from duipai.trial.interaction import Interaction
-from duipai.trial.rulings import ACCEPTED, Ruling
-from duipai.trial.verdicts import describe_ending, verdict_of
 
 _MOST_PRINTED_BYTES = 64 << 10
 

@@ -13,13 +13,13 @@ from duipai.grading.examining import Exam
 from duipai.grading.jury import Jury, convene
 from duipai.grading.loop import run_tests, skipped
 from duipai.grading.results import CaseResult, JudgeResult, OnEvent, Started
-from duipai.grading.scoring import score
+from duipai.grading.score import score
 from duipai.i18n import _
 from duipai.model import Role, Verdict
-from duipai.settings import Options, Settings
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.cache import cache_root
-from duipai.toolchains.locating import Source, locate
+from duipai.toolchains.locate import Source, locate
+from duipai.workspace.settings import Options, Settings
 
 
 def judge(

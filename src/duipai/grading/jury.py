@@ -15,14 +15,14 @@ from duipai.grading.examining import Exam
 from duipai.grading.loop import run_tests
 from duipai.grading.vetting import vetted
 from duipai.i18n import _
+from duipai.judging.checkers import CheckerProgram
+from duipai.judging.interaction import Interaction
+from duipai.judging.protocols import CheckerProtocol
 from duipai.model import ANY_FILE_IO, FileIO, Verdict
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source
+from duipai.toolchains.locate import Source
 from duipai.toolchains.program import Program
 from duipai.toolchains.sources import base_name
-from duipai.trial.checkers import CheckerProgram
-from duipai.trial.interaction import Interaction
-from duipai.trial.protocols import CheckerProtocol
 from duipai.units import format_seconds
 
 _SHOWN_THE_SOURCE = (CheckerProtocol.HYDRO_TESTLIB, CheckerProtocol.SYZOJ)

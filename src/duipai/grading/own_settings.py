@@ -10,7 +10,7 @@ from duipai.folders import is_inside
 from duipai.formats.problem import Problem
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.settings import Options, Settings, load_settings, settings_file
+from duipai.workspace.settings import Options, Settings, load_settings, settings_file
 
 # What any package can say. The rest would choose what runs on the user's machine.
 _PACKAGE_ROLES = (Role.CHECKER, Role.INTERACTOR, Role.VALIDATOR)

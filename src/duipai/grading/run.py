@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Unpack
 
 from duipai.grading.results import CaseResult
+from duipai.judging.verdicts import describe_ending, verdict_of
 from duipai.model import Limits, Request, Verdict
-from duipai.processes.supervising import Watched, run_to_end
+from duipai.processes.supervise import Watched, run_to_end
 from duipai.runners.fresh import FreshRunner, run_of
-from duipai.runners.launching import launch_for
-from duipai.settings import Options, load_settings
+from duipai.runners.launch import launch_for
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import locate
+from duipai.toolchains.locate import locate
 from duipai.toolchains.program import Program
-from duipai.trial.verdicts import describe_ending, verdict_of
+from duipai.workspace.settings import Options, load_settings
 
 STANDARD_STREAMS = (0, 1, 2)
 _ANY_OUTPUT = 1 << 50

@@ -7,8 +7,8 @@ from dataclasses import replace
 from duipai.errors import ConfigError
 from duipai.formats.problem import Aggregation, Problem, StoredTest, Subtask
 from duipai.i18n import _
-from duipai.settings import Settings
 from duipai.text import listed
+from duipai.workspace.settings import Settings
 
 TESTS_FOLDER = "tests"
 

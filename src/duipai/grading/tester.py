@@ -16,12 +16,12 @@ from duipai.grading.jury import convene
 from duipai.grading.loop import run_tests
 from duipai.grading.results import CaseResult, JudgeResult
 from duipai.grading.run import run_once
-from duipai.grading.scoring import score
+from duipai.grading.score import score
 from duipai.grading.validate import ValidateResult, validate_problem
 from duipai.i18n import _
-from duipai.settings import load_settings
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source, locate, split_command
+from duipai.toolchains.locate import Source, locate, split_command
+from duipai.workspace.settings import load_settings
 
 
 @dataclass(frozen=True)

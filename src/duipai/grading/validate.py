@@ -15,14 +15,14 @@ from duipai.grading.completing import with_inputs
 from duipai.grading.configuring import open_configured
 from duipai.grading.parallel import in_order
 from duipai.i18n import _
+from duipai.judging.verdicts import broken_by, describe_ending, last_words
 from duipai.model import Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
-from duipai.settings import Options
-from duipai.shapes.finding import shape_in
+from duipai.shapes.find import shape_in
 from duipai.text import listed
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.program import Program
-from duipai.trial.verdicts import broken_by, describe_ending, last_words
+from duipai.workspace.settings import Options
 
 _GRAMMARS = (".ctd", ".viva")  # validators in languages of their own
 Objections = dict[int, str]  # by the position of the test
@@ -74,7 +74,7 @@ def _findings(
     problem: Problem, tests: list[StoredTest], build: Callable[[Named], Program], jobs: int
 ) -> Iterator[tuple[str, Objections]]:
     if shape := next(filter(None, map(shape_in, problem.program_folders)), None):
-        from duipai.shapes.reading import violation_of
+        from duipai.shapes.read import violation_of
 
         violations = (violation_of(shape, bytes_of(test.input)) for test in tests)
         yield str(shape.source), {k: text for k, text in enumerate(violations) if text}

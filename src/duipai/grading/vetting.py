@@ -8,13 +8,13 @@ from heapq import nsmallest
 
 from duipai.data import head_of, size_of
 from duipai.formats.problem import Checker, Problem
+from duipai.judging.checkers import Case, CheckerProgram, open_checker
+from duipai.judging.discernment import require_discerning
+from duipai.judging.protocols import CheckerProtocol
+from duipai.judging.rulings import Ruling
 from duipai.text import decode
 from duipai.toolchains.program import Program
 from duipai.toolchains.sources import C_COMMENT
-from duipai.trial.checkers import Case, CheckerProgram, open_checker
-from duipai.trial.discernment import require_discerning
-from duipai.trial.protocols import CheckerProtocol
-from duipai.trial.rulings import Ruling
 
 _SNIFFED_BYTES = 1 << 20
 _TESTS_TRIED = 5

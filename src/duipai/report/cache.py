@@ -9,7 +9,7 @@ from duipai.report.terminal import plain
 from duipai.units import format_bytes
 
 if TYPE_CHECKING:
-    from duipai.starting.housekeeping import CacheState
+    from duipai.start.cache import CacheState
 
 
 def cache_report(state: "CacheState") -> Group:

@@ -16,7 +16,7 @@ from duipai.i18n import _, ngettext
 from duipai.model import Verdict
 from duipai.report.contest_data import contest_csv
 from duipai.report.page import render_page
-from duipai.report.saving import save_report
+from duipai.report.save import save_report
 from duipai.report.terminal import indented, plain, short_path, verdict_name
 from duipai.units import format_points
 

@@ -7,7 +7,7 @@ import unicodedata
 
 from duipai.contests.results import ContestResult, Mark, Standing
 from duipai.i18n import _
-from duipai.report.judging_json import case_json, plain_number
+from duipai.report.judge_json import case_json, plain_number
 from duipai.text import escaped
 
 # Excel would turn 007 into 7, 3-1 into a date, and a long student number into 2.02E+11.

@@ -6,8 +6,8 @@ from rich.text import Text
 
 from duipai.i18n import _
 from duipai.report.terminal import indented, plain
-from duipai.starting.doctor import Ability, Feature
-from duipai.starting.proofs import Health, Toolchain
+from duipai.start.doctor import Ability, Feature
+from duipai.start.proofs import Health, Toolchain
 
 _NAME_WIDTH, _HEALTH_WIDTH = 22, 8
 

@@ -8,20 +8,20 @@ from typing import NamedTuple
 from duipai.audit.findings import Finding, Kind
 from duipai.data import Data, head_of, size_of
 from duipai.i18n import _
+from duipai.judging.verdicts import last_words
 from duipai.model import Role
-from duipai.report import drawing
-from duipai.report.explaining import explain, flaky_remark
+from duipai.report import pictures
+from duipai.report.explain import explain, flaky_remark
 from duipai.report.page import render_page
 from duipai.report.page_diff import side_by_side
-from duipai.report.saving import save_report
-from duipai.report.shrinking import shrunk_from
+from duipai.report.save import save_report
+from duipai.report.shrink import shrunk_from
 from duipai.report.stress import where_it_failed
 from duipai.report.terminal import verdict_name
 from duipai.search.exhibits import Exhibits
 from duipai.search.results import Failure, StressResult
 from duipai.shapes.figures import Figure, Graph, Grid, Points
 from duipai.text import decode, printable
-from duipai.trial.verdicts import last_words
 from duipai.units import format_bytes
 
 _MOST_DATA_BYTES = 16 << 10
@@ -56,7 +56,7 @@ def failure_page(result: StressResult, failure: Failure, exhibits: Exhibits) -> 
         shrunk_from=shrunk_from(failure).plain.strip(),
         input=_excerpt(failure.input),
         pictures=list(filter(None, map(_picture, exhibits.figures))),
-        radius=drawing.RADIUS,
+        radius=pictures.RADIUS,
         conversation=played and _excerpt(played.transcript.text),
         comparison=compared and side_by_side(answer or b"", run.output, ruling and ruling.difference),
         output=None if compared or played else _excerpt(run.output),
@@ -95,11 +95,11 @@ def _listings(exhibits: Exhibits, findings: Sequence[Finding]) -> Iterator[_List
 def _picture(figure: Figure) -> dict[str, object] | None:
     """What the template needs to draw it, unless it is too large to take in."""
     match figure:
-        case Graph(vertices, edges) if vertices and len(edges) <= drawing.MOST_EDGES:
-            if not vertices[drawing.MOST_VERTICES :]:
-                return {"kind": "graph", "drawing": drawing.draw_graph(figure), "arrows": figure.directed}
-        case Points(places) if len(places) <= drawing.MOST_POINTS:
-            return {"kind": "points", "drawing": drawing.draw_points(figure)}
+        case Graph(vertices, edges) if vertices and len(edges) <= pictures.MOST_EDGES:
+            if not vertices[pictures.MOST_VERTICES :]:
+                return {"kind": "graph", "drawing": pictures.draw_graph(figure), "arrows": figure.directed}
+        case Points(places) if len(places) <= pictures.MOST_POINTS:
+            return {"kind": "points", "drawing": pictures.draw_points(figure)}
         case Grid(rows) if max(len(rows), *map(len, rows)) <= _MOST_GRID_SIDE:
             # What usually means "nothing here" stays unshaded.
             filled = sorted({cell for row in rows for cell in row} - {".", "0"})

@@ -10,7 +10,7 @@ from duipai.audit.findings import Finding
 from duipai.i18n import _
 from duipai.report.audit import audit_report, finding_report
 from duipai.report.lineup import lineup_report
-from duipai.report.shrinking import shrinking_line
+from duipai.report.shrink import shrinking_line
 from duipai.report.stress import stress_report
 from duipai.report.terminal import labelled, plain, short_path
 from duipai.search.results import Auditing, Lineup, SearchEvent, Shrinking, StressResult, Suspected

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from duipai.i18n import _
 from duipai.model import Limits, Verdict
-from duipai.report.explaining import explain
+from duipai.report.explain import explain
 from duipai.report.lineup import lineup_report
 from duipai.report.terminal import indented, labelled, short_path, verdict_name, verdict_style
 from duipai.search.results import Lineup

@@ -6,7 +6,7 @@ from duipai.i18n import _, ngettext
 from duipai.report.terminal import plain
 
 if TYPE_CHECKING:
-    from duipai.search.describing import Learned
+    from duipai.search.describe import Learned
 
 
 def learned_report(learned: "Learned") -> str:

@@ -7,12 +7,13 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from duipai.i18n import _, ngettext
+from duipai.judging.outcomes import Outcome
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
-from duipai.report.explaining import explain, flaky_remark
+from duipai.report.explain import explain, flaky_remark
 from duipai.report.lineup import lineup_report
-from duipai.report.shrinking import shrunk_from, validity_report
+from duipai.report.shrink import shrunk_from, validity_report
 from duipai.report.terminal import (
     command_line,
     indented,
@@ -26,7 +27,6 @@ from duipai.report.terminal import (
 from duipai.search.results import Ending, Failure, Origin, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-from duipai.trial.outcomes import Outcome
 from duipai.units import format_bytes, format_seconds
 
 _INPUT_LINES = 6

@@ -14,7 +14,7 @@ from duipai.i18n import _
 from duipai.model import Verdict
 from duipai.report.difference import Excerpt
 from duipai.report.terminal import indented, note_line, plain, short_path, verdict_style
-from duipai.report.validating import validate_summary
+from duipai.report.validate import validate_summary
 from duipai.units import format_points
 
 # Scripts read the verdicts, the measures and the score, so these are the same in every language.

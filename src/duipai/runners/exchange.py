@@ -20,7 +20,7 @@ from collections.abc import Sequence
 from duipai.data import MOST_BYTES_HELD
 from duipai.model import Request, Run
 from duipai.processes.posix import read_status
-from duipai.runners.launching import arguments_for
+from duipai.runners.launch import arguments_for
 from duipai.toolchains.program import Program
 
 GO, DONE, EXCHANGE, INPUT, OUTPUT, ERRORS = range(200, 206)

@@ -13,10 +13,10 @@ from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
 from duipai.processes.base import Launch
-from duipai.processes.supervising import Watched, raise_if_stopped, run_to_end
+from duipai.processes.supervise import Watched, raise_if_stopped, run_to_end
 from duipai.runners.base import Runner
 from duipai.runners.folder import PrivateFolder
-from duipai.runners.launching import launch_for
+from duipai.runners.launch import launch_for
 from duipai.toolchains.program import Program
 
 Execute = Callable[[Launch, Event | None], Watched]

@@ -8,7 +8,7 @@ from threading import Event
 
 from duipai.model import Request, Run
 from duipai.processes.base import Launch
-from duipai.processes.supervising import Watched, prepare, watch
+from duipai.processes.supervise import Watched, prepare, watch
 from duipai.processes.threads import result_of
 from duipai.runners.base import Runner
 from duipai.runners.fresh import FreshRunner

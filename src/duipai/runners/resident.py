@@ -11,10 +11,10 @@ from duipai.data import size_of
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
 from duipai.processes.posix import is_readable
-from duipai.processes.supervising import TICK_SECONDS, first_exceeded, raise_if_stopped, start
+from duipai.processes.supervise import TICK_SECONDS, first_exceeded, raise_if_stopped, start
 from duipai.runners import exchange
 from duipai.runners.fresh import FreshRunner
-from duipai.runners.launching import arguments_for
+from duipai.runners.launch import arguments_for
 from duipai.runners.methods import Method
 from duipai.toolchains.program import Runtime
 

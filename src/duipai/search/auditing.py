@@ -8,14 +8,14 @@ from duipai.audit.carryover import carryover_in
 from duipai.audit.faults import fault_in
 from duipai.audit.findings import AuditResult, Finding
 from duipai.errors import BrokenProgramError
+from duipai.judging.bench import Bench
+from duipai.judging.cast import Cast
+from duipai.judging.outcomes import Outcome
 from duipai.model import Request, Role, Run, Verdict
 from duipai.search.concluding import saved_failure
 from duipai.search.plan import Plan
 from duipai.search.results import Auditing, Ending, Failure, OnEvent, StressResult
-from duipai.settings import Settings
-from duipai.trial.bench import Bench
-from duipai.trial.cast import Cast
-from duipai.trial.outcomes import Outcome
+from duipai.workspace.settings import Settings
 
 _LAYOUT_SAMPLES, _LAYOUT_SECONDS, _LAYOUT_BYTES = 30, 0.2, 64 << 10
 _UNJUDGED = Outcome(Verdict.UB, Run(b""), None)
@@ -55,7 +55,7 @@ class Aftermath:
         return replace(found, findings=(*found.findings, carryover)) if carryover else found
 
     def _samples(self, seed: int) -> list[bytes]:
-        from duipai.generators.sampling import draw_inputs
+        from duipai.inputs.samples import draw_inputs
 
         inputs = draw_inputs(self.plan.generator, seed, _LAYOUT_SAMPLES, _LAYOUT_SECONDS)
         with suppress(BrokenProgramError), closing(inputs):

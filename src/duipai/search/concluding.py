@@ -8,7 +8,7 @@ from duipai.model import Role
 from duipai.search.plan import Plan
 from duipai.search.results import Ending, Failure, OnEvent, Origin, StressResult, Validity
 from duipai.search.store import FailureStore, Record
-from duipai.settings import Settings
+from duipai.workspace.settings import Settings
 
 
 def concluded(

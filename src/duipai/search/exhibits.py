@@ -7,17 +7,17 @@ from itertools import islice
 from pathlib import Path
 
 from duipai.errors import DuipaiError
-from duipai.generators.base import NoGenerator
-from duipai.generators.sampling import draw_samples
+from duipai.inputs.base import NoGenerator
+from duipai.inputs.samples import draw_samples
 from duipai.model import Role
 from duipai.search.plan import find_sources, make_plan
 from duipai.search.results import Failure
-from duipai.settings import Settings
 from duipai.shapes.figures import Figure, figures_in
-from duipai.shapes.learning.learn import learn_shape
-from duipai.shapes.reading import Violation, read_input
+from duipai.shapes.learn.learn import learn_shape
+from duipai.shapes.read import Violation, read_input
 from duipai.toolchains.languages import load_languages
-from duipai.toolchains.locating import Source
+from duipai.toolchains.locate import Source
+from duipai.workspace.settings import Settings
 
 _MOST_DRAWN_BYTES = 16 << 10
 _MOST_FIGURES = 6

@@ -5,14 +5,14 @@ from contextlib import closing, nullcontext
 from threading import Event
 
 from duipai.i18n import _
+from duipai.judging.outcomes import Breakdown
 from duipai.model import SEEDS, Request
-from duipai.search.confirming import Confirming
+from duipai.search.confirm import Confirming
 from duipai.search.plan import Plan
 from duipai.search.results import Failure, Suspected
 from duipai.search.sweep import Crew, Sweep
 from duipai.search.tally import Tally
 from duipai.search.worker import Worker
-from duipai.trial.outcomes import Breakdown
 
 
 def local_crew(plan: Plan, tally: Tally, jobs: int) -> Crew:

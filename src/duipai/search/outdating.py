@@ -5,13 +5,13 @@ from enum import Enum, auto
 
 from duipai.data import bytes_of, digest_of
 from duipai.errors import BrokenProgramError
-from duipai.generators.base import NoGenerator, drawn_afresh
-from duipai.generators.sampling import draw_samples
+from duipai.inputs.base import NoGenerator, drawn_afresh
+from duipai.inputs.samples import draw_samples
 from duipai.model import Request
 from duipai.search.plan import Plan
-from duipai.shapes.learning.layout import find_layout
+from duipai.shapes.learn.layout import find_layout
 from duipai.shapes.model import Block, all_counts
-from duipai.shapes.reading import Violation, read_lines, split_lines, violation_of
+from duipai.shapes.read import Violation, read_lines, split_lines, violation_of
 
 
 class Age(Enum):

@@ -9,24 +9,24 @@ from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import LINES, parse_comparison
 from duipai.data import digest_of
 from duipai.errors import ConfigError
-from duipai.generators.base import Generator, NoGenerator
-from duipai.generators.program import generator_from
-from duipai.generators.seeds import random_seed
 from duipai.i18n import _
+from duipai.inputs.base import Generator, NoGenerator
+from duipai.inputs.program import generator_from
+from duipai.inputs.seeds import random_seed
+from duipai.judging.answers import AnswerCache
+from duipai.judging.cast import Cast
+from duipai.judging.checkers import CheckerProgram
 from duipai.model import Role
 from duipai.processes.threads import result_of, thread_pool
-from duipai.roles import Programs
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
 from duipai.search.results import Lineup
-from duipai.settings import Settings
-from duipai.shapes.finding import shape_file, shape_in
+from duipai.shapes.find import shape_file, shape_in
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source
+from duipai.toolchains.locate import Source
 from duipai.toolchains.program import Program
-from duipai.trial.answers import AnswerCache
-from duipai.trial.cast import Cast
-from duipai.trial.checkers import CheckerProgram
+from duipai.workspace.roles import Programs
+from duipai.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from duipai.shapes.model import Shape
@@ -85,7 +85,7 @@ def make_plan(settings: Settings, sources: Mapping[Role, Source]) -> Plan:
         if generator:
             return Plan(result_of(generator), replace(cast, shape=shape), shape)
     if shape:
-        from duipai.generators.shape import generator_for
+        from duipai.inputs.shape import generator_for
 
         return Plan(generator_for(shape, None if cast.interactor else cast.reference), cast, shape)
     if cast.interactor:

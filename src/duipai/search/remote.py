@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 from threading import Event
 
-from duipai.cluster.client import Cluster, on_cluster
-from duipai.generators.base import Generator
-from duipai.generators.program import ProgramGenerator
+from duipai.inputs.base import Generator
+from duipai.inputs.program import ProgramGenerator
 from duipai.model import Role
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
@@ -16,11 +15,12 @@ from duipai.search.plan import Plan, find_sources, make_plan
 from duipai.search.sweep import Crew
 from duipai.search.turns import Turns
 from duipai.search.worker import Unit, UnitResult, Worker
-from duipai.settings import Settings
-from duipai.shapes.finding import shape_file
+from duipai.shapes.find import shape_file
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source
+from duipai.toolchains.locate import Source
 from duipai.toolchains.needs import files_needed
+from duipai.workers.client import Cluster, on_cluster
+from duipai.workspace.settings import Settings
 
 _UNIT_SECONDS = 0.5
 

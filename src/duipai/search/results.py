@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from duipai.audit.findings import AuditResult, Finding
 from duipai.data import Data
+from duipai.judging.outcomes import Outcome
 from duipai.model import Limits, Request, Role, Verdict
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-from duipai.trial.outcomes import Outcome
 
 
 @dataclass(frozen=True)

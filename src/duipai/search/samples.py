@@ -7,10 +7,10 @@ from typing import NamedTuple
 from duipai.data import Data, as_typed, size_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
+from duipai.judging.bench import Bench
+from duipai.judging.cast import Cast
+from duipai.judging.verdicts import broken_by
 from duipai.model import Request, Role
-from duipai.trial.bench import Bench
-from duipai.trial.cast import Cast
-from duipai.trial.verdicts import broken_by
 
 SAMPLE_FOLDERS = ("samples", "sample")
 _LARGE_SAMPLE_BYTES = 4096  # a brute force need not cope with more

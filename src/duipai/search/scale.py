@@ -8,19 +8,19 @@ from typing import Unpack
 
 from duipai.data import Data, digest_of, size_of
 from duipai.errors import ConfigError
-from duipai.generators.seeds import random_seed
-from duipai.generators.sizing import Sizer, sizer_for_generator, sizer_for_shape, sizes_up_to
 from duipai.i18n import _
+from duipai.inputs.seeds import random_seed
+from duipai.inputs.sizes import Sizer, sizer_for_generator, sizer_for_shape, sizes_up_to
+from duipai.judging.bench import Bench
+from duipai.judging.outcomes import Breakdown, Outcome
 from duipai.model import Request, Role, Verdict
-from duipai.roles import Programs
 from duipai.search.plan import cast_of
 from duipai.search.results import Lineup
 from duipai.search.store import FailureStore, Record, Saved
-from duipai.settings import Options, load_settings
-from duipai.shapes.finding import shape_in
+from duipai.shapes.find import shape_in
 from duipai.toolchains.builder import Builder
-from duipai.trial.bench import Bench
-from duipai.trial.outcomes import Breakdown, Outcome
+from duipai.workspace.roles import Programs
+from duipai.workspace.settings import Options, load_settings
 
 _LEAST_TELLING_SECONDS = 0.005  # above the time to start; less is mostly noise
 

@@ -7,20 +7,20 @@ from dataclasses import replace
 
 from duipai.data import MOST_BYTES_HELD, is_blank
 from duipai.errors import BrokenProgramError
-from duipai.generators.base import NoGenerator
-from duipai.generators.sampling import draw_inputs, draw_samples
 from duipai.i18n import _
+from duipai.inputs.base import NoGenerator
+from duipai.inputs.samples import draw_inputs, draw_samples
+from duipai.judging.bench import Bench
+from duipai.judging.cast import Cast
+from duipai.judging.outcomes import Outcome
 from duipai.model import Request
-from duipai.search.confirming import failure_of
+from duipai.search.confirm import failure_of
 from duipai.search.plan import Plan
 from duipai.search.results import Failure, OnEvent, Shrinkage, Shrinking, Validity
 from duipai.search.shrink_judging import CandidateJudge, IsSame, hurried, same_kind_as
-from duipai.shapes.printing import format_shape
-from duipai.shapes.reading import violation_of
+from duipai.shapes.read import violation_of
+from duipai.shapes.write import format_shape
 from duipai.shrinking.shrink import Ending, Shrunk, shrink_input
-from duipai.trial.bench import Bench
-from duipai.trial.cast import Cast
-from duipai.trial.outcomes import Outcome
 from duipai.units import format_bytes
 
 _TICK_SECONDS = 0.1

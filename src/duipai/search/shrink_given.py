@@ -9,17 +9,17 @@ from duipai.data import as_typed, is_blank
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.folders import FAILURES_FOLDER
 from duipai.i18n import _
+from duipai.judging.bench import Bench
+from duipai.judging.outcomes import Breakdown, passed
 from duipai.model import Request, Role
 from duipai.search.auditing import Aftermath
 from duipai.search.concluding import concluded
-from duipai.search.confirming import failure_of
+from duipai.search.confirm import failure_of
 from duipai.search.plan import Plan, find_sources, lineup_of, make_plan
 from duipai.search.results import Ending, Lineup, OnEvent, Origin, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-from duipai.settings import Settings
-from duipai.trial.bench import Bench
-from duipai.trial.outcomes import Breakdown, passed
+from duipai.workspace.settings import Settings
 
 
 def shrink_given(path: Path, settings: Settings, on_event: OnEvent) -> StressResult:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from duipai.judging.bench import Bench
+from duipai.judging.cast import Cast
+from duipai.judging.outcomes import Outcome
 from duipai.model import Request, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.shrink_trust import Habits
-from duipai.trial.bench import Bench
-from duipai.trial.cast import Cast
-from duipai.trial.outcomes import Outcome
 
 IsSame = Callable[[Outcome], bool]
 

@@ -8,19 +8,19 @@ from typing import NoReturn
 from duipai.audit.audit import Audit
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
+from duipai.judging.outcomes import Breakdown
 from duipai.model import SEEDS, Request
 from duipai.search.auditing import Aftermath
 from duipai.search.concluding import concluded
 from duipai.search.hunting import hunt, local_crew
 from duipai.search.plan import Plan, find_sources, lineup_of, make_plan
-from duipai.search.replaying import replay
+from duipai.search.replay import replay
 from duipai.search.results import Ending, Failure, Lineup, OnEvent, StressResult
 from duipai.search.store import FailureStore, Record, Saved
 from duipai.search.substance import caveats, require_substance, try_checker
 from duipai.search.sweep import Crew
 from duipai.search.tally import MOST_EXAMPLES, Summary, Tally
-from duipai.settings import Settings
-from duipai.trial.outcomes import Breakdown
+from duipai.workspace.settings import Settings
 
 _MOST_SILENT_TESTS = 5000
 

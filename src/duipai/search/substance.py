@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from duipai.errors import BrokenProgramError, DuipaiError
-from duipai.generators.base import NoGenerator
 from duipai.i18n import _
+from duipai.inputs.base import NoGenerator
+from duipai.judging.cast import Cast
+from duipai.judging.checkers import Case
+from duipai.judging.discernment import require_discerning
+from duipai.judging.file_names import file_remarks
 from duipai.model import FileIO, Role
 from duipai.search.plan import Plan
 from duipai.search.results import Lineup
 from duipai.search.tally import Summary, Tally
 from duipai.text import decode
 from duipai.toolchains.sources import base_name
-from duipai.trial.cast import Cast
-from duipai.trial.checkers import Case
-from duipai.trial.discernment import require_discerning
-from duipai.trial.file_names import file_remarks
 from duipai.units import format_seconds
 
 _SLOW_TESTS_PER_SECOND = 20

@@ -7,9 +7,9 @@ from contextlib import closing
 from threading import Condition, Event, Lock
 from typing import NamedTuple, Protocol
 
-from duipai.generators.base import Drawing
-from duipai.generators.seeds import seeds_for
-from duipai.processes.supervising import Stopped
+from duipai.inputs.base import Drawing
+from duipai.inputs.seeds import seeds_for
+from duipai.processes.supervise import Stopped
 from duipai.processes.threads import thread_pool
 from duipai.search.tally import Tally
 from duipai.search.worker import Suspect, Unit, UnitResult

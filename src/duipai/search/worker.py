@@ -6,14 +6,14 @@ from threading import Event
 from typing import NamedTuple
 
 from duipai.data import digest_of, is_blank
-from duipai.generators.base import NoGenerator
-from duipai.generators.seeds import seeds_for
+from duipai.inputs.base import NoGenerator
+from duipai.inputs.seeds import seeds_for
+from duipai.judging.bench import Bench
+from duipai.judging.outcomes import Breakdown, Outcome, passed
 from duipai.model import Request, Role, Run
 from duipai.search.plan import Plan
 from duipai.search.tally import Counts, Slowest
 from duipai.search.turns import Turns
-from duipai.trial.bench import Bench
-from duipai.trial.outcomes import Breakdown, Outcome, passed
 
 
 class Unit(NamedTuple):

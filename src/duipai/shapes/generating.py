@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from random import Random
 
 from duipai.i18n import _
-from duipai.shapes.drawing.dice import Dice, Unfit
-from duipai.shapes.drawing.statements import Draw
+from duipai.shapes.draw.dice import Dice, Unfit
+from duipai.shapes.draw.statements import Draw
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
     Place,

@@ -11,7 +11,7 @@ from lark.exceptions import VisitError
 from lark.indenter import DedentError, Indenter
 
 from duipai.i18n import _
-from duipai.shapes.checking import check_shape
+from duipai.shapes.check import check_shape
 from duipai.shapes.expressions import Call, Expr, Word, call, plus
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (

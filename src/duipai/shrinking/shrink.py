@@ -7,14 +7,14 @@ from enum import StrEnum
 from itertools import islice
 from random import Random
 
-from duipai.shapes.learning.learn import MOST_SAMPLE_BYTES, learn_shapes
-from duipai.shapes.learning.spans import Caution
+from duipai.shapes.learn.learn import MOST_SAMPLE_BYTES, learn_shapes
+from duipai.shapes.learn.spans import Caution
 from duipai.shapes.model import Shape
-from duipai.shapes.reading import Violation, read_input
-from duipai.shrinking.dropping import drop_and_compensate, drop_letters, drop_pairs, drop_runs
-from duipai.shrinking.exploring import explore
+from duipai.shapes.read import Violation, read_input
+from duipai.shrinking.drop import drop_and_compensate, drop_letters, drop_pairs, drop_runs
+from duipai.shrinking.explore import explore
 from duipai.shrinking.gate import Candidate, FirstFailing, Gate, OutOfTime, Weight, weigh
-from duipai.shrinking.lowering import lower_each_value, lower_equal_values, lower_together
+from duipai.shrinking.lower import lower_each_value, lower_equal_values, lower_together
 from duipai.shrinking.reducer import Reducer
 
 SECONDS = 20.0

@@ -14,9 +14,9 @@ from duipai.i18n import _
 from duipai.processes.base import Sandbox
 from duipai.toolchains import c_family, native, sources
 from duipai.toolchains.cache import key_of
-from duipai.toolchains.confining import fitted, usable_in
+from duipai.toolchains.confine import fitted, usable_in
 from duipai.toolchains.languages import Language, fill, load_languages
-from duipai.toolchains.locating import Source, split_command
+from duipai.toolchains.locate import Source, split_command
 from duipai.toolchains.program import EXECUTABLE_ENDINGS, Program, Runtime
 from duipai.toolchains.recipe import Recipe
 from duipai.toolchains.shims import without_shim

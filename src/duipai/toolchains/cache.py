@@ -13,7 +13,7 @@ import xxhash
 
 from duipai.errors import ConfigError, DuipaiError
 from duipai.i18n import _
-from duipai.processes.supervising import raise_if_stopped
+from duipai.processes.supervise import raise_if_stopped
 from duipai.toolchains.eviction import new_draft_name, trim
 from duipai.toolchains.pins import pin
 from duipai.units import parse_bytes

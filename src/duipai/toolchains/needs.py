@@ -6,7 +6,7 @@ from pathlib import Path
 
 from duipai.toolchains import c_family, sources
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locating import Source
+from duipai.toolchains.locate import Source
 
 
 def files_needed(source: Source, builder: Builder, include_folders: Sequence[Path] = ()) -> set[Path]:

@@ -16,9 +16,9 @@ from duipai.text import decode, without_bom
 from duipai.toolchains import c_family, native, sources, testlib
 from duipai.toolchains.cache import cache_root, draft_entry, find_sealed, key_of, publish, sealed
 from duipai.toolchains.complaints import compile_error, punctuation_hint
-from duipai.toolchains.confining import fitted
+from duipai.toolchains.confine import fitted
 from duipai.toolchains.languages import Language, fill
-from duipai.toolchains.linking import Linking, linking_for
+from duipai.toolchains.link import Linking, linking_for
 from duipai.toolchains.program import INSIDE, Runtime
 from duipai.toolchains.tools import Tool, ToolResult, run_tool
 

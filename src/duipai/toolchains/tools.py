@@ -15,7 +15,7 @@ from duipai.i18n import _
 from duipai.model import MIB, Limit, Limits
 from duipai.narrow import narrow_path
 from duipai.processes.base import Launch, Sandbox
-from duipai.processes.supervising import run_to_end
+from duipai.processes.supervise import run_to_end
 from duipai.text import decode
 from duipai.toolchains.cache import draft_entry, find_sealed, key_of, making_alone, publish, sealed
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from duipai.authoring.embedding import Embedded, c_string, encoded, inside
+from duipai.authoring.embed import Embedded, c_string, encoded, inside
 from duipai.authoring.judges import comparison_code
 from duipai.comparing.comparison import Comparison
 from duipai.model import Role

@@ -11,7 +11,7 @@ from duipai.data import Data
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.model import MIB, Role
-from duipai.settings import Settings
+from duipai.workspace.settings import Settings
 
 _SERVER_MOST_MIB = 512
 

@@ -3,7 +3,7 @@
 import uuid
 from math import ceil
 
-from duipai.authoring.embedding import encoded, with_local_headers
+from duipai.authoring.embed import encoded, with_local_headers
 from duipai.authoring.judges import dialect_of, judging_role, kattis_judge
 from duipai.authoring.package import Material, Package, as_yaml, files_of, refuse_files
 from duipai.comparing.named import TOKENS

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from duipai.authoring.embedding import encoded
+from duipai.authoring.embed import encoded
 from duipai.authoring.judges import cpp_judge
 from duipai.authoring.package import Material, Package, as_yaml, files_of, refuse_files, refuse_interaction
 from duipai.authoring.quotas import even_shares

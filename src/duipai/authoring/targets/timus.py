@@ -1,6 +1,6 @@
 """A folder for Timus TESTER, with `!test.ini`."""
 
-from duipai.authoring.embedding import encoded
+from duipai.authoring.embed import encoded
 from duipai.authoring.judges import cpp_judge
 from duipai.authoring.package import Material, Package, files_of, refuse_interaction
 from duipai.comparing.named import TIMUS_TOKEN

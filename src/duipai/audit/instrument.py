@@ -1,0 +1,105 @@
+"""The build of a program that watches itself, with as many checks as its compiler has."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from duipai.audit.findings import Check
+from duipai.text import decode
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locate import Source
+from duipai.toolchains.program import INSIDE, Program, Runtime
+from duipai.toolchains.sources import code_only, global_variables
+from duipai.toolchains.tools import Tool
+
+# Unoptimised code builds fastest and keeps each line apart. A global called `free` or `read` has to be
+# hidden, or the sanitizer's library would call it.
+_COMMON = ("-O0", "-g1", "-fvisibility=hidden")
+_FOR_DIALECT = {"c": ("-fgnu89-inline",), "c++": ()}  # or a plain `inline` function would not link at -O0
+_LIBCXX_ASSERTIONS = "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG"
+# Left out, as they do no harm with a contest's compilers: 1 << 31, int a[0], memcpy(NULL, p, 0), alignment.
+_ARITHMETIC = "signed-integer-overflow,integer-divide-by-zero,bounds,null,return,unreachable"
+_SANITIZERS = (
+    f"-fsanitize=address,{_ARITHMETIC},shift-exponent,float-cast-overflow,builtin,bool",
+    "-fno-sanitize-recover=all",
+    "-D_GLIBCXX_ASSERTIONS",
+)
+_OVERFLOWS = "int main(int count, char **words) { return count + 1; }"
+# The counting code is linked into the program, where it would take a variable for the function.
+_CALLED_BY_GCOV = {"abort", "access", "close", "exit", "fork", "free", "malloc", "mkdir", "mmap", "open"}
+
+FRAME = "duipai-frame"
+_REPORTING = f"stack_trace_format='{FRAME} %l %s':allow_addr2line=1:color=never"
+_OPTIONS = {
+    "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0:detect_odr_violation=0:alloc_dealloc_mismatch=0:"
+    "new_delete_type_mismatch=0:detect_stack_use_after_return=0:allocator_may_return_null=1:"
+    f"handle_abort=1:handle_sigill=1:abort_on_error=0:malloc_context_size=0:print_legend=0:{_REPORTING}",
+    "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:{_REPORTING}",
+}
+
+
+class Instrumented(NamedTuple):
+    program: Program
+    checks: tuple[Check, ...]
+    tool: Tool
+
+
+def can_instrument(builder: Builder, source: Source, *, lines: bool) -> bool:
+    """C and C++ have checks of every kind; Python has only the lines."""
+    language = None if source.home else builder.language_of(source.path)
+    return bool(language and (language.dialect or (lines and language.runtime == Runtime.PYTHON)))
+
+
+def instrument(builder: Builder, source: Source) -> Instrumented:
+    """Raises DuipaiError if the program does not build this way."""
+    language = builder.language_of(source.path)
+    assert language
+    tool = builder.tool_for(language, source.tool)
+    if not language.dialect:
+        return Instrumented(builder.build(source), (Check.LINES,), tool)
+    text = decode(source.path.read_bytes())
+    flags, checks = next(
+        (choice for choice in _choices(tool, text) if tool.accepts(choice[0], language.dialect, _OVERFLOWS)),
+        (("-D_GLIBCXX_DEBUG",), (Check.LIBRARY,)),
+    )
+    # Both programs count their lines, since a second set of flags would need its own precompiled header.
+    if not global_variables(text) & _CALLED_BY_GCOV and tool.accepts(["--coverage"], language.dialect):
+        flags, checks = (*flags, "--coverage"), (*checks, Check.LINES)
+    program = builder.build(
+        source, flags=[*_COMMON, *_FOR_DIALECT.get(language.dialect, ()), _LIBCXX_ASSERTIONS, *flags]
+    )
+    program = replace(program, environment={**program.environment, **_OPTIONS}, rewindable=False)
+    has_library = language.dialect == "c++"
+    return Instrumented(program, tuple(c for c in checks if has_library or c is not Check.LIBRARY), tool)
+
+
+def compiled_copy(program: Program) -> Path:
+    """The source as the compiler saw it, perhaps under another name."""
+    assert program.build_folder and program.source
+    return next(program.build_folder.glob(f"*{program.source.suffix.lower()}"))
+
+
+def without_lines(program: Program) -> Program:
+    """The same program, whose reports name no callers. Finding those takes far longer than a run."""
+    quick = {name: f"{options}:symbolize=0" for name, options in _OPTIONS.items()}
+    return replace(program, environment={**program.environment, **quick})
+
+
+def _choices(compiler: Tool, source: str) -> Iterator[tuple[tuple[str, ...], tuple[Check, ...]]]:
+    """The most thorough first."""
+    # The address sanitizer would be asked to free what the program's own allocator handed out.
+    if not re.search(r"\boperator\s+new\b", code_only(source)):
+        yield _SANITIZERS, (Check.MEMORY, Check.ARITHMETIC, Check.LIBRARY)
+    traps = ("-L", str(_trap_library(compiler)), "-D_GLIBCXX_DEBUG")
+    for names in (f"{_ARITHMETIC},shift-exponent", _ARITHMETIC):  # GCC 5 lacks the last name
+        yield (f"-fsanitize={names}", *traps), (Check.ARITHMETIC, Check.LIBRARY)
+
+
+def _trap_library(compiler: Tool) -> Path:
+    """A folder with our stand-in for the library that MinGW's checks call but MinGW lacks."""
+    source = INSIDE / "traps.c"
+    # The linker tells an object from an archive by its content, so no archiver is needed.
+    command = ["-x", "c", "-c", str(source), "-o", "libubsan.a"]
+    return compiler.made_once("hosts", source.read_bytes(), lambda draft: compiler.run(command, draft))

@@ -1,0 +1,69 @@
+"""What `init` says."""
+
+from dataclasses import asdict
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from duipai.errors import DuipaiError
+from duipai.i18n import _, ngettext, with_commas
+from duipai.report.terminal import command_line, error_report, indented, plain, short_path
+from duipai.start.init import Started
+from duipai.start.listen import ListenEvent, Listening, Received
+from duipai.units import format_bytes, format_seconds
+
+
+def init_report(started: Started) -> Group:
+    folder = short_path(started.folder)
+    command = command_line(["duipai", *([] if folder == "." else [folder]), "--for", "3s"])
+    if started.kept:
+        advice = _("The new files are for an example problem. Rewrite them for yours, then run:")
+    else:
+        advice = _("They solve an example problem; rewrite them for yours. Try them now:")
+    return Group(*_files_report(started), Text(advice), indented(plain(command, "bold")))
+
+
+def listen_report(event: ListenEvent) -> RenderableType:
+    if isinstance(event, DuipaiError):
+        return error_report(event)
+    if isinstance(event, Listening):
+        waiting = _(
+            "Listening on port {port}. Press Competitive Companion's button on a problem or a contest."
+        )
+        return Text(waiting.format(port=event.port), "cyan")
+    problem = event.problem
+    terms = [
+        ngettext("{count} sample", "{count} samples", len(problem.samples)).format(
+            count=len(problem.samples)
+        ),
+        problem.time_limit_ms and format_seconds(problem.time_limit_ms / 1000),
+        problem.memory_limit_mib and format_bytes(problem.memory_limit_mib << 20),
+    ]
+    details = _files_report(event.started)
+    if problem.interactive:
+        details.append(Text(_("It is interactive: write an interactor to test it."), "yellow"))
+    name, summary = plain(problem.name, "bold"), with_commas(str(term) for term in terms if term)
+    return Group(Text.assemble(name, "  ", summary), *map(indented, details))
+
+
+def listen_next_steps() -> Text:
+    return Text(_("In a problem's folder, duipai judge SOLUTION tries the samples, and duipai searches."))
+
+
+def received_json(received: Received) -> dict[str, object]:
+    problem = received.problem
+    return {"name": problem.name, "url": problem.url, "samples": len(problem.samples)} | asdict(
+        received.started
+    )
+
+
+def _files_report(started: Started) -> list[Text]:
+    folder = short_path(started.folder)
+    wrote = _("Wrote {names}.") if folder == "." else _("Wrote {names} in {folder}.")
+    lines = ((wrote, started.written), (_("Kept your {names}."), started.kept))
+    return [plain(line.format(names=_listed(names), folder=folder)) for line, names in lines if names]
+
+
+def _listed(paths: tuple[str, ...]) -> str:
+    """A folder stands for its files."""
+    return ", ".join(dict.fromkeys("".join(path.partition("/")[:2]) for path in paths))

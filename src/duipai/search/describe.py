@@ -1,0 +1,91 @@
+"""Learn the shape of a problem's inputs, from its generator or from samples."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from duipai.data import as_typed, bytes_of, is_blank, size_of
+from duipai.errors import ConfigError, DuipaiError
+from duipai.i18n import _
+from duipai.inputs.program import generator_from
+from duipai.inputs.samples import draw_samples
+from duipai.model import Role
+from duipai.shapes.learn.learn import enough_samples, learn_shape
+from duipai.shapes.model import Shape
+from duipai.shapes.write import format_shape
+from duipai.toolchains.builder import Builder
+from duipai.units import format_bytes
+from duipai.workspace.roles import Programs
+from duipai.workspace.settings import Options, Settings, load_settings
+
+_LEAST_SAMPLES = 10  # fewer say little about ranges, and obey rules by chance
+_MOST_SAMPLE_BYTES = 32 << 20
+_SAMPLE_PATTERNS = ("*.in", "sample*/*.in", "tests/*.in")
+
+
+@dataclass(frozen=True)
+class Learned:
+    shape: Shape
+    samples: int
+    generator: str | None = None
+
+    @property
+    def text(self) -> str:
+        """The shape as `input.shape` holds it."""
+        return format_shape(self.shape)
+
+    @property
+    def is_draft(self) -> bool:
+        return not self.generator and self.samples < _LEAST_SAMPLES
+
+
+def shape(*paths: str | Path, **options: Unpack[Options]) -> Learned:
+    """Learn a shape from input files, or from a folder: by its generator, or else by the inputs in it."""
+    places = [Path(path) for path in paths] or [Path()]
+    if len(places) > 1 or not places[0].is_dir():
+        return _learned(_read(places))
+    settings = load_settings(places[0], **options)
+    if source := Programs(settings).revealed(Role.GENERATOR):
+        program = Builder(settings.build).build(source)
+        generator = generator_from(program, settings)
+        return _learned(draw_samples(generator, settings.seed or 0), source.name)
+    return _learned(_read(_inputs_in(settings)))
+
+
+def _inputs_in(settings: Settings) -> list[Path]:
+    for pattern in _SAMPLE_PATTERNS:
+        any_case = "".join(
+            f"[{letter}{letter.upper()}]" if letter.isalpha() else letter for letter in pattern
+        )
+        if found := sorted(settings.folder.glob(any_case), key=lambda path: (size_of(path), path)):
+            return found
+    raise ConfigError(
+        _("There is no generator and no input in {folder}.").format(folder=settings.folder),
+        _("Give the generator with --gen, or name sample inputs: duipai shape 1.in 2.in"),
+    )
+
+
+def _read(paths: list[Path]) -> list[bytes]:
+    def read(path: Path) -> bytes:
+        if size_of(path) > _MOST_SAMPLE_BYTES:
+            message = _("{name} is larger than {size}.").format(
+                name=path, size=format_bytes(_MOST_SAMPLE_BYTES)
+            )
+            raise ConfigError(message, _("Learn from smaller inputs."))
+        if is_blank(data := as_typed(path)):
+            raise ConfigError(
+                _("{name} is empty.").format(name=path), _("Give files that hold sample inputs.")
+            )
+        return bytes_of(data)
+
+    return enough_samples(map(read, paths))
+
+
+def _learned(samples: list[bytes], generator: str | None = None) -> Learned:
+    found = learn_shape(samples)
+    if not found:
+        raise DuipaiError(
+            _("No shape was found that fits all the inputs."),
+            _("Check that they belong to one problem, or write input.shape by hand."),
+        )
+    return Learned(found, len(samples), generator)

@@ -1,0 +1,47 @@
+"""From samples to shapes."""
+
+from collections.abc import Iterable, Sequence
+
+from duipai.shapes.learn.bounds import BoundLearner
+from duipai.shapes.learn.evidence import Evidence
+from duipai.shapes.learn.laws import LawLearner
+from duipai.shapes.learn.layout import find_layout
+from duipai.shapes.learn.names import renamed, usual_names
+from duipai.shapes.learn.spans import Caution
+from duipai.shapes.model import Shape
+from duipai.shapes.read import split_lines
+
+MOST_SAMPLES = 200
+MOST_SAMPLE_BYTES = 80_000
+_FEWEST_SAMPLES = 2
+
+
+def enough_samples(inputs: Iterable[bytes]) -> list[bytes]:
+    """The first inputs, as many as are worth the time to learn from."""
+    samples: list[bytes] = []
+    size = 0
+    for data in inputs:
+        samples.append(data)
+        size += len(data)
+        if len(samples) >= MOST_SAMPLES or (size >= MOST_SAMPLE_BYTES and len(samples) >= _FEWEST_SAMPLES):
+            break
+    return samples
+
+
+def learn_shape(samples: Sequence[bytes]) -> Shape | None:
+    """A shape that all the samples have, or None if no layout explains them."""
+    return next(iter(learn_shapes(samples, [Caution(rounds=True)])), None)
+
+
+def learn_shapes(samples: Sequence[bytes], cautions: Sequence[Caution]) -> list[Shape]:
+    """The shape at each level of caution. They differ only in bounds and rules, never in layout or names."""
+    texts = [split_lines(sample) for sample in dict.fromkeys(samples)]
+    found = find_layout(texts) if all(text.tokens for text in texts) else None
+    if not found:
+        return []
+    layout, records = found
+    evidence = Evidence(layout, records)
+    bounds, laws = BoundLearner(layout, evidence), LawLearner(evidence, records)
+    blocks = [laws.learn(bounds.learn(caution), caution.loose_sizes) for caution in cautions]
+    names = usual_names(blocks[-1])
+    return [Shape(renamed(block, names)) for block in blocks]

@@ -1,0 +1,168 @@
+"""What the user asked for: the options of a call or a command line, on top of `duipai.toml`."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from duipai.errors import ConfigError, suggest
+from duipai.folders import Folder
+from duipai.i18n import _
+from duipai.model import FileIO, Limits, Role
+from duipai.processes.threads import usable_cores
+from duipai.text import decode
+from duipai.toolchains.builder import BuildSettings
+from duipai.toolchains.locate import Source, locate
+from duipai.workspace.setting_values import ROLE_OPTIONS, SubtaskSettings, parse_setting
+
+SETTINGS_FILE = "duipai.toml"
+_MOST_FILE_BYTES = 1 << 20
+_USUAL_COMPARISONS = ("lines", "tokens", "exact", "float", "float:1e-6")
+
+
+class Options(TypedDict, total=False):
+    """The command line's options as keyword arguments. None leaves one unset."""
+
+    gen: str | Path | None
+    ref: str | Path | None
+    sol: str | Path | None
+    checker: str | Path | None
+    validator: str | Path | None
+    interactor: str | Path | None
+    no_ref: bool | None
+    tests: int | None
+    duration: str | float | None  # --for
+    time_limit: str | float | None
+    memory_limit: str | int | None
+    input_file: str | None
+    output_file: str | None
+    compiler: str | None
+    cxxflags: str | None
+    python: str | None
+    seed: int | None
+    jobs: int | None
+    cluster: str | None
+    no_shrink: bool | None
+    no_audit: bool | None
+    stop_first: bool | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path
+    gen: str | None = None
+    ref: str | None = None
+    sol: str | None = None
+    checker: str | None = None
+    validator: str | None = None
+    interactor: str | None = None
+    no_ref: bool = False
+    tests: int | None = None
+    duration: float | None = None
+    time_limit: float | None = None
+    memory_limit: int | None = None
+    input_file: str | None = None
+    output_file: str | None = None
+    compiler: str | None = None
+    cxxflags: str | None = None
+    python: str | None = None
+    seed: int | None = None
+    jobs: int = field(default_factory=usable_cores)
+    cluster: str | None = None  # the address of a Dask scheduler
+    no_shrink: bool = False
+    no_audit: bool = False
+    stop_first: bool = False
+    subtasks: tuple[SubtaskSettings, ...] = ()
+    wrong: tuple[str, ...] = ()  # solutions that the tests must defeat
+    languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    from_file: Mapping[str, Path] = field(default_factory=dict)  # the folder of the file that set a key
+
+    @property
+    def build(self) -> BuildSettings:
+        return BuildSettings(self.compiler, self.cxxflags, self.python, self.languages)
+
+    @property
+    def file_hints(self) -> FileIO:
+        return FileIO(self.input_file, self.output_file, required=False)
+
+    def limits(self, otherwise: Limits = Limits()) -> Limits:  # noqa: B008 (it is frozen)
+        return Limits(
+            self.time_limit or otherwise.cpu_seconds,
+            self.memory_limit or otherwise.memory_bytes,
+            otherwise.output_bytes,
+        )
+
+    def source(self, role: Role) -> Source | None:
+        """The program named for a role. A path counts from where it was written, and then from the other."""
+        option = ROLE_OPTIONS[role]
+        folders = [home, Path.cwd()] if (home := self.from_file.get(option)) else [Path.cwd(), self.folder]
+        words = _USUAL_COMPARISONS if role is Role.CHECKER else ()
+        return locate(text, *folders, words=words) if (text := getattr(self, option)) else None
+
+
+def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
+    """The settings for the problem in this folder."""
+    folder = existing_folder(folder)
+    if unknown := next((key for key in options if key not in Options.__annotations__), None):
+        message = _("There is no setting {key}.").format(key=unknown)
+        raise ConfigError(message, suggest(unknown, Options.__annotations__))
+    given = {key: parse_setting(key, value) for key, value in options.items() if value is not None}
+    stored = _read_file(folder)
+    if "ref" in given:
+        stored.pop("no_ref", None)
+    return Settings(folder, **(stored | given), from_file=dict.fromkeys(stored.keys() - given.keys(), folder))
+
+
+def existing_folder(given: str | Path) -> Path:
+    folder = Path(os.path.abspath(given))
+    if folder.is_file():
+        message = _("{name} is a file, but a folder is needed here.").format(name=folder.name)
+        raise ConfigError(
+            message, _("Give the folder that holds the programs. --gen, --ref and --sol name them.")
+        )
+    if not folder.is_dir():
+        message = _("There is no folder {folder}.").format(folder=folder)
+        raise ConfigError(message, _("Give the folder that holds the programs, or see duipai --help."))
+    return folder
+
+
+def settings_file(folder: Path) -> Path | None:
+    return Folder(folder).file(SETTINGS_FILE)
+
+
+def _read_file(folder: Path) -> dict[str, Any]:
+    path = settings_file(folder)
+    if not path:
+        return {}
+    if path.stat().st_size > _MOST_FILE_BYTES:
+        message = _("{name} is larger than 1 MiB, the limit for settings.").format(name=path.name)
+        raise ConfigError(message, _("Check that it is the file you meant."))
+    text = "\n".join(decode(path.read_bytes()).splitlines())
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise _syntax_error(path.name, text, error) from None
+    values = {}
+    for spelling, value in table.items():
+        key = spelling.lower().replace("-", "_")
+        key = "duration" if key == "for" else key
+        try:
+            values[key] = parse_setting(key, value)
+        except ConfigError as error:
+            found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(spelling)}\b", text)
+            line = text.count("\n", 0, found.start() if found else 0) + 1
+            raise ConfigError(f"{path.name}:{line}: {error.message}", error.hint) from None
+    return values
+
+
+def _syntax_error(name: str, text: str, error: Exception) -> ConfigError:
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1 if place else -1][:200]
+    if "\\" in line:
+        hint = _("Put a Windows path in single quotes: sol = 'src\\a.cpp'")
+    else:
+        hint = _('Write each setting with plain quotes, like this: time-limit = "1s"')
+    return ConfigError(_("{name} is not valid TOML: {reason}").format(name=name, reason=error), hint, line)
