@@ -115,6 +115,7 @@ class Problem:
     reference: Path | None = None  # makes the answers that are missing
     files: FileIO = ANY_FILE_IO
     program_folders: tuple[Path, ...] = ()  # where a checker and the like are known by their names
+    grader: tuple[Path, ...] = ()  # sources to link with a solution of their language, and headers
     solution_files: tuple[Path, ...] = ()  # placed beside the solution, to build and to run
     judge_files: tuple[Path, ...] = ()  # the same for the package's own programs
     time_factors: Mapping[str, float] = field(default_factory=dict)  # by the suffix of the solution
