@@ -3,6 +3,7 @@ import shlex
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from support import build, cpp, linux_only, needs, write
 from duipai.errors import CompileError, ConfigError, DuipaiError
 from duipai.model import Limits, Request
 from duipai.runners.fresh import FreshRunner
-from duipai.toolchains.builder import Builder, BuildSettings
+from duipai.toolchains.builder import Builder, BuildSettings, static_bytes
 from duipai.toolchains.locate import locate, split_command
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -235,3 +236,23 @@ def test_a_deleted_build_is_not_a_crash(monkeypatch, folder):
 def test_a_linker_error_is_explained(source, hint):
     with pytest.raises(CompileError, match=hint):
         build(source)
+
+
+def test_a_grader_and_a_judges_flags_are_part_of_every_build():
+    write({"a.cpp": '#include "task.h"\nint solve() { return BASE + VALUE; }'})
+    source = replace(locate("a.cpp"), linked=(Path("judge/grader.cpp").absolute(),), flags=("-DVALUE=1",))
+    grader = cpp('printf("%d", solve() + MORE);', '#include "task.h"\n#include "more.h"')
+    write({"judge/task.h": "#define BASE 10\nint solve();", "judge/grader.cpp": grader})
+    for more in (100, 200):
+        write({"judge/more.h": f"#define MORE {more}"})
+        assert output_of(Builder().build(source)) == b"%d" % (more + 11)
+    write({"judge/grader.cpp": grader.replace("+ MORE", "")})
+    assert output_of(Builder().build(source)) == b"11"
+    assert output_of(Builder().build(replace(source, flags=("-DVALUE=2",)))) == b"12"
+
+
+@needs("size")
+def test_static_memory_is_measured():
+    program = build(cpp("return big[argc];", "char big[50000000];"))
+    assert static_bytes(program) == pytest.approx(50_000_000, rel=0.01)
+    assert static_bytes(build("print(7)", "a.py")) is None

@@ -1,6 +1,7 @@
 """From what the user named to a program that can be run."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from duipai.data import digest_of
+from duipai.data import digest_of, scratch_folder
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.processes.base import Sandbox
@@ -20,7 +21,7 @@ from duipai.toolchains.locate import Source, split_command
 from duipai.toolchains.program import EXECUTABLE_ENDINGS, Program, Runtime
 from duipai.toolchains.recipe import Recipe
 from duipai.toolchains.shims import without_shim
-from duipai.toolchains.tools import Tool, find_tool
+from duipai.toolchains.tools import Tool, find_tool, run_tool
 
 _MOST_SOURCE_BYTES = 64 << 20
 
@@ -67,8 +68,18 @@ class Builder:
         tool = self.tool_for(language, source.tool)
         if self._sandbox:
             tool = replace(tool, path=usable_in(self._sandbox, tool.path, language.name))
-        flags = [*self._flags_for(language), *flags]
-        recipe = Recipe(source.path, language, tool, flags, include_folders, self._sandbox)
+        flags = [*self._flags_for(language), *source.flags, *flags]
+        # Contest flags often have -static, which changes no output but would shut our library out.
+        # macOS cannot link that way, and on Windows we always do.
+        flags = [flag for flag in flags if flag != "-static"]
+        if source.linked and not language.dialect:
+            raise ConfigError(
+                _("{name} cannot be linked with {other}.").format(
+                    name=source.name, other=source.linked[0].name
+                ),
+                _("Write the solution in C or C++."),
+            )
+        recipe = Recipe(source.path, language, tool, flags, include_folders, self._sandbox, source.linked)
         entry, facts = recipe.built()
         command = fill(language.run, recipe.placeholders(entry, facts.copy_name, facts.main), recipe.flags)
         if not os.path.isabs(command[0]):
@@ -113,10 +124,7 @@ class Builder:
 
     def _flags_for(self, language: Language) -> list[str]:
         chosen = self._settings.cxxflags if language.name == "cpp" else None
-        flags = list(language.flags) if chosen is None else split_command(chosen)
-        # Contest flags often have -static, which changes no output but would shut our library out.
-        # macOS cannot link that way, and on Windows we always do.
-        return [flag for flag in flags if flag != "-static"]
+        return list(language.flags) if chosen is None else split_command(chosen)
 
     def _ready_made(self, source: Source) -> Program:
         command = (str(source.path),)
@@ -155,6 +163,19 @@ class Builder:
             return program
         library = native.preload_library(self.languages[".c"].tools, self._stop)
         return replace(program, preload=library) if library else replace(program, runtime=Runtime.OTHER)
+
+
+def static_bytes(program: Program) -> int | None:
+    """The size of a compiled program's global variables (data and bss), or None if it cannot be measured."""
+    executable = Path(program.command[0])
+    if executable.parent != program.build_folder or not (size := find_tool(["size", "llvm-size"])):
+        return None
+    command = [size.path, str(executable)]
+    sandbox = program.sandbox and fitted(program.sandbox, command, [executable.parent])
+    with scratch_folder() as folder:
+        table = run_tool(command, Path(folder), None, sandbox).output
+    row = re.search(rb"(?m)^\s*\d+\s+(\d+)\s+(\d+)\s", table)  # code, data, bss
+    return int(row[1]) + int(row[2]) if row else None
 
 
 def _is_executable(path: Path) -> bool:

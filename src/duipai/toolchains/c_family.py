@@ -83,8 +83,7 @@ def precompiled(compiler: Tool, flags: Sequence[str], name: str, content: bytes)
 
 def included_files(draft: Path) -> list[Path]:
     """The files outside the build folder and the system's that the compiler read."""
-    listing = draft / DEPENDENCY_FILE
-    saved = listing.read_bytes() if listing.exists() else b""
+    saved = b"\n".join(listing.read_bytes() for listing in sorted(draft.glob("*.d")))
     # MinGW writes names in the system's code page or, if it is new, in UTF-8.
     encodings = ("utf-8", "mbcs") if sys.platform == "win32" else ("utf-8",)
     paths = [

@@ -23,6 +23,8 @@ class Source:
     arguments: tuple[str, ...] = ()
     home: Path | None = None  # set for a command on PATH: the folder that it was given in
     tool: str | None = None  # the interpreter that the command names
+    linked: tuple[Path, ...] = ()  # sources, such as a grader, that are built into the same program
+    flags: tuple[str, ...] = ()  # for the compiler, after the user's own
 
 
 def locate(program: str | Path, *places: Path, words: Iterable[str] = ()) -> Source:

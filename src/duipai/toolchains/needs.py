@@ -15,7 +15,7 @@ def files_needed(source: Source, builder: Builder, include_folders: Sequence[Pat
     paths = [Path(word) for word in source.arguments if os.path.isabs(word)]
     paths += [program.home / name for name in program.file_names]
     if not source.home:
-        paths += [source.path, source.path.with_name("testlib.h")]
+        paths += [source.path, *source.linked, source.path.with_name("testlib.h")]
     if program.build_folder and (language := builder.language_of(source.path)):
         paths += [
             *sources.local_imports(source.path, language),

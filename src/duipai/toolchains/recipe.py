@@ -53,6 +53,7 @@ class Recipe:
     flags: Sequence[str]
     include_folders: Sequence[Path] = ()
     sandbox: Sandbox | None = None  # in which the compiler reads the source
+    linked: Sequence[Path] = ()
 
     def built(self) -> Built:
         entry = find_sealed("builds", self._key_with(self._known_includes())) or self._build()
@@ -81,6 +82,10 @@ class Recipe:
         return {path.name: path.read_bytes() for path in sources.local_imports(self.path, self.language)}
 
     @cached_property
+    def _linked(self) -> dict[str, bytes]:
+        return {narrow_name(path.name): without_bom(path.read_bytes()) for path in self.linked}
+
+    @cached_property
     def _host(self) -> Path | None:
         """Our classes for the program's process, in a language that compiles them."""
         if not self.language.host:
@@ -106,7 +111,7 @@ class Recipe:
         # A source that includes none of its neighbours builds the same in every folder.
         searched = self._searched_folders if self._may_include_neighbours else ()
         recipe = (self.language, self.tool.identity, self.flags, self._host, self.include_folders, searched)
-        manner = (self._linking, bool(self.sandbox))
+        manner = (self._linking, bool(self.sandbox), self.linked, self._linked)
         return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe, manner)
 
     @property
@@ -116,7 +121,7 @@ class Recipe:
 
     @property
     def _searched_folders(self) -> list[Path]:
-        return [self.path.parent, *self.include_folders]
+        return [*(path.parent for path in self.linked), self.path.parent, *self.include_folders]
 
     def _key_with(self, includes: Sequence[Path]) -> str:
         digests = [path.is_file() and digest_of(path) for path in includes]
@@ -172,7 +177,14 @@ class Recipe:
             (draft / copy_name).write_bytes(content)
             if not self.language.build:
                 return
-            result = self._run_compiler(fill(self.language.build, values, flags), draft)
+            objects = []
+            for name, linked in self._linked.items():
+                (draft / name).write_bytes(linked)
+                objects.append(f"{name}.o")
+                command = [self.tool.path, *flags, "-MF", f"{name}.d", "-c", name, "-o", objects[-1]]
+                if not (result := self._run_compiler(command, draft)).succeeded:
+                    raise compile_error(name, result.messages)
+            result = self._run_compiler(fill(self.language.build, values, [*flags, *objects]), draft)
             if result.succeeded:
                 return
             complaints.append(result.messages)
@@ -185,7 +197,8 @@ class Recipe:
         raise compile_error(self.path.name, shown, hint)
 
     def _run_compiler(self, command: list[str], draft: Path) -> ToolResult:
-        sandbox = self.sandbox and fitted(self.sandbox, command, self.include_folders)
+        headers = [header for path in self.linked for header in path.parent.glob("*.h*")]
+        sandbox = self.sandbox and fitted(self.sandbox, command, [*self.include_folders, *headers])
         result = run_tool(command, draft, self.tool.stop, sandbox)
         if self.language.dialect and c_family.has_warnings(result.output):
             if not result.succeeded:  # they would bury the error, or with -Werror be taken for one
@@ -216,7 +229,11 @@ class Recipe:
             yield content, [*flags, *c_family.WARNINGS, "-MMD", "-MF", c_family.DEPENDENCY_FILE]
 
     def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
-        others = [*self._imports.values(), *(path.read_bytes() for path in c_family.included_files(draft))]
+        others = [
+            *self._imports.values(),
+            *self._linked.values(),
+            *(path.read_bytes() for path in c_family.included_files(draft)),
+        ]
         whole = "\n".join([text, *(content.decode(errors="replace") for content in others)])
         runtime, rewindable, deferrable = Runtime(self.language.runtime), False, False
         if runtime is Runtime.NATIVE and not (self._linking.hooked or self.sandbox):
