@@ -23,7 +23,9 @@ PROBLEM = {
 def freeze(name: str, work: Path) -> None:
     entry = distribution("duipai").entry_points[name]
     script = work / "start.py"
-    script.write_text(f"from {entry.module} import {entry.attr}\n{entry.attr}()\n", encoding="utf-8")
+    calls = [("duipai.workers.process", "support_frozen"), (entry.module, entry.attr)]
+    lines = (f"from {module} import {function}\n{function}()\n" for module, function in calls)
+    script.write_text("".join(lines), encoding="utf-8")
     # Commands are imported by name, and some of our Python files are run by the user's interpreter.
     options = ["--onefile", "--collect-all=duipai", "--log-level=WARN", "--noconfirm", f"--name={name}"]
     places = [f"--distpath={DIST}", f"--workpath={work}", f"--specpath={work}"]

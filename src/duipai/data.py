@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 import weakref
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -107,12 +108,8 @@ def take_file(path: Path) -> Data:
     """The content of a temporary file. A large one is moved away, and lasts while the result is held."""
     if isinstance(data := read_data(path), bytes):
         return data
-    descriptor, name = tempfile.mkstemp(prefix=_SCRATCH)
-    os.close(descriptor)
-    os.replace(path, name)
-    held = _HeldFile(name)
-    weakref.finalize(held, Path(name).unlink, missing_ok=True)
-    return held
+    os.replace(path, name := _new_name())
+    return _hold(name)
 
 
 def copy_of(data: Data) -> Data:
@@ -122,10 +119,23 @@ def copy_of(data: Data) -> Data:
         return take_file(Path(folder, "copy"))
 
 
-def is_held(path: Path) -> bool:
-    """Whether it is a temporary file that stands for its content."""
-    return isinstance(path, _HeldFile)
+class HeldFile(type(Path())):  # type: ignore[misc]
+    """A temporary file that stands for its content, and is deleted when nothing refers to it."""
+
+    def hand_over(self) -> tuple[Callable[[str], Path], tuple[str]]:
+        """Pickle it for one other process on this machine, which then holds a link of its own."""
+        try:
+            os.link(self, name := _new_name())
+        except OSError:  # the file system has no links
+            shutil.copyfile(self, name)
+        return _hold, (name,)
 
 
-class _HeldFile(type(Path())):  # type: ignore[misc]
-    """A path that, unlike a plain one, can be weakly referenced."""
+def _new_name() -> str:
+    return scratch_prefix() + os.urandom(8).hex()
+
+
+def _hold(name: str) -> Path:
+    held = HeldFile(name)
+    weakref.finalize(held, Path(name).unlink, missing_ok=True)
+    return held

@@ -1,1 +1,1 @@
-"""Units of work on the machines of a Dask cluster, which share no files with ours."""
+"""Run units of work in parallel: in this machine's processes, or on a Dask cluster."""

@@ -1,4 +1,4 @@
-"""Values that refer to files, as bytes that mean the same on another machine."""
+"""Pickle values that refer to files, so that they mean the same on another machine."""
 
 import io
 import os
@@ -7,23 +7,23 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from duipai.data import copy_of, is_held
+from duipai.data import HeldFile, copy_of
 
 
 def place_of(path: Path) -> str:
-    """Where a file goes under a worker's folder. The layout is kept, so that `#include "../a.h"` works."""
+    """Return a file's place in a worker's folder. The layout is kept, so `#include "../a.h"` works."""
     drive = "".join(filter(str.isalnum, path.drive))
     return "/".join([f"drive{drive}", *Path(os.path.abspath(path)).parts[1:]])
 
 
 def pack(value: object, shipped: Collection[Path] = ()) -> bytes:
-    """Large data goes along. The paths of shipped files, and of their folders, will lead to the copies."""
+    """Pickle a value with its held files. Paths of shipped files and their folders will lead to copies."""
     paths = {above for path in shipped for above in (path, *path.parents)}
     spelt = {str(path) for path in shipped}
 
     class Packer(pickle.Pickler):
         def persistent_id(self, part: object) -> tuple[bytes, bytes] | None:
-            if isinstance(part, Path) and is_held(part):
+            if isinstance(part, HeldFile):
                 return b"data", part.read_bytes()
             if isinstance(part, Path) and part in paths:
                 return b"path", os.fsencode(place_of(part))
@@ -36,7 +36,7 @@ def pack(value: object, shipped: Collection[Path] = ()) -> bytes:
 
 
 def unpack(packed: bytes, folder: Path = Path()) -> Any:
-    """The value, with its shipped files under this folder."""
+    """Unpickle a value, with its shipped files under this folder."""
 
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, reference: tuple[bytes, bytes]) -> object:
