@@ -110,7 +110,11 @@ class Run(NamedTuple):
     crash: str | None = None  # the signal or exception that ended it, such as SIGSEGV
     exceeded: Limit | None = None
     output_missing: bool = False  # it should have written a file and did not
+    # The rest is known only of a fresh process.
     files_written: tuple[str, ...] = ()
+    output_file: str | None = None  # the written file that `output` came from, if not from stdout
+    input_files: tuple[str, ...] = ()  # the names under which it opened the input
+    read_stdin: bool = False  # it took something from stdin, which cannot show if the input is empty
 
     @property
     def clean(self) -> bool:
