@@ -188,6 +188,7 @@ PLAIN_RULES = {
     Spacing.LINES: lambda text: without_final_empty([line.rstrip() for line in text.split(b"\n")]),
     Spacing.TRIMMED_LINES: lambda text: [line.strip() for line in text.strip().split(b"\n")],
     Spacing.TOKENS_BY_LINE: lambda text: without_final_empty([line.split() for line in text.split(b"\n")]),
+    Spacing.TOKENS_BY_FILLED_LINE: lambda text: list(filter(None, map(bytes.split, text.split(b"\n")))),
     Spacing.TOKENS: bytes.split,
 }
 FRAGMENTS = st.sampled_from(

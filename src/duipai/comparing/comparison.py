@@ -36,7 +36,7 @@ class Comparison:
 
     @property
     def _by_token(self) -> bool:
-        return self.tolerance is not None or self.spacing in (Spacing.TOKENS, Spacing.TOKENS_BY_LINE)
+        return self.tolerance is not None or self.spacing.value >= Spacing.TOKENS_BY_LINE.value
 
     def _units(self, piece: bytes, last: bool) -> Units:
         return units_of(piece, self.spacing, by_token=self._by_token, last=last)
@@ -64,7 +64,7 @@ class Comparison:
             if self.spacing is not Spacing.EXACT and stream.read(len(BOM_UTF8)) == BOM_UTF8
             else 0
         )
-        if self.spacing is Spacing.TRIMMED_LINES:
+        if self.spacing in (Spacing.TRIMMED_LINES, Spacing.TOKENS_BY_FILLED_LINE):
             stream.seek(start)
             opening, _last = next(pieces_of(stream, by_token=False))
             start += len(opening) - len(opening.lstrip())

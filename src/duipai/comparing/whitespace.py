@@ -20,6 +20,7 @@ class Spacing(Enum):
     LINES = auto()  # blanks at the end of a line and of the text are dropped
     TRIMMED_LINES = auto()  # and those at the start
     TOKENS_BY_LINE = auto()
+    TOKENS_BY_FILLED_LINE = auto()  # blank lines are dropped
     TOKENS = auto()
 
 
@@ -31,6 +32,8 @@ def units_of(piece: bytes, spacing: Spacing, *, by_token: bool, last: bool) -> U
         piece = _without_ending(piece, spacing)
     if spacing is Spacing.TOKENS_BY_LINE:
         return re.findall(rb"\S+|\n", piece)
+    if spacing is Spacing.TOKENS_BY_FILLED_LINE:
+        return re.findall(rb"\S+|\n(?=[^\S\n]*\S)", piece)
     text = _tidy_lines(piece, spacing)
     return re.findall(rb"\S+|\s", text) if by_token else text
 
