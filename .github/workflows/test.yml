@@ -14,17 +14,16 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, python: "3.11", tests: tests }
-          - { os: ubuntu-latest, python: "3.13", tests: tests }
-          - { os: windows-latest, python: "3.11", tests: tests/platforms }
-          - { os: macos-latest, python: "3.13", tests: tests/platforms }
+          - { os: ubuntu-latest, tests: tests }
+          - { os: windows-latest, tests: tests/platforms }
+          - { os: macos-latest, tests: tests/platforms }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: python -m pip install -e ".[dev]"
       - run: python -m pytest -q -n auto ${{ matrix.tests }}
 
@@ -34,11 +33,12 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python -m pip install -e ".[dev]"
       - run: ruff check
       - run: ruff format --check
       - run: mypy
+      - run: lint-imports
 
   standalone:
     runs-on: windows-latest
@@ -47,7 +47,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python -m pip install . pyinstaller
       - run: python .ci/standalone.py
       - uses: actions/upload-artifact@v4

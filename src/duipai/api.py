@@ -34,7 +34,7 @@ def stress(
 def watch(
     folder: str | Path = ".",
     *,
-    on_event: "Callable[[WatchEvent], None]",
+    on_event: Callable[[WatchEvent], None],
     html: bool = False,
     **options: Unpack[Options],
 ) -> StressResult | None:
@@ -72,9 +72,9 @@ def contest(
     *,
     rejudge: bool = False,
     trust_code: bool = False,
-    on_event: "OnProgress | None" = None,
+    on_event: OnProgress | None = None,
     **options: Unpack[Options],
-) -> "ContestResult":
+) -> ContestResult:
     """Judge every contestant under `source/` on every task under `data/`, and save the standings there.
 
     Only what changed since the last call is judged, unless `rejudge` is set. The contestants' code runs in a

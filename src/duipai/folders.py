@@ -47,7 +47,7 @@ class Folder:
             folder = folder._child(part)
         return folder.path
 
-    def _child(self, name: str) -> "Folder":
+    def _child(self, name: str) -> Folder:
         if name not in self._children:
             exact = os.path.lexists(self.path / name)
             spelling = name if exact else self._spellings.get(name.casefold(), name)

@@ -58,7 +58,7 @@ class Limits:
         # A program stuck reading uses no CPU, so only the wall clock can stop it.
         return self.patience_seconds or 3 * self.cpu_seconds + 1
 
-    def loosened(self) -> "Limits":
+    def loosened(self) -> Limits:
         """The limits for a trusted program, which may be slow but must still end."""
         return Limits(
             max(30.0, 10 * self.cpu_seconds), max(2048 * MIB, 2 * self.memory_bytes), 4 * self.output_bytes

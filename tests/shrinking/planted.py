@@ -50,7 +50,7 @@ class Problem:
         tokens = Tokens(data)
         try:
             self.read(tokens)
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             return False
         return tokens.legal and not tokens.left
 

@@ -19,7 +19,7 @@ class Fault(NamedTuple):
     message: str
     line: str  # where the report gives one without asking for the callers
 
-    def is_like(self, other: "Fault | None") -> bool:
+    def is_like(self, other: Fault | None) -> bool:
         return other is not None and (other.pattern, other.line) == (self.pattern, self.line)
 
 

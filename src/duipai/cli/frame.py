@@ -71,7 +71,7 @@ def run_command(command: click.Command, arguments: list[str]) -> NoReturn:
         )
     except SystemExit as ending:  # Click and Rich answer a closed pipe with 1, which would blame the solution
         status = Status.ERROR if ending.code else Status.DONE
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         _fail(DuipaiError(_("Interrupted.")), arguments)
         status = Status.INTERRUPTED
     gc.freeze()

@@ -48,7 +48,7 @@ class _Commands(click.Group):
             args = ["stress", *args]
         return super().parse_args(ctx, args)
 
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         """The first word is a command, or else an option or the folder of stress."""
         own = super().shell_complete(ctx, incomplete)
         stress = _command("stress")

@@ -1,14 +1,12 @@
 """The options that commands share. Each means the same everywhere, and is a keyword of the Python API."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from duipai.cli.frame import LANGUAGES
 from duipai.i18n import _
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 LIMITS = ("time_limit", "memory_limit", "input_file", "output_file")
 BUILDING = ("compiler", "cxxflags", "python")
@@ -17,11 +15,14 @@ PROGRAM = click.Path(readable=False)  # any text, which a shell completes as a f
 _PROGRAMS = ("PROGRAM", "CHECKER")
 
 
-def _value(*names: str, metavar: str, help: str, type: type = str) -> Callable[[_Function], _Function]:
+type _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _value(*names: str, metavar: str, help: str, type: type = str) -> _Decorator:
     return click.option(*names, metavar=metavar, help=help, type=PROGRAM if metavar in _PROGRAMS else type)
 
 
-def _switch(*names: str, help: str) -> Callable[[_Function], _Function]:
+def _switch(*names: str, help: str) -> _Decorator:
     # Unset, not false, so that duipai.toml can still turn it on.
     return click.option(*names, is_flag=True, default=None, help=help)
 
@@ -64,10 +65,10 @@ _ALWAYS = [
 ]
 
 
-def options(*names: str) -> Callable[[_Function], _Function]:
+def options(*names: str) -> _Decorator:
     """Give a command these options, and --lang and --json."""
 
-    def decorate(function: _Function) -> _Function:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         for option in reversed([*(_OPTIONS[name] for name in names), *_ALWAYS]):
             function = option(function)
         return function

@@ -62,7 +62,7 @@ def command(
     return run_search(partial(stress, folder, html=html, **chosen), as_json)
 
 
-def run_search(search: Callable[..., "StressResult"], as_json: bool) -> Status:
+def run_search(search: Callable[..., StressResult], as_json: bool) -> Status:
     """Run a workflow that takes `on_event`, with its progress and its report."""
     from duipai.report.stress_json import stress_json
     from duipai.search.results import Ending

@@ -27,7 +27,7 @@ class Difference:
     actual: Place
 
     @classmethod
-    def at(cls, expected: Data, actual: Data, expected_offset: int, actual_offset: int) -> "Difference":
+    def at(cls, expected: Data, actual: Data, expected_offset: int, actual_offset: int) -> Difference:
         wanted, found = _Surroundings(expected, expected_offset), _Surroundings(actual, actual_offset)
         by_token = wanted.token() != found.token()
         return cls(wanted.place(by_token), found.place(by_token))

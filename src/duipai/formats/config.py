@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from duipai.errors import ConfigError, suggest
 from duipai.folders import Folder, is_inside
@@ -13,8 +12,6 @@ from duipai.text import decode
 
 MOST_CONFIG_BYTES = 16 << 20
 _LARGEST_NUMBER = 1e15
-
-T = TypeVar("T")
 
 
 def read_config(path: Path) -> str:
@@ -66,7 +63,7 @@ class Value:
             raise self.invalid(_("Give a whole number."))
         return int(number)
 
-    def choice(self, choices: Mapping[str, T]) -> T:
+    def choice[T](self, choices: Mapping[str, T]) -> T:
         for word, meaning in choices.items():
             if word.casefold() == self.text.casefold():
                 return meaning

@@ -31,7 +31,7 @@ class Group:
     name: str
     config: Mapping[str, Node]
     tests: list[StoredTest]
-    groups: list["Group"]
+    groups: list[Group]
 
     @property
     def all_tests(self) -> list[StoredTest]:

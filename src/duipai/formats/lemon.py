@@ -41,14 +41,14 @@ class _Part(Value):
     def placed(self, message: str) -> str:
         return f"{self.file}: {message}"
 
-    def at(self, key: str, default: object = None) -> "_Part":
+    def at(self, key: str, default: object = None) -> _Part:
         path = f"{self.key}.{key}".lstrip(".")
         value = self.value.get(key, default) if isinstance(self.value, dict) else None
         if value is None:
             raise self.error(_("{key} is missing.").format(key=path), _save_again())
         return self._part(path, value)
 
-    def items(self) -> list["_Part"]:
+    def items(self) -> list[_Part]:
         if not isinstance(self.value, list):
             raise self.error(_("{key} must be a list.").format(key=self.key), _save_again())
         return [self._part(f"{self.key}[{k}]", item) for k, item in enumerate(self.value)]
@@ -56,7 +56,7 @@ class _Part(Value):
     def is_true(self) -> bool:
         return self.choice({"true": True, "false": False})
 
-    def _part(self, key: str, value: object) -> "_Part":
+    def _part(self, key: str, value: object) -> _Part:
         text = "..." if isinstance(value, dict | list) else str(value).strip()
         return _Part(self.file, 1, key, text, value)
 

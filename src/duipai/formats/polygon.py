@@ -128,7 +128,7 @@ class _Package:
         try:
             name, *arguments = shlex.split(command.text)
             source = self.generators[name.removesuffix(".exe")]
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise command.invalid(
                 _("Start it with a generator of the package, or use the full package.")
             ) from None

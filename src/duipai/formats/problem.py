@@ -135,7 +135,7 @@ class Problem:
             return self.rules.accepted_score
         return sum(subtask.points for subtask in self.subtasks)
 
-    def with_tests(self, tests: Sequence[StoredTest]) -> "Problem":
+    def with_tests(self, tests: Sequence[StoredTest]) -> Problem:
         """The same problem with each test replaced by the one at its position."""
         remaining: Iterator[StoredTest] = iter(tests)
         subtasks = [replace(s, tests=tuple(next(remaining) for _old in s.tests)) for s in self.subtasks]

@@ -34,7 +34,7 @@ class Node(Value):
     def is_quoted(self) -> bool:
         return isinstance(self.node, yaml.ScalarNode) and bool(self.node.style)
 
-    def items(self) -> list["Node"]:
+    def items(self) -> list[Node]:
         if not self.is_list:
             message = _("{key} must be a list.").format(key=self.key)
             raise self.error(message, _('Put each item on its own line, after "- ".'))
@@ -44,7 +44,7 @@ class Node(Value):
         """A list of words, or one text of them."""
         return tuple(item.text for item in self.items()) if self.is_list else tuple(self.text.split())
 
-    def entries(self) -> dict[str, "Node"]:
+    def entries(self) -> dict[str, Node]:
         """The keys of a mapping that have a value."""
         if not self.is_mapping:
             hint = _('Write "key: value", with an ASCII colon and a space after it.')
@@ -64,7 +64,7 @@ class Node(Value):
                 own[entry.key] = entry
         return {key: entry for key, entry in (merged | own).items() if entry.node.tag != _NULL}
 
-    def fields(self, known: Collection[str], notes: list[str]) -> dict[str, "Node"]:
+    def fields(self, known: Collection[str], notes: list[str]) -> dict[str, Node]:
         """The entries. Judges ignore a key they do not know, which hides a misspelt one."""
         entries = self.entries()
         for key, entry in entries.items():

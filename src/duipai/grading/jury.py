@@ -51,7 +51,7 @@ class Jury:
         exam = Exam(solution, checker or problem.comparison, files, problem.rules, interaction, extras)
         return replace(exam, full_score=problem.checker.full_score if problem.checker else None)
 
-    def paced(self, builder: Builder, jobs: int) -> "Jury":
+    def paced(self, builder: Builder, jobs: int) -> Jury:
         """With the time limit that follows from the package's accepted solutions, if it stores none."""
         problem, pace = self.problem, self.problem.pace
         if not pace:

@@ -1,4 +1,5 @@
 """Work on many tests at once, with the results in order."""
+# ruff: noqa: UP047
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

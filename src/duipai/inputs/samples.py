@@ -13,9 +13,7 @@ _SAMPLING_SECONDS = 1.5
 _LEAST_DRAWN = 12  # however slow the generator, fewer would show too many rules that are not there
 
 
-def draw_inputs(
-    generator: Generator, seed: int, most: int, seconds: float
-) -> abc.Generator[bytes, None, None]:
+def draw_inputs(generator: Generator, seed: int, most: int, seconds: float) -> abc.Generator[bytes]:
     """The inputs that follow a seed's. Raises the generator's error if it breaks."""
     deadline, drawn, batch = time.monotonic() + seconds, 0, 1
     with closing(generator.open(None)) as drawing:

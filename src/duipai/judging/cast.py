@@ -21,7 +21,7 @@ class Cast:
     validator: Ladder | None = None
     answers: AnswerCache | None = None
     interactor: Program | None = None
-    shape: "Shape | None" = None  # it validates, before any validator program
+    shape: Shape | None = None  # it validates, before any validator program
 
     @property
     def sole_checker(self) -> CheckerProgram | None:

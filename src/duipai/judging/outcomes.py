@@ -16,7 +16,7 @@ class Outcome(NamedTuple):
     run: Run  # the solution's
     answer: Data | None
     ruling: Ruling | None = None  # None if the solution did not end cleanly
-    played: "Played | None" = None  # in an interactive problem
+    played: Played | None = None  # in an interactive problem
 
 
 class Breakdown(NamedTuple):

@@ -104,7 +104,7 @@ def has_pidfd() -> bool:
     """Linux has it from 5.3, unless a sandbox or the build of Python hides it."""
     try:
         os.close(os.pidfd_open(os.getpid()))
-    except (AttributeError, OSError):
+    except AttributeError, OSError:
         return False
     return True
 

@@ -59,7 +59,7 @@ class SandboxFiles:
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, target)
-            except (PermissionError, FileExistsError, IsADirectoryError, NotADirectoryError):
+            except PermissionError, FileExistsError, IsADirectoryError, NotADirectoryError:
                 continue  # the program locked its own file, or put a folder in the place of one of ours
             target.chmod(0o755 if files[path].st_mode & stat.S_IXUSR else 0o644)
         return True

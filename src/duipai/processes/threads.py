@@ -6,24 +6,21 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from threading import Event
-from typing import TypeVar
-
-_Result = TypeVar("_Result")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def result_of(future: Future[_Result]) -> _Result:
+def result_of[Result](future: Future[Result]) -> Result:
     """Wait for it in slices, since on Windows Ctrl-C does not interrupt a wait."""
     while not future.done():
         wait([future], 0.1)
     return future.result()
 
 
-def as_finished(futures: Iterable[Future[_Result]]) -> Iterator[_Result]:
-    finished: SimpleQueue[Future[_Result]] = SimpleQueue()
+def as_finished[Result](futures: Iterable[Future[Result]]) -> Iterator[Result]:
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
     pending = 0
     for future in futures:
         future.add_done_callback(finished.put)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from duipai.start.cache import CacheState
 
 
-def cache_report(state: "CacheState") -> Group:
+def cache_report(state: CacheState) -> Group:
     summary = _("{folder} holds {size}; its limit is {limit}.").format(
         folder=state.folder, size=format_bytes(state.size_bytes), limit=format_bytes(state.limit_bytes)
     )

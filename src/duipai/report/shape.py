@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from duipai.search.describe import Learned
 
 
-def learned_report(learned: "Learned") -> str:
+def learned_report(learned: Learned) -> str:
     """The shape under a comment on where it comes from, ready to be saved."""
     if learned.generator:
         origin = ngettext(

@@ -39,7 +39,7 @@ class Ladder:
     def __post_init__(self) -> None:
         self.methods = self.methods or methods_for(self.program)
 
-    def open(self, stop: Event | None = None) -> "FastRunner | OverlappingRunner":
+    def open(self, stop: Event | None = None) -> FastRunner | OverlappingRunner:
         if sys.platform == "win32":
             from duipai.runners.overlap import OverlappingRunner
 
@@ -49,7 +49,7 @@ class Ladder:
     def open_fresh(self, stop: Event | None = None) -> FreshRunner:
         return FreshRunner(self.program, self.limits, self.files, stop, generating=self.generating)
 
-    def hurried(self, cpu_seconds: float) -> "Ladder":
+    def hurried(self, cpu_seconds: float) -> Ladder:
         """The same program with at most this much time."""
         limits = replace(self.limits, cpu_seconds=min(cpu_seconds, self.limits.cpu_seconds))
         return replace(self, limits=limits)
@@ -151,7 +151,7 @@ class FastRunner(Runner):
             self._ladder.distrust(method)
         return run
 
-    def _resident_for(self, method: Method, request: Request) -> "Resident":
+    def _resident_for(self, method: Method, request: Request) -> Resident:
         resident = self._resident
         if not (resident and resident.alive and resident.argument_count == len(request.arguments)):
             from duipai.runners.resident import Resident

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 class Plan:
     generator: Generator
     cast: Cast
-    shape: "Shape | None" = None  # the folder's input.shape
+    shape: Shape | None = None  # the folder's input.shape
 
 
 def find_sources(settings: Settings, *, needs_inputs: bool = True) -> dict[Role, Source]:

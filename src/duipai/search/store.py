@@ -51,7 +51,7 @@ class Saved:
         try:
             record = dict(json.loads(decode(path.read_bytes()))) if path.exists() else {}
             usable = record.get("version", 1) <= FORMAT_VERSION and 0 <= index(record.get("seed", 0)) < SEEDS
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             usable = False
         if not usable:
             message = _("{path} is damaged, or was written by a newer duipai.").format(path=path)

@@ -60,7 +60,7 @@ class Counts:
     passed: Sequence[Request] = ()  # for the audit, with their answers
     passed_answers: Sequence[Data] = ()
 
-    def thinned(self) -> "Counts":
+    def thinned(self) -> Counts:
         """For a network: of the tests that passed, only the first few, the largest and the smallest."""
         sizes = [size_of(request.input) for request in self.passed]
         if not sizes:

@@ -62,7 +62,7 @@ def search_on_each_save(
 
 
 def _outcome_of(
-    search: Callable[[OnEvent], StressResult], files: "_Files", on_event: OnEvent
+    search: Callable[[OnEvent], StressResult], files: _Files, on_event: OnEvent
 ) -> StressResult | DuipaiError:
     def tell_or_give_up(event: SearchEvent) -> None:
         if files.have_changed():

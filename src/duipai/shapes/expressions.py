@@ -20,7 +20,7 @@ class Call(NamedTuple):
     """An operator or a function, applied."""
 
     function: str
-    arguments: "tuple[Expr, ...]"
+    arguments: tuple[Expr, ...]
 
 
 Expr = int | Decimal | str | Word | Call

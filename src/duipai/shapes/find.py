@@ -17,7 +17,7 @@ def shape_file(folder: Path) -> Path | None:
     return Folder(folder).file(SHAPE_FILE)
 
 
-def shape_in(folder: Path) -> "Shape | None":
+def shape_in(folder: Path) -> Shape | None:
     path = shape_file(folder)
     if not path:
         return None

@@ -128,7 +128,7 @@ class Rule:
 @dataclass(frozen=True)
 class Repeat:
     count: Count
-    body: "Block"
+    body: Block
     place: Place = field(default=Place(), compare=False)
 
     @cached_property

@@ -41,7 +41,7 @@ def _with_total(array: Field, rule: Call, scope: Record) -> list[Any]:
     return values
 
 
-def _counted(count: Count, items: list[Any], scope: Record) -> "enumerate[Any]":
+def _counted(count: Count, items: list[Any], scope: Record) -> enumerate[Any]:
     return enumerate(items[: max(0, evaluate(count.span.high, scope))], count.first)
 
 

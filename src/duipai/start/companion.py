@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from duipai.errors import ConfigError
 from duipai.i18n import _
@@ -13,7 +13,6 @@ from duipai.workspace.settings import SETTINGS_FILE
 _MOST_SAMPLES = 1000
 _MOST_NAME_CHARACTERS = 60
 _DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")  # Windows has no folders of these names
-_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -75,14 +74,14 @@ def parse_posted(body: bytes) -> Posted:
             _typed(batch.get("id", ""), str),
             _typed(batch.get("size", 1), int),
         )
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except ValueError, TypeError, KeyError, RecursionError:
         raise ConfigError(
             _("What was sent is not a problem in Competitive Companion's format."),
             _("Update the extension, and press its button on the problem's page."),
         ) from None
 
 
-def _typed(value: object, kind: type[_Value]) -> _Value:
+def _typed[Value](value: object, kind: type[Value]) -> Value:
     if not isinstance(value, kind):
         raise TypeError
     return value

@@ -48,7 +48,7 @@ def find_entry(kind: str, key: str) -> Path | None:
     pin(entry)
     try:
         os.utime(entry)  # the time of last use
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     return entry
 

@@ -57,7 +57,7 @@ class Program:
             self.key, [os.path.isfile(path) and path.stat().st_mtime_ns for path in paths]
         )
 
-    def untimed(self) -> "Program":
+    def untimed(self) -> Program:
         """The program for runs whose time is not judged, and which may so be spared needless work."""
         deferring = {"DUIPAI_DEFER_FLUSH": "1"} if self.may_defer_flushes else {}
         return replace(self, environment={**self.environment, **deferring})

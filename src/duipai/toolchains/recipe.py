@@ -134,7 +134,7 @@ class Recipe:
     def _known_includes(self) -> list[Path]:
         try:
             return [Path(name) for name in json.loads(self._includes_listing.read_bytes())]
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return []
 
     def _remember_includes(self, includes: Sequence[Path], draft: Path) -> None:

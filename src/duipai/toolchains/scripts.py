@@ -13,7 +13,7 @@ _LASTING_EFFECTS = {"__import__", "__del__", "exec", "modules", "settrace", "set
 def is_rewindable_python(text: str) -> bool:
     try:
         nodes = list(ast.walk(ast.parse(text)))
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return False  # the user's interpreter may be newer than ours
     modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     modules |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}

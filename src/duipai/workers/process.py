@@ -66,7 +66,7 @@ class _Pipes:
         """Return the next message, or None if the other end is gone."""
         try:
             message: tuple[_Kind, Any] = pickle.load(self.reader)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             return None
         return message
 

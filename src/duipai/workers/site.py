@@ -16,7 +16,7 @@ from duipai.workers.pack import pack, unpack
 from duipai.workers.pool import Link, Worker
 
 _IDLE_SECONDS = 120  # after which a client is taken to be gone; if it is not, it sends the files again
-_sites: dict[str, "_Site"] = {}
+_sites: dict[str, _Site] = {}
 
 
 class Piece(NamedTuple):

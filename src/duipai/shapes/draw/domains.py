@@ -18,7 +18,7 @@ class Domain:
     high: int
 
     @classmethod
-    def of(cls, kind: Kind, lows: Scope, highs: Scope) -> "Domain":
+    def of(cls, kind: Kind, lows: Scope, highs: Scope) -> Domain:
         if not isinstance(kind, Number):
             return cls(kind, 0, len(kind.alphabet if isinstance(kind, Text) else kind.options) - 1)
         scale = 10**kind.decimals

@@ -42,7 +42,7 @@ class Numbers:
         self._floors: dict[Expr, tuple[Any, bool]] = {}
 
     @classmethod
-    def of(cls, sightings: Sightings, arrays: bool) -> "Numbers":
+    def of(cls, sightings: Sightings, arrays: bool) -> Numbers:
         values, scopes = sightings.values, sightings.scopes
         if not arrays:
             return cls(values, values, scopes, len(values))

@@ -76,7 +76,7 @@ class Chance:
         self._started = {"time": 0, "process_time": TRUE_CLOCKS["process_time"]()}
         self._shared.seed()
 
-    def _bytes(self, size: int, /) -> bytes:
+    def _bytes(self, size: int) -> bytes:
         return self._source.getrandbits(8 * size + 1).to_bytes(size + 1, "little")[:size]
 
     def _nanoseconds(self, clock: str) -> int:
