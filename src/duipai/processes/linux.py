@@ -1,6 +1,5 @@
 """Processes on Linux."""
 
-import ctypes
 import fcntl
 import os
 import resource
@@ -10,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 
+from duipai.processes import libc
 from duipai.processes.base import Exit, Launch, Usage
 from duipai.processes.posix import exec_command, is_readable, limits_for, read_status, spawn_shell
 
 _GATE, _PID, _STDIN, _LIFELINE = 3, 4, 5, 199
-_PR_SET_CHILD_SUBREAPER = 36
 _ENOUGH_FILES = 1 << 16
 _MARKER = "DUIPAI_PROCESS"
 _running: set[int] = set()
@@ -28,7 +27,7 @@ class LinuxProcess:
     """
 
     def __init__(self, launch: Launch) -> None:
-        _adopt_orphans()
+        libc.adopt_orphans()
         _allow_many_files()
         self._marker = f"{os.getpid()}.{id(self)}"
         with ExitStack() as closing:
@@ -53,7 +52,7 @@ class LinuxProcess:
                 raise ChildProcessError(f"/bin/sh could not start {launch.command[0]} (status {status})")
             self._pid = int(os.read(pid_reader, 32))
             _running.add(self._pid)
-            self._handle = os.pidfd_open(self._pid)
+            self._handle = libc.pidfd_open(self._pid)
             for kind, limit in limits_for(launch).items():
                 resource.prlimit(self._pid, kind, limit)
             os.write(open_gate, b"\n")
@@ -101,17 +100,12 @@ class LinuxProcess:
 
 @cache
 def has_pidfd() -> bool:
-    """Linux has it from 5.3, unless a sandbox or the build of Python hides it."""
+    """Linux has it from 5.3, unless a sandbox hides it."""
     try:
-        os.close(os.pidfd_open(os.getpid()))
-    except AttributeError, OSError:
+        os.close(libc.pidfd_open(os.getpid()))
+    except OSError:
         return False
     return True
-
-
-@cache
-def _adopt_orphans() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 @cache

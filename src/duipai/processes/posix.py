@@ -9,6 +9,7 @@ import shlex
 import signal
 from collections.abc import Mapping
 
+from duipai.processes import libc
 from duipai.processes.base import Launch
 
 
@@ -19,15 +20,14 @@ def spawn_shell(script: str, descriptors: Mapping[int, int]) -> int:
     parked = {
         target: fcntl.fcntl(source, fcntl.F_DUPFD_CLOEXEC, floor) for target, source in descriptors.items()
     }
+    command, signals = ["/bin/sh", "-c", script], (signal.SIGPIPE, signal.SIGXFSZ)
+    moves = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in parked.items()]
     try:
         return os.posix_spawn(
-            "/bin/sh",
-            ["sh", "-c", script],
-            os.environb,
-            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in parked.items()],
-            setsid=True,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+            command[0], command, os.environb, file_actions=moves, setsid=True, setsigdef=signals
         )
+    except NotImplementedError:
+        return libc.spawn_in_new_session(command, parked, signals)
     finally:
         for source in parked.values():
             os.close(source)

@@ -14,6 +14,7 @@ from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.processes.base import Exit, Launch, Sandbox, Usage
 from duipai.processes.bubblewrap import INIT, bubblewrap_command
+from duipai.processes.libc import memfd_create
 from duipai.processes.linux import LinuxProcess, tree_of, usage_of
 from duipai.processes.posix import is_readable, read_status
 from duipai.processes.sandbox_files import WORK, SandboxFiles
@@ -110,7 +111,7 @@ def _streams_for(launch: Launch, closing_later: ExitStack) -> tuple[int, int, in
     """Through /dev/stdin, a program can open its input again to write it. So it gets a copy."""
     stdin, stdout, stderr = launch.streams
     if stat.S_ISREG(os.fstat(stdin).st_mode):
-        original, stdin = stdin, os.memfd_create("input")
+        original, stdin = stdin, memfd_create("input")
         closing_later.callback(os.close, stdin)
         offset = 0
         while sent := os.sendfile(stdin, original, offset, 1 << 30):

@@ -19,6 +19,7 @@ from collections.abc import Sequence
 
 from duipai.data import MOST_BYTES_HELD
 from duipai.model import Request, Run
+from duipai.processes.libc import memfd_create
 from duipai.processes.posix import read_status
 from duipai.runners.launch import arguments_for
 from duipai.toolchains.program import Program
@@ -34,7 +35,7 @@ _BATCH_BYTES = 1 << 20  # of requests, and of replies, after which a batch takes
 
 class Exchange:
     def __init__(self) -> None:
-        self.descriptor = os.memfd_create("exchange")
+        self.descriptor = memfd_create("exchange")
         os.ftruncate(self.descriptor, 4 * _BATCH_BYTES + 3 * STREAM_BYTES)
 
     def send(self, program: Program, requests: Sequence[Request]) -> int:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from duipai.data import size_of
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
+from duipai.processes.libc import memfd_create
 from duipai.processes.posix import is_readable
 from duipai.processes.supervise import TICK_SECONDS, first_exceeded, raise_if_stopped, start
 from duipai.runners import exchange
@@ -67,7 +68,7 @@ class Resident:
     def _start(self, fresh: FreshRunner, method: Method, example: Request) -> None:
         self._exchange = exchange.Exchange()
         (go, self._go), (self._done, done) = os.pipe(), os.pipe()
-        streams = (os.memfd_create("stdin"), os.memfd_create("stdout"), os.memfd_create("stderr"))
+        streams = (memfd_create("stdin"), memfd_create("stdout"), memfd_create("stderr"))
         for descriptor in (self._exchange.descriptor, go, self._go, self._done, *streams):
             self._closing.callback(os.close, descriptor)
         for stream in streams[1:]:
