@@ -5,38 +5,38 @@ The file holds a header, the requests and then the replies; all numbers are nati
     header    count, finished, replies_start, replies_end, replies_limit, stream_bytes
     request   seed (-1 for none), argument_count, arguments_size, input_size;
               then the arguments, each ended by NUL, and the input
-    reply     wait status, CPU nanoseconds, wall nanoseconds, peak KiB (0 if unknown), output_size,
+    reply     status, CPU nanoseconds, wall nanoseconds, peak KiB (0 if unknown), output_size,
               errors_size; then both texts
 
-The process writes a byte to DONE when it is ready, and waits for one from GO. It ends a batch early after
-a status other than 0, or once replies_end passes replies_limit. INPUT, OUTPUT and ERRORS are the files
-behind the program's streams.
+A status is a wait status, or on Windows an exit code. The process writes a byte to DONE when it is ready, and
+waits for one from GO. It ends a batch early after a status other than 0, or once replies_end passes
+replies_limit. INPUT, OUTPUT and ERRORS are the files behind the program's streams. processes/channel.py says
+how the process finds all these.
 """
 
 import os
 import struct
 from collections.abc import Sequence
+from mmap import mmap
 
 from duipai.data import MOST_BYTES_HELD
 from duipai.model import Request, Run
-from duipai.processes.libc import memfd_create
-from duipai.processes.posix import read_status
+from duipai.processes.channel import read_status
 from duipai.runners.launch import arguments_for
 from duipai.toolchains.program import Program
 
-GO, DONE, EXCHANGE, INPUT, OUTPUT, ERRORS = range(200, 206)
 STREAM_BYTES = MOST_BYTES_HELD
 
 _HEADER = struct.Struct("6q")
 _REQUEST = struct.Struct("4q")
 _REPLY = struct.Struct("6q")
 _BATCH_BYTES = 1 << 20  # of requests, and of replies, after which a batch takes no more
+EXCHANGE_BYTES = 4 * _BATCH_BYTES + 3 * STREAM_BYTES
 
 
 class Exchange:
-    def __init__(self) -> None:
-        self.descriptor = memfd_create("exchange")
-        os.ftruncate(self.descriptor, 4 * _BATCH_BYTES + 3 * STREAM_BYTES)
+    def __init__(self, memory: mmap) -> None:
+        self._memory = memory
 
     def send(self, program: Program, requests: Sequence[Request]) -> int:
         """Write as many of the requests as make a batch, and return how many."""
@@ -53,7 +53,7 @@ class Exchange:
             size += _REQUEST.size + len(arguments) + len(data)
         count = len(records) // 2
         header = _HEADER.pack(count, 0, size, size, size + _BATCH_BYTES, STREAM_BYTES)
-        os.pwrite(self.descriptor, b"".join([header, *records]), 0)
+        self._memory[:size] = b"".join([header, *records])
         return count
 
     def finished(self) -> int:
@@ -61,7 +61,7 @@ class Exchange:
 
     def receive(self) -> list[Run]:
         _count, finished, start, end, *_limits = self._header()
-        replies = os.pread(self.descriptor, end - start, start)
+        replies = self._memory[start:end]
         runs = []
         at = 0
         for _ in range(finished):
@@ -75,4 +75,4 @@ class Exchange:
         return runs
 
     def _header(self) -> tuple[int, ...]:
-        return _HEADER.unpack(os.pread(self.descriptor, _HEADER.size, 0))
+        return _HEADER.unpack_from(self._memory)

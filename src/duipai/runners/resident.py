@@ -1,18 +1,14 @@
 """A process that stays, and runs the program once per request: by forking, or by rewinding itself."""
 
-import fcntl
-import os
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 
 from duipai.data import size_of
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
-from duipai.processes.libc import memfd_create
-from duipai.processes.posix import is_readable
-from duipai.processes.supervise import TICK_SECONDS, first_exceeded, raise_if_stopped, start
+from duipai.processes.channel import INPUT, OUTPUT, Channel
+from duipai.processes.supervise import TICK_SECONDS, first_exceeded, raise_if_stopped
 from duipai.runners import exchange
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.launch import arguments_for
@@ -34,7 +30,8 @@ class Resident:
         self._stream_bytes = min(self._limits.output_bytes, exchange.STREAM_BYTES)
         self.argument_count = len(example.arguments)
         self.alive = False
-        self._closing = ExitStack()
+        self._channel = Channel(exchange.EXCHANGE_BYTES)
+        self._exchange = exchange.Exchange(self._channel.memory)
         try:
             self._start(fresh, method, example)
             self.alive = self._wait() is None and self.alive
@@ -46,7 +43,7 @@ class Resident:
         """Runs for the first few requests: at least one, unless the process cannot give a true one."""
         if not (self.alive and self._exchange.send(self._program, requests)):
             return []
-        os.write(self._go, b".")
+        self._channel.signal()
         stopped = self._wait()
         runs = self._exchange.receive()
         for index, run in enumerate(runs):
@@ -63,20 +60,11 @@ class Resident:
 
     def close(self) -> None:
         self.alive = False
-        self._closing.close()
+        self._channel.close()
 
     def _start(self, fresh: FreshRunner, method: Method, example: Request) -> None:
-        self._exchange = exchange.Exchange()
-        (go, self._go), (self._done, done) = os.pipe(), os.pipe()
-        streams = (memfd_create("stdin"), memfd_create("stdout"), memfd_create("stderr"))
-        for descriptor in (self._exchange.descriptor, go, self._go, self._done, *streams):
-            self._closing.callback(os.close, descriptor)
-        for stream in streams[1:]:
-            fcntl.fcntl(stream, fcntl.F_SETFL, os.O_APPEND)
-        numbers = range(exchange.GO, exchange.ERRORS + 1)
-        inherited = dict(zip(numbers, (go, done, self._exchange.descriptor, *streams), strict=True))
-        input_path, output_path = (f"/proc/self/fd/{number}" for number in (exchange.INPUT, exchange.OUTPUT))
-        launch = fresh.launch(example._replace(seed=None), streams, input_path)
+        input_path, output_path = map(self._channel.path, (INPUT, OUTPUT))
+        launch = fresh.launch(example._replace(seed=None), (0, 1, 2), input_path)
         command = list(launch.command)
         if self._program.runtime is Runtime.JVM:
             main = len(command) - len(arguments_for(self._program, example)) - 1
@@ -87,21 +75,15 @@ class Resident:
             folder=fresh.private.linked_twin(input_path, output_path),
             limits=replace(launch.limits, output_bytes=self._stream_bytes),
             environment={**launch.environment, **_SERVER_ENVIRONMENT, "DUIPAI_SERVE": method},
-            inherited={**launch.inherited, **inherited},
-            resident=True,
         )
-        try:
-            self._process = start(launch)
-        finally:
-            os.close(done)  # so that the pipe closes when the process dies
-        self._closing.callback(self._process.finish)
+        self._process = self._channel.start(launch)
         self.alive = True
 
     def _wait(self) -> Run | None:
         """Wait for the batch to end. Returns the run that passed a limit, if one did."""
         self._finished = -1
         since, before = 0.0, Usage(0, 0)
-        while not is_readable(self._done, 2 * TICK_SECONDS):
+        while (signalled := self._channel.wait(2 * TICK_SECONDS)) is None:
             raise_if_stopped(self._stop)
             finished, usage, now = self._exchange.finished(), self._process.usage(), time.perf_counter()
             if finished != self._finished:
@@ -114,5 +96,5 @@ class Resident:
             if exceeded:
                 self.alive = False
                 return Run(b"", b"", 0, used.cpu_seconds, now - since, memory or None, exceeded=exceeded)
-        self.alive = bool(os.read(self._done, 1))
+        self.alive = signalled
         return None

@@ -9,7 +9,7 @@ import java.util.*;
 
 /** Serves each run in a new class loader of a warm JVM. runners/exchange.py describes the records. */
 public final class Server {
-    private static final int GO = 200, DONE = 201, EXCHANGE = 202, INPUT = 203, OUTPUT = 204, ERRORS = 205;
+    private static final int EXCHANGE = 202, INPUT = 203, OUTPUT = 204, ERRORS = 205;
     private static final int COUNT = 0, FINISHED = 8, REPLIES_END = 24, REPLIES_LIMIT = 32, HEADER = 48;
     private static final FileDescriptor[] STANDARD = {FileDescriptor.in, FileDescriptor.out, FileDescriptor.err};
     private static final Map<String, Optional<byte[]>> CLASS_FILES = new HashMap<>();
@@ -52,7 +52,7 @@ public final class Server {
         new Server(arguments[0]).serve();
     }
 
-    private static String path(int descriptor) { return "/proc/self/fd/" + descriptor; }
+    private static String path(int descriptor) { return System.getenv("DUIPAI_CHANNEL") + descriptor; }
 
     private static RandomAccessFile open(int descriptor) throws IOException {
         return new RandomAccessFile(path(descriptor), "rw");
@@ -70,8 +70,8 @@ public final class Server {
         FileChannel file = open(EXCHANGE).getChannel();
         ByteBuffer requests = file.map(FileChannel.MapMode.READ_WRITE, 0, file.size()).order(ByteOrder.nativeOrder());
         ByteBuffer replies = requests.duplicate().order(ByteOrder.nativeOrder());
-        InputStream go = new FileInputStream(path(GO));
-        OutputStream done = new FileOutputStream(path(DONE));
+        InputStream go = new FileInputStream(copy(FileDescriptor.in, new FileDescriptor()));
+        OutputStream done = new FileOutputStream(copy(FileDescriptor.out, new FileDescriptor()));
         for (done.write(0); go.read() >= 0; done.write(0)) {
             requests.position(HEADER);
             replies.position((int) requests.getLong(REPLIES_END));
@@ -105,8 +105,7 @@ public final class Server {
         FileOutputStream stdout = new FileOutputStream(path(OUTPUT), true), stderr = new FileOutputStream(path(ERRORS), true);
         FileDescriptor[] opened = {stdin.getFD(), stdout.getFD(), stderr.getFD()};
         // Programs also reach the streams through FileDescriptor.out, and close them there.
-        for (int i = 0; i < 3; i++)
-            for (Field field : DESCRIPTOR_FIELDS) field.set(STANDARD[i], field.getName().equals("parent") ? null : field.get(opened[i]));
+        for (int i = 0; i < 3; i++) copy(opened[i], STANDARD[i]);
         System.setIn(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
         System.setOut(new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 128), true));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true));
@@ -157,6 +156,11 @@ public final class Server {
         stream.readFully(content);
         stream.setLength(0);
         return content;
+    }
+
+    private static FileDescriptor copy(FileDescriptor from, FileDescriptor to) throws IllegalAccessException {
+        for (Field field : DESCRIPTOR_FIELDS) field.set(to, field.getName().equals("parent") ? null : field.get(from));
+        return to;
     }
 
     private static final Field[] DESCRIPTOR_FIELDS = descriptorFields("fd", "closed", "parent", "otherParents");

@@ -114,7 +114,20 @@ def collect(stream: int) -> bytes:
     return content
 
 
+def open_channel() -> None:
+    os.dup2(0, GO)
+    os.dup2(1, DONE)
+    for number in range(EXCHANGE, ERRORS + 1):
+        file = os.open(
+            os.environ["DUIPAI_CHANNEL"] + str(number), os.O_RDWR | (number >= OUTPUT) * os.O_APPEND
+        )
+        os.dup2(file, number)
+        os.close(file)
+    os.dup2(OUTPUT, 1)
+
+
 def serve(host: Any) -> NoReturn:
+    open_channel()
     script = Script(host)
     run = script.run_in_place if os.environ.pop("DUIPAI_SERVE") == "rewind" else script.run_forked
     exchange = mmap.mmap(EXCHANGE, 0)

@@ -2,6 +2,7 @@
  * runners/exchange.py describes the descriptors and the records.
  */
 #include "duipai.h"
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -115,7 +116,19 @@ static int64_t collect(int stream, char *into, int64_t most) {
     return size;
 }
 
+static void open_channel(void) {
+    dup2(0, GO), dup2(1, DONE);
+    for (int number = EXCHANGE; number <= ERRORS; number++) {
+        char path[4096];
+        snprintf(path, sizeof path, "%s%d", getenv("DUIPAI_CHANNEL"), number);
+        int file = NEXT(open)(path, O_RDWR | (number >= OUTPUT ? O_APPEND : 0));
+        if (dup2(file, number) < 0) _exit(1);
+        NEXT(close)(file);
+    }
+}
+
 static void serve(const struct start *start, bool rewinding) {
+    open_channel();
     char *exchange = mmap(0, lseek(EXCHANGE, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, EXCHANGE, 0);
     volatile struct batch *batch = (struct batch *)exchange;
     true_nanoseconds(CLOCK_MONOTONIC); /* binds the symbol before the snapshot */
