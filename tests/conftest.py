@@ -3,13 +3,16 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 
 import pytest
-from hypothesis import settings
 from messages import compile_catalogue
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+with suppress(ImportError):  # Hypothesis does not load under Wine 8, and the tests that run there need none
+    from hypothesis import settings
+
+    settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+    settings.load_profile("seeded")
 
 
 def pytest_configure(config):
