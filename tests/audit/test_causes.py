@@ -24,11 +24,12 @@ def findings(**options):
     return [(found.kind, found.file, found.line, found.message) for found in result.audit.findings]
 
 
-def test_python_gives_the_innermost_line_of_the_user():
+def test_python_gives_the_users_line_and_names_the_module():
     helper = "import json\ndef parse():\n    return json.loads('{')\n"
     lay_out({"sol.cpp": None, "sol.py": "import helper\n\nhelper.parse()\n", "helper.py": helper})
     [(kind, file, line, message)] = findings()
-    assert (kind, file, line) == (Kind.CRASH, "helper.py", 3) and "JSONDecodeError" in message
+    assert (kind, file, line) == (Kind.CRASH, "sol.py", 3)
+    assert "JSONDecodeError" in message and "helper.py:3" in message
 
 
 @needs("javac")

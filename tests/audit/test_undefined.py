@@ -18,8 +18,11 @@ from support import (
 
 import duipai
 from duipai.audit.findings import Check, Finding, Kind
-from duipai.model import Role, Verdict
+from duipai.audit.probe import first_finding
+from duipai.model import Limits, Request, Role, Verdict
 from duipai.search.results import Auditing
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locate import locate
 
 pytestmark = [pytest.mark.usefixtures("folder"), linux_only]
 FAULTY_LINE = 7
@@ -44,6 +47,7 @@ FAULTS = {
     "outside a global array": ("volatile int *p = a; s += 0 * p[3];", "int a[3];"),
     "outside a vector": ("std::vector<int> v; v.reserve(9); v[3] = 1;", "#include <vector>"),
     "after it was freed": ("int *p = new int; delete p; s += 0 * *(volatile int *)p;", ""),
+    "never set": ("int a[9]; volatile int i = 0, t = a[i] * 1000;", ""),
     "shifted by 40 bits": ("volatile int k = 40, t = 1 << k;", ""),
     "2147483647 + 1": ("int v[] = {2147483647, 1}; std::accumulate(v, v + 2, 0);", "#include <numeric>"),
 }
@@ -58,10 +62,45 @@ def test_a_fault_with_right_output_is_named_at_the_users_line(words):
     assert words in result.audit.findings[0].message
 
 
-def test_a_fault_in_the_users_header_names_the_header():
+def test_a_fault_in_the_users_header_names_the_call_and_the_header():
     write({"cube.h": "\nint cube(int x) { return x * x * x; }\n"})
     lay_out({"sol.cpp": with_fault("cube(s);", '#include "cube.h"')})
-    assert places(stress(tests=20)) == [("cube.h", 2)]
+    result = stress(tests=20)
+    assert places(result) == [("sol.cpp", FAULTY_LINE)] and "cube.h:2" in result.audit.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("compiler", "declaration"),
+    [
+        ("g++", "int seen[200005];"),
+        ("g++", "int *seen = new int[200005];"),
+        pytest.param("clang++", "int seen[200005];", marks=needs("clang++")),
+    ],
+)
+def test_a_read_of_memory_that_happens_to_be_zero_is_found(compiler, declaration):
+    lay_out({"sol.cpp": with_fault(f"{declaration} s += ((volatile int *)seen)[5000 + s];")})
+    result = stress(tests=5, compiler=compiler)
+    assert result.verdict is Verdict.UB and "before it is set" in result.audit.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "struct { std::string name; bool unset; } a, b = a; int unread[9];",
+        'printf("%p ", (void *)&s);',
+        '\n#ifdef __OPTIMIZE__\nputs("fast");\n#endif\n',
+    ],
+)
+def test_an_output_that_varies_for_another_reason_is_no_fault(habit):
+    write({"a.cpp": with_fault(habit, "#include <string>")})
+    assert not first_finding(Builder(), locate("a.cpp"), Role.REFERENCE, [Request(b"1 1", 1)] * 3, Limits())
+
+
+def test_a_generator_is_checked_with_its_seed_and_arguments():
+    write({"gen.cpp": cpp('srand(time(0));\nif (argc == 2) printf("%d", rand() * rand());')})
+    requests = [Request(seed=5), Request(seed=5, arguments=("5",))]
+    finding = first_finding(Builder(), locate("gen.cpp"), Role.GENERATOR, requests, Limits())
+    assert (finding.place, finding.request) == ("gen.cpp:7", requests[1])
 
 
 def test_the_input_is_shrunk_saved_and_audited_again_by_the_next_search():
@@ -175,7 +214,7 @@ def test_without_sanitizers_the_compilers_own_checks_serve():
     result = stress(folder="p", compiler=str(Path("g++").absolute()), tests=20)
     assert places(result) == [("sol.cpp", FAULTY_LINE), ("brute.cpp", None)]
     assert "out-of-bounds index 3" in result.audit.findings[1].message
-    assert result.audit.efforts[0].checks == (Check.ARITHMETIC, Check.LIBRARY)
+    assert result.audit.efforts[0].checks == (Check.ARITHMETIC, Check.LIBRARY, Check.UNINITIALISED)
 
 
 @needs("clang++")

@@ -2,8 +2,8 @@ import pytest
 from support import PRINT_SUM, READ_SUM, cpp, duipai_json, lay_out, needs, run_duipai
 
 import duipai
-from duipai.audit.census import AnswerCensus
 from duipai.audit.findings import Check, Kind
+from duipai.audit.same_answers import AnswerCounts
 from duipai.model import Request
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -49,8 +49,11 @@ def main():
     numbers = list(map(int, sys.stdin.read().split()))[1:]
     print(total(numbers), flush=True)
     os._exit(0)
-def unused():
+def rare():
     return 1
+def unused():
+    return unused()
+sys.argv or rare()
 threading.Thread(target=main).start()
 '''
 
@@ -80,6 +83,20 @@ def test_a_source_as_windows_saves_it_gives_the_same_lines(encoding):
 def test_python_lines_are_followed_into_threads_and_past_a_sudden_exit(python):
     lay_out({"sol.cpp": None, "sol.py": PYTHON})
     assert unreached(python=python, tests=25) == [5, 15]
+
+
+@pytest.mark.parametrize(
+    "compiler", ["g++", pytest.param("clang++", marks=[needs("clang++"), needs("llvm-cov")])]
+)
+def test_functions_that_nothing_calls_are_left_out(compiler):
+    template = """int gcd(int a, int b) {
+        auto rest = [&] { return a % b; };
+        return b ? gcd(b, rest()) : a;
+    }
+    int lcm(int a, int b) { return a / gcd(a, b) * b; }
+    int rare() { return 1; }"""
+    lay_out({"sol.cpp": cpp(f"{READ_SUM} if (s < 0) s = rare(); {PRINT_SUM}", template)})
+    assert unreached(compiler=compiler, tests=30) == [10]
 
 
 def test_nothing_is_claimed_of_a_program_that_may_end_without_its_counts():
@@ -114,6 +131,6 @@ def test_a_search_says_when_its_answers_hardly_vary():
     ],
 )
 def test_answers_are_counted_by_line(answers, complains):
-    census = AnswerCensus()
-    census.add([Request(b"1 2")] * len(answers), answers)
-    assert bool(census.complaint()) == complains
+    counts = AnswerCounts()
+    counts.add([Request(b"1 2")] * len(answers), answers)
+    assert bool(counts.complaint()) == complains

@@ -1,28 +1,37 @@
-"""The audit of a search: solution and reference, each built with checks and watched by a thread."""
+"""The audit of a search: runs checked builds of the solution and the reference beside it, in threads."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import Self
 
-from duipai.audit.auditor import Auditor
-from duipai.audit.census import AnswerCensus
+from duipai.audit.backlog import Backlog
 from duipai.audit.findings import AuditResult, Finding, Kind
 from duipai.audit.inspector import Inspector
-from duipai.audit.instrument import without_lines
-from duipai.audit.probe import cast_with
+from duipai.audit.instrument import Instrumented, can_instrument, instrument, without_lines
+from duipai.audit.probe import RunsRequests, limits_with_checks
+from duipai.audit.same_answers import AnswerCounts
 from duipai.audit.suspects import suspects_in
 from duipai.audit.tracebacks import exception_in
 from duipai.data import Data
+from duipai.errors import DuipaiError
+from duipai.i18n import _
+from duipai.judging.bench import Bench
 from duipai.judging.cast import Cast
-from duipai.model import Limit, Request, Role, Run
-from duipai.processes.threads import result_of
+from duipai.judging.outcomes import Outcome
+from duipai.model import Limit, Limits, Request, Role, Run
+from duipai.processes.threads import result_of, thread_pool
+from duipai.runners.ladder import Ladder
+from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source
+from duipai.toolchains.program import Program
 from duipai.workspace.settings import Settings
 
 _SHARE = 0.03  # of the search's cores, for each of the two programs
+_HEAD_START_SECONDS = 0.25  # most failures show by then, and nothing should compete with finding them
 
 
 class Audit:
@@ -32,14 +41,14 @@ class Audit:
         self._settings, self._solution_name = settings, sources[Role.SOLUTION].name
         self._closing = ExitStack()
         self._search_ended = Event()
-        self._census = AnswerCensus()
+        self._answers = AnswerCounts()
         self._known: list[Request] = []
         self._told: set[Role] = set()
-        self._auditors: dict[Role, Auditor] = {}
+        self._auditors: dict[Role, _Auditor] = {}
         for role in () if settings.no_audit else (Role.SOLUTION, Role.REFERENCE):
             if (
                 role in sources
-                and (auditor := Auditor(role, sources[role], settings, self._closing)).is_possible
+                and (auditor := _Auditor(role, sources[role], settings, self._closing)).is_possible
             ):
                 self._auditors[role] = auditor
         self._closing.callback(self._search_ended.set)
@@ -56,27 +65,27 @@ class Audit:
     def begin(self, cast: Cast) -> None:
         self._cast = cast
         for auditor in self._auditors.values():
-            auditor.start_patrol(cast, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
+            auditor.start_auditing(cast, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
 
     def offer(self, requests: Sequence[Request], answers: Sequence[Data]) -> None:
-        """Tests that passed, of which some will be audited."""
-        self._census.add(requests, answers)
+        """Hand over tests that passed, of which some will be audited."""
+        self._answers.add(requests, answers)
         for auditor in self._auditors.values():
             auditor.backlog.add(requests)
 
     def insist_on(self, request: Request) -> None:
-        """A sample or an earlier failure that passed. The solution is audited on each of these."""
+        """Have the solution audited on this input for certain, as on a sample or an earlier failure."""
         self._known.append(request)
 
     def news(self) -> Iterator[Finding]:
-        """What was found since the last call."""
+        """Yield what was found since the last call."""
         for role, auditor in self._auditors.items():
             if role not in self._told and auditor.inspector and (finding := auditor.inspector.finding):
                 self._told.add(role)
                 yield finding
 
     def explain(self, request: Request, run: Run) -> AuditResult:
-        """Why the solution failed in this run, and what was found on other inputs before."""
+        """Return why the solution failed in this run, and what was found on other inputs before."""
         self._search_ended.set()
         exception = exception_in(run, self._cast.solution.program)
         # An idle or flooding run would only wait or flood once more.
@@ -89,7 +98,7 @@ class Audit:
         return self._with_suspects([AuditResult((exception,) if exception else ()), *map(result_of, causes)])
 
     def explain_breakdown(self, role: Role, request: Request) -> Finding | None:
-        """Why a trusted program crashed on this input."""
+        """Return why a trusted program crashed on this input."""
         self._search_ended.set()
         if not ((auditor := self._auditors.get(role)) and auditor.sees_faults):
             return None
@@ -97,7 +106,7 @@ class Audit:
         return next(iter(result_of(found).findings), None)
 
     def conclude(self, *, in_a_hurry: bool) -> AuditResult:
-        """What there is to say of a search without a failure. In a hurry, no build is waited for."""
+        """Return the findings of a search without a failure. In a hurry, no build is waited for."""
         self._search_ended.set()
         conclusions = [
             auditor.then(partial(Inspector.conclude, known=self._known if role is Role.SOLUTION else ()))
@@ -105,7 +114,7 @@ class Audit:
             if auditor.is_built or not in_a_hurry
         ]
         results = list(map(result_of, conclusions))
-        if not self._settings.no_audit and not self._cast.interactor and (same := self._census.complaint()):
+        if not self._settings.no_audit and not self._cast.interactor and (same := self._answers.complaint()):
             results.append(
                 AuditResult((Finding(Kind.SAME_ANSWERS, Role.SOLUTION, self._solution_name, same),))
             )
@@ -113,16 +122,17 @@ class Audit:
 
     def cast_with_checks(self, role: Role) -> Cast:
         """For shrinking a finding's input: in this cast, that program's faults are the solution's crashes."""
-        return cast_with(without_lines(self._inspector_of(role).program), self._cast)
+        usual, program = self._cast.solution, without_lines(self._inspector_of(role).program)
+        return replace(self._cast, solution=Ladder(program, limits_with_checks(usual.limits), usual.files))
 
     def examine(self, role: Role, request: Request) -> Finding | None:
         return self._inspector_of(role).examine(request)
 
     def _with_suspects(self, results: Sequence[AuditResult]) -> AuditResult:
-        """What the compiler suspects is worth saying only of a program in which no check found a fault."""
+        """Join the results, with the compiler's suspects for each program that has no fault at a line."""
         found = _joined(results)
         at_fault = {
-            finding.role for finding in found.findings if finding.kind in (Kind.UNDEFINED, Kind.CRASH)
+            each.role for each in found.findings if each.kind in (Kind.UNDEFINED, Kind.CRASH) and each.line
         }
         ladders = {Role.SOLUTION: self._cast.solution, Role.REFERENCE: self._cast.reference}
         suspects = [
@@ -137,6 +147,88 @@ class Audit:
         inspector = self._auditors[role].inspector
         assert inspector, "only a program with a finding is asked for"
         return inspector
+
+
+class _Auditor:
+    """Builds and audits one program in a thread of its own, task by task, until `closing` is closed."""
+
+    def __init__(self, role: Role, source: Source, settings: Settings, closing: ExitStack) -> None:
+        self._role, self._source = role, source
+        self._stop = Event()
+        self._builder = Builder(settings.build, self._stop)
+        self.sees_faults = can_instrument(self._builder, source, lines=False)
+        self.is_possible = can_instrument(self._builder, source, lines=role is Role.SOLUTION)
+        self.backlog = Backlog()
+        self._built: Instrumented | DuipaiError | None = None
+        self.inspector: Inspector | None = None
+        closing.callback(self._close)
+        self._thread = closing.enter_context(thread_pool(1, self._stop))
+
+    @property
+    def is_built(self) -> bool:
+        return self._built is not None
+
+    def start_building(self) -> None:
+        self._thread.submit(self._build)
+
+    def start_auditing(self, cast: Cast, share: float, search_ended: Event) -> None:
+        def audit() -> None:
+            if not search_ended.wait(_HEAD_START_SECONDS) and (inspector := self._ready()):
+                inspector.audit_during_search(share, search_ended)
+
+        self._cast = cast
+        self._during_search = self._thread.submit(audit)
+
+    def then(self, task: Callable[[Inspector], AuditResult]) -> Future[AuditResult]:
+        """Do this task once the search has ended and the checked build is ready."""
+
+        def perform() -> AuditResult:
+            self._during_search.result()
+            if inspector := self._ready():
+                return task(inspector)
+            note = _("{name} was not audited: it does not build with the checks.")
+            return AuditResult(notes=(note.format(name=self._source.name),))
+
+        return self._thread.submit(perform)
+
+    def _close(self) -> None:
+        if self.inspector:
+            self.inspector.close()
+
+    def _build(self) -> Instrumented | DuipaiError:
+        try:
+            self._built = self._built or instrument(self._builder, self._source)
+        except DuipaiError as error:
+            self._built = error
+        return self._built
+
+    def _ready(self) -> Inspector | None:
+        if not self.inspector and isinstance(built := self._build(), Instrumented):
+            cast = self._cast
+            plain = cast.reference if cast.reference and self._role is Role.REFERENCE else cast.solution
+            self.inspector = Inspector(
+                self._role, built, plain.program, cast.solution.limits, self._open_runner, self.backlog
+            )
+        return self.inspector
+
+    def _open_runner(self, program: Program, limits: Limits) -> RunsRequests:
+        ladder = Ladder(program, limits, self._cast.solution.files)
+        if self._cast.interactor:
+            return _Conversations(Bench(replace(self._cast, solution=ladder), self._stop))
+        return ladder.open(self._stop)
+
+
+class _Conversations:
+    """Runs a solution with its interactor, and returns the solution's runs."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+
+    def close(self) -> None:
+        self._bench.close()
+
+    def run(self, requests: Sequence[Request], *, until_failure: bool = False) -> list[Run]:
+        return [result.run for result in self._bench.judge(requests) if isinstance(result, Outcome)]
 
 
 def _joined(results: Sequence[AuditResult]) -> AuditResult:

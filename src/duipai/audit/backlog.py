@@ -12,7 +12,7 @@ _MOST_BYTES = 16 * MIB
 
 
 class Backlog:
-    """One thread adds, and another takes. No input is given out twice."""
+    """A queue of inputs that gives each out once. One thread may add while another takes."""
 
     def __init__(self) -> None:
         self.added = 0
@@ -50,7 +50,7 @@ class Backlog:
         return bool(self._extremes)
 
     def take(self, most: int) -> list[Request]:
-        """The largest, the first or the smallest alone, in that order; once those are gone, the oldest."""
+        """Take the largest, the first or the smallest alone, in that order; after those, the oldest."""
         with self._lock:
             for name in ("largest", "first", "smallest"):
                 if taken := self._extremes.get(name):

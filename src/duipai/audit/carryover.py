@@ -1,4 +1,4 @@
-"""A case that passes alone but fails after another, which shows state that is not reset."""
+"""Finds a case that passes alone but fails after another, which shows state that is not reset."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ _MOST_BYTES = 64 << 10
 def carryover_in(
     request: Request, failure: Outcome, cast: Cast, samples: Callable[[], Sequence[bytes]]
 ) -> Finding | None:
-    """`samples` gives other inputs, from which to learn where a case ends."""
+    """Judge each case of a failing input alone. `samples` gives inputs that show where a case ends."""
     data = request.input
     if not (isinstance(data, bytes) and cast.reference and failure.verdict in (Verdict.WA, Verdict.RE)):
         return None
@@ -47,7 +47,7 @@ def _may_hold_cases(data: bytes) -> bool:
 
 
 def _cases_of(data: bytes, samples: Sequence[bytes]) -> list[bytes]:
-    """Each case as an input of its own, if the input is a count and that many cases."""
+    """Return each case as an input of its own, if the input is a count and that many cases."""
     from duipai.shapes.learn.layout import find_layout
     from duipai.shapes.model import Line, Repeat, Shape
     from duipai.shapes.read import split_lines

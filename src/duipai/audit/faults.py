@@ -1,11 +1,11 @@
-"""What the last words of an instrumented C or C++ program say: the fault, in plain words, and its line."""
+"""Reads the stderr of a checked C or C++ build: which fault it reports, in plain words, and where."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from duipai.audit.findings import Kind, Place
-from duipai.audit.instrument import FRAME, compiled_copy
+from duipai.audit.findings import Kind, Place, up_to_source
+from duipai.audit.instrument import FILLINGS, FRAME, compiled_copy
 from duipai.i18n import _
 from duipai.model import Run
 from duipai.toolchains import c_family
@@ -24,7 +24,7 @@ class Fault(NamedTuple):
 
 
 def fault_in(run: Run) -> Fault | None:
-    """None also for a run that failed without saying why, as one that the checks made too slow does."""
+    """Return the fault that a run reports. A run that the checks made too slow reports none."""
     if run.clean:
         return None
     said = run.errors.decode(errors="replace")
@@ -32,22 +32,25 @@ def fault_in(run: Run) -> Fault | None:
         for pattern, message in meanings.items():
             if found := re.search(pattern, said):
                 details = {name: " ".join(text.split())[:200] for name, text in found.groupdict().items()}
-                return Fault(kind, pattern, message.format(**details), found.groupdict().get("line", ""))
+                words = message.format(**details)
+                if filling := next((each for each in re.findall(r"-\d+", words) if each in FILLINGS), None):
+                    words += " " + _("{value} stands for a value that was never set.").format(value=filling)
+                return Fault(kind, pattern, words, found.groupdict().get("line", ""))
     return None
 
 
-def place_in(run: Run, program: Program) -> Place:
-    """The innermost of the user's own lines: a fault inside std::vector belongs to the line that used it."""
+def places_in(run: Run, program: Program) -> list[Place]:
+    """Return the calls that led to the fault, from the innermost in the user's files out to the source."""
     assert program.source and program.build_folder
     by_name = {path.name: path for path in c_family.included_files(program.build_folder)}
     by_name[compiled_copy(program).name] = program.source
-    for file, line in _places_in(run.errors.decode(errors="replace")):
-        if path := by_name.get(base_name(file)):
-            return Place(path, line)
-    return Place(program.source)
+    frames = (
+        (by_name.get(base_name(file)), line) for file, line in _frames(run.errors.decode(errors="replace"))
+    )
+    return up_to_source([Place(path, line) for path, line in frames if path], program.source)
 
 
-def _places_in(said: str) -> Iterator[tuple[str, int]]:
+def _frames(said: str) -> Iterator[tuple[str, int]]:
     for pattern in (
         r"(?m)^(?P<file>.+?):(?P<line>\d+):(?:\d+:)? runtime error: ",
         rf"(?m)^{FRAME} (?P<line>[1-9]\d*) (?P<file>.+?)\r?$",
@@ -57,7 +60,7 @@ def _places_in(said: str) -> Iterator[tuple[str, int]]:
 
 
 def _undefined_behaviour() -> dict[str, str]:
-    """The first that matches decides."""
+    """Return a message for each pattern of a report. The first that matches decides."""
     arithmetic = {
         r"(?:signed integer overflow:|negation of|division of) (?P<value>.+) cannot be represented in type "
         r"'(?P<type>.+?)'": _("Signed overflow: {value} does not fit in {type}."),
@@ -80,7 +83,6 @@ def _undefined_behaviour() -> dict[str, str]:
             "A condition that this line or its library call relies on is false."
         ),
         "passing zero to": _("__builtin_clz, __builtin_ctz and __lg have no value for 0."),
-        ".*not a valid value for type '_?[bB]ool'": _("A bool is neither true nor false. Is it initialised?"),
         r"(?P<detail>.+)": _("The check reports: {detail}"),
     }
     memory = {

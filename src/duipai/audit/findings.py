@@ -1,11 +1,13 @@
-"""What an audit returns."""
+"""The values that an audit returns: findings, and how much was checked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from duipai.i18n import _
 from duipai.model import Request, Role
 from duipai.text import decode
 
@@ -20,11 +22,12 @@ class Kind(StrEnum):
 
 
 class Check(StrEnum):
-    """What a build can notice."""
+    """A family of faults that a checked build can notice."""
 
     MEMORY = "memory"
     ARITHMETIC = "arithmetic"  # with the indices of plain arrays
     LIBRARY = "library"
+    UNINITIALISED = "uninitialised"
     LINES = "lines"
 
 
@@ -65,12 +68,22 @@ class AuditResult:
     notes: tuple[str, ...] = ()  # why a program was not audited
 
 
-def finding_at(place: Place, kind: Kind, role: Role, message: str) -> Finding:
+def up_to_source(calls: Sequence[Place], source: Path) -> list[Place]:
+    """Cut a stack of calls, innermost first, after the first that lies in the program's own source."""
+    last = next((at for at, call in enumerate(calls) if call.path == source), 0)
+    return list(calls[: last + 1]) or [Place(source)]
+
+
+def finding_at(calls: Sequence[Place], kind: Kind, role: Role, message: str) -> Finding:
+    """Make a finding at the last of these places. If the first is another, as in a library, name it too."""
+    inside, place = calls[0], calls[-1]
+    if inside != place:
+        message += " " + _("(inside {place})").format(place=f"{inside.path.name}:{inside.line}")
     code = source_lines(place.path).get(place.line, "") if place.line else ""
     return Finding(kind, role, place.path.name, message, place.line, code)
 
 
 def source_lines(path: Path) -> dict[int, str]:
-    """By number, as compilers count them. An editor may have moved the file away meanwhile."""
+    """Return a file's lines by number, or none if an editor has moved it away meanwhile."""
     text = decode(path.read_bytes()) if path.is_file() else ""
     return dict(enumerate(map(str.strip, re.split(r"\r\n|\r|\n", text)), 1))

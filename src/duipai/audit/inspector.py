@@ -1,28 +1,27 @@
-"""The audit of one program: which inputs it is given, and for how long."""
+"""Decides which inputs one checked program is given, and for how long."""
 
 import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 
 from duipai.audit.backlog import Backlog
 from duipai.audit.coverage import recording_in, unreached_lines
-from duipai.audit.faults import fault_in, place_in
-from duipai.audit.findings import AuditResult, Check, Effort, Finding, Kind, finding_at
+from duipai.audit.findings import AuditResult, Check, Effort, Finding, Kind
 from duipai.audit.instrument import Instrumented
-from duipai.audit.probe import Probe, cast_with
+from duipai.audit.probe import OpenRunner, Probe
 from duipai.data import scratch_folder
 from duipai.i18n import _, ngettext
-from duipai.judging.cast import Cast
-from duipai.model import Limit, Request, Role, Run
-from duipai.toolchains.program import Runtime
+from duipai.model import Limit, Limits, Request, Role, Run
+from duipai.toolchains.program import Program, Runtime
 
 _BATCH_SECONDS = 0.02
 _MOST_BATCH_INPUTS = 64
 # An audited run costs about as much as five whole tests, so a share affords none before this many.
-_TESTS_BEFORE_PATROL = 100
+_TESTS_BEFORE_AUDITING = 100
 _POLL_SECONDS = 0.25
 # After the search, in CPU time so that a busy machine audits no less:
 _EXTREMES_SECONDS = 1.5
@@ -33,15 +32,24 @@ _MOST_FUTILE_RUNS = 3
 
 
 class Inspector:
-    """For one thread at a time, except that another may add to the backlog."""
+    """Audits one program on the inputs of a backlog. Not thread-safe, but others may add to the backlog."""
 
-    def __init__(self, role: Role, built: Instrumented, backlog: Backlog, cast: Cast, stop: Event) -> None:
-        self.role, self._built, self._backlog = role, built, backlog
-        self._cast, self._stop = cast, stop
+    def __init__(
+        self,
+        role: Role,
+        built: Instrumented,
+        plain: Program,
+        limits: Limits,
+        open_runner: OpenRunner,
+        backlog: Backlog,
+    ) -> None:
+        self.role, self._built, self._limits, self._backlog = role, built, limits, backlog
         self._scratch = scratch_folder()
         environment = {**built.program.environment, **recording_in(Path(self._scratch.name))}
         self.program = replace(built.program, environment=environment)
-        self._probe = Probe(cast_with(self.program, cast), stop)
+        recording = built._replace(program=self.program)
+        self._open_probe = partial(Probe, role, recording, plain, open_runner=open_runner)
+        self._probe = self._open_probe(limits)
         self._audited = self._futile = 0
         self._seconds_per_input: float | None = None
         self.finding: Finding | None = None  # the first ends the audit of this program
@@ -50,17 +58,17 @@ class Inspector:
         self._probe.close()
         self._scratch.cleanup()
 
-    def patrol(self, share: float, search_ended: Event) -> None:
+    def audit_during_search(self, share: float, search_ended: Event) -> None:
         """Audit beside the search, for this share of one core's time, until there is a finding."""
         pause = _POLL_SECONDS
         while self._goes_on and not search_ended.wait(pause):
             started = time.perf_counter()
-            if self._backlog.added >= _TESTS_BEFORE_PATROL:
+            if self._backlog.added >= _TESTS_BEFORE_AUDITING:
                 self._audit(self._next_batch())
             pause = max(_POLL_SECONDS, (time.perf_counter() - started) / share)
 
     def conclude(self, known: Sequence[Request]) -> AuditResult:
-        """After a pass: these inputs and the largest, whatever they cost, and then what time allows."""
+        """After a pass, audit these inputs and the largest whatever they cost, and then what time allows."""
         for request in known:
             self._audit([request])
         spent = self._audit(self._next_batch())
@@ -88,18 +96,20 @@ class Inspector:
         )
 
     def explain(self, request: Request, failed: Run) -> AuditResult:
-        """What goes wrong on the input of a failure, and what went wrong elsewhere on another."""
+        """Return what goes wrong on the input of a failure, and any other fault that was found before."""
         # Endless recursion uses up the memory. With no more stack than that, the checks name its line.
         out_of_memory = failed.exceeded is Limit.MEMORY
-        cause = self.examine(request, self._cast.solution.limits.memory_bytes if out_of_memory else None)
+        cause = self.examine(request, self._limits.memory_bytes if out_of_memory else None)
         if cause and cause.kind is Kind.CRASH and (failed.clean or self.role is Role.REFERENCE):
             cause = None  # it ended cleanly without the checks
         is_other = self.finding and not (cause and cause.line == self.finding.line)
         return AuditResult(tuple(filter(None, [cause, self.finding if is_other else None])))
 
     def examine(self, request: Request, stack_bytes: int | None = None) -> Finding | None:
-        with closing(Probe(cast_with(self.program, self._cast, stack_bytes), self._stop)) as probe:
-            return next(map(self._finding_in, probe.run([request])), None)
+        """Run one input in a new process, and return what the checks find."""
+        with closing(self._open_probe(replace(self._limits, stack_bytes=stack_bytes))) as probe:
+            _runs, finding = probe.run([request])
+        return finding and replace(finding, request=None)
 
     @property
     def _goes_on(self) -> bool:
@@ -110,7 +120,7 @@ class Inspector:
         return self._backlog.take(max(1, min(fitting, _MOST_BATCH_INPUTS)))
 
     def _audit_for(self, seconds: float, until: float = float("inf")) -> bool:
-        """Returns whether there was time for an input, and one to audit."""
+        """Audit the backlog for this much CPU time, and return whether any input was audited."""
         before = self._audited
         while self._goes_on and self._audited < until and seconds >= (self._seconds_per_input or 0):
             if not (batch := self._next_batch()):
@@ -119,28 +129,19 @@ class Inspector:
         return self._audited > before
 
     def _audit(self, requests: Sequence[Request]) -> float:
-        """Returns the CPU time that it took."""
+        """Audit these inputs, and return the CPU time that it took."""
         if not (requests and self._goes_on):
             return 0
-        runs = self._probe.run(requests)
+        runs, found = self._probe.run(requests)
         self._audited += sum(run.clean for run in runs)
-        if (
-            runs
-            and not runs[-1].clean
-            and (found := self._finding_in(runs[-1]))
-            and found.kind is Kind.UNDEFINED
-        ):
-            self._audited += 1
-            self.finding = replace(found, request=requests[len(runs) - 1])
+        if found and found.kind is Kind.UNDEFINED:
+            self._audited += not runs[-1].clean
+            self.finding = found
         elif not (runs and runs[-1].clean):
             self._futile += 1
         seconds = sum(run.cpu_seconds for run in runs)
         self._seconds_per_input = seconds / max(1, len(runs))
         return seconds
-
-    def _finding_in(self, run: Run) -> Finding | None:
-        fault = fault_in(run)
-        return fault and finding_at(place_in(run, self.program), fault.kind, self.role, fault.message)
 
     def _unreached(self) -> dict[int, str] | None:
         is_telling = not self.finding and self._audited >= min(_LEAST_INPUTS_FOR_LINES, self._backlog.added)

@@ -1,45 +1,137 @@
-"""An instrumented program, ready to be given inputs."""
+"""Runs a program's checked build on inputs, and turns the first fault into a finding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from threading import Event
+from typing import Protocol
 
-from duipai.comparing.named import LINES
-from duipai.judging.bench import Bench
-from duipai.judging.cast import Cast
-from duipai.judging.outcomes import Outcome
-from duipai.model import MIB, Limits, Request, Run
+from duipai.audit.faults import fault_in, places_in
+from duipai.audit.findings import Check, Finding, Kind, Place, finding_at
+from duipai.audit.instrument import Instrumented, can_instrument, instrument
+from duipai.data import digest_of
+from duipai.errors import DuipaiError
+from duipai.i18n import _
+from duipai.model import ANY_FILE_IO, MIB, FileIO, Limits, Request, Role, Run
 from duipai.runners.ladder import Ladder
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locate import Source
 from duipai.toolchains.program import Program
 
 _LEAST_SECONDS = 2.0
 _MEMORY_FACTOR = 3  # for shadow memory, red zones and larger stack frames
 _QUARANTINE_BYTES = 512 * MIB  # freed memory is held back, to catch its use
+_REPEATS = 6  # with each filling, so that an output which varies by chance is not blamed on the filling
 
 
-def cast_with(program: Program, cast: Cast, stack_bytes: int | None = None) -> Cast:
-    """The cast with an instrumented program in the solution's place, and limits to suit it."""
-    usual = cast.solution.limits
-    limits = Limits(
-        max(_LEAST_SECONDS, usual.cpu_seconds),
-        _MEMORY_FACTOR * usual.memory_bytes + _QUARANTINE_BYTES,
-        usual.output_bytes,
-        stack_bytes,
-    )
-    return replace(cast, solution=Ladder(program, limits, cast.solution.files))
+class RunsRequests(Protocol):
+    """The part of a runner that a probe needs. A conversation with an interactor can stand in for it."""
+
+    def run(self, requests: Sequence[Request], *, until_failure: bool = False) -> list[Run]: ...
+
+    def close(self) -> None: ...
+
+
+OpenRunner = Callable[[Program, Limits], RunsRequests]
+
+
+def first_finding(
+    builder: Builder,
+    source: Source,
+    role: Role,
+    requests: Sequence[Request],
+    limits: Limits,
+    files: FileIO = ANY_FILE_IO,
+    stop: Event | None = None,
+) -> Finding | None:
+    """Build a C or C++ source with the checks, and return its first undefined behaviour or crash.
+
+    The result is None for other languages, and for a source that does not build with the checks.
+    """
+
+    def open_runner(program: Program, limits: Limits) -> RunsRequests:
+        return Ladder(program, limits, files, generating=role is Role.GENERATOR).open_fresh(stop)
+
+    if not can_instrument(builder, source, lines=False):
+        return None
+    try:
+        built = instrument(builder, source)
+    except DuipaiError:
+        return None
+    with closing(Probe(role, built, builder.build(source), limits, open_runner)) as probe:
+        return next(filter(None, (probe.run([request])[1] for request in requests)), None)
+
+
+def limits_with_checks(usual: Limits) -> Limits:
+    memory_bytes = _MEMORY_FACTOR * usual.memory_bytes + _QUARANTINE_BYTES
+    return Limits(max(_LEAST_SECONDS, usual.cpu_seconds), memory_bytes, usual.output_bytes, usual.stack_bytes)
 
 
 class Probe:
-    """Runs the solution of a cast, for one thread. Its output is not judged."""
+    """Runs the checked build of one program. Its output is compared only with its own. Not thread-safe."""
 
-    def __init__(self, cast: Cast, stop: Event | None) -> None:
-        self._bench = Bench(cast if cast.interactor else Cast(cast.solution, LINES), stop)
-
-    def run(self, requests: Sequence[Request]) -> list[Run]:
-        """A run for each request, up to the first that fails."""
-        if self._bench.cast.interactor:
-            return [result.run for result in self._bench.judge(requests) if isinstance(result, Outcome)]
-        return self._bench.solution.run(requests, until_failure=True)
+    def __init__(
+        self, role: Role, built: Instrumented, plain: Program, limits: Limits, open_runner: OpenRunner
+    ) -> None:
+        self._role, self._built = role, built
+        self._closing = ExitStack()
+        self._open_runner, self._limits = open_runner, limits_with_checks(limits)
+        self._checked = self._open(built.program)
+        # The twin costs a build, so the plain program stands in for it until an output differs.
+        self._other = self._open(plain) if Check.UNINITIALISED in built.checks else None
+        self._zeroed: RunsRequests | None = None
 
     def close(self) -> None:
-        self._bench.close()
+        self._closing.close()
+
+    def run(self, requests: Sequence[Request]) -> tuple[list[Run], Finding | None]:
+        """Run the requests up to the first that fails or shows a fault. A finding is of the last run."""
+        runs = self._checked.run(requests, until_failure=True)
+        finding = self._reported_by(runs[-1], requests[len(runs) - 1]) if runs else None
+        if self._other and not (finding and finding.kind is Kind.UNDEFINED):
+            usual = self._other.run(requests[: len(runs)], until_failure=True)
+            for count, (request, run, plain) in enumerate(zip(requests, runs, usual, strict=False), 1):
+                if _result_of(run) != _result_of(plain) and self._depends_on_filling(request, run):
+                    return runs[:count], self._uninitialised(request, None if run.clean else finding)
+        return runs, finding
+
+    def _open(self, program: Program) -> RunsRequests:
+        return self._closing.enter_context(closing(self._open_runner(program, self._limits)))
+
+    def _reported_by(self, run: Run, request: Request) -> Finding | None:
+        if not (fault := fault_in(run)):
+            return None
+        finding = finding_at(places_in(run, self._built.program), fault.kind, self._role, fault.message)
+        return replace(finding, request=request)
+
+    def _uninitialised(self, request: Request, crash: Finding | None) -> Finding:
+        assert self._built.program.source
+        message = _(
+            "A value is read before it is set. Local variables and arrays, and memory from new or malloc, "
+            "do not start as 0."
+        )
+        finding = crash or finding_at([Place(self._built.program.source)], Kind.UNDEFINED, self._role, "")
+        return replace(finding, kind=Kind.UNDEFINED, message=message, request=request)
+
+    def _depends_on_filling(self, request: Request, patterned: Run) -> bool:
+        """Whether the result changes when new memory holds zeros instead of a pattern, and only then."""
+        if not self._other or patterned.exceeded:
+            return False
+        try:
+            self._other = zeroed = self._zeroed = self._zeroed or self._open(self._built.zeroed())
+        except DuipaiError:
+            self._other = None
+            return False
+        results = {self._checked: _result_of(patterned)}
+        for runner in (zeroed, self._checked) * _REPEATS:
+            [run] = runner.run([request])
+            if run.exceeded or results.setdefault(runner, _result_of(run)) != _result_of(run):
+                self._other = None  # it follows the clock or an address, so comparing shows nothing
+                return False
+            if results[zeroed] == results[self._checked]:
+                return False
+        return True
+
+
+def _result_of(run: Run) -> int | None:
+    return digest_of(run.output) if run.clean else None

@@ -51,6 +51,7 @@ def _effort_line(effort: Effort, name: str) -> str:
         Check.MEMORY: _("memory"),
         Check.ARITHMETIC: _("overflow, indices"),
         Check.LIBRARY: _("STL"),
+        Check.UNINITIALISED: _("unset values"),
         Check.LINES: _("coverage"),
     }
     return ngettext(

@@ -1,4 +1,4 @@
-"""Whether nearly all answers are the same, so that a pass says little."""
+"""Notices when nearly all answers are the same, so that a pass says little."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ _NEARLY_ALL = 0.95
 _MOST_SHOWN_CHARACTERS = 40
 
 
-class AnswerCensus:
-    """Counts lines, since one input often holds many cases or queries."""
+class AnswerCounts:
+    """Counts the lines of the answers, since one input often holds many cases or queries."""
 
     def __init__(self) -> None:
         self._heads: list[bytes] = []
