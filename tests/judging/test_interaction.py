@@ -123,6 +123,19 @@ def test_endless_queries_are_stopped(player):
     assert Interaction(player("wrL"), player("ewL")).run(EMPTY, LIMITS).verdict is Verdict.TLE
 
 
+def test_endless_queries_are_stopped_while_the_solution_mostly_waits(player, script):
+    interactor = script("import time\nwhile input():\n    time.sleep(0.01)\n    print(1, flush=True)")
+    outcome = Interaction(player("wrL"), interactor).run(EMPTY, LIMITS)
+    assert outcome.verdict is Verdict.TLE and "still asking" in outcome.hint
+    assert outcome.run.cpu_seconds < LIMITS.cpu_seconds
+
+
+def test_a_long_step_of_the_interactor_is_not_the_solutions_time(player, script):
+    interactor = script("import time\nwhile time.thread_time() < 0.6: pass\nprint(1, flush=True)\ninput()")
+    limits = replace(LIMITS, patience_seconds=0.5)
+    assert Interaction(player("rw"), interactor).run(EMPTY, limits).verdict is Verdict.AC
+
+
 def test_a_flood_is_stopped_and_its_transcript_is_bounded(player):
     outcome = Interaction(player("WL"), player("zA")).run(EMPTY, replace(LIMITS, cpu_seconds=5))
     assert outcome.verdict is Verdict.OLE

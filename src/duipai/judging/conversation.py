@@ -1,5 +1,6 @@
 """A solution and an interactor running side by side, each held to its limits. Facts, with no verdict."""
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -15,8 +16,6 @@ from duipai.runners.fresh import FreshRunner, errors_in, run_of
 
 # A program this long without a sign of life is waiting for the other one.
 _SETTLED_SECONDS = 0.15
-# Passing a turn on takes us less than this, and it is not the programs' time.
-_TURN_SECONDS = 0.0005
 
 
 class Party:
@@ -36,7 +35,7 @@ class Party:
         self._started = time.perf_counter()
         closing.callback(self._end_early)
 
-    def look(self, wait_seconds: float, excused_seconds: float) -> None:
+    def look(self, wait_seconds: float, excused_seconds: float = 0) -> None:
         """End it if it has exited or passed a limit. The excused time does not count as its own waiting."""
         if self.run:
             return
@@ -52,10 +51,10 @@ class Party:
         return first_exceeded(self._runner.limits, usage, wall_seconds, written)
 
     def end(self, exceeded: Limit | None) -> None:
-        wall_seconds = time.perf_counter() - self._started
+        self.ended_at = time.perf_counter()
         ending = self._process.finish()
-        self.usage = Usage(ending.cpu_seconds, ending.peak_bytes or 0)
-        watched = Watched(ending, wall_seconds, self._exceeded(self.usage, 0) or exceeded)
+        self.usage = Usage(ending.cpu_seconds, ending.peak_bytes or 0, self.usage.queued_seconds)
+        watched = Watched(ending, self.ended_at - self._started, self._exceeded(self.usage, 0) or exceeded)
         self.run = run_of(watched, b"", errors_in(self._errors))
 
     def _end_early(self) -> None:
@@ -72,7 +71,8 @@ class Conversation:
         self._stuck_seconds = stuck_seconds
         self._recorder = Recorder()
         self._signs_of_life: tuple[object, ...] = ()
-        self._still_since = 0.0
+        self._still_since = self._longest_step_seconds = self._step_start_seconds = 0.0
+        self._turns, self._last_turn_at = 0, -math.inf
 
     def __enter__(self) -> Self:
         with ExitStack() as closing, ExitStack() as their_ends:
@@ -113,6 +113,26 @@ class Conversation:
     def transcript(self) -> Transcript:
         return self._recorder.transcript()
 
+    @property
+    def was_talking_at_end(self) -> bool:
+        """Whether turns were still passing in the last quarter of the time that the solution ran."""
+        assert self.solution.run
+        return self.solution.ended_at - self._last_turn_at < self.solution.run.wall_seconds / 4
+
+    def _excused_seconds(self) -> float:
+        """Return the interactor's longest step, such as its start, plus its time waiting for a core.
+
+        All other time counts against the solution's wall clock, or an endless one would have no bound.
+        """
+        usage = self.interactor.usage
+        self._longest_step_seconds = max(
+            self._longest_step_seconds, usage.cpu_seconds - self._step_start_seconds
+        )
+        if self._recorder.turns > self._turns and not self.solution.run:
+            self._turns, self._last_turn_at = self._recorder.turns, time.perf_counter()
+            self._step_start_seconds = usage.cpu_seconds
+        return self._longest_step_seconds + usage.queued_seconds
+
     def _still_seconds(self) -> float:
         """How long it is since either program used the CPU, said anything or ended."""
         parties = (self.solution, self.interactor)
@@ -125,9 +145,8 @@ class Conversation:
         solution, interactor = self.solution, self.interactor
         while not done():
             raise_if_stopped(self._stop)
-            relaying_seconds = self._recorder.turns * _TURN_SECONDS
-            solution.look(TICK_SECONDS, relaying_seconds + interactor.usage.cpu_seconds)
-            interactor.look(TICK_SECONDS if solution.run and not done() else 0, relaying_seconds)
+            solution.look(TICK_SECONDS, self._excused_seconds())
+            interactor.look(TICK_SECONDS if solution.run and not done() else 0)
             if not done() and self._still_seconds() > self._stuck_seconds:
                 (interactor if solution.run else solution).end(Limit.WALL)
             for party in (solution, interactor):

@@ -142,6 +142,12 @@ class Interaction:
         if isinstance(decision, Fault):
             message = _("The interactor {name} is broken.").format(name=self.interactor.name)
             return Played(broken(message, decision), 0, "", "", *facts)
+        if decision is Verdict.ILE and talk.was_talking_at_end:
+            hint = _(
+                "The solution was still asking when the time ran out. Check that its loop ends. "
+                "If it does, the interactor is too slow for this limit: it took {seconds:.1f} s."
+            ).format(seconds=talk.interactor.usage.cpu_seconds)
+            return Played(Verdict.TLE, 0, "", hint, *facts)
         return Played(decision, 0, "", _waiting_hint(talk) if decision is Verdict.ILE else "", *facts)
 
 

@@ -88,6 +88,7 @@ class Relay:
     def __init__(self, speaker: Role, recorder: Recorder) -> None:
         self._source, self.speaker_end = os.pipe()
         self.listener_end, self._sink = os.pipe()
+        os.set_blocking(self._sink, False)
         self._speaker, self._recorder = speaker, recorder
         self._waiting: SimpleQueue[bytes] = SimpleQueue()
         self.collected_bytes = self._delivered_bytes = 0
@@ -112,13 +113,15 @@ class Relay:
             thread.join()
 
     def _collect(self) -> None:
-        # Apart from delivery, so that two programs that both write before they read do not block each other.
         while (chunk := os.read(self._source, _CHUNK_BYTES)) and not self._hung_up:
             if sys.platform == "win32":  # undo text mode, as the runners do
                 chunk = chunk.replace(b"\r\n", b"\n")
             self._recorder.record(self._speaker, chunk)
+            is_next = self.collected_bytes == self._delivered_bytes
             self.collected_bytes += len(chunk)
-            self._waiting.put(chunk)
+            # Waking the other thread takes longer than a whole turn, so it gets only what has to wait.
+            if rest := self._write_some(chunk) if is_next else chunk:
+                self._waiting.put(rest)
             while self.collected_bytes - self._delivered_bytes > _MOST_BYTES_WAITING:
                 time.sleep(0.001)
         self.talked_on = bool(chunk)
@@ -127,11 +130,23 @@ class Relay:
         self._waiting.put(b"")
 
     def _deliver(self) -> None:
+        """Wait at a full pipe, so that two programs that both write before they read block nobody."""
         while chunk := self._waiting.get():
             with suppress(OSError):  # the listener has gone
+                os.set_blocking(self._sink, True)
                 written = 0
                 while written < len(chunk):
                     written += os.write(self._sink, chunk[written:])
+                os.set_blocking(self._sink, False)
             self._delivered_bytes += len(chunk)
         self._may_end.wait()
         os.close(self._sink)
+
+    def _write_some(self, chunk: bytes) -> bytes:
+        """Deliver as much as the pipe takes at once, and return the rest."""
+        try:
+            written = os.write(self._sink, chunk)
+        except OSError:  # it is full, or the listener has gone
+            return chunk
+        self._delivered_bytes += written
+        return chunk[written:]
