@@ -1,12 +1,15 @@
 """An input or output: bytes while it is small, a file once it is too large to hold."""
 
+import atexit
 import io
 import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 from typing import BinaryIO
 
 import xxhash
@@ -17,7 +20,13 @@ from duipai.text import without_bom
 Data = bytes | Path
 
 MOST_BYTES_HELD = 8 << 20
-_SCRATCH = "duipai-"
+_SCRATCH, _DRAFT = "duipai-", ".duipai-"
+_LOCK, _CLAIMED = ".duipai-lock", ".duipai-claimed"
+
+_roots: dict[str, Path] = {}  # this process's folder in each temporary folder that it has used
+_making_root = Lock()
+_at_exit = ExitStack()
+atexit.register(_at_exit.close)
 
 
 def open_data(data: Data) -> BinaryIO:
@@ -100,16 +109,62 @@ def scratch_prefix() -> str:
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     """A temporary folder. Programs may open its files by their whole paths, without being redirected."""
-    parent = narrow_path(tempfile.gettempdir())
-    return tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent, ignore_cleanup_errors=True)
+    return tempfile.TemporaryDirectory(prefix="", dir=_scratch_root(), ignore_cleanup_errors=True)
+
+
+@contextmanager
+def draft_folder(parent: Path) -> Iterator[Path]:
+    """Make an empty hidden folder beside the user's files, for work that is then renamed into place."""
+    with _claimed_folder(parent, _DRAFT) as claimed:
+        (draft := claimed / "draft").mkdir()
+        yield draft
+
+
+def _scratch_root() -> Path:
+    parent = tempfile.gettempdir()
+    with _making_root:
+        if not (parent in _roots and _roots[parent].is_dir()):  # a cleaner may take it during a long watch
+            _roots[parent] = _at_exit.enter_context(_claimed_folder(Path(narrow_path(parent)), _SCRATCH))
+        return _roots[parent]
+
+
+@contextmanager
+def _claimed_folder(parent: Path, prefix: str) -> Iterator[Path]:
+    """Make a folder that is removed on leaving or, if we are killed, by the next process to make one here.
+
+    A lock in it shows that its owner lives: the system lets go of it however the owner ends.
+    """
+    from filelock import FileLock
+
+    _remove_abandoned(parent, prefix)
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
+    try:
+        with ExitStack() as holding:
+            with suppress(OSError, NotImplementedError):  # without locks, nobody else may remove it
+                holding.enter_context(FileLock(folder / _LOCK, thread_local=False))
+                (folder / _CLAIMED).touch()
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        _remove_abandoned(parent, prefix)  # such as those of our own workers
+
+
+def _remove_abandoned(parent: Path, prefix: str) -> None:
+    from filelock import FileLock
+
+    for folder in parent.glob(f"{prefix}*"):
+        with suppress(OSError, NotImplementedError):  # a lock that is held gives a TimeoutError
+            is_ours = os.name == "nt" or folder.lstat().st_uid == os.getuid()
+            if is_ours and not folder.is_symlink() and (folder / _CLAIMED).exists():
+                FileLock(folder / _LOCK, timeout=0).acquire().lock.release()
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def take_file(path: Path) -> Data:
     """The content of a temporary file. A large one is moved away, and lasts while the result is held."""
     if isinstance(data := read_data(path), bytes):
         return data
-    os.replace(path, name := _new_name())
-    return _hold(name)
+    return _hold(path)
 
 
 def copy_of(data: Data) -> Data:
@@ -122,7 +177,7 @@ def copy_of(data: Data) -> Data:
 class HeldFile(type(Path())):  # type: ignore[misc]
     """A temporary file that stands for its content, and is deleted when nothing refers to it."""
 
-    def hand_over(self) -> tuple[Callable[[str], Path], tuple[str]]:
+    def hand_over(self) -> tuple[Callable[[Path], Path], tuple[Path]]:
         """Pickle it for one other process on this machine, which then holds a link of its own."""
         try:
             os.link(self, name := _new_name())
@@ -131,11 +186,13 @@ class HeldFile(type(Path())):  # type: ignore[misc]
         return _hold, (name,)
 
 
-def _new_name() -> str:
-    return scratch_prefix() + os.urandom(8).hex()
+def _new_name() -> Path:
+    return _scratch_root() / os.urandom(8).hex()
 
 
-def _hold(name: str) -> Path:
-    held = HeldFile(name)
-    weakref.finalize(held, Path(name).unlink, missing_ok=True)
+def _hold(path: Path) -> Path:
+    """Move a temporary file into this process's own folder, for as long as the result is held."""
+    os.replace(path, name := _new_name())
+    held: Path = HeldFile(name)
+    weakref.finalize(held, name.unlink, missing_ok=True)
     return held

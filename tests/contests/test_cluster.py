@@ -124,7 +124,7 @@ def test_a_large_failing_input_comes_back(folder, cluster):
 def test_the_workers_remove_the_files(folder, cluster):
     lay_out({"gen.cpp": None, "input.shape": "n: 1..20\na: 1..1000 * n\n"})
     assert gist(search(".", tests=200, cluster=cluster.address)) == gist(search(".", tests=200))
-    wait_until(lambda: not list((cluster.folder / "second").glob("duipai-*")))
+    wait_until(lambda: not list((cluster.folder / "second").glob("duipai-*/[!.]*")))
 
 
 def test_a_contest_outlives_a_worker(folder, cluster):
