@@ -99,7 +99,11 @@ class SandboxedProcess:
             complaint = os.pread(launch.streams[2], 1000, 0)
         raise SandboxError(
             _("The sandbox cannot be set up."),
-            _("Allow bubblewrap to make user namespaces."),
+            _(
+                "Allow bubblewrap to make user namespaces. From Ubuntu 24.04 on, AppArmor forbids that: "
+                "give /usr/bin/bwrap a profile with the rule userns, or until the next restart run "
+                "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+            ),
             complaint.decode(errors="replace").strip(),
         )
 
