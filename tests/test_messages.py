@@ -15,7 +15,7 @@ from rich.text import Text
 from support import DUIPAI, run_duipai, write
 
 from duipai.cli.examples import examples
-from duipai.report.terminal import new_console
+from duipai.report.terminal import wrapped
 
 UPDATE = "Run python tools/messages.py"
 SUM = "print(sum(map(int, input().split())))"
@@ -76,7 +76,7 @@ def test_usage_errors_are_chinese(folder, arguments):
 @pytest.mark.parametrize("width", range(12, 30))
 def test_chinese_fills_its_lines_and_keeps_words_and_punctuation_whole(width):
     sentence = "请用 --checker 指定（默认按行比较），或者删掉行末的空格、换行。"
-    lines = [line.plain.rstrip() for line in Text(sentence).wrap(new_console(), width)]
+    lines = [line.plain.rstrip() for line in wrapped(Text(sentence), width).split()]
     assert "".join(lines).replace(" ", "") == sentence.replace(" ", "")
     assert any("--checker" in line for line in lines)
     assert all(width - len(" --checker") <= cell_len(line) <= width for line in lines[:-1])

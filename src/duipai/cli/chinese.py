@@ -22,10 +22,11 @@ class _WideFormatter(click.HelpFormatter):
 
 
 def _wrapped(text: str, width: int) -> str:
-    from duipai.report.terminal import new_console, plain
+    from duipai.report.terminal import new_console, plain, wrapped
 
+    lines = wrapped(plain(text), width).wrap(new_console(), width)
     # Click leaves a paragraph that opens with \b as it is.
-    return "\n".join(["\b", *(line.plain.rstrip() for line in plain(text).wrap(new_console(), width))])
+    return "\n".join(["\b", *(line.plain.rstrip() for line in lines)])
 
 
 def translate_click() -> None:

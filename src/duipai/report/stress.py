@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.i18n import _, ngettext
@@ -18,6 +18,7 @@ from duipai.report.terminal import (
     command_line,
     indented,
     labelled,
+    new_console,
     note_line,
     plain,
     short_path,
@@ -43,7 +44,7 @@ def write_log(result: StressResult) -> None:
     """Keep the report beside the saved failure, unless an earlier search has."""
     assert result.failure and result.failure.saved
     with suppress(OSError), result.failure.saved.file(".log").open("x", encoding="utf-8") as log:
-        console = Console(file=log, width=100, color_system=None, force_terminal=False, markup=False)
+        console = new_console(file=log, width=100, color_system=None, force_terminal=False)
         console.print(lineup_report(result.lineup), stress_report(result), crop=False)
 
 

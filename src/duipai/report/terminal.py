@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 import subprocess
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rich import _wrap
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.text import Text
@@ -20,7 +21,7 @@ from duipai.text import escaped
 
 # Rich breaks lines only at spaces. Chinese breaks at any character, but keeps punctuation with its word.
 # The range is the Latin, Greek and Cyrillic scripts.
-_wrap.re_word = re.compile(r"\s*[（“]?(?:[!-\u04ff]+|\S)[，。、：；？！）”…]*\s*")
+_WORD = re.compile(r"\s*[（“]?(?:[!-\u04ff]+|\S)[，。、：；？！）”…]*\s*")
 
 
 class _Console(Console):
@@ -28,9 +29,37 @@ class _Console(Console):
         """Without cropping, so that an unbroken line is left to the terminal."""
         super().print(*objects, crop=crop, **options)
 
+    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterable[Segment]:
+        """Rich renders each part of a table or a group through this, so all text gets our line breaks."""
+        options = options or self.options
+        text = self.render_str(renderable) if isinstance(renderable, str) else renderable
+        if isinstance(text, Text) and not (options.no_wrap if text.no_wrap is None else text.no_wrap):
+            renderable = wrapped(text, options.max_width)
+        return super().render(renderable, options)
 
-def new_console(stderr: bool = False) -> Console:
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+def new_console(stderr: bool = False, **options: Any) -> Console:
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, **options)
+
+
+def wrapped(text: Text, width: int) -> Text:
+    """Break the lines of a text that has Chinese in it. A word wider than a line is left to Rich."""
+    if text.plain.isascii() or width < 1:
+        return text
+    paragraphs = text.split(allow_blank=True)
+    lines = [line for whole in paragraphs for line in whole.divide(_breaks(whole.plain, width))]
+    for line in lines:
+        line.rstrip_end(width)
+    return text.blank_copy("\n").join(lines)
+
+
+def _breaks(line: str, width: int) -> Iterator[int]:
+    used = 0
+    for word in _WORD.finditer(line):
+        if used and used + cell_len(word[0].rstrip()) > width:
+            yield word.start()
+            used = 0
+        used += cell_len(word[0])
 
 
 def plain(text: str | Path, style: str = "") -> Text:
