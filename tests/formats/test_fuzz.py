@@ -33,6 +33,14 @@ SAMPLES = {
     "data/secret/testdata.yaml": b"accept_score: 5\ngrader_flags: min\non_reject: break\nrange: 0 5\n",
     "data/secret/test_group.yaml": b"max_score: 5\nscore_aggregation: sum\nrequire_pass: [sample]\n",
     "problem.xml": (PROGRAMS / "polygon.xml").read_bytes(),
+    "submissions/submissions.yaml": b"'*/a.{py,c}':\n  score: [1, 2]\n  secret: {required: [WA], score: 0}\n",
+    "problem.conf": b"n_tests 1\nn_ex_tests 0\nn_subtasks 1\nsubtask_type_1 min\ninput_pre d\ninput_suf in\n"
+    b"output_pre d\noutput_suf in\nuse_builtin_checker ncmp\ntime_limit 1\n",
+    "init.yml": b"checker: {name: floats, args: {precision: 3}}\nfile_io: {input: a}\n"
+    b"test_cases:\n- {points: 5, dependencies: [], batched: [{in: 1.in, out: 1.out}]}\n- {in: 1.in}\n",
+    "data.yml": b"subtasks:\n- {score: 100, type: mul, cases: [1]}\ninputFile: '#.in'\noutputFile: '#.out'\n",
+    "task.yaml": b"time_limit: 1\nmemory_limit: 64\nn_input: 1\nscore_type: GroupMin\n"
+    b"score_type_parameters: [[40, 1], [60, '0.*']]\ninfile: ''\n",
     "a.prob": b'{"timeLimit": 1000, "memoryLimit": 64, "tests": [{"input": "1", "output": "1"}]}',
     "p.zip": small_zip(),
 }
@@ -54,8 +62,9 @@ def test_damaged_file(name, edits):
     for position, length, piece in edits:
         start = position % len(content)
         content = content[:start] + piece + content[start + length :]
-    is_kattis = name.startswith(("data", "problem.yaml"))
+    is_kattis = name.startswith(("data/", "submissions/", "problem.yaml"))
     files = dict.fromkeys(["1.in", "1.out", "tests/01", "tests/01.ans", "files/gen.py"], "1")
+    files |= dict.fromkeys(["d1.in", "input/input0.txt", "output/output0.txt", "submissions/x/a.py"], "1")
     files |= {"data/secret/1.in": "1", "problem.yaml": "type: scoring"} if is_kattis else {}
     with tempfile.TemporaryDirectory() as folder:
         write({Path(folder, file): text for file, text in (files | {name: content}).items()})

@@ -206,7 +206,7 @@ def test_an_unnumbered_pair_is_the_first_test_or_is_named_as_left_out():
 
 
 def test_a_sample_does_not_hide_the_folder_of_tests():
-    assert "more tests in tests" in read(pairs(numbers=[1]) | pairs("tests/{}.in", "tests/{}.ans")).notes[0]
+    assert len(read(pairs(numbers=[1]) | pairs("tests/{}.in", "tests/{}.ans")).tests) == 4
 
 
 def test_hydro_takes_an_empty_text_for_none():
@@ -256,11 +256,12 @@ def folders(**counts):
         (folders(样例=1, 测试数据=2, hack=1), "1 2 hack/1", ""),
         (pairs("sample{}.in", "sample{}.out") | folders(mine=2), "1 2", "."),
         (pairs("test/sample-{}.in", "test/sample-{}.out") | folders(data=2), "1 2", "test"),
-        (folders(tests=1, data=2, tests__old=3), "1", "data, tests/old"),
+        (folders(tests=1, data=2, tests__old=1), "1 data/1 data/2 old/1", ""),
         (folders(data=1, failures__a=2, source__a=2), "1", ""),
-        (pairs("{}.in", "{}.out", "ab") | folders(old=1), "a b", "old"),
+        (pairs("{}.in", "{}.out", "ab") | folders(old=1), "a b old/1", ""),
+        (folders(tests=1, B=1, C=1, big=1) | {"B.cpp": "", "C/sol.py": ""}, "1 big/1", "B, C"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_every_folder_of_tests_is_judged_or_named(files, judged, named):
     problem = read(files)

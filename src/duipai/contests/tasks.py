@@ -10,7 +10,7 @@ from natsort import natsorted
 from duipai.contests.submissions import shown_name
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
-from duipai.formats.lemon import Contest, Task, read_cdf
+from duipai.formats.lemon import Contest, Task, cdf_in, read_cdf
 from duipai.formats.problem import Problem
 from duipai.formats.recognition import open_problem
 from duipai.grading.configuring import configured
@@ -33,13 +33,8 @@ def layout_hint() -> str:
 
 def read_contest(settings: Settings, closing_later: ExitStack, **options: Unpack[Options]) -> Contest:
     data = subfolder(settings.folder, "data")
-    descriptions = [path for path in entries_of(settings.folder) if path.suffix.lower() == ".cdf"]
-    if len(descriptions) > 1:
-        names = ", ".join(path.name for path in descriptions)
-        message = _("There are several contest files: {names}.").format(names=names)
-        raise ConfigError(message, _("Move all but one out of the folder."))
-    if descriptions:
-        title, tasks = read_cdf(descriptions[0], data)
+    if cdf := cdf_in(settings.folder):
+        title, tasks = read_cdf(cdf, data)
         return Contest(title, tuple(task._replace(problem=_under(settings, task.problem)) for task in tasks))
     packages = [path for path in entries_of(data) if path.is_dir() or path.suffix.lower() == ".zip"]
     if not packages:

@@ -1,4 +1,4 @@
-"""Unpack a zip from anyone without letting it leave its folder or fill the disk."""
+"""Puts a package's files in the cache, and keeps a zip from leaving its folder or filling the disk."""
 
 import lzma
 import os
@@ -6,20 +6,21 @@ import shutil
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
-from duipai.data import digest_of, scratch_folder
+from duipai.data import Data, digest_of, head_of, scratch_folder, write_data
 from duipai.errors import ConfigError
 from duipai.folders import is_inside
 from duipai.i18n import _
 from duipai.text import decode
-from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
+from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
 
 MOST_UNPACKED_BYTES = 8 << 30
 MOST_ENTRIES = 250_000
 MOST_DEPTH = 32
+_CACHE_KIND = "packages"
 _MOST_KEPT_BYTES = 128 << 20
 _LONGEST_LINK = 4096
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -28,20 +29,55 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplemen
 
 @contextmanager
 def unpacked(archive: Path) -> Iterator[Path]:
-    """Its files, in a folder of its name.
+    """Yield a folder of the zip's name that holds its files.
 
     A small zip stays in the cache: a build is known by its source's folder, so that must not change.
     """
-    name, key = archive.stem.strip(".") or "problem", key_of(archive.name, digest_of(archive))
-    if kept := find_entry("packages", key):
-        yield kept / name
-        return
     with _opened(archive) as opened:
         is_small = sum(entry.file_size for entry in opened.infolist()) <= _MOST_KEPT_BYTES
-    with draft_entry("packages") if is_small else scratch_folder() as place:
-        with _opened(archive) as opened:
-            _unpack(opened, archive.name, Path(place, name))
-        yield Path(publish(Path(place), key) if is_small else place, name)
+    if is_small:
+        yield unpacked_in_cache(archive)
+        return
+    with scratch_folder() as place:
+        yield _unpack_into(Path(place), archive)
+
+
+def unpacked_in_cache(archive: Path) -> Path:
+    """Return a folder of the zip's name that holds its files."""
+    key = key_of(archive.name, digest_of(archive))
+    if not (entry := find_entry(_CACHE_KIND, key)):
+        with draft_entry(_CACHE_KIND) as draft:
+            _unpack_into(draft, archive)
+            entry = publish(draft, key)
+    return entry / _folder_name(archive)
+
+
+def written_in_cache(files: Mapping[str, Data], name: str) -> tuple[Path, ...]:
+    """Write files that a judge renames or rewrites to a folder of this name, and return their paths."""
+    key = key_of(name, [(file, digest_of(data)) for file, data in files.items()])
+    if not (entry := find_entry(_CACHE_KIND, key)):
+        with draft_entry(_CACHE_KIND) as draft:
+            for file, data in files.items():
+                (draft / name / file).parent.mkdir(parents=True, exist_ok=True)
+                write_data(data, draft / name / file)
+                if head_of(data, 2) == b"#!":
+                    (draft / name / file).chmod(0o755)
+            entry = publish(draft, key)
+    return tuple(entry / name / file for file in files)
+
+
+def is_cached(path: Path) -> bool:
+    return is_inside(path, cache_root() / _CACHE_KIND)
+
+
+def _folder_name(archive: Path) -> str:
+    return archive.stem.strip(".") or "problem"
+
+
+def _unpack_into(place: Path, archive: Path) -> Path:
+    with _opened(archive) as opened:
+        _unpack(opened, archive.name, folder := place / _folder_name(archive))
+    return folder
 
 
 @contextmanager
@@ -91,7 +127,10 @@ def _check_size(name: str, count: int, size: int) -> None:
 
 
 def _names_of(entries: list[zipfile.ZipInfo]) -> list[str]:
-    """Windows stores names in its own code page, which `zipfile` takes for the American one."""
+    """Decode the entries' names.
+
+    Windows stores names in its own code page, which `zipfile` takes for the American one.
+    """
     # `filename` may have been replaced from an extra field, and on Windows has lost its backslash bytes.
     unmarked = [entry.orig_filename for entry in entries if not entry.flag_bits & _UTF8_NAME]
     mended = iter(decode("\n".join(unmarked).encode("cp437")).split("\n"))
@@ -109,7 +148,7 @@ def _target(written: str, name: str, folder: Path) -> Path:
 
 
 def _restore_links(links: dict[Path, str], name: str, folder: Path) -> None:
-    """Kattis packages share tests by symbolic links. A hard link can only ever lead to our own copy."""
+    """Turn symbolic links, by which Kattis packages share tests, into hard links to our own copies."""
     for link in links:
         target = link
         for _hop in range(MOST_DEPTH):

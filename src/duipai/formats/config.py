@@ -1,20 +1,21 @@
-"""A value in a package's configuration, which knows its file and line so that errors can point at it."""
+"""Reads the values of a package's configuration, keeping the file and line for an error to point at."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from duipai.errors import ConfigError, suggest
 from duipai.folders import Folder, is_inside
 from duipai.i18n import _
-from duipai.text import decode
+from duipai.text import decode, listed
 
 MOST_CONFIG_BYTES = 16 << 20
 _LARGEST_NUMBER = 1e15
 
 
 def read_config(path: Path) -> str:
+    """Return the text of a configuration file, and refuse one that is too large to be that."""
     if path.stat().st_size > MOST_CONFIG_BYTES:
         raise ConfigError(
             _("{file} is larger than {most} MiB.").format(file=path.name, most=MOST_CONFIG_BYTES >> 20),
@@ -25,6 +26,8 @@ def read_config(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Value:
+    """The text of one setting, with methods that read it as a number, a choice or a file."""
+
     file: str
     line: int
     key: str
@@ -70,7 +73,7 @@ class Value:
         raise self.invalid(suggest(self.text[:80], choices))
 
     def file_name(self) -> str:
-        """The name of a file that is made in the program's own folder."""
+        """Read it as the name of a file in a program's working folder."""
         if not self.text.strip(".") or not self.text.isprintable() or set(self.text) & set("/\\:"):
             raise self.invalid(_("Give a file name without a folder."))
         return self.text
@@ -87,8 +90,22 @@ class Value:
         return path
 
 
+def several_problems(place: Path, names: Sequence[str]) -> ConfigError:
+    """Make the error that asks which problem is meant."""
+    return ConfigError(
+        _("{folder} holds several problems: {names}.").format(folder=place.name, names=listed(names)),
+        _("Give the folder of one, or name the solution after it."),
+    )
+
+
+def no_limits_note(judge: str) -> str:
+    message = _("{judge} keeps the limits on its site. Give them with --time-limit and --memory-limit.")
+    return message.format(judge=judge)
+
+
 def unsupported(kind: str) -> ConfigError:
+    """Make the error that refuses a feature of a package by its name."""
     return ConfigError(
         _("This kind of problem is not judged here: {kind}.").format(kind=kind),
-        _("Only problems with ordinary input and output, and interactive ones, can be judged."),
+        _("Judge it with the tools of its own judge, or remove that feature from a copy of the package."),
     )

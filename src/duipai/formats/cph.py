@@ -1,4 +1,4 @@
-"""The `.prob` files of the editor extension Competitive Programming Helper."""
+"""Reads the `.prob` files of the editor extension Competitive Programming Helper."""
 
 import json
 import re
@@ -14,7 +14,8 @@ from duipai.model import MIB, Limits
 
 
 def find_prob(folder: Path, solution: Path) -> Path | None:
-    """The name ends in a hash of the source's full path, which goes stale when the folder moves."""
+    """Find the tests that were saved for a source."""
+    # The name ends in a hash of the source's full path, which goes stale when the folder moves.
     pattern = re.compile(rf"\.{re.escape(solution.name)}_[0-9a-f]+\.prob", re.IGNORECASE)
     saved = folder if folder.name == ".cph" else folder / ".cph"
     matches = [path for path in saved.glob(".*.prob") if pattern.fullmatch(path.name)]

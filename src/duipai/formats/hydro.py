@@ -1,4 +1,4 @@
-"""Hydro's test data folder and its `config.yaml`."""
+"""Reads the test data folder of Hydro, which `config.yaml` describes."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,14 +7,15 @@ from pathlib import Path
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import HYDRO_DEFAULT, HYDRO_STRICT, STOCK_CHECKERS
 from duipai.errors import suggest
-from duipai.folders import Folder
+from duipai.folders import Folder, entries_of
 from duipai.formats.config import unsupported
 from duipai.formats.hydro_subtasks import SubtaskReader
+from duipai.formats.luogu import is_luogu_config
 from duipai.formats.problem import Checker, Interactor, Problem, Rules, Validator
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
-from duipai.model import FileIO, Verdict
+from duipai.model import MIB, FileIO, Verdict
 from duipai.text import listed
 
 CONFIG_NAMES = ("config.yaml", "config.yml", "config.ini")
@@ -44,10 +45,38 @@ _CHECKER_TYPES: dict[str, Comparison | CheckerProtocol] = {
 }
 # The id that a submission of each kind has on a stock server.
 _LANGUAGE_IDS = {".c": "c", ".cc": "cc", ".cpp": "cc", ".py": "py.py3", ".java": "java", ".pas": "pas"}
+_LANGUAGE_IDS |= {".kt": "kt.jvm", ".rs": "rs", ".go": "go", ".js": "js", ".cs": "cs"}
+_SERVER_TIME_FACTORS = {".java": 2.0, ".kt": 2.0}
 _SERVER_MOST_TESTS, _SERVER_MOST_SECONDS = 100, 60
+_SERVER_MOST_FILES, _SERVER_MOST_BYTES = 99, 256 * MIB
+
+
+def read_package(mark: Path) -> Problem | None:
+    if mark.name.lower() == "problem.yaml":
+        testdata = Folder(mark.parent).find("testdata")
+    else:
+        testdata = None if is_luogu_config(mark) else mark.parent
+    if not testdata:
+        return None
+    problem = read_hydro(testdata)
+    return replace(problem, notes=problem.notes + upload_notes(testdata))
+
+
+def upload_notes(path: Path) -> tuple[str, ...]:
+    """Say so if a stock server takes this folder of test data only from its administrator."""
+    sizes = [file.stat().st_size for file in entries_of(path) if file.is_file()]
+    if len(sizes) <= _SERVER_MOST_FILES and sum(sizes) < _SERVER_MOST_BYTES:
+        return ()
+    message = _(
+        "There are {count} files of {size:.0f} MiB in all. Only an administrator can upload more than "
+        "{files} files or {most} MiB to a stock Hydro server."
+    )
+    most = _SERVER_MOST_BYTES // MIB
+    return (message.format(count=len(sizes), size=sum(sizes) / MIB, files=_SERVER_MOST_FILES, most=most),)
 
 
 def read_hydro(path: Path) -> Problem:
+    """Read a folder of test data. Its notes name whatever Hydro would drop or refuse to judge."""
     folder = Folder(path)
     notes: list[str] = []
     reader = SubtaskReader(folder, notes)
@@ -64,7 +93,8 @@ def read_hydro(path: Path) -> Problem:
             "A stock Hydro server refuses more than {tests} tests or {seconds} s of time limits in all."
         )
         notes.append(message.format(tests=_SERVER_MOST_TESTS, seconds=_SERVER_MOST_SECONDS))
-    return replace(problem, notes=tuple(dict.fromkeys(notes)))
+    time_factors = {**_SERVER_TIME_FACTORS, **problem.time_factors}
+    return replace(problem, time_factors=time_factors, notes=tuple(dict.fromkeys(notes)))
 
 
 def _configured(config: Mapping[str, Node], reader: SubtaskReader) -> Problem:
@@ -134,7 +164,7 @@ def _with_checker(problem: Problem, config: Mapping[str, Node], reader: SubtaskR
 
 
 def _program(node: Node) -> Node:
-    """A program is named by its file, or as `{file, lang}`."""
+    """Return the name of a program, which is given alone or as `{file, lang}`."""
     return node.entries().get("file", node) if node.is_mapping else node
 
 

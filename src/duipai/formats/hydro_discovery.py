@@ -1,4 +1,4 @@
-"""How Hydro finds tests when its configuration lists none."""
+"""Finds tests by their names, as Hydro does when its configuration lists none."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ _ANSWER_SUFFIXES = ("out", "ans", "OUT", "ANS")
 
 
 class Found(NamedTuple):
+    """The files of one test, and the numbers that their names show."""
+
     input: str
     answer: str
     subtask: int | None  # None for a name that shows no subtask: it goes to the first, which is summed
@@ -36,7 +38,7 @@ def discover(folder: Path) -> list[Found]:
 
 
 def _readings(name: str) -> Iterator[Found]:
-    """Each way to take this file for an input, in the order in which Hydro tries them."""
+    """Yield each way to take this file for an input, in the order in which Hydro tries them."""
     if match := _NUMBERED.fullmatch(name):
         yield from _numbered_readings(name, match["stem"])
     if match := _NUMBER_LAST.fullmatch(name):

@@ -1,4 +1,4 @@
-"""Hydro's subtasks: where they come from, what limits they inherit and how they share 100 points."""
+"""Reads Hydro's subtasks, with the limits that they inherit and their shares of 100 points."""
 
 import math
 import re
@@ -11,7 +11,7 @@ from duipai.data import Data
 from duipai.folders import Folder
 from duipai.formats.config import Value, read_config
 from duipai.formats.hydro_discovery import discover
-from duipai.formats.pairs import find_pairs
+from duipai.formats.pairs import unlisted_notes
 from duipai.formats.problem import FULL_SCORE, MOST_TESTS, Aggregation, StoredTest, Subtask
 from duipai.formats.yaml_config import Node
 from duipai.i18n import _
@@ -21,12 +21,15 @@ from duipai.text import listed
 DEFAULT_LIMITS = Limits(1.0, 256 * MIB, 32 * MIB)
 _SUBTASK_KEYS = ("id", "score", "type", "if", "time", "memory", "cases")
 _CASE_KEYS = ("input", "output", "time", "memory", "score", "id")
+_WAYS = {way.value: way for way in (Aggregation.SUM, Aggregation.MIN, Aggregation.MAX)}
 _NO_FILE = "/dev/null"
 _AMOUNT = r"(\d{1,12}(?:\.\d*)?)"
 
 
 @dataclass(frozen=True)
 class SubtaskReader:
+    """Reads the subtasks of one folder, and adds to `notes` what Hydro would pass over in silence."""
+
     folder: Folder
     notes: list[str]
 
@@ -40,11 +43,11 @@ class SubtaskReader:
             if subtasks:
                 self.notes.append(_("The subtasks list no cases, so Hydro ignores them and their scores."))
             subtasks = self._discovered(limits)
-        self._note_unused(subtasks)
+        self.notes.extend(unlisted_notes("Hydro", self.folder.path, subtasks))
         return self._scored(subtasks)
 
     def read_ini(self, path: Path) -> tuple[Subtask, ...]:
-        """The old form: a count, then `input|output|seconds|score|KiB` for each test."""
+        """Read the old form, which has a count and then `input|output|seconds|score|KiB` for each test."""
         lines = enumerate(read_config(path).splitlines(), 1)
         rows = [Value(path.name, number, path.name, line.strip()) for number, line in lines if line.strip()]
         heading = rows[0] if rows else Value(path.name, 1, path.name, "")
@@ -54,7 +57,7 @@ class SubtaskReader:
         return self._scored([self._ini_row(row, k) for k, row in enumerate(rows[1 : count + 1], 1)])
 
     def file(self, name: Value) -> Path:
-        """Hydro flattens the folder, so it looks for the bare name first."""
+        """Find a file by its bare name first, since Hydro flattens the folder."""
         bare = PurePosixPath(name.text.replace("\\", "/")).name
         path = self.folder.file(bare) or name.file_in(self.folder)
         if path.name != bare:
@@ -96,7 +99,7 @@ class SubtaskReader:
             str(entry["id"].integer() if "id" in entry else position),
             entry["score"].number() if "score" in entry else 0,
             self._cases(entry["cases"], self._limits(entry, limits)) if "cases" in entry else (),
-            entry["type"].choice({way: way for way in Aggregation}) if "type" in entry else Aggregation.MIN,
+            entry["type"].choice(_WAYS) if "type" in entry else Aggregation.MIN,
             tuple(str(other.integer()) for other in entry["if"].items()) if "if" in entry else (),
         )
 
@@ -137,16 +140,6 @@ class SubtaskReader:
             message = _("From names like {name}, Hydro makes one subtask that is all or nothing.")
             self.notes.append(message.format(name=only[0]))
         return [Subtask(str(key), 0, tuple(groups[key]), first_files[key][1]) for key in sorted(groups)]
-
-    def _note_unused(self, subtasks: Sequence[Subtask]) -> None:
-        used = {test.input for subtask in subtasks for test in subtask.tests}
-        inputs = [test.input for test in find_pairs(self.folder.path)[0]]
-        skipped = (path for path in inputs if isinstance(path, Path) and path not in used)
-        if unused := [path.relative_to(self.folder.path).as_posix() for path in skipped]:
-            message = _(
-                "Hydro skips these inputs, for lack of an answer, a usable name or a listing: {names}."
-            )
-            self.notes.append(message.format(names=listed(unused)))
 
     def _scored(self, subtasks: list[Subtask]) -> tuple[Subtask, ...]:
         shares = _filled([subtask.points for subtask in subtasks], FULL_SCORE)

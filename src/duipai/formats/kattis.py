@@ -1,4 +1,4 @@
-"""A Kattis (ICPC, DOMjudge) problem package, in the legacy format or a later one."""
+"""Reads a problem package of Kattis (ICPC, DOMjudge), in the legacy format or a later one."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,9 @@ from duipai.comparing.named import kattis_default
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
 from duipai.formats.config import Value, read_config, unsupported
-from duipai.formats.kattis_groups import GroupReader, scored_subtasks
+from duipai.formats.kattis_constants import Constants
+from duipai.formats.kattis_groups import GroupReader, Scorer, scored_subtasks
+from duipai.formats.kattis_solutions import has_score_tags, programs_in, read_solutions
 from duipai.formats.problem import Checker, Interactor, Pace, Problem, Rules, Validator, shared_equally
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
@@ -27,16 +29,25 @@ _LIMIT_KEYS = (
     *("validation_time", "validation_memory", "validation_output", "validation_passes"),
 )
 _KINDS = ("pass-fail", "scoring", "interactive", "multi-pass", "submit-answer", "default", "custom", "score")
-_NOT_PROGRAMS = (".h", ".hpp", ".md", ".txt")
+_VALIDATOR_FOLDERS = ("input_validators", "input_format_validators")
+_DOMJUDGE_INI = "domjudge-problem.ini"
 _VALID = 42
 
 
-def read_kattis(path: Path) -> Problem:
+def read_package(mark: Path) -> Problem | None:
+    """Read the package that `problem.yaml` or `data/secret/` belongs to."""
+    if mark.is_dir():
+        return _read(mark.parent.parent) if mark.parent.name.lower() == "data" else None
+    has_tests = any(map(Folder(mark.parent).find, ("data/secret", "data/sample")))
+    return _read(mark.parent) if has_tests else None
+
+
+def _read(path: Path) -> Problem:
     folder = Folder(path)
     notes: list[str] = []
     file = folder.file("problem.yaml")
-    config = read_yaml(file).fields(_KEYS, notes) if file else {}
-    kinds = _kinds(config, folder)
+    config = read_yaml(file, last_wins=True).fields(_KEYS, notes) if file else {}
+    kinds, constants = _kinds(config), Constants(config.get("constants"))
     stated = config["limits"].fields(_LIMIT_KEYS, notes) if "limits" in config else {}
     seconds = stated.get("time_limit") or _domjudge_seconds(folder)
     is_legacy = "problem_format_version" not in config or "legacy" in config["problem_format_version"].text
@@ -48,31 +59,35 @@ def read_kattis(path: Path) -> Problem:
         int((stated["memory"].positive() if "memory" in stated else 2048) * MIB),
         int((stated["output"].positive() if "output" in stated else 8) * MIB),
     )
-    judge = _output_validator(folder, kinds, is_legacy, notes)
+    judge = _output_validator(folder, constants, kinds, is_legacy, notes)
     flags = config["validator_flags"].words() if "validator_flags" in config else ()
-    data = GroupReader(folder.resolve("data"), limits, flags, judge is not None, notes).read()
+    data = GroupReader(folder.resolve("data"), limits, flags, judge is not None, constants, notes).read()
     interactive = "interactive" in kinds
+    included = entries_of(constants.in_folder(folder.resolve("include")))
+    validators = (constants.in_folder(folder.resolve(name)) for name in _VALIDATOR_FOLDERS)
     return Problem(
         "Kattis",
         path,
-        scored_subtasks(data, is_legacy, "score" in kinds)
+        scored_subtasks(data, is_legacy, _scorer(folder, kinds))
         if "scoring" in kinds
         else shared_equally(data.all_tests),
         Rules(pass_earns_all="scoring" not in kinds),
         comparison=kattis_default(() if judge else flags),
         checker=Checker(judge, CheckerProtocol.KATTIS) if judge and not interactive else None,
         interactor=Interactor(judge, InteractorProtocol.KATTIS) if judge and interactive else None,
-        validators=tuple(
-            Validator(source, _VALID)
-            for source in _programs(folder, "input_validators", "input_format_validators")
-        ),
+        validators=tuple(Validator(source, _VALID) for place in validators for source in programs_in(place)),
         files=FileIO(),
+        grader=tuple(file for place in included if place.name != "default" for file in entries_of(place)),
+        solution_files=tuple(
+            file for place in included if place.name == "default" for file in entries_of(place)
+        ),
+        solutions=tuple(read_solutions(folder, [test.name for test in data.all_tests], is_legacy)),
         pace=pace,
         notes=tuple(notes),
     )
 
 
-def _kinds(config: Mapping[str, Node], folder: Folder) -> set[str]:
+def _kinds(config: Mapping[str, Node]) -> set[str]:
     kinds = {
         replace(config[key], text=word).choice({kind: kind for kind in _KINDS})
         for key in ("type", "validation")
@@ -81,13 +96,17 @@ def _kinds(config: Mapping[str, Node], folder: Folder) -> set[str]:
     }
     for kind in sorted(kinds & {"multi-pass", "submit-answer"}):
         raise unsupported(kind)
-    if entries_of(folder.resolve("include")):
-        raise unsupported(_("a grader that is linked with the solution"))
     return kinds
 
 
+def _scorer(folder: Folder, kinds: set[str]) -> Scorer:
+    if "score" in kinds:
+        return Scorer.VALIDATOR
+    return Scorer.DOMJUDGE if folder.file(_DOMJUDGE_INI) or has_score_tags(folder) else Scorer.KATTIS
+
+
 def _domjudge_seconds(folder: Folder) -> Value | None:
-    for name, start in (("domjudge-problem.ini", r"timelimit\s*="), (".timelimit", "")):
+    for name, start in ((_DOMJUDGE_INI, r"timelimit\s*="), (".timelimit", "")):
         lines = read_config(path).splitlines() if (path := folder.file(name)) else []
         for number, line in enumerate(lines, 1):
             if match := re.match(start + r"[\s'\"]*([^\s'\";#]+)", line.strip(), re.IGNORECASE):
@@ -96,7 +115,7 @@ def _domjudge_seconds(folder: Folder) -> Value | None:
 
 
 def _pace(folder: Folder, limits: Mapping[str, Node], is_legacy: bool) -> Pace | None:
-    accepted = _programs(folder, "submissions/accepted")
+    accepted = programs_in(folder.resolve("submissions/accepted"))
     multipliers = limits["time_multipliers"].entries() if "time_multipliers" in limits else {}
     stated = limits.get("time_multiplier") or multipliers.get("ac_to_time_limit")
     multiplier = stated.positive() if stated else 5 if is_legacy else 2
@@ -104,10 +123,12 @@ def _pace(folder: Folder, limits: Mapping[str, Node], is_legacy: bool) -> Pace |
     return Pace(tuple(accepted), multiplier, resolution) if accepted else None
 
 
-def _output_validator(folder: Folder, kinds: set[str], is_legacy: bool, notes: list[str]) -> Path | None:
-    programs = _programs(folder, "output_validators")
-    if inner := entries_of(folder.resolve("output_validator")):
-        programs = inner if len(inner) == 1 else [folder.resolve("output_validator")]
+def _output_validator(
+    folder: Folder, constants: Constants, kinds: set[str], is_legacy: bool, notes: list[str]
+) -> Path | None:
+    programs = programs_in(constants.in_folder(folder.resolve("output_validators")))
+    if inner := entries_of(single := constants.in_folder(folder.resolve("output_validator"))):
+        programs = inner if len(inner) == 1 else [single]
     if not programs and kinds & {"custom", "interactive"}:
         raise ConfigError(
             _("problem.yaml asks for an output validator, and the package has none."),
@@ -119,8 +140,3 @@ def _output_validator(folder: Folder, kinds: set[str], is_legacy: bool, notes: l
     if len(programs) > 1:
         raise unsupported(_("several output validators"))
     return programs[0] if programs else None
-
-
-def _programs(folder: Folder, *places: str) -> list[Path]:
-    entries = (entry for place in places for entry in entries_of(folder.resolve(place)))
-    return [entry for entry in entries if entry.suffix.lower() not in _NOT_PROGRAMS]

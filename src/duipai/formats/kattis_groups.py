@@ -1,15 +1,17 @@
-"""The tree of test groups under a Kattis package's `data/`, and how it is scored."""
+"""Reads the tree of test groups under a Kattis package's `data/`, and turns it into subtasks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from pathlib import Path
 
 from duipai.comparing.named import kattis_default
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
-from duipai.formats.config import unsupported
-from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, Subtask
-from duipai.formats.yaml_config import Node, read_yaml
+from duipai.formats.config import read_config, unsupported
+from duipai.formats.kattis_constants import Constants
+from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, Subtask, subtask_of
+from duipai.formats.yaml_config import Node, parse_yaml
 from duipai.i18n import _
 from duipai.model import Limits
 
@@ -21,13 +23,23 @@ _KEYS = (
     *_LEGACY_KEYS,
     *("input_validator_flags", "output_validator_flags", "input_validator_args", "output_validator_args"),
     *("args", "static_validator_args", "static_validation_score", "input_visualizer_args"),
-    *("output_visualizer_args", "full_feedback", "hint", "description"),
+    *("output_visualizer_args", "full_feedback", "hint", "description", "score_mode"),
 )
 _MOST_DEPTH = 16
 
 
+class Scorer(Enum):
+    """What gives the points in the legacy format."""
+
+    KATTIS = auto()  # each accepted test earns `accept_score`
+    DOMJUDGE = auto()  # a group earns `accept_score` once, and without that key the validator scores
+    VALIDATOR = auto()
+
+
 @dataclass(frozen=True)
 class Group:
+    """A folder of tests, with its own and its inherited settings."""
+
     name: str
     config: Mapping[str, Node]
     tests: list[StoredTest]
@@ -44,10 +56,13 @@ class Group:
 
 @dataclass(frozen=True)
 class GroupReader:
+    """Reads the groups and tests under `data/`."""
+
     data: Path
     limits: Limits
     flags: tuple[str, ...]  # for the output validator
     has_validator: bool
+    constants: Constants
     notes: list[str]
 
     def read(self) -> Group:
@@ -78,6 +93,7 @@ class GroupReader:
         except ConfigError as error:
             raise stated.error(error.message, error.hint) if stated else error from None
         for_input = config.get("input_validator_args") or config.get("input_validator_flags")
+        by_name = for_input.entries() if for_input and for_input.is_mapping else {}
         return StoredTest(
             self._name(path.with_suffix("")),
             path,
@@ -87,21 +103,25 @@ class GroupReader:
             comparison=comparison,
             checker_arguments=flags if self.has_validator else (),
             validator_arguments=for_input.words() if for_input and not for_input.is_mapping else (),
+            named_validator_arguments=tuple((name, node.words()) for name, node in by_name.items()),
         )
 
     def _config(self, path: Path, names: tuple[str, ...], inherited: Mapping[str, Node]) -> dict[str, Node]:
         file = next(filter(None, map(Folder(path).file, names)), None)
-        own = read_yaml(file, f"data/{self._name(file)}").fields(_KEYS, self.notes) if file else {}
+        own = {}
+        if file:
+            text = self.constants.in_text(read_config(file).encode()).decode()
+            own = parse_yaml(text, f"data/{self._name(file)}", last_wins=True).fields(_KEYS, self.notes)
         return {key: node for key, node in inherited.items() if key not in _OWN_KEYS} | own
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.data).as_posix()
 
 
-def scored_subtasks(data: Group, is_legacy: bool, validator_scores: bool) -> tuple[Subtask, ...]:
+def scored_subtasks(data: Group, is_legacy: bool, scorer: Scorer) -> tuple[Subtask, ...]:
     # The drafts between the two formats kept the old keys.
     if is_legacy or any(key in group.config for group in data.groups for key in _LEGACY_KEYS):
-        return tuple(_legacy_subtasks(data, (), validator_scores))
+        return tuple(_legacy_subtasks(data, (), scorer))
     return tuple(subtask for group in data.groups for subtask in _subtasks(group))
 
 
@@ -133,38 +153,39 @@ def _max_score(group: Group, default: float | None = None) -> float:
 
 
 def _uniform(group: Group, points: float, way: Aggregation) -> Subtask:
-    tests = group.all_tests
-    each = points / max(1, len(tests)) if way is Aggregation.SUM else points
-    worth = tuple(replace(test, points=each) for test in tests)
-    return Subtask(group.name, points, worth, way, group.words("require_pass"))
+    return replace(subtask_of(group.name, points, group.all_tests, way), needs=group.words("require_pass"))
 
 
-def _legacy_subtasks(group: Group, needs: tuple[str, ...], validator_scores: bool) -> list[Subtask]:
-    """A group that adds up its subgroups is a list of subtasks; any other is one subtask."""
+def _legacy_subtasks(group: Group, needs: tuple[str, ...], scorer: Scorer) -> list[Subtask]:
+    """Make several subtasks of a group that adds up its subgroups, and one subtask of any other."""
     if "custom" in group.words("grading") or any(word.strip("0.") for word in group.words("reject_score")):
         raise unsupported(_("a custom grader, or points for a failed test"))
     if not group.groups or _legacy_way(group) != "sum":
-        return [replace(_legacy_subtask(group, validator_scores), needs=needs)] if group.all_tests else []
-    subtasks = _legacy_subtasks(replace(group, groups=[]), needs, validator_scores)
+        return [replace(_legacy_subtask(group, scorer), needs=needs)] if group.all_tests else []
+    subtasks = _legacy_subtasks(replace(group, groups=[]), needs, scorer)
     for child in group.groups:
         earlier = tuple(subtask.name for subtask in subtasks) if _breaks(group) else ()
         if child.name == "sample" and "ignore_sample" in group.words("grader_flags"):
             ignored = replace(_uniform(child, 0, Aggregation.SUM), advisory=True)
             subtasks += [ignored] if ignored.tests else []
         else:
-            subtasks += _legacy_subtasks(child, needs + earlier, validator_scores)
+            subtasks += _legacy_subtasks(child, needs + earlier, scorer)
     return subtasks
 
 
-def _legacy_subtask(group: Group, validator_scores: bool) -> Subtask:
+def _legacy_subtask(group: Group, scorer: Scorer) -> Subtask:
     way, tests = _legacy_way(group), group.all_tests
+    bound = (group.words("range") or ("inf",))[-1]
+    as_domjudge = scorer is Scorer.DOMJUDGE and way == "sum" and not group.groups
+    if as_domjudge and "accept_score" in group.config:
+        return _uniform(group, group.config["accept_score"].number(), Aggregation.MIN)
+    validator_scores = scorer is Scorer.VALIDATOR or (as_domjudge and "inf" not in bound)
     if any(_legacy_way(child) != way for child in group.groups) or (
         way == "avg" and (group.groups or validator_scores)
     ):
         raise unsupported(_("the grader flags of the group {name}").format(name=group.name or "data"))
     aggregation = Aggregation.SUM if way == "avg" else Aggregation(way)
     if validator_scores:
-        bound = (group.words("range") or ("inf",))[-1]
         if "inf" in bound:
             raise unsupported(_("a score without an upper bound"))
         subtask = _uniform(group, replace(group.config["range"], text=bound).number(), aggregation)

@@ -1,4 +1,4 @@
-"""LemonLime's contest file, the JSON `.cdf`."""
+"""Reads the contest file of LemonLime, which is JSON with the ending `.cdf`."""
 
 import json
 import re
@@ -8,19 +8,35 @@ from typing import NamedTuple
 
 from duipai.comparing.named import LEMON_LINES, LEMON_TOKENS, lemon_reals
 from duipai.errors import ConfigError
-from duipai.folders import Folder
-from duipai.formats.config import Value, read_config, unsupported
-from duipai.formats.problem import MOST_TESTS, Aggregation, Checker, Problem, Rules, StoredTest, Subtask
+from duipai.folders import Folder, entries_of, is_inside
+from duipai.formats.archive import written_in_cache
+from duipai.formats.config import Value, read_config, several_problems, unsupported
+from duipai.formats.problem import (
+    MOST_TESTS,
+    Aggregation,
+    Checker,
+    Dependence,
+    Problem,
+    Rules,
+    StoredTest,
+    Subtask,
+)
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
 
+RULES = Rules(whole_points=True, counts_static_memory=True)
+_ORDINARY, _WITH_GRADER = 0, 2
+# LemonLime's own names for the settings of g++, such as "C++14 O2".
+_STOCK_CONFIGURATION = re.compile(r"C\+\+(\d\d)(?: (O[23]))?")
 _BINARY_MAGIC = bytes.fromhex("20111127")
 _DEPENDENCY = re.compile(r"(\d+)_lemon_SUbtaskDEPENDENCE_fLAg")
 _CHECKER_MODES = {4: CheckerProtocol.LEMON, 5: CheckerProtocol.TESTLIB}
 
 
 class Task(NamedTuple):
+    """One problem of a contest, and where a contestant's source for it lies."""
+
     title: str
     source_name: str  # of a contestant's file, without its ending
     problem: Problem
@@ -28,13 +44,15 @@ class Task(NamedTuple):
 
 
 class Contest(NamedTuple):
+    """The tasks that every contestant is judged on."""
+
     title: str
     tasks: tuple[Task, ...]
 
 
 @dataclass(frozen=True)
 class _Part(Value):
-    """A JSON value. The file is one long line, so its key, which is a whole path, tells where it is."""
+    """A JSON value. The file is one long line, so errors place it by its whole path of keys."""
 
     value: object
 
@@ -59,6 +77,38 @@ class _Part(Value):
     def _part(self, key: str, value: object) -> _Part:
         text = "..." if isinstance(value, dict | list) else str(value).strip()
         return _Part(self.file, 1, key, text, value)
+
+
+def cdf_in(folder: Path) -> Path | None:
+    """Return the folder's contest file, if it has one."""
+    found = [path for path in entries_of(folder) if path.suffix.lower() == ".cdf"]
+    if len(found) > 1:
+        message = _("There are several contest files: {names}.")
+        names = ", ".join(path.name for path in found)
+        raise ConfigError(message.format(names=names), _("Move all but one out of the folder."))
+    return next(iter(found), None)
+
+
+def read_task(path: Path, solution: Path | None) -> Problem | None:
+    """Read one task, given a contest's file, its folder or a folder under its `data/`."""
+    data = next((folder for folder in (path, path.parent) if folder.name.lower() == "data"), None)
+    cdf = path if path.is_file() else cdf_in(data.parent if data else path)
+    if not cdf:
+        return None
+    data, root = Folder(cdf.parent).resolve("data"), _Part(cdf.name, 1, "", "", _parsed(cdf))
+    place = path if is_inside(path, data) else data
+    tasks = {
+        task.at("sourceFileName").text.casefold(): task
+        for task in root.at("tasks").items()
+        for case in task.at("testCases").items()[:1]
+        for answer in case.at("outputFiles").items()[:1]
+        if is_inside(Folder(data).resolve(answer.text), place)
+    }
+    if solution and (named := tasks.get(solution.stem.casefold())):
+        return _task(named, Folder(data)).problem
+    if len(tasks) > 1:
+        raise several_problems(cdf, list(tasks))
+    return next((_task(task, Folder(data)).problem for task in tasks.values()), None)
 
 
 def read_cdf(path: Path, data: Path) -> Contest:
@@ -88,15 +138,17 @@ def _save_again() -> str:
 def _task(task: _Part, data: Folder) -> Task:
     source_name = task.at("sourceFileName").file_name()
     title = task.at("problemTitle", "").text or source_name
-    if kind := task.at("taskType", 0).integer():
+    if (kind := task.at("taskType", 0).integer()) not in (_ORDINARY, _WITH_GRADER):
         raise unsupported(f"{title}, taskType {kind}")
+    cxxflags, notes = _compiler_settings(task)
     problem = Problem(
         "LemonLime",
         data.path,
         _subtasks(task.at("testCases"), data),
-        Rules(whole_points=True),
+        replace(RULES, cxxflags=cxxflags),
         files=FileIO(_file_name(task, "Input"), _file_name(task, "Output")),
-        notes=_compiler_notes(task),
+        grader=_grader(task, data) if kind == _WITH_GRADER else (),
+        notes=notes,
     )
     in_subfolder = task.at("subFolderCheck", False).is_true()
     return Task(title, source_name, _with_comparison(problem, task, data), in_subfolder)
@@ -134,7 +186,9 @@ def _subtask(case: _Part, number: int, data: Folder) -> Subtask:
         StoredTest(given.stem, given, answer, limits, points, number)
         for given, answer in zip(inputs, answers, strict=True)
     )
-    return Subtask(str(number), points, tuple(tests), Aggregation.MIN, tuple(needs))
+    return Subtask(
+        str(number), points, tuple(tests), Aggregation.MIN, tuple(needs), dependence=Dependence.SOME_POINTS
+    )
 
 
 def _with_comparison(problem: Problem, task: _Part, data: Folder) -> Problem:
@@ -156,12 +210,22 @@ def _with_comparison(problem: Problem, task: _Part, data: Folder) -> Problem:
             return replace(problem, checker=Checker(path, _CHECKER_MODES[number]))
 
 
-def _compiler_notes(task: _Part) -> tuple[str, ...]:
+def _grader(task: _Part, data: Folder) -> tuple[Path, ...]:
+    """Return the grader, and its header under the name that a solution includes."""
+    header = task.at("interactorName").file_name()
+    files = {"__grader.cpp": task.at("grader").file_in(data), header: task.at("interactor").file_in(data)}
+    return written_in_cache(files, "grader")
+
+
+def _compiler_settings(task: _Part) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the flags for C++, and a note on the settings whose names do not show their flags."""
     chosen = task.at("compilerConfiguration", {}).value
-    names = (
-        [f"{tool}: {name}" for tool, name in chosen.items() if name != "default"]
-        if isinstance(chosen, dict)
-        else []
-    )
+    flags: tuple[str, ...] = ()
+    unknown = []
+    for tool, name in chosen.items() if isinstance(chosen, dict) else ():
+        if stock := _STOCK_CONFIGURATION.fullmatch(str(name)):
+            flags = (f"-std=c++{stock[1]}", f"-{stock[2] or 'O0'}")
+        elif name not in ("default", "disable"):
+            unknown.append(f"{tool}: {name}")
     message = _("Its compiler settings ({names}) stay in LemonLime. Give flags with --cxxflags.")
-    return (message.format(names=", ".join(names)),) if names else ()
+    return flags, (message.format(names=", ".join(unknown)),) if unknown else ()

@@ -1,4 +1,4 @@
-"""Luogu's flat folder of tests, with a `config.yml` whose keys are file names."""
+"""Reads the flat folder of tests of Luogu, with a `config.yml` whose keys are file names."""
 
 import math
 import re
@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from duipai.folders import Folder
-from duipai.formats.config import unsupported
-from duipai.formats.pairs import find_pairs
-from duipai.formats.problem import FULL_SCORE, Aggregation, Problem, StoredTest, Subtask
+from duipai.formats.pairs import find_pairs, interactive_lib_in
+from duipai.formats.problem import FULL_SCORE, ONLINE_JUDGE, Aggregation, Problem, Rules, StoredTest, Subtask
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import FileIO
 from duipai.text import listed
 
+RULES = Rules(flags=(ONLINE_JUDGE,))
 _KEYS = ("timeLimit", "memoryLimit", "score", "subtaskId", "isPretest")
 
 
@@ -22,9 +22,9 @@ def is_luogu_config(path: Path) -> bool:
     return path.suffix.lower() == ".yml" and any("." in key for key in read_yaml(path).entries())
 
 
-def read_luogu(config: Path) -> Problem:
-    if Folder(config.parent).file("interactive_lib.cpp"):
-        raise unsupported("interactive_lib.cpp")
+def read_package(config: Path) -> Problem | None:
+    if not is_luogu_config(config):
+        return None
     tests, notes = find_pairs(config.parent)
     if misnamed := [test.name for test in tests if len(re.findall(r"\d+", test.name)) != 1]:
         message = _("Luogu needs exactly one number in a test's name, unlike: {names}.")
@@ -36,11 +36,20 @@ def read_luogu(config: Path) -> Problem:
     for test, entry in zip(tests, entries, strict=True):
         group = entry["subtaskId"].integer() if "subtaskId" in entry else 0
         groups.setdefault(group, []).append(_configured(test, entry, share))
-    return Problem("Luogu", config.parent, _subtasks(groups, notes), files=FileIO(), notes=tuple(notes))
+    return Problem(
+        "Luogu",
+        config.parent,
+        _subtasks(groups, notes),
+        RULES,
+        files=FileIO(),
+        program_folders=(config.parent,),
+        grader=interactive_lib_in(config.parent),
+        notes=tuple(notes),
+    )
 
 
 def _entries_of(tests: list[StoredTest], config: Path, notes: list[str]) -> list[dict[str, Node]]:
-    """Each test's settings, which are filed under the name of its input or of its answer."""
+    """Return each test's settings, which are filed under the name of its input or of its answer."""
     entries: list[dict[str, Node]] = [{} for _test in tests]
     positions = {file: k for k, test in enumerate(tests) for file in (test.input, test.answer)}
     folder = Folder(config.parent)
@@ -63,7 +72,7 @@ def _configured(test: StoredTest, entry: Mapping[str, Node], share: float) -> St
 
 
 def _subtasks(groups: Mapping[int, list[StoredTest]], notes: list[str]) -> tuple[Subtask, ...]:
-    """The way of scoring is set on the site. Tests are bundled if only that gives a total of 100."""
+    """Bundle the tests if only that gives a total of 100, since the way of scoring is kept on the site."""
     points = {key: [test.points for test in groups[key]] for key in sorted(groups)}
     summed, bundled = sum(map(sum, points.values())), sum(map(min, points.values()))
     if math.isclose(bundled, FULL_SCORE) and not math.isclose(summed, FULL_SCORE):

@@ -1,19 +1,20 @@
-"""Inputs and answers that are matched by name alone: loose pairs, NOI data and oj's `test/`."""
+"""Matches inputs and answers by name alone, for loose pairs, NOI data and oj's `test/`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from natsort import natsorted, ns
 
 from duipai.comparing.named import OJ
-from duipai.folders import entries_of
-from duipai.formats.problem import Problem, StoredTest, shared_equally
+from duipai.folders import Folder, entries_of
+from duipai.formats.problem import Problem, Rules, StoredTest, Subtask, shared_equally
 from duipai.i18n import _
 from duipai.model import FileIO
 from duipai.text import listed
 
+NOI_RULES = Rules(cxxflags=("-O2", "-std=c++14"), counts_static_memory=True)
 TEST_FOLDERS = (
     "tests",
     "test",
@@ -55,6 +56,7 @@ def read_pairs(folder: Path) -> Problem | None:
     if folder.name == "test" and any(_OJ_NAME.fullmatch(test.name) for test in tests):
         return _oj_problem(folder, tests, notes)
     problem = Problem(_("pairs of files"), folder, shared_equally(tests), is_loose=True, notes=tuple(notes))
+    problem = replace(problem, grader=interactive_lib_in(folder))
     name = folder.name
     numbered = re.compile(re.escape(name) + r"\d+", re.IGNORECASE)
     usual = [test.name for test in tests if not is_extra(test)]
@@ -64,14 +66,28 @@ def read_pairs(folder: Path) -> Problem | None:
     return problem
 
 
+def interactive_lib_in(folder: Path) -> tuple[Path, ...]:
+    """Return the grader that Luogu links with a solution, if the folder has one."""
+    return tuple(filter(None, [Folder(folder).file("interactive_lib.cpp")]))
+
+
+def unlisted_notes(judge: str, folder: Path, subtasks: Iterable[Subtask]) -> tuple[str, ...]:
+    """Name the inputs in a package's folder that its judge does not run."""
+    used = {test.input for subtask in subtasks for test in subtask.tests}
+    inputs = (test.input for test in find_pairs(folder)[0] if test.input not in used)
+    names = [path.relative_to(folder).as_posix() for path in inputs if isinstance(path, Path)]
+    message = _("{judge} skips these inputs, for lack of an answer, a usable name or a listing: {names}.")
+    return (message.format(judge=judge, names=listed(names)),) if names else ()
+
+
 def is_extra(test: StoredTest) -> bool:
-    """Whether it was added to the usual tests, in a folder such as `hack/`."""
+    """Tell whether a test was added to the usual tests, in a folder such as `hack/`."""
     folder, slash, _name = test.name.partition("/")
     return bool(slash and EXTRA_FOLDER.fullmatch(folder))
 
 
 def _oj_problem(folder: Path, tests: list[StoredTest], notes: list[str]) -> Problem:
-    """In this layout an answer is optional."""
+    """Make the problem of oj's layout, where an answer is optional."""
     answered = [test for test in tests if test.answer is not None] or tests
     if len(answered) < len(tests):
         names = listed([test.name for test in tests if test.answer is None])
@@ -80,7 +96,7 @@ def _oj_problem(folder: Path, tests: list[StoredTest], notes: list[str]) -> Prob
 
 
 def find_pairs(folder: Path) -> tuple[list[StoredTest], list[str]]:
-    """The tests in natural order, and notes on what looks like part of a test but is not used."""
+    """Return the tests in natural order, and notes on what looks like part of a test but is not used."""
     files = {name.lower(): (name, path) for name, path in _files_in(folder)}
     tests = []
     for key, (name, path) in files.items():
@@ -102,7 +118,7 @@ def find_pairs(folder: Path) -> tuple[list[StoredTest], list[str]]:
 
 
 def _working_copies(tests: list[StoredTest]) -> list[str]:
-    """Beside `add1.in`, `add.in` is what a program last read. Beside only `add2.in`, it is the first test."""
+    """Name the inputs that a program last read: `add.in` beside `add1.in`, but not beside only `add2.in`."""
     first = {match[1] for test in tests if (match := re.fullmatch(r"(.*?\D)[-_]?0*[01]", test.name))}
     return [test.name for test in tests if test.name in first]
 
@@ -124,7 +140,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 
 def _answer_names(key: str, files: dict[str, tuple[str, Path]]) -> list[str]:
-    """Where the answer to this file may be; nowhere if it is not an input."""
+    """List the names that the answer to this file may have. A file that is no input has none."""
     folder, slash, name = key.rpartition("/")
     match = next(filter(None, (pattern.fullmatch(name) for pattern in _INPUT_NAMES)), None)
     names = [match[1] + word + match[2] for word in _ANSWER_WORDS] if match else []

@@ -1,7 +1,8 @@
-"""A Polygon (Codeforces) package, which `problem.xml` describes."""
+"""Reads a package of Polygon (Codeforces), which `problem.xml` describes."""
 
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -10,14 +11,17 @@ from xml.parsers import expat
 from duipai.comparing.named import TOKENS, parse_comparison
 from duipai.folders import Folder, is_inside
 from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.expectations import ACCEPTED, REJECTED, TIMEOUTS, Expectation, failing_with
 from duipai.formats.problem import (
     MOST_TESTS,
+    ONLINE_JUDGE,
     Aggregation,
     Checker,
     Interactor,
     Problem,
     Recipe,
     Rules,
+    Solution,
     StoredTest,
     Subtask,
     Validator,
@@ -25,16 +29,32 @@ from duipai.formats.problem import (
 )
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol
-from duipai.model import FileIO, Limits
+from duipai.model import FileIO, Limits, Verdict
 
+RULES = Rules(flags=(ONLINE_JUDGE,))
+# The other tags, do-not-run and failed, declare nothing that a solution could meet.
+_TAGS = {
+    "main": ACCEPTED,
+    "accepted": ACCEPTED,
+    "rejected": REJECTED,
+    "wrong-answer": failing_with([Verdict.WA]),
+    "presentation-error": failing_with([Verdict.WA]),
+    "runtime-error": failing_with([Verdict.RE]),
+    "memory-limit-exceeded": failing_with([Verdict.MLE]),
+    "time-limit-exceeded": failing_with(TIMEOUTS),
+    "time-limit-exceeded-or-accepted": Expectation(permitted=TIMEOUTS | {Verdict.AC}),
+    "time-limit-exceeded-or-memory-limit-exceeded": failing_with(TIMEOUTS | {Verdict.MLE}),
+}
 _LINE = "{duipai}line"  # the attribute in which each element keeps its position
 
 
-def read_polygon(path: Path) -> Problem:
+def read_package(path: Path) -> Problem:
     return _Package(path).problem()
 
 
 class _Package:
+    """The parsed `problem.xml`, and the folder that its paths are counted from."""
+
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self.folder = Folder(path.parent)
@@ -48,27 +68,44 @@ class _Package:
         judging = self._child(self.root, "judging")
         if judging.get("run-count", "1") != "1":
             raise unsupported("run-count")
-        if self.root.find("files/resources/file/assets/asset[@name='solution']") is not None:
-            raise unsupported(_("a grader that is linked with the solution"))
         testset = judging.find("testset[@name='tests']")
         subtasks = self._subtasks(self._child(judging, "testset") if testset is None else testset)
         has_points = any(subtask.points for subtask in subtasks)
         tests = sorted((test for subtask in subtasks for test in subtask.tests), key=lambda test: test.number)
         interactor = self._source("assets/interactor")
         validator = self._source("assets/validators/validator")
-        resources = (self._attribute(file, "path") for file in self.root.iterfind("files/resources/file"))
+        resources = self.root.findall("files/resources/file")
+        names = (self._attribute(file, "path") for file in resources)
+        linked = (file for file in resources if file.find("assets/asset[@name='solution']") is not None)
         problem = Problem(
             "Polygon",
             self.folder.path,
             _with_indirect_needs(subtasks) if has_points else shared_equally(tests),
+            RULES,
             comparison=TOKENS,
             interactor=Interactor(interactor) if interactor else None,
             validators=(Validator(validator),) if validator else (),
             reference=self._source("assets/solutions/solution[@tag='main']"),
             files=FileIO(self._file_name(judging, "input-file"), self._file_name(judging, "output-file")),
-            judge_files=tuple(name.file_in(self.folder) for name in resources if self.folder.file(name.text)),
+            judge_files=tuple(name.file_in(self.folder) for name in names if self.folder.file(name.text)),
+            grader=tuple(self._attribute(file, "path").file_in(self.folder) for file in linked),
+            solutions=tuple(self._solutions(subtasks)),
         )
         return self._with_checker(problem, judging, has_points)
+
+    def _solutions(self, groups: tuple[Subtask, ...]) -> Iterator[Solution]:
+        """Yield the solutions with their tags. An extra tag is about one group of tests."""
+        tests = {group.name: frozenset(test.name for test in group.tests) for group in groups}
+        for element in self.root.iterfind("assets/solutions/solution[source]"):
+            tag, name = element.get("tag", ""), self._attribute(self._child(element, "source"), "path")
+            extras = [
+                replace(_TAGS[extra.attrib["tag"]], tests=tests[extra.attrib["group"]])
+                for extra in element.iterfind("extra-tags/extra-tag")
+                if extra.get("tag") in _TAGS and extra.get("group") in tests
+            ]
+            if tag in _TAGS and self.folder.file(name.text):
+                source = name.file_in(self.folder)
+                yield Solution(source.name, source, tag, (_TAGS[tag], *extras))
 
     def _with_checker(self, problem: Problem, judging: Element, has_points: bool) -> Problem:
         checker = self._child(self.root, "assets/checker")
@@ -79,7 +116,7 @@ class _Package:
         path = self._attribute(self._child(checker, "source"), "path")
         in_percent = judging.get("treat-points-from-checker-as-percent") == "true"
         protocol = CheckerProtocol.POLYGON_PERCENT if in_percent else CheckerProtocol.POLYGON
-        rules = Rules(refuses_points=not (in_percent or has_points))
+        rules = replace(RULES, refuses_points=not (in_percent or has_points))
         return replace(problem, checker=Checker(source or path.file_in(self.folder), protocol), rules=rules)
 
     def _subtasks(self, testset: Element) -> tuple[Subtask, ...]:
@@ -176,7 +213,7 @@ class _Package:
 
 
 def _with_indirect_needs(subtasks: tuple[Subtask, ...]) -> tuple[Subtask, ...]:
-    """Scoring follows a chain of dependencies only towards earlier groups, and Polygon's go either way."""
+    """List all that each group needs, since scoring follows a chain only towards earlier groups."""
     direct = {subtask.name: subtask.needs for subtask in subtasks}
 
     def needs_of(name: str) -> tuple[str, ...]:

@@ -1,25 +1,29 @@
-"""A problem with stored tests: the one model that every layout is read into."""
+"""Defines the problem with stored tests, which is the one model that every layout is read into."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from pathlib import Path
 
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import LINES
 from duipai.data import Data
+from duipai.formats.expectations import Expectation
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Verdict
 from duipai.toolchains.locate import Source
 
 FULL_SCORE = 100
 MOST_TESTS = 100_000
+ONLINE_JUDGE = "-DONLINE_JUDGE"
 
 Named = Path | str | Source  # a program: a file or a folder, a command, or one that is already located
 
 
 @dataclass(frozen=True)
 class Checker:
+    """A program that judges an output, and the convention by which it is called."""
+
     source: Named
     protocol: CheckerProtocol | None = None  # None if no package states it
     full_score: int | None = None  # what it rates every test out of, whatever the test is worth
@@ -27,19 +31,23 @@ class Checker:
 
 @dataclass(frozen=True)
 class Interactor:
+    """A program that talks with the solution, and the convention by which it is called."""
+
     source: Named
     protocol: InteractorProtocol = InteractorProtocol.TESTLIB
 
 
 @dataclass(frozen=True)
 class Validator:
+    """A program that says whether an input is legal."""
+
     source: Named
     valid_exit_code: int = 0
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to make an input that the package leaves out."""
+    """The generator call that makes an input which the package leaves out."""
 
     generator: Path
     arguments: tuple[str, ...]
@@ -48,6 +56,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class StoredTest:
+    """One test of a package: its files, its limits and what it is worth."""
+
     name: str
     input: Data
     answer: Data | None  # None if it is missing
@@ -58,6 +68,8 @@ class StoredTest:
     checker_arguments: tuple[str, ...] = ()
     validator_arguments: tuple[str, ...] = ()
     recipe: Recipe | None = None  # if set, `input` is still to be made
+    # By a validator's name without its ending, in place of `validator_arguments`.
+    named_validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 class Aggregation(StrEnum):
@@ -66,10 +78,22 @@ class Aggregation(StrEnum):
     SUM = "sum"
     MIN = "min"
     MAX = "max"
+    PRODUCT = "product"  # of the shares that its tests earn
+    ALL_OR_NOTHING = "all"  # as the minimum, but a partly right test earns nothing
+
+
+class Dependence(Enum):
+    """What a subtask asks of the subtasks that it needs."""
+
+    ALL_PASSED = auto()
+    SOME_POINTS = auto()  # a partial score is enough
+    CAPS_SHARE = auto()  # it earns no larger a share of its points than they did
 
 
 @dataclass(frozen=True)
 class Subtask:
+    """Tests that are scored together."""
+
     name: str
     points: float
     tests: tuple[StoredTest, ...]
@@ -77,11 +101,13 @@ class Subtask:
     needs: tuple[str, ...] = ()  # subtasks that must pass for this one to score
     stops_at_failure: bool = False  # the tests after a failed one earn nothing
     advisory: bool = False  # its tests run, but have no say in the verdict
+    dependence: Dependence = Dependence.ALL_PASSED
+    penalty: float = 0  # taken off the total if it fails
 
 
 @dataclass(frozen=True)
 class Rules:
-    """What differs between judges once every test has run."""
+    """How one judge differs from the others in building a solution, and in giving verdicts and scores."""
 
     ranking: tuple[Verdict, ...] = ()  # the last that occurs is the verdict; if empty, the first failure is
     renamed: Mapping[Verdict, Verdict] = field(default_factory=dict)
@@ -91,11 +117,24 @@ class Rules:
     leaves_settled_subtasks: bool = False  # tests that cannot change the score do not count for the verdict
     refuses_points: bool = False  # from a checker, since nothing says what a test is worth
     accepted_score: float | None = None  # replaces the sum when every test passes
+    flags: tuple[str, ...] = ()  # added to every build of a solution in C or C++
+    cxxflags: tuple[str, ...] = ()  # the judge's standard and optimisation, unless the user states their own
+    counts_static_memory: bool = False  # global arrays count in full, even where they are never touched
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A solution that comes with the problem."""
+
+    name: str  # as shown to the user
+    source: Named
+    declared: str  # in the package's own word, such as wrong_answer
+    expectations: tuple[Expectation, ...]
 
 
 @dataclass(frozen=True)
 class Pace:
-    """A time limit that is not stored: a multiple of the time of the slowest of these solutions."""
+    """A time limit that is not stored. It is a multiple of the time of the slowest of these solutions."""
 
     solutions: tuple[Path, ...]
     multiplier: float
@@ -104,6 +143,8 @@ class Pace:
 
 @dataclass(frozen=True)
 class Problem:
+    """All that a package says about judging a solution."""
+
     layout: str  # as shown to the user
     folder: Path
     subtasks: tuple[Subtask, ...]
@@ -123,7 +164,9 @@ class Problem:
     pace: Pace | None = None
     is_loose: bool = False  # names alone say which files are its tests
     root: Path | None = None  # the folder that was given, or that its zip was unpacked to
-    notes: tuple[str, ...] = ()  # what the judge would silently drop or ignore
+    notes: tuple[str, ...] = ()  # on what the judge would silently drop or ignore
+    solutions: tuple[Solution, ...] = ()
+    unread: tuple[Path, ...] = ()  # configuration files of an unknown layout, beside loose tests
 
     @property
     def tests(self) -> list[StoredTest]:
@@ -136,16 +179,22 @@ class Problem:
         return sum(subtask.points for subtask in self.subtasks)
 
     def with_tests(self, tests: Sequence[StoredTest]) -> Problem:
-        """The same problem with each test replaced by the one at its position."""
+        """Return the same problem with each test replaced by the one at its position."""
         remaining: Iterator[StoredTest] = iter(tests)
         subtasks = [replace(s, tests=tuple(next(remaining) for _old in s.tests)) for s in self.subtasks]
         return replace(self, subtasks=tuple(subtasks))
 
 
 def shared_equally(tests: Sequence[StoredTest], points: float = FULL_SCORE) -> tuple[Subtask, ...]:
-    """The scoring of a package that says nothing about it."""
+    """Make one subtask whose tests share the points, for a package that says nothing about scoring."""
     shares = (replace(test, points=points / len(tests), number=k) for k, test in enumerate(tests, 1))
     return (Subtask("", points, tuple(shares)),)
+
+
+def subtask_of(name: str, points: float, tests: Sequence[StoredTest], way: Aggregation) -> Subtask:
+    """Make a subtask whose tests count alike. Each is worth a share in a sum, and else all the points."""
+    each = points / max(1, len(tests)) if way is Aggregation.SUM else points
+    return Subtask(name, points, tuple(replace(test, points=each) for test in tests), way)
 
 
 def name_of(program: Named) -> str:

@@ -1,4 +1,4 @@
-"""From a folder, a zip or a configuration file to its problem, whatever the layout."""
+"""Finds the problem in a folder, a zip or a configuration file, whatever its layout."""
 
 import os
 import zipfile
@@ -9,39 +9,36 @@ from pathlib import Path
 
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of, is_inside
-from duipai.formats.archive import unpacked
-from duipai.formats.config import unsupported
+from duipai.formats import timus
+from duipai.formats.archive import is_cached, unpacked
+from duipai.formats.config import several_problems
 from duipai.formats.cph import find_prob, read_cph
-from duipai.formats.hydro import CONFIG_NAMES, read_hydro
-from duipai.formats.kattis import read_kattis
-from duipai.formats.leftovers import inner_folders, leftover_notes
-from duipai.formats.luogu import is_luogu_config, read_luogu
+from duipai.formats.layouts import CONFIG_NAMES, read_package
+from duipai.formats.leftovers import inner_folders, with_leftovers
+from duipai.formats.lemon import read_task
 from duipai.formats.pairs import EXTRA_FOLDER, SAMPLE, TEST_FOLDERS, is_extra, read_pairs
-from duipai.formats.polygon import read_polygon
 from duipai.formats.problem import MOST_TESTS, Problem, StoredTest, shared_equally
-from duipai.formats.timus import INI_NAME, read_timus
 from duipai.i18n import _
-from duipai.text import listed
 
 _MOST_WRAPPERS = 3  # folders that hold nothing but the next one
 
 
 @contextmanager
 def open_problem(path: Path, solution: Path | None = None) -> Iterator[Problem]:
-    """The problem, whose files last until the block ends. The solution's name chooses among several."""
+    """Yield the problem, whose files last until the block ends. A solution's name chooses among several."""
     path = Path(os.path.abspath(path))
     if not path.exists():
         message = _("There is no folder or file {path}.").format(path=path)
         raise ConfigError(message, _("Give the folder or the zip that holds the tests."))
     if not is_archive(path):
-        yield _checked(_read_file(path) if path.is_file() else _read_root(path, solution), path)
+        yield _checked(_read_file(path, solution) if path.is_file() else _read_root(path, solution), path)
         return
     with unpacked(path) as folder:
         problem = _checked(_read_root(folder, solution), path)
         files = (
             file for test in problem.tests for file in (test.input, test.answer) if isinstance(file, Path)
         )
-        if not all(is_inside(file, folder) for file in files):
+        if not all(is_inside(file, folder) or is_cached(file) for file in files):
             message = _("{archive} names tests outside itself.").format(archive=path.name)
             raise ConfigError(message, _("A package can only use files in its own folder."))
         yield problem
@@ -68,14 +65,16 @@ def _checked(problem: Problem | None, path: Path) -> Problem:
     return problem
 
 
-def _read_file(path: Path) -> Problem | None:
+def _read_file(path: Path, solution: Path | None) -> Problem | None:
     name = path.name.lower()
     if name.endswith(".prob"):
         return read_cph(path)
-    if name in (*CONFIG_NAMES, "problem.yaml", "problem.xml"):
-        return _read_package(path.parent)
+    if name.endswith(".cdf"):
+        return read_task(path, solution)
+    if name in CONFIG_NAMES:
+        return read_package(path)
     if name.endswith(".ini"):
-        return read_timus(path, path.parent).problem
+        return timus.read_package(path)
     message = _("{name} is not a folder, a zip or the configuration of a problem.").format(name=path.name)
     raise ConfigError(message, _("Give the solution first, and then the folder or the zip of tests."))
 
@@ -83,12 +82,12 @@ def _read_file(path: Path) -> Problem | None:
 def _read_root(root: Path, solution: Path | None) -> Problem | None:
     if not (problem := _read_folder(root, solution)):
         return None
-    notes = leftover_notes(problem, root) if problem.is_loose else ()
-    return replace(problem, root=root, notes=(*problem.notes, *notes))
+    problem = replace(problem, root=root)
+    return with_leftovers(problem, root, solution) if problem.is_loose else problem
 
 
 def _read_folder(path: Path, solution: Path | None, wrappers: int = 0) -> Problem | None:
-    if problem := _read_package(path):
+    if problem := read_package(path) or read_task(path, solution):
         return problem
     if solution and (prob := find_prob(path, solution)):
         return read_cph(prob)
@@ -98,7 +97,7 @@ def _read_folder(path: Path, solution: Path | None, wrappers: int = 0) -> Proble
     folder, samples = Folder(path), None
     namesakes = [solution.stem, f"data/{solution.stem}"] if solution else []
     for inner in filter(Path.is_dir, map(folder.resolve, [*namesakes, *TEST_FOLDERS])):
-        if problem := _read_package(inner) or _read_loose(inner):
+        if problem := read_package(inner) or _read_loose(inner):
             if _is_more_than_samples(problem):
                 return _joined(problem, path, own)
             samples = samples or _joined(problem, path, own)
@@ -118,7 +117,7 @@ def _real_tests(problem: Problem) -> list[StoredTest]:
 
 
 def _is_numbered(test: StoredTest) -> bool:
-    """Beside a folder of tests, a pair without a number is what a program last used."""
+    """Tell a test from the pair without a number that a program last used beside a folder of tests."""
     return test.name[-1:].isdigit()
 
 
@@ -132,7 +131,7 @@ def _is_aside(folder: Path) -> bool:
 
 
 def _joined(problem: Problem, outer: Path, beside: Problem | None) -> Problem:
-    """With the programs and the extra tests of the folder around it."""
+    """Add to a problem the programs and the extra tests of the folder around it."""
     problem = replace(problem, program_folders=problem.program_folders and (problem.folder, outer))
     tests = beside.tests if beside and problem.is_loose else []
     taken = {test.input for test in problem.tests}
@@ -149,36 +148,12 @@ def _read_only_child(path: Path, solution: Path | None, wrappers: int) -> Proble
     }
     names = [name for name, found in problems.items() if not (found.is_loose and _is_aside(path / name))]
     if len(names) > 1:
-        raise ConfigError(
-            _("{folder} holds several problems: {names}.").format(folder=path.name, names=listed(names)),
-            _("Give the folder of one, or name the solution after it."),
-        )
+        raise several_problems(path, names)
     return next((problems[name] for name in names or problems), None)
-
-
-def _read_package(path: Path) -> Problem | None:
-    """The problem, if the folder has the marks of one judge."""
-    folder = Folder(path)
-    if ini := folder.file(INI_NAME):
-        return read_timus(ini, path).problem
-    if description := folder.file("problem.xml"):
-        return read_polygon(description)
-    if folder.find("data/secret") or (folder.find("data/sample") and folder.file("problem.yaml")):
-        return read_kattis(path)
-    if path.name == "data" and folder.find("secret"):
-        return read_kattis(path.parent)
-    if folder.file("problem.yaml") and (testdata := folder.find("testdata")):
-        return read_hydro(testdata)
-    config = next(filter(None, map(folder.file, CONFIG_NAMES)), None)
-    if config and is_luogu_config(config):
-        return replace(read_luogu(config), program_folders=(path,))
-    return read_hydro(path) if config else None
 
 
 def _read_loose(path: Path) -> Problem | None:
     problem = read_pairs(path)
-    if problem and Folder(path).file("interactive_lib.cpp"):
-        raise unsupported("interactive_lib.cpp")
     # The checker of `tests/` usually lies beside that folder.
     places = (path, path.parent) if path.name.lower() in TEST_FOLDERS else (path,)
     return problem and replace(problem, program_folders=places)

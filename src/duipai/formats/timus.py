@@ -1,4 +1,4 @@
-"""`!test.ini`, the settings of Timus TESTER."""
+"""Reads `!test.ini`, which holds the settings of Timus TESTER."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from duipai.comparing.named import TIMUS_CHAR, TIMUS_TOKEN, timus_float
 from duipai.errors import ConfigError, suggest
 from duipai.folders import Folder
 from duipai.formats.config import Value, read_config
-from duipai.formats.problem import Checker, Problem, Rules, StoredTest, Subtask, shared_equally
+from duipai.formats.problem import ONLINE_JUDGE, Checker, Problem, Rules, StoredTest, Subtask, shared_equally
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
@@ -39,6 +39,8 @@ _SWITCH = {"Yes": True, "No": False, "1": True, "0": False}
 
 
 class AnswerWriting(Enum):
+    """Which answers TESTER writes from the program's output."""
+
     NONE = auto()
     MISSING = auto()
     ALL = auto()
@@ -46,6 +48,8 @@ class AnswerWriting(Enum):
 
 @dataclass(frozen=True)
 class TesterSettings:
+    """The problem of a `!test.ini`, and how TESTER shows and stops its run."""
+
     problem: Problem
     program: str
     answer_paths: tuple[Path, ...]  # for each test, whether it exists or not
@@ -57,8 +61,15 @@ class TesterSettings:
     scored: bool
 
 
+def read_package(path: Path) -> Problem:
+    """Read the problem of a `!test.ini`. With standard streams, it is built as on the Timus site."""
+    problem = read_timus(path, path.parent).problem
+    flags = (ONLINE_JUDGE,) if problem.files == FileIO() else ()
+    return replace(problem, rules=replace(problem.rules, flags=flags))
+
+
 def read_timus(path: Path, base: Path) -> TesterSettings:
-    """The paths in the file are taken from `base`."""
+    """Read all of TESTER's settings. The paths in the file are taken from `base`."""
     values = parse_ini(read_config(path), path.name)
     folder = Folder(base)
     notes: list[str] = []
@@ -160,7 +171,7 @@ def _limits(values: Mapping[str, Value]) -> Limits:
 
 
 def _decimal(value: Value) -> Value:
-    """Russian writes 1,5. With three digits after it, the comma might group thousands, and stays an error."""
+    """Read a decimal comma, as in 1,5. Before three digits it might group thousands, and stays an error."""
     return replace(value, text=re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value.text))
 
 

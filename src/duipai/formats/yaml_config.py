@@ -1,6 +1,7 @@
-"""YAML read as text with positions: `01` stays a file name, and `no` stays a word."""
+"""Reads YAML as text with positions, so that `01` stays a file name and `no` stays a word."""
 
 import difflib
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,10 @@ _MISSPELT = 0.75  # how alike an unknown key and a known one must be
 
 @dataclass(frozen=True)
 class Node(Value):
+    """A YAML value: a text, a list or a mapping."""
+
     node: yaml.Node
+    last_wins: bool = False  # among repeated keys, as for judges in Python; the others refuse them
 
     @property
     def is_mapping(self) -> bool:
@@ -38,14 +42,14 @@ class Node(Value):
         if not self.is_list:
             message = _("{key} must be a list.").format(key=self.key)
             raise self.error(message, _('Put each item on its own line, after "- ".'))
-        return [_wrap(item, self.file, self.key, item) for item in self.node.value]
+        return [self._inner(item, self.key, item) for item in self.node.value]
 
     def words(self) -> tuple[str, ...]:
-        """A list of words, or one text of them."""
+        """Read it as a list of words, or as one text of them."""
         return tuple(item.text for item in self.items()) if self.is_list else tuple(self.text.split())
 
     def entries(self) -> dict[str, Node]:
-        """The keys of a mapping that have a value."""
+        """Read it as a mapping, without the keys that have no value."""
         if not self.is_mapping:
             hint = _('Write "key: value", with an ASCII colon and a space after it.')
             is_whole_file = self.key == self.file
@@ -53,8 +57,8 @@ class Node(Value):
         own: dict[str, Node] = {}
         merged: dict[str, Node] = {}
         for key, value in self.node.value:
-            entry = _wrap(value, self.file, _text_of(key), key)
-            if entry.key in own:
+            entry = self._inner(value, _text_of(key), key)
+            if entry.key in own and not self.last_wins:
                 message = _("{key} is given twice.").format(key=entry.key)
                 raise entry.error(message, _("Remove one of the two."))
             if entry.key == "<<":
@@ -65,8 +69,11 @@ class Node(Value):
         return {key: entry for key, entry in (merged | own).items() if entry.node.tag != _NULL}
 
     def fields(self, known: Collection[str], notes: list[str]) -> dict[str, Node]:
-        """The entries. Judges ignore a key they do not know, which hides a misspelt one."""
+        """Read it as a mapping, refuse a misspelt key, and note a repeated or unknown one."""
         entries = self.entries()
+        for key, count in Counter(_text_of(key) for key, _value in self.node.value).items():
+            if count > 1 and key in entries:
+                notes.append(entries[key].placed(_("{key} is repeated; this value counts.").format(key=key)))
         for key, entry in entries.items():
             if key in known:
                 continue
@@ -75,9 +82,25 @@ class Node(Value):
             notes.append(entry.placed(_("The key {key} is unknown and has no effect.").format(key=key[:80])))
         return entries
 
+    def at(self, key: str) -> Node:
+        """Return the value of a key that the mapping must have."""
+        if key not in (entries := self.entries()):
+            raise self.error(_("{key} is missing.").format(key=key), _("Add it, and run again."))
+        return entries[key]
 
-def read_yaml(path: Path, shown_as: str = "") -> Node:
-    text, file = read_config(path), shown_as or path.name
+    def get(self, key: str, default: str = "") -> Node:
+        """Return the value of a key, or the default if the mapping lacks it."""
+        return self.entries().get(key) or self._inner(yaml.ScalarNode("", default), key, self.node)
+
+    def _inner(self, node: yaml.Node, key: str, place: yaml.Node) -> Node:
+        return Node(self.file, place.start_mark.line + 1, key, _text_of(node), node, self.last_wins)
+
+
+def read_yaml(path: Path, *, last_wins: bool = False) -> Node:
+    return parse_yaml(read_config(path), path.name, last_wins=last_wins)
+
+
+def parse_yaml(text: str, file: str, *, last_wins: bool = False) -> Node:
     try:
         _check_size(text, file)
         root = yaml.compose(text, _Loader)
@@ -85,11 +108,11 @@ def read_yaml(path: Path, shown_as: str = "") -> Node:
         raise _syntax_error(error, text, file) from error
     if root is None or root.tag == _NULL:
         return Node(file, 1, file, "", yaml.MappingNode("", []))
-    return _wrap(root, file, file, root)
+    return Node(file, root.start_mark.line + 1, file, _text_of(root), root, last_wins)
 
 
 def _check_size(text: str, file: str) -> None:
-    """Deep nesting overflows the parser's stack, and a few aliases can stand for billions of values."""
+    """Refuse nesting that overflows the parser's stack, and aliases that stand for billions of values."""
     sizes: dict[str | None, int] = {}
     enclosing: list[tuple[str | None, int]] = []
     count = 0
@@ -116,10 +139,6 @@ def _syntax_error(error: yaml.YAMLError, text: str, file: str) -> ConfigError:
         _("This is not valid YAML: {reason}.").format(reason=reason),
         _('Indent with spaces, not tabs, and write "key: value" with an ASCII colon and a space.'),
     )
-
-
-def _wrap(node: yaml.Node, file: str, key: str, place: yaml.Node) -> Node:
-    return Node(file, place.start_mark.line + 1, key, _text_of(node), node)
 
 
 def _text_of(node: yaml.Node) -> str:

@@ -188,7 +188,7 @@ def _arguments(protocol: CheckerProtocol, paths: list[str], feedback: str, case:
             return [*paths, str(lemon_full_score(case.points)), f"{feedback}score", f"{feedback}message"]
         case CheckerProtocol.SYZOJ:
             return []
-        case CheckerProtocol.HUSTOJ:
+        case CheckerProtocol.HUSTOJ | CheckerProtocol.CMS:
             return [given, answer, output]
         case CheckerProtocol.QDUOJ:
             return [given, output]

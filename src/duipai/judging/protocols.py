@@ -11,6 +11,7 @@ class CheckerProtocol(StrEnum):
     LEMON = "lemon"  # `input output answer full-score score-file message-file`
     SYZOJ = "syzoj"  # files `input`, `user_out`, `answer`, `code`; a percentage on stdout
     HUSTOJ = "hustoj"  # `input answer output`; exit code 0 accepts
+    CMS = "cms"  # `input answer output`; a fraction on stdout
     QDUOJ = "qduoj"  # `input output`; exit code 0 accepts
     KATTIS = "kattis"  # `input answer feedback/ flags`, the output on stdin; 42 accepts, 43 rejects
     EXIT_CODE = "exit-code"  # `input output answer`; exit code 0 accepts (Timus TESTER, oj)

@@ -98,6 +98,8 @@ def _by_protocol(
             )
         case CheckerProtocol.SYZOJ:
             return _by_score(run, head_of(run.output, MOST_MESSAGE_BYTES), 100, run.errors)
+        case CheckerProtocol.CMS:
+            return _by_score(run, head_of(run.output, MOST_MESSAGE_BYTES), 1, run.errors)
         case CheckerProtocol.HUSTOJ | CheckerProtocol.QDUOJ | CheckerProtocol.EXIT_CODE:
             return _by_exit_code(run)
 
