@@ -19,6 +19,18 @@ def test_a_template_passes_until_the_bug_that_it_suggests_is_made(template):
     assert duipai.stress(**QUICK | {"tests": 500, "no_shrink": True}).verdict == "WA"
 
 
+@pytest.mark.parametrize("template", ["cpp", "python", pytest.param("java", marks=needs("javac"))])
+@pytest.mark.parametrize(("judge", "start"), [("checker", "a[0]"), ("interactor", "-2000000000")])
+def test_a_written_judge_tells_right_from_wrong(template, judge, start):
+    written = duipai.init("all", template=template, **{judge: True}).written
+    assert Path(written[-1]).stem.lower() == judge
+    duipai.init(template="python", interactor=judge == "interactor")
+    options = QUICK | {judge: f"all/{written[-1]}", "tests": 3, "no_shrink": True}
+    assert duipai.stress(**options).verdict == "AC"
+    write({"sol.py": Path("sol.py").read_text().replace(f"best = {start}", "best = 999")})
+    assert duipai.stress(**options).verdict == "WA"
+
+
 def test_a_shape_can_stand_for_the_generator():
     started = duipai_json("init", "new/sum", "--template", "python", "--shape", status=0)
     assert started["written"] == ["input.shape", "brute.py", "sol.py"]

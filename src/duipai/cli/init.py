@@ -18,6 +18,8 @@ from duipai.start.init import TEMPLATES, init
     "--template", type=click.Choice(list(TEMPLATES)), default="cpp", help=_("The language (default cpp).")
 )
 @click.option("--shape", is_flag=True, help=_("Write input.shape in place of a generator."))
+@click.option("--checker", is_flag=True, help=_("Also write a checker, for a problem with several answers."))
+@click.option("--interactor", is_flag=True, help=_("Write an interactor in place of a reference."))
 @click.option("--listen", is_flag=True, help=_("Take samples and limits from Competitive Companion."))
 @click.option("--port", metavar="N", type=click.IntRange(0, 65535), help=_("The port for --listen."))
 @click.option("--force", is_flag=True, help=_("Replace files of the same names."))

@@ -41,7 +41,7 @@ def listen_report(event: ListenEvent) -> RenderableType:
     ]
     details = _files_report(event.started)
     if problem.interactive:
-        details.append(Text(_("It is interactive: write an interactor to test it."), "yellow"))
+        details.append(Text(_("It is interactive: duipai init --interactor writes an interactor."), "yellow"))
     name, summary = plain(problem.name, "bold"), with_commas(str(term) for term in terms if term)
     return Group(Text.assemble(name, "  ", summary), *map(indented, details))
 

@@ -12,11 +12,11 @@ from duipai.shapes.find import SHAPE_FILE, shape_file
 from duipai.workspace.roles import Programs
 from duipai.workspace.settings import load_settings
 
-_ROLES = (Role.GENERATOR, Role.REFERENCE, Role.SOLUTION)
+_ROLES = (Role.GENERATOR, Role.REFERENCE, Role.SOLUTION, Role.CHECKER, Role.INTERACTOR)
 TEMPLATES = {
-    "cpp": ("gen.cpp", "brute.cpp", "sol.cpp"),
-    "python": ("gen.py", "brute.py", "sol.py"),
-    "java": ("Gen.java", "Brute.java", "Main.java"),
+    "cpp": ("gen.cpp", "brute.cpp", "sol.cpp", "checker.cpp", "interactor.cpp"),
+    "python": ("gen.py", "brute.py", "sol.py", "checker.py", "interactor.py"),
+    "java": ("Gen.java", "Brute.java", "Main.java", "Checker.java", "Interactor.java"),
 }
 _HOME = Path(__file__).with_name("templates")
 
@@ -29,13 +29,21 @@ class Started:
 
 
 def init(
-    folder: str | Path = ".", *, template: str = "cpp", shape: bool = False, force: bool = False
+    folder: str | Path = ".",
+    *,
+    template: str = "cpp",
+    shape: bool = False,
+    checker: bool = False,
+    interactor: bool = False,
+    force: bool = False,
 ) -> Started:
     """Write a generator (or a shape), a reference and a solution for an example problem.
 
+    `checker` adds a checker. With `interactor` the example is interactive, and has no reference.
     A role that the folder has filled already is left alone, unless `force` is set and the file has our name.
     """
-    started = start_folder(Path(folder).absolute(), template_files(template, shape), {}, force)
+    programs = template_files(template, shape, checker=checker, interactor=interactor)
+    started = start_folder(Path(folder).absolute(), programs, {}, force)
     if not started.written:
         raise ConfigError(
             _("All the programs are there already: {names}.").format(names=", ".join(started.kept)),
@@ -44,15 +52,20 @@ def init(
     return started
 
 
-def template_files(template: str, shape: bool, blank: bool = False) -> dict[Role, tuple[str, str]]:
+def template_files(
+    template: str, shape: bool, *, checker: bool = False, interactor: bool = False, blank: bool = False
+) -> dict[Role, tuple[str, str]]:
     """The name and the text for each role. A blank reference or solution solves no problem yet."""
     if template not in TEMPLATES:
         message = _("There is no template {name}.").format(name=template)
         raise ConfigError(message, suggest(template, TEMPLATES))
     files = {}
+    is_wanted = {Role.REFERENCE: not interactor, Role.CHECKER: checker, Role.INTERACTOR: interactor}
     for role, name in zip(_ROLES, TEMPLATES[template], strict=True):
-        text = _read(template, name)
-        if blank and role is not Role.GENERATOR:
+        if not is_wanted.get(role, True):
+            continue
+        text = _read(template, "interactive" if interactor and role is Role.SOLUTION else name)
+        if blank and role in (Role.REFERENCE, Role.SOLUTION):
             text = text.splitlines(True)[0] + _read(template, "blank").replace("{name}", Path(name).stem)
         files[role] = name, text
     return files | {Role.GENERATOR: (SHAPE_FILE, _read(SHAPE_FILE))} if shape else files

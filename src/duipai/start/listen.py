@@ -36,6 +36,8 @@ def listen(
     *,
     template: str = "cpp",
     shape: bool = False,
+    checker: bool = False,
+    interactor: bool = False,
     force: bool = False,
     port: int | None = None,
     on_event: Callable[[ListenEvent], None] = lambda _event: None,
@@ -44,7 +46,7 @@ def listen(
 
     What cannot be read as a problem is told as a DuipaiError event, and the wait goes on.
     """
-    programs = template_files(template, shape, blank=True)
+    programs = template_files(template, shape, checker=checker, interactor=interactor, blank=True)
     Path(folder).mkdir(parents=True, exist_ok=True)
     received: list[Received] = []
     arrived: Counter[str] = Counter()
