@@ -18,6 +18,9 @@ def hint(expected, actual):
         (b"1\n2\n", b"12", "run together"),
         (b"4\n", b"4.0\n", "a real number"),
         (b"1048576\n", b"1.04858e+06\n", "a real number"),
+        (b"1 2 3\n", b"3 1 2\n", "checker"),
+        (b"YES\n1 4\n", b"YES\n2 3\n", "checker"),
+        (b"2\n1 4\n", b"2\n2 3\n", "checker"),
         (b"YES\n", b"Yes\n", "letter case"),
         (b"1 0.000\n", b"1 -0.000\n", "-0"),
         (b"0.3333333\n", b"0.33333333\n", "float:1e-6"),
@@ -38,13 +41,15 @@ def test_evidence_gives_a_hint(expected, actual, words):
     ("expected", "actual"),
     [
         (b"5", b"6"),
+        (b"2\n1\n4", b"2\n2\n3"),
+        (b"YES\nNO", b"YES\nYES"),
         (b"5", b"15"),
         (b"5", b"-5"),
         (b"1 2 3", b"1  2 4"),
         (b"YES 1", b"yes 2"),
         (b"7" * 5000, b"8" * 5000),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_no_hint_without_evidence(expected, actual):
     assert hint(expected, actual) is None

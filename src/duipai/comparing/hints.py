@@ -31,7 +31,34 @@ def hint_for(expected: Data, actual: Data, difference: Difference) -> str | None
         or _layout_hint(expected, actual)
         or _separator_hint(expected, actual)
         or _chatter_hint(expected, actual)
+        or _other_answer_hint(expected, actual)
     )
+
+
+def _other_answer_hint(expected: Data, actual: Data) -> str | None:
+    if not (isinstance(expected, bytes) and isinstance(actual, bytes)):
+        return None
+    if sorted(expected.split()) == sorted(actual.split()):
+        likeness = _("The outputs hold the same values in another order.")
+    elif _first_line(expected) == _first_line(actual) and all(map(_shows_its_work, (expected, actual))):
+        likeness = _("The outputs begin alike, and differ only in the example that follows.")
+    else:
+        return None
+    advice = _("If both are right, the problem needs a checker: duipai init --checker writes one.")
+    return f"{likeness} {advice}"
+
+
+def _shows_its_work(output: bytes) -> bool:
+    """Whether it is a yes or a count, followed by a list. One value a line is rather a series of answers."""
+    first, *rest = output.strip().splitlines() or [b""]
+    items = b" ".join(rest).split()
+    if first.strip().lower() in (b"yes", b"possible", b"tak"):
+        return bool(items) and not _has_words(b"".join(items))
+    return len(items) > len(rest) and first.strip() in (b"%d" % len(items), b"%d" % len(rest))
+
+
+def _first_line(output: bytes) -> list[bytes]:
+    return output.strip().partition(b"\n")[0].split()
 
 
 def _separator_hint(expected: Data, actual: Data) -> str | None:
