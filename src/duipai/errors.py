@@ -1,6 +1,6 @@
 """Faults of the set-up. A wrong solution is a result, never one of these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from duipai.i18n import _
 
@@ -20,6 +20,16 @@ class DuipaiError(Exception):
 
 class ConfigError(DuipaiError):
     """An option, a settings file, a shape or a package cannot be used as written."""
+
+
+class AmbiguityError(ConfigError):
+    """The programs could be meant in several ways. Each choice is the options that select it."""
+
+    def __init__(
+        self, message: str, hint: str = "", evidence: str = "", choices: Sequence[Mapping[str, str]] = ()
+    ) -> None:
+        super().__init__(message, hint, evidence)
+        self.choices = choices  # the likeliest first
 
 
 class CompileError(DuipaiError):

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +61,11 @@ def split_command(text: str) -> list[str]:
     except ValueError:
         message = _("The command {command} has a quote that is never closed.").format(command=text)
         raise ConfigError(message, _("Close the quote, or remove it.")) from None
+
+
+def join_command(words: Iterable[str]) -> str:
+    """The words as they can be typed in this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _find_file(name: str, folders: list[Path]) -> Path | None:

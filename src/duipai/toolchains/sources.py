@@ -122,6 +122,10 @@ def code_only(text: str) -> str:
     return re.sub(f"{_STRING}|{C_COMMENT}", lambda found: " " * len(found[0]), text)
 
 
+def without_comments(text: str) -> str:
+    return re.sub(f"({_STRING})|{C_COMMENT}", lambda found: found[1] or " ", text)
+
+
 def _in_code_only(text: str, replacement: str) -> Callable[[re.Match[str]], str]:
     code = code_only(text)
     return lambda found: (

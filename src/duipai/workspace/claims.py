@@ -1,0 +1,146 @@
+"""The evidence on a folder's programs. Each piece is a claim to a role, and all claims share one scale."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from enum import IntEnum, auto
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from duipai.model import Role
+from duipai.toolchains.languages import load_languages
+from duipai.workspace.files import ProgramFile, files_in, program_file
+from duipai.workspace.loop_script import Loop, read_loop
+from duipai.workspace.names import Kind
+from duipai.workspace.problems import Problems, are_related
+from duipai.workspace.settings import Settings
+
+
+class Rank(IntEnum):
+    """How much a claim weighs, the least first."""
+
+    GUESS = auto()  # it is offered to the user, and never acted on
+    SPARE = auto()  # the program seems meant for something else, but would do
+    LEFT = auto()  # the program has no other role
+    CONTENT = auto()
+    TRUSTED = auto()
+    STANDARD = auto()
+    WORD = auto()
+    NAME = auto()
+    LOOP = auto()
+    TESTLIB = auto()
+    OPTION = auto()
+
+
+class Claim(NamedTuple):
+    file: ProgramFile
+    role: Role
+    rank: Rank
+
+
+_ROLE_OF_KIND = {Kind(role.value): role for role in Role} | {Kind.SUSPECT: Role.SOLUTION}
+_RANK_AS_REFERENCE = {Kind.STANDARD: Rank.STANDARD, Kind.TRUSTED: Rank.TRUSTED}
+
+
+class Evidence:
+    """What the names, the sources and the old loops of one folder say."""
+
+    def __init__(self, settings: Settings, without: Container[Path] = ()) -> None:
+        languages = load_languages(settings.languages)
+        self.files = [file for file in files_in(settings.folder, languages) if file.path not in without]
+        known = {file.path: file for file in self.files}
+        self.load = cache(lambda path: known.get(path) or program_file(path, languages))
+        scripts = (file for file in self.files if not file.testlib_role)
+        self.loops = [loop for file in scripts if (loop := read_loop(file, self.load, list(languages)))]
+        self.graders = [file for file in self.files if file.name.kind is Kind.GRADER]
+        self._imported = {
+            name
+            for file in self.files
+            if file.is_python
+            for name in re.findall(r"(?:from|import)\s+(\w+)", file.text)
+        }
+        self._claims: dict[Role, list[Claim]] = defaultdict(list)
+        for file in self.files:
+            for role, rank in self._claims_of(file):
+                self._claims[role].append(Claim(file, role, rank))
+        rivals = (claim.file for claim in self._claims[Role.SOLUTION] if claim.rank >= Rank.LEFT)
+        helpers = (claim.file for role in Role if role is not Role.SOLUTION for claim in self._claims[role])
+        self.problems = Problems(rivals, helpers)
+        self.left = [claim.file for claim in self._claims[Role.SOLUTION] if claim.rank is Rank.LEFT]
+
+    def claims(self, role: Role, solution: ProgramFile | None) -> list[Claim]:
+        """The claims to a role, if this is the solution."""
+        return [
+            *self._claims[role],
+            *(claim for loop in self.loops for claim in _claims_in(loop, role, solution)),
+        ]
+
+    def _claims_of(self, file: ProgramFile) -> Iterator[tuple[Role, Rank]]:
+        name, kind = file.name, file.name.kind
+        if file.testlib_role:
+            yield file.testlib_role, Rank.TESTLIB
+        if self._is_bystander(file):
+            return
+        role = _ROLE_OF_KIND.get(kind) if kind else None
+        if role and file.testlib_role in (role, None):
+            is_blank = role is Role.SOLUTION and file.reads_nothing
+            yield (
+                role,
+                Rank.SPARE if is_blank else Rank.NAME if name.is_exact and not name.is_affix else Rank.WORD,
+            )
+        if file.testlib_role or not (file.language or kind is Kind.STANDARD):
+            return
+        if kind in _RANK_AS_REFERENCE:
+            yield Role.REFERENCE, _RANK_AS_REFERENCE[kind]
+        is_module = file.path.stem in self._imported or (file.is_functions_only and not self.graders)
+        if kind in (None, Kind.SOLUTION) and file.makes_inputs and not is_module:
+            yield Role.GENERATOR, Rank.CONTENT
+        elif kind is None:
+            yield Role.SOLUTION, Rank.SPARE if is_module or file.reads_nothing else Rank.LEFT
+        elif name.is_affix and role is not Role.SOLUTION and not file.reads_nothing:
+            yield Role.SOLUTION, Rank.SPARE
+
+    def _is_bystander(self, file: ProgramFile) -> bool:
+        """Whether it is a loop, a part of one, or a grader, whatever its name may suggest."""
+        kind = file.name.kind
+        if file.is_batch or kind in (Kind.BYSTANDER, Kind.GRADER):
+            return True
+        if kind is Kind.GENERATOR:  # it may well run another generator, or the model solution
+            return any(loop.script == file and len(loop.answerers) > 1 for loop in self.loops)
+        is_checker = kind is Kind.CHECKER and not file.testlib_role
+        return any(
+            loop.script == file
+            or (is_checker and file in loop.answerers)
+            or (is_checker and (loop.own_judge == file.path.name or not file.takes_arguments))
+            for loop in self.loops
+        ) or (file.starts_programs and not file.reads_input and kind not in (Kind.VALIDATOR, Kind.INTERACTOR))
+
+
+def _is_for(loop: Loop, solution: ProgramFile | None) -> bool:
+    """Whether the loop was written for this solution, or for another attempt at its problem."""
+    if solution is None or solution in loop.answerers:
+        return True
+    keys = [file.name.key for file in loop.answerers if file.name.key]
+    return not keys or any(are_related(key, solution.name.key) for key in keys)
+
+
+def _claims_in(loop: Loop, role: Role, solution: ProgramFile | None) -> Iterator[Claim]:
+    rank = Rank.LOOP if _is_for(loop, solution) else Rank.GUESS
+    match role, loop.answerers:
+        case Role.GENERATOR, _ if loop.generator:
+            # A script that only writes a test is as likely to be left over from some other job.
+            yield Claim(loop.generator, role, rank if loop.answerers else min(rank, Rank.CONTENT))
+        case Role.CHECKER, _ if loop.checker:
+            yield Claim(loop.checker, role, rank)
+        case Role.REFERENCE, [_, _, *_] if solution:
+            yield Claim(next(file for file in loop.answerers if file != solution), role, rank)
+        case Role.SOLUTION, [trusted, *tested] if tested:
+            yield Claim(trusted, role, Rank.SPARE)
+            yield from (Claim(file, role, Rank.LOOP) for file in tested)
+        case Role.SOLUTION, [only] if loop.generator and only.name.kind in (
+            None,
+            Kind.SOLUTION,
+            Kind.SUSPECT,
+        ):
+            yield Claim(only, role, Rank.LOOP if loop.has_lost_program or loop.checker else Rank.WORD)

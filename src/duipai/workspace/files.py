@@ -1,0 +1,189 @@
+"""A program's file, with what its name and its text show."""
+
+import os
+import re
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from duipai.model import Role
+from duipai.text import decode
+from duipai.toolchains.languages import Language
+from duipai.toolchains.sources import mentions_chance, without_comments
+from duipai.workspace.names import Key, Kind, Name, read_name, words_in
+
+SHELL_SUFFIXES, BATCH_SUFFIXES = (".sh", ".bash", ".zsh"), (".bat", ".cmd")
+_MOST_BYTES = 256 << 10
+_BINARY_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_ROLE_OF_CALL = {
+    "registerInteraction": Role.INTERACTOR,
+    "registerTestlibCmd": Role.CHECKER,
+    "registerValidation": Role.VALIDATOR,
+    "registerGen": Role.GENERATOR,
+}
+_READS = (
+    r"\bcin\b(?!\s*\.\s*(?:tie|sync|exceptions))|scanf|getch|\bf?getc|\bf?gets\b|fread|(?i:stdin)|ifstream|mmap"
+    r"|(?i:\bread(?:ln|line)?\b)|input\s*\(|=\s*input\b|open\s*\(\s*0|System\.`?in\b|Console\.(?:Read|In)|\.F?[sS]can"
+)
+# A header or a module of the user's own may do the reading.
+_OWN_LIBRARY = (
+    r'#\s*include\s*(?:"(?!bits|testlib)|<(?!bits|ext|sys|atcoder|testlib)[^>]*(?:/|\.hpp))|sys\.path'
+)
+_PRINTS = r"\bf?(?:out|cout)\s*<<|ofstream|(?i:print|\bputs\b|putchar|write)"
+_VERDICT = (
+    r"""(?i)["'][^"'\n]{0,40}\b(?:wa|ac|ok|wrong|accepted|correct|passed|fail\w*|differ\w*|mismatch)\b"""
+)
+_MAIN = r"\b(?:main|Main)\s*\("
+_SEED_FROM_STDIN = (
+    r"(?s)(?:cin\s*>>\s*|scanf\s*\([^,]+,\s*&\s*|\b(?=\w+\s*=\s*int\(input))(\w+)\s*[;)=]"
+    r".{0,300}?(?:srand|seed|Random|mt19937\w*\s+\w+)\s*[({]\s*\1\s*[)}]|seed\((?:int\()?input\("
+)
+
+
+@dataclass(frozen=True)
+class ProgramFile:
+    """A source, a script or an executable. Its text is searched, not parsed, so an answer can be wrong."""
+
+    path: Path
+    language: Language | None = field(compare=False)  # None for a script or an executable
+    sounds_like: Name = field(compare=False)
+
+    @cached_property
+    def name(self) -> Name:
+        """What the name says, unless the text belies it, as that of a solution to `Make Connected` does."""
+        name = self.sounds_like
+        is_certain = name.is_exact and not name.is_affix
+        match name.kind:
+            case Kind.GENERATOR if not is_certain:
+                is_belied = self.reads_input and not self.varies
+            case Kind.CHECKER | Kind.INTERACTOR if not is_certain:
+                is_belied = self.reads_input and not (
+                    self.takes_arguments or self.varies or self.testlib_role
+                )
+            case Kind.GRADER:
+                is_belied = not (self.has_main and self.language and not self.is_python)
+            case _:
+                is_belied = False
+        return Name(words_in(self.path.stem)) if is_belied else name
+
+    @cached_property
+    def text(self) -> str:
+        """The start of the file, without comments. It is empty for a binary."""
+        start = _start_of(self.path, _MOST_BYTES)
+        if start.startswith((*_BINARY_STARTS, b"MZ")):
+            return ""
+        # Only in a loop's commands does the encoding matter, and finding it out is slow.
+        is_plain = start.isascii() or (self.language and b"\0" not in start and b"system" not in start)
+        text = start.decode("utf-8-sig", "replace") if is_plain else decode(start)
+        if self.is_python:
+            return re.sub(r"(?m)^[ \t]*#.*", "", text)
+        return without_comments(text) if self.language else text
+
+    @property
+    def is_python(self) -> bool:
+        return self.language is not None and self.language.name == "python"
+
+    @property
+    def is_batch(self) -> bool:
+        return self.path.suffix.lower() in BATCH_SUFFIXES
+
+    @property
+    def is_shell(self) -> bool:
+        return self.path.suffix.lower() in SHELL_SUFFIXES or (
+            not self.language and self._shows(r"\A#!.*sh\b")
+        )
+
+    @cached_property
+    def testlib_role(self) -> Role | None:
+        return next((role for call, role in _ROLE_OF_CALL.items() if f"{call}(" in self.text), None)
+
+    @cached_property
+    def starts_programs(self) -> bool:
+        return self._shows(r"""(?:system|[pP]open)\s*\((?!\s*["'](?i:pause|cls|clear|color))|subprocess""")
+
+    @cached_property
+    def has_main(self) -> bool:
+        return self._shows(_MAIN)
+
+    @cached_property
+    def is_functions_only(self) -> bool:
+        """Whether it is code that cannot run until it is linked with a `main`."""
+        has_grader = self.language and (self.language.dialect or self.language.runtime == "jvm")
+        includes_source = r'#\s*include\s*"[^"]*\.c\w*"|#\s*define.*\bmain\b'
+        return bool(has_grader) and "{" in self.text and not (self.has_main or self._shows(includes_source))
+
+    @cached_property
+    def reads_input(self) -> bool:
+        return self._shows(_READS)
+
+    @cached_property
+    def reads_nothing(self) -> bool:
+        """Whether it is a whole program that plainly takes no input."""
+        runs = self.has_main or (self.is_python and "(" in self.text)
+        return runs and not (self.reads_input or self._shows(_OWN_LIBRARY))
+
+    @cached_property
+    def reads_seed(self) -> bool:
+        """Whether all that it takes from stdin is a seed."""
+        return len(re.findall(r">>\s*\w+\s*>>|cin\s*>>|scanf|input\(", self.text)) == 1 and self._shows(
+            _SEED_FROM_STDIN
+        )
+
+    @cached_property
+    def takes_arguments(self) -> bool:
+        return self._shows(r"\bmain\s*\([^()]*,|(?i:argv|args\b|paramstr)|\$\{?[1-9@]")
+
+    @cached_property
+    def varies(self) -> bool:
+        return mentions_chance(self.text) or "argv[" in self.text
+
+    @cached_property
+    def writes_file(self) -> bool:
+        return self._shows(r"""ofstream|fstream.*\bout\b|open\s*\([^\n;]*["']w[bt+]?["']|write_text""")
+
+    @property
+    def prints_verdicts(self) -> bool:
+        """As a program does that compares two functions of its own."""
+        return self._shows(_VERDICT)
+
+    @property
+    def makes_inputs(self) -> bool:
+        """Whether it prints random data out of nothing."""
+        is_source = self.reads_nothing or self.reads_seed
+        return is_source and self.varies and self._shows(_PRINTS) and not self.prints_verdicts
+
+    def _shows(self, pattern: str) -> bool:
+        return re.search(pattern, self.text) is not None
+
+
+def program_file(path: Path, languages: Mapping[str, Language], others: Container[Key] = ()) -> ProgramFile:
+    return ProgramFile(path, languages.get(path.suffix.lower()), read_name(path.stem, others))
+
+
+def files_in(folder: Path, languages: Mapping[str, Language]) -> list[ProgramFile]:
+    """The sources and scripts, and the executables that have no source."""
+    paths = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+    sources = [path for path in paths if path.suffix.lower() in languages]
+    stems = {path.stem.lower() for path in sources}
+    scripts = [path for path in paths if path.suffix.lower() in (*SHELL_SUFFIXES, *BATCH_SUFFIXES)]
+    executables = [path for path in paths if path.stem.lower() not in stems and is_executable(path)]
+    keys = {words_in(path.stem) for path in sources}
+    return [program_file(path, languages, keys) for path in dict.fromkeys([*sources, *scripts, *executables])]
+
+
+def is_executable(path: Path) -> bool:
+    if os.name == "nt":
+        return path.suffix.lower() == ".exe"
+    # Every file on a Windows drive has the permission, so the content has to agree.
+    if path.suffix.lower() not in ("", ".exe", ".sh") or not os.access(path, os.X_OK):
+        return False
+    return _start_of(path, 4).startswith((*_BINARY_STARTS, b"#!"))
+
+
+def _start_of(path: Path, size: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(size)
+    except OSError:  # it matters only if the file gets a role, and then the build says so
+        return b""

@@ -1,0 +1,104 @@
+"""What a file's name says: the kind of program, and the problem that it is for."""
+
+import re
+import tomllib
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+type Key = tuple[str, ...]
+
+
+class Kind(StrEnum):
+    """A table of `names.toml`. In a name with words of two kinds the solution gives way, as in `my_gen`."""
+
+    GENERATOR = auto()
+    REFERENCE = auto()
+    STANDARD = auto()  # the solution beside a brute force, and otherwise the reference
+    TRUSTED = auto()
+    SOLUTION = auto()
+    SUSPECT = auto()
+    CHECKER = auto()
+    VALIDATOR = auto()
+    INTERACTOR = auto()
+    GRADER = auto()
+    BYSTANDER = auto()
+
+
+@dataclass(frozen=True)
+class Name:
+    key: Key  # the words that name the problem: ("c",) for both `C` and `C_brute`
+    kind: Kind | None = None
+    is_exact: bool = False  # the whole name is one word of its kind
+    is_affix: bool = False  # only an ordinary word gives the kind
+
+
+def words_in(text: str) -> Key:
+    return tuple(
+        word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+", text)
+    )
+
+
+def read_name(stem: str, others: Container[Key] = ()) -> Name:
+    """The meaning of a file's stem, in a folder whose programs' stems have the words `others`."""
+    whole, words = stem.strip().lower(), words_in(stem)
+    if whole in _data()["bystanders"].split():
+        return Name((), Kind.BYSTANDER, is_exact=True)
+    strong, every = _kinds("words"), _kinds("words") | _kinds("affixes")
+    if whole in every:
+        return Name((), every[whole], is_exact=True, is_affix=whole not in strong)
+
+    def is_owned(name: Name) -> bool:
+        return name.key in others or all(map(str.isdigit, name.key))
+
+    with_affixes = (_by_words(split, every) for split in _splits(words))
+    name = next((name for name in with_affixes if name and is_owned(name)), None)
+    return name or _by_words(words, strong) or Name(words)
+
+
+def trust_in(label: str) -> int:
+    """Above zero if this sounds like the name of a true answer, and below if like the user's own output."""
+    words = words_in(label)
+    return sum(
+        int(weight)
+        for weight, known in _data()["trust"].items()
+        if any(word.startswith(sign) or word.endswith(sign) for word in words for sign in known.split())
+    )
+
+
+def usual_name(kind: Kind) -> str:
+    return next(word for word, its_kind in _kinds("words").items() if its_kind is kind)
+
+
+def _by_words(words: Key, kinds: dict[str, Kind]) -> Name | None:
+    found = {kinds[word] for word in words if word in kinds}
+    if len(found := found - {Kind.SOLUTION} or found) != 1:
+        return None
+    [kind], fillers = found, _data()["fillers"].split()
+    key = tuple(word for word in words if word not in kinds and word not in fillers)
+    return Name(key, kind, is_affix=not any(_kinds("words").get(word) is kind for word in words))
+
+
+def _splits(words: Key) -> Iterator[Key]:
+    """The words as they are, and then with a known word cut from either end, as in `cbrute`."""
+    yield words
+    known = _kinds("words") | _kinds("affixes")
+    for place in {0, len(words) - 1} if words else ():
+        word = words[place]
+        for cut in range(1, len(word)):
+            if word[:cut] in known or word[cut:] in known:
+                yield (*words[:place], word[:cut], word[cut:], *words[place + 1 :])
+
+
+@cache
+def _kinds(column: str) -> dict[str, Kind]:
+    tables = _data()["kinds"].items()
+    return {word: Kind(kind) for kind, table in tables for word in table.get(column, "").split()}
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))

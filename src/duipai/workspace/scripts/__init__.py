@@ -1,0 +1,1 @@
+"""Lists the commands that a script would run, without running it."""
