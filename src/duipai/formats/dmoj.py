@@ -72,12 +72,12 @@ class _Item(NamedTuple):
 
 def read_package(path: Path) -> Problem:
     folder, notes = Folder(path.parent), list[str]()
-    config = _fields(read_yaml(path, last_wins=True), notes)
+    config = _fields(root := read_yaml(path, last_wins=True), notes)
     archive = Folder(unpacked_in_cache(config["archive"].file_in(folder))) if "archive" in config else folder
     reader = _TestReader(folder, archive, notes)
     pretests = reader.listed(config["pretest_test_cases"], config) if "pretest_test_cases" in config else []
     items = [item._replace(tests=[replace(test, points=0) for test in item.tests]) for item in pretests]
-    cases = config.get("test_cases")
+    cases = config.get("test_cases") if "archive" in config else root.at("test_cases")
     items += reader.listed(cases, config) if cases and cases.is_list else reader.matched(config)
     names = config["file_io"].entries() if "file_io" in config else {}
     given, written = (names[key].file_name() if key in names else None for key in ("input", "output"))

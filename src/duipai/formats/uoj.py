@@ -71,7 +71,7 @@ class _Conf:
         self._file = path.name
         self._values: dict[str, Value] = {}
         for number, line in enumerate(read_config(path).splitlines(), 1):
-            words = line.split()
+            words = [] if line.lstrip().startswith("#") else line.split()
             if len(words) % 2:
                 raise Value(path.name, number, "", "").error(
                     _("This line is not a key and its value."), _('Write it like "n_tests 10".')
