@@ -4,15 +4,14 @@ import pytest
 from support import linux_only, write
 
 from duipai.errors import ConfigError
-from duipai.search.plan import find_sources
-from duipai.workspace.settings import load_settings
+from duipai.workspace.folder import Purpose, open_workspace
 
 LOOP = 'int main() { system("gen > 1.in"); }'
 
 
 def roles_in(folder, names, contents=None, **options):
     write({name: f"// {name}" for name in names.split()} | (contents or {}))
-    sources = find_sources(load_settings(folder, **options))
+    sources = open_workspace(folder, Purpose.SEARCH, **options).roles
     return " ".join(f"{role[:3]}={source.name}" for role, source in sources.items())
 
 

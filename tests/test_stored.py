@@ -42,9 +42,9 @@ VERSION_1 = {
 def test_version_1_is_replayed_under_its_settings(folder):
     write(PROGRAMS | VERSION_1)
     result = duipai.stress()
-    failure, limits = result.failure, result.lineup.limits
+    failure, limits = result.failure, result.setup.limits
     assert (failure.origin, failure.seed, failure.input) == (Origin.SAVED, 500, b"1\n2\n1 1\n")
-    assert (result.lineup.comparison, limits.cpu_seconds, limits.memory_bytes) == ("tokens", 1.5, 256 << 20)
+    assert (result.setup.comparison, limits.cpu_seconds, limits.memory_bytes) == ("tokens", 1.5, 256 << 20)
     assert all((folder / name).read_text(encoding="utf-8") == text for name, text in VERSION_1.items())
 
 

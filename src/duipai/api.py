@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from duipai.search.results import OnEvent, StressResult
-from duipai.search.stress import search
-from duipai.workspace.settings import Options, Settings, load_settings
+from duipai.search.search import search
+from duipai.workspace.folder import Purpose, open_workspace
+from duipai.workspace.model import Workspace
+from duipai.workspace.settings import Options
 
 if TYPE_CHECKING:
     from duipai.contests.results import ContestResult, OnProgress
@@ -27,8 +29,8 @@ def stress(
     A fault of the set-up raises DuipaiError.
     Ctrl-C during the search returns what was found so far, with the ending INTERRUPTED.
     """
-    settings = load_settings(folder, **options)
-    return _reported(search(settings, on_event or (lambda _event: None)), settings, html)
+    workspace = open_workspace(folder, Purpose.SEARCH, **options)
+    return _reported(search(workspace, on_event or (lambda _event: None)), workspace, html)
 
 
 def watch(
@@ -61,10 +63,10 @@ def shrink(
 
     The result has no failure if the solution passes the input. Ctrl-C keeps the smallest input so far.
     """
-    from duipai.search.shrink_given import shrink_given
+    from duipai.search.given import shrink_given
 
-    settings = load_settings(folder, **(options | {"no_shrink": False}))
-    return _reported(shrink_given(Path(input), settings, on_event or (lambda _event: None)), settings, html)
+    workspace = open_workspace(folder, Purpose.SHRINK, **(options | {"no_shrink": False}))
+    return _reported(shrink_given(Path(input), workspace, on_event or (lambda _event: None)), workspace, html)
 
 
 def contest(
@@ -87,7 +89,7 @@ def contest(
     return saved_reports(result, Path(folder).absolute())
 
 
-def _reported(result: StressResult, settings: Settings, html: bool) -> StressResult:
+def _reported(result: StressResult, workspace: Workspace, html: bool) -> StressResult:
     if not (result.failure and result.failure.saved):
         return result
     from duipai.report.stress import write_log
@@ -97,5 +99,5 @@ def _reported(result: StressResult, settings: Settings, html: bool) -> StressRes
         from duipai.report.failure_page import write_page
         from duipai.search.exhibits import exhibits_for
 
-        return replace(result, page=write_page(result, exhibits_for(result.failure, settings)))
+        return replace(result, page=write_page(result, exhibits_for(result.failure, workspace)))
     return result

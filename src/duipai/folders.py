@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 # What a search and `make` set aside in a problem's folder.
+SETTINGS_FILE = "duipai.toml"
 FAILURES_FOLDER, RESCUED_FOLDER = "failures", "replaced-tests"
 _LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 

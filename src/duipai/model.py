@@ -43,6 +43,7 @@ class Verdict(StrEnum):
     CE = "CE"
     UB = "UB"
     SKIPPED = "SKIPPED"
+    INTERRUPTED = "INTERRUPTED"  # a search that was stopped before it had found anything
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,6 @@ def test_large_inputs_do_not_pile_up():
 
 def test_a_cluster_sends_back_the_first_few_inputs_and_the_extremes():
     requests = [Request(bytes(size), size) for size in (5000, 5001, 5002, 5003, 9000, 5004, 10, 5005)]
-    counts = Counts(passed=requests, passed_answers=[b"%d" % each.seed for each in requests]).thinned()
+    counts = Counts(passed=requests, passed_answers=[b"%d" % each.seed for each in requests]).thinned(0)
     assert [each.seed for each in counts.passed] == [5000, 5001, 9000, 10]
     assert counts.passed_answers == [b"5000", b"5001", b"9000", b"10"]

@@ -74,7 +74,7 @@ def test_std_answers_what_is_too_large_for_the_brute_force(others):
     slow = cpp(READ_SUM + "if (ftell(stdin) > 50) " + SPIN + PRINT_SUM)
     lay_out({"gen.cpp": SIZED, "brute.cpp": slow, "duipai.toml": 'time-limit = "0.2s"\n' + subtasks} | others)
     result = duipai.make(tests=2)
-    assert (result.lineup.programs["reference"], result.lineup.programs["solution"]) == (
+    assert (result.setup.programs["reference"], result.setup.programs["solution"]) == (
         "brute.cpp",
         "std.cpp",
     )

@@ -1,5 +1,4 @@
 import os
-import pickle
 import re
 import shutil
 import zipfile
@@ -10,11 +9,6 @@ from support import PROGRAMS, SPIN, cpp, duipai_json, needs, run_duipai, write
 
 import duipai
 from duipai.errors import BrokenProgramError, ConfigError
-from duipai.formats.recognition import open_problem
-from duipai.grading.jury import convene
-from duipai.grading.loop import run_tests
-from duipai.toolchains.builder import Builder
-from duipai.toolchains.locate import locate
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -195,13 +189,6 @@ def test_an_interactive_failure_saves_its_transcript():
     interactor = "print(7, flush=True); raise SystemExit(input() != '7')"
     result = judged("print(int(input()) + 1)", {"p/1.in": "", "p/interactor.py": interactor})
     assert result.verdict == "WA" and result.transcript.read_bytes().split() == b"< 7 > 8".split()
-
-
-def test_an_exam_can_be_sent_elsewhere():
-    write(pairs(count=1) | {"sol.py": ECHO})
-    with open_problem(Path("p")) as problem, convene(problem, Builder(), 1) as jury:
-        exam, tests = pickle.loads(pickle.dumps((jury.exam_for(locate("sol.py"), Builder()), problem.tests)))
-        assert run_tests(exam, tests, 1)[0].verdict == "AC"
 
 
 def test_the_report_on_a_zip_shows_the_first_difference():

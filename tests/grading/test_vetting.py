@@ -3,7 +3,7 @@ from support import write
 
 import duipai
 from duipai.errors import BrokenProgramError
-from duipai.grading.vetting import protocol_in
+from duipai.judging.protocols import protocol_in
 
 SAME = "import sys; argv = sys.argv; same = open({}).read().split() == open({}).read().split()\n"
 BY_ARGUMENTS = SAME.format("argv[2]", "argv[3]")
@@ -51,7 +51,7 @@ def test_a_checker_of_another_judge_is_called_its_way(folder, checker, score):
     "checker",
     [
         "pass",
-        BY_ARGUMENTS + "print('OK' if same else 'WA')",
+        BY_ARGUMENTS + "print('same' if same else 'other')",
         "import sys; a, b = (int(open(path).read()) for path in sys.argv[2:]); print(a == b)",
     ],
     ids=["silent", "prints", "prints or crashes"],

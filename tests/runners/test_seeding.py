@@ -3,10 +3,9 @@
 import pytest
 from support import build, cpp, linux_only, needs
 
-from duipai.inputs.program import generator_from
+from duipai.inputs.generator import Generator
 from duipai.model import Limits, Request
 from duipai.runners.ladder import Ladder
-from duipai.workspace.settings import load_settings
 
 pytestmark = pytest.mark.usefixtures("folder")
 HEADERS = (
@@ -71,12 +70,11 @@ GENERATORS = {
     "name", [pytest.param(name, marks=needs(tool)) for name, (tool, _) in GENERATORS.items()]
 )
 def test_every_draw_follows_the_seed(name):
-    generator = generator_from(build(GENERATORS[name][1], name), load_settings("."))
-    drawing = generator.open(None)
-    runs = drawing.draw([1, 2, 3, 1, 2, 3])
-    drawing.close()
-    assert [run.output for run in runs[:3]] == [run.output for run in runs[3:]]
-    columns = list(zip(*(run.output.split() for run in runs[:3]), strict=True))
+    ladder = Ladder(build(GENERATORS[name][1], name), Limits().loosened(), generating=True)
+    with Generator(ladder=ladder).with_arguments(()).open() as make:
+        first, again = make(range(3)).whole(), make(range(3)).whole()
+    assert first == again
+    columns = list(zip(*(test.input.split() for test in first), strict=True))
     assert columns and all(len(set(column)) == 3 for column in columns), columns
 
 

@@ -2,7 +2,7 @@ import pytest
 
 import duipai
 from duipai.errors import BrokenProgramError
-from duipai.judging import playing
+from duipai.judging import judge
 from duipai.model import Limits, Verdict
 
 # Asks for the double of a number, which it takes from its input file or else draws from the clock.
@@ -87,13 +87,13 @@ def test_a_broken_interactor_is_blamed(search):
         search({"sol.c": RIGHT, "interactor.c": "int main() { return 3; }"})
 
 
-def test_an_interactor_that_never_varies_is_pointed_out(search):
-    result = search({"sol.c": RIGHT, "interactor.c": INTERACTOR.replace("rand() % 1000", "4")}, tests=5)
-    assert result.summary.distinct == 1 and "same" in result.notes[0]
+def test_an_interactor_that_never_varies_is_refused(search):
+    with pytest.raises(BrokenProgramError, match="Every conversation was the same"):
+        search({"sol.c": RIGHT, "interactor.c": INTERACTOR.replace("rand() % 1000", "4")}, tests=15)
 
 
 def test_a_missing_flush_is_ended_as_a_deadlock(search, monkeypatch):
     monkeypatch.setattr(Limits, "wall_seconds", 1e6)
-    monkeypatch.setattr(playing, "_LEAST_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(judge, "_LEAST_PATIENCE_SECONDS", 0.5)
     waiting = solution("2 * n").replace("; }", '; scanf("%d", &n); }')
     assert search({"sol.c": waiting}, tests=1, time_limit="500ms").verdict is Verdict.ILE

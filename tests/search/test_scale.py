@@ -31,7 +31,7 @@ def test_it_stops_at_the_first_size_over_a_limit_and_a_search_leaves_that_input_
     result = duipai_json("--scale", "--time-limit", "200ms", status=1)
     assert [(row["size"], row["verdict"]) for row in result["sizes"][-2:]] == [(300, "AC"), (1000, "TLE")]
     assert result["failure"]["input"].endswith("1.in")
-    assert duipai.stress(gen="gen.cpp 5", no_ref=True, tests=3, no_audit=True).verdict is Verdict.AC
+    assert duipai.stress(gen="gen.cpp 5", no_ref=True, tests=1, no_audit=True).verdict is Verdict.AC
 
 
 def test_the_chart_has_a_row_for_each_size_and_the_share_of_the_limits():

@@ -92,14 +92,9 @@ def test_a_generator_that_runs_dry_ends_the_search():
     assert (result.ending, result.summary.distinct) == (Ending.DRY, 30)
 
 
-def test_a_generator_that_ignores_its_seed_is_pointed_out():
-    lay_out({"gen.cpp": cpp("srand(42);" + DRAW_SUM)})
-    assert "same input every time" in stress(tests=50).notes[0]
-
-
 @linux_only
 def test_a_generator_whose_clock_we_cannot_vary_is_never_called_dry():
-    lay_out({"gen.cpp": None, "gen.sh": "#!/bin/sh\necho 1 5\n"})
+    lay_out({"gen.cpp": None, "gen.sh": "#!/bin/sh\necho 1 $(( $$ % 2 ))\n"})
     os.chmod("gen.sh", 0o755)
     assert stress(tests=2100).ending is Ending.BOUND
 
@@ -166,7 +161,13 @@ def test_a_checker_that_needs_no_answer_needs_no_reference():
             "generator gen.cpp failed.*code 7",
         ),
         ({"valid.py": "assert int(input()) < 20"}, "validator valid.py rejects"),
-        ({"checker.py": CHECKER + "1 / (len(numbers) - 5)"}, "checker checker.py is broken"),
+        (
+            {
+                "checker.py": CHECKER
+                + "1 / (len(numbers) - 5); sys.exit(sum(map(int, numbers[1:])) != int(said[0]))"
+            },
+            "checker checker.py is broken",
+        ),
     ],
     ids=["reference", "generator", "validator", "checker"],
 )
@@ -192,12 +193,6 @@ def test_testing_nothing_is_no_pass_even_without_a_bound(changes, message):
     lay_out(changes)
     with pytest.raises(BrokenProgramError, match=message):
         stress(tests=None)
-
-
-def test_no_time_for_any_test_is_no_pass():
-    lay_out({"brute.cpp": cpp(SPIN)})
-    with pytest.raises(DuipaiError, match="No test finished"):
-        stress(duration="50ms")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -21,7 +21,7 @@ def test_past_capacity_the_count_is_close_and_the_record_small():
     for start in range(0, 200_000, 500):
         distinct.update(digests[start % 100_000 :][:500])
     assert not distinct.exact and len(distinct) == pytest.approx(100_000, rel=0.05)
-    assert sum(digest in distinct for digest in digests) <= 4000
+    assert sum(digest in distinct.sample for digest in digests) <= 4000
 
 
 @given(st.integers(0, 2**31 - 1), st.integers(0, 10**9))

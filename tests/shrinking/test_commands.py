@@ -21,8 +21,8 @@ from support import (
 import duipai
 from duipai.model import Limits
 from duipai.runners.fresh import FreshRunner
+from duipai.search.habits import Habits
 from duipai.search.results import Ending, Shrinking
-from duipai.search.shrink_trust import Habits
 
 pytestmark = [needs("g++"), pytest.mark.usefixtures("folder")]
 
@@ -100,7 +100,7 @@ def stop_after(tokens):
 
 
 def test_ctrl_c_saves_the_best_so_far(monkeypatch):
-    monkeypatch.setattr("duipai.search.shrink_failure._TICK_SECONDS", -1)
+    monkeypatch.setattr("duipai.search.shrink._TICK_SECONDS", -1)
     result = shrunk({}, on_event=stop_after(25))
     assert result.ending is Ending.INTERRUPTED
     assert saved(".in").startswith("20\n")
@@ -108,7 +108,7 @@ def test_ctrl_c_saves_the_best_so_far(monkeypatch):
 
 def test_a_shape_is_a_generator():
     result = shrunk({"gen.cpp": None, "input.shape": SHAPE})
-    assert result.lineup.programs["generator"] == "input.shape"
+    assert result.setup.programs["generator"] == "input.shape"
     assert saved(".in").startswith("2\n")
 
 

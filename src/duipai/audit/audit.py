@@ -1,6 +1,6 @@
 """The audit of a search: runs checked builds of the solution and the reference beside it, in threads."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import replace
@@ -19,16 +19,14 @@ from duipai.audit.tracebacks import exception_in
 from duipai.data import Data
 from duipai.errors import DuipaiError
 from duipai.i18n import _
-from duipai.judging.bench import Bench
-from duipai.judging.cast import Cast
-from duipai.judging.outcomes import Outcome
+from duipai.judging.judge import Judge
+from duipai.judging.model import Outcome, Test
+from duipai.judging.programs import Programs
 from duipai.model import Limit, Limits, Request, Role, Run
 from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.ladder import Ladder
-from duipai.toolchains.builder import Builder
-from duipai.toolchains.locate import Source
 from duipai.toolchains.program import Program
-from duipai.workspace.settings import Settings
+from duipai.workspace.model import Workspace
 
 _SHARE = 0.03  # of the search's cores, for each of the two programs
 _HEAD_START_SECONDS = 0.25  # most failures show by then, and nothing should compete with finding them
@@ -37,7 +35,8 @@ _HEAD_START_SECONDS = 0.25  # most failures show by then, and nothing should com
 class Audit:
     """Create it before the programs are built, `begin` with the search, and `explain` or `conclude` after."""
 
-    def __init__(self, settings: Settings, sources: Mapping[Role, Source]) -> None:
+    def __init__(self, workspace: Workspace) -> None:
+        settings, sources = workspace.settings, workspace.roles
         self._settings, self._solution_name = settings, sources[Role.SOLUTION].name
         self._closing = ExitStack()
         self._search_ended = Event()
@@ -46,10 +45,7 @@ class Audit:
         self._told: set[Role] = set()
         self._auditors: dict[Role, _Auditor] = {}
         for role in () if settings.no_audit else (Role.SOLUTION, Role.REFERENCE):
-            if (
-                role in sources
-                and (auditor := _Auditor(role, sources[role], settings, self._closing)).is_possible
-            ):
+            if role in sources and (auditor := _Auditor(role, workspace, self._closing)).is_possible:
                 self._auditors[role] = auditor
         self._closing.callback(self._search_ended.set)
         # The solution is what gets edited, and the cause of its failure is wanted at once.
@@ -62,10 +58,10 @@ class Audit:
     def __exit__(self, *_exception: object) -> None:
         self._closing.close()
 
-    def begin(self, cast: Cast) -> None:
-        self._cast = cast
+    def begin(self, programs: Programs) -> None:
+        self._programs = programs
         for auditor in self._auditors.values():
-            auditor.start_auditing(cast, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
+            auditor.start_auditing(programs, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
 
     def offer(self, requests: Sequence[Request], answers: Sequence[Data]) -> None:
         """Hand over tests that passed, of which some will be audited."""
@@ -87,7 +83,7 @@ class Audit:
     def explain(self, request: Request, run: Run) -> AuditResult:
         """Return why the solution failed in this run, and what was found on other inputs before."""
         self._search_ended.set()
-        exception = exception_in(run, self._cast.solution.program)
+        exception = exception_in(run, self._programs.solution.program)
         # An idle or flooding run would only wait or flood once more.
         is_worth_repeating = run.exceeded not in (Limit.WALL, Limit.OUTPUT)
         causes = [
@@ -114,16 +110,21 @@ class Audit:
             if auditor.is_built or not in_a_hurry
         ]
         results = list(map(result_of, conclusions))
-        if not self._settings.no_audit and not self._cast.interactor and (same := self._answers.complaint()):
+        if (
+            not self._settings.no_audit
+            and not self._programs.interactor
+            and (same := self._answers.complaint())
+        ):
             results.append(
                 AuditResult((Finding(Kind.SAME_ANSWERS, Role.SOLUTION, self._solution_name, same),))
             )
         return self._with_suspects(results)
 
-    def cast_with_checks(self, role: Role) -> Cast:
-        """For shrinking a finding's input: in this cast, that program's faults are the solution's crashes."""
-        usual, program = self._cast.solution, without_lines(self._inspector_of(role).program)
-        return replace(self._cast, solution=Ladder(program, limits_with_checks(usual.limits), usual.files))
+    def programs_with_checks(self, role: Role) -> Programs:
+        """The programs with this one's checked build as the solution, so that its faults are crashes."""
+        usual, program = self._programs.solution, without_lines(self._inspector_of(role).program)
+        checked = Ladder(program, limits_with_checks(usual.limits), self._settings.file_hints)
+        return self._programs.with_role(Role.SOLUTION, checked)
 
     def examine(self, role: Role, request: Request) -> Finding | None:
         return self._inspector_of(role).examine(request)
@@ -134,7 +135,7 @@ class Audit:
         at_fault = {
             each.role for each in found.findings if each.kind in (Kind.UNDEFINED, Kind.CRASH) and each.line
         }
-        ladders = {Role.SOLUTION: self._cast.solution, Role.REFERENCE: self._cast.reference}
+        ladders = {Role.SOLUTION: self._programs.solution, Role.REFERENCE: self._programs.reference}
         suspects = [
             finding
             for role, ladder in ladders.items()
@@ -152,10 +153,11 @@ class Audit:
 class _Auditor:
     """Builds and audits one program in a thread of its own, task by task, until `closing` is closed."""
 
-    def __init__(self, role: Role, source: Source, settings: Settings, closing: ExitStack) -> None:
+    def __init__(self, role: Role, workspace: Workspace, closing: ExitStack) -> None:
+        source = workspace.with_grader(workspace.roles[role])
         self._role, self._source = role, source
         self._stop = Event()
-        self._builder = Builder(settings.build, self._stop)
+        self._builder = workspace.builder(self._stop)
         self.sees_faults = can_instrument(self._builder, source, lines=False)
         self.is_possible = can_instrument(self._builder, source, lines=role is Role.SOLUTION)
         self.backlog = Backlog()
@@ -171,12 +173,12 @@ class _Auditor:
     def start_building(self) -> None:
         self._thread.submit(self._build)
 
-    def start_auditing(self, cast: Cast, share: float, search_ended: Event) -> None:
+    def start_auditing(self, programs: Programs, share: float, search_ended: Event) -> None:
         def audit() -> None:
             if not search_ended.wait(_HEAD_START_SECONDS) and (inspector := self._ready()):
                 inspector.audit_during_search(share, search_ended)
 
-        self._cast = cast
+        self._programs = programs
         self._during_search = self._thread.submit(audit)
 
     def then(self, task: Callable[[Inspector], AuditResult]) -> Future[AuditResult]:
@@ -204,31 +206,38 @@ class _Auditor:
 
     def _ready(self) -> Inspector | None:
         if not self.inspector and isinstance(built := self._build(), Instrumented):
-            cast = self._cast
-            plain = cast.reference if cast.reference and self._role is Role.REFERENCE else cast.solution
+            programs = self._programs
+            plain = (
+                programs.reference
+                if programs.reference and self._role is Role.REFERENCE
+                else programs.solution
+            )
             self.inspector = Inspector(
-                self._role, built, plain.program, cast.solution.limits, self._open_runner, self.backlog
+                self._role, built, plain.program, programs.solution.limits, self._open_runner, self.backlog
             )
         return self.inspector
 
     def _open_runner(self, program: Program, limits: Limits) -> RunsRequests:
-        ladder = Ladder(program, limits, self._cast.solution.files)
-        if self._cast.interactor:
-            return _Conversations(Bench(replace(self._cast, solution=ladder), self._stop))
+        ladder = Ladder(program, limits, replace(self._programs.solution.files, only_these=False))
+        if self._programs.interactor:
+            return _Conversations(Judge(self._programs, self._stop), ladder)
         return ladder.open(self._stop)
 
 
 class _Conversations:
     """Runs a solution with its interactor, and returns the solution's runs."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, judge: Judge, solution: Ladder) -> None:
+        self._judge, self._solution = judge, solution
 
     def close(self) -> None:
-        self._bench.close()
+        self._judge.close()
 
     def run(self, requests: Sequence[Request], *, until_failure: bool = False) -> list[Run]:
-        return [result.run for result in self._bench.judge(requests) if isinstance(result, Outcome)]
+        results = self._judge.judge(
+            self._solution, [Test(request.input, request.seed) for request in requests]
+        )
+        return [result.run for result in results if isinstance(result, Outcome)]
 
 
 def _joined(results: Sequence[AuditResult]) -> AuditResult:

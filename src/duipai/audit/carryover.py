@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from duipai.audit.findings import Finding, Kind
 from duipai.data import bytes_of
 from duipai.i18n import _
-from duipai.judging.bench import Bench
-from duipai.judging.cast import Cast
-from duipai.judging.outcomes import Outcome, passed
+from duipai.judging.judge import Judge
+from duipai.judging.model import Outcome, Test, passed
+from duipai.judging.programs import Programs
 from duipai.model import Request, Role, Verdict
 
 _MOST_CASES = 100
@@ -16,16 +16,16 @@ _MOST_BYTES = 64 << 10
 
 
 def carryover_in(
-    request: Request, failure: Outcome, cast: Cast, samples: Callable[[], Sequence[bytes]]
+    request: Request, failure: Outcome, programs: Programs, samples: Callable[[], Sequence[bytes]]
 ) -> Finding | None:
     """Judge each case of a failing input alone. `samples` gives inputs that show where a case ends."""
     data = request.input
-    if not (isinstance(data, bytes) and cast.reference and failure.verdict in (Verdict.WA, Verdict.RE)):
+    if not (isinstance(data, bytes) and programs.reference and failure.verdict in (Verdict.WA, Verdict.RE)):
         return None
-    if cast.interactor or not _may_hold_cases(data) or not (cases := _cases_of(data, samples())):
+    if programs.interactor or not _may_hold_cases(data) or not (cases := _cases_of(data, samples())):
         return None
-    with Bench(cast) as bench:
-        results = bench.judge([request._replace(input=case) for case in cases])
+    with Judge(programs) as judge:
+        results = judge.judge(programs.solution, [Test(case, request.seed) for case in cases])
     alone = [result for result in results if isinstance(result, Outcome) and passed(result)]
     answers = b"\n".join(bytes_of(each.answer or b"") for each in alone)
     # Items of one case would also pass alone, but their answers would not add up to the whole.
@@ -38,7 +38,7 @@ def carryover_in(
         "Each case passes alone, but one fails after another: something is not reset between cases, "
         "or a case is not read to its end."
     )
-    return Finding(Kind.STATE_NOT_RESET, Role.SOLUTION, cast.solution.program.name, message)
+    return Finding(Kind.STATE_NOT_RESET, Role.SOLUTION, programs.solution.program.name, message)
 
 
 def _may_hold_cases(data: bytes) -> bool:

@@ -46,10 +46,16 @@ class Finding:
     code: str = ""  # the text of that line
     request: Request | None = None  # the test that shows it, unless that is the failure's own
     saved: Path | None = None  # where that test's input was saved
+    wraps_around: bool = False  # it is only an integer that overflows, as hashes do on purpose
 
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def text(self) -> str:
+        """The finding as the evidence of an error."""
+        return f"{self.place}  {self.message}\n  {self.code}".strip()
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Runs a program's checked build on inputs, and turns the first fault into a finding."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -18,6 +19,7 @@ from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source
 from duipai.toolchains.program import Program
 
+_WRAPPING = rb"signed integer overflow|left shift of"
 _LEAST_SECONDS = 2.0
 _MEMORY_FACTOR = 3  # for shadow memory, red zones and larger stack frames
 _QUARANTINE_BYTES = 512 * MIB  # freed memory is held back, to catch its use
@@ -102,7 +104,7 @@ class Probe:
         if not (fault := fault_in(run)):
             return None
         finding = finding_at(places_in(run, self._built.program), fault.kind, self._role, fault.message)
-        return replace(finding, request=request)
+        return replace(finding, request=request, wraps_around=bool(re.search(_WRAPPING, run.errors)))
 
     def _uninitialised(self, request: Request, crash: Finding | None) -> Finding:
         assert self._built.program.source

@@ -1,43 +1,56 @@
 """What has to hold of a setter's trusted programs before any test or package rests on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from duipai.authoring.troupe import Troupe
+from duipai.audit.findings import Kind
+from duipai.audit.probe import first_finding
 from duipai.data import Data
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
-from duipai.judging.bench import Bench
 from duipai.judging.checkers import Case
-from duipai.judging.discernment import require_discerning
-from duipai.model import Role
-from duipai.search.samples import samples_in, try_reference
+from duipai.judging.judge import Judge
+from duipai.judging.programs import Programs
+from duipai.judging.trust import require_passes_sample, require_rejects_bad_output
+from duipai.model import Request, Role
+from duipai.workspace.model import Workspace
 
 Answered = tuple[Data, Data]  # an input and its answer
 
 
-def passed_samples(troupe: Troupe, notes: list[str]) -> list[Answered]:
-    """Raises if the reference fails one. A setter's has to pass the large ones too."""
-    cast = troupe.cast(troupe.by_role[Role.REFERENCE])
-    samples = list(samples_in(troupe.settings.folder, cast, notes))
-    with Bench(cast, fresh=True) as bench:
-        for sample in samples:
-            try_reference(bench, sample, notes, is_brute_force=False)
-    return [(sample.input, sample.answer) for sample in samples if sample.answer is not None]
+def passed_samples(workspace: Workspace, programs: Programs, notes: list[str]) -> list[Answered]:
+    """The samples that have answers. Raises if the reference fails one, however large."""
+    notes += workspace.notes
+    with Judge(programs, fresh=True) as judge:
+        notes += filter(None, (require_passes_sample(judge, sample) for sample in workspace.samples))
+    return [(sample.input, sample.answer) for sample in workspace.samples if sample.answer is not None]
 
 
-def require_strict_checker(troupe: Troupe, tests: Iterable[Answered]) -> None:
-    if checker := troupe.cast(troupe.by_role[Role.REFERENCE]).sole_checker:
-        require_discerning(checker, [Case(given, answer, answer) for given, answer in tests])
+def require_strict_checker(programs: Programs, tests: Iterable[Answered]) -> None:
+    if checker := programs.sole_checker:
+        require_rejects_bad_output(checker, [Case(given, answer, answer) for given, answer in tests])
 
 
-def disagreement(troupe: Troupe, evidence: str) -> BrokenProgramError:
-    """For an answer that the witness contradicts."""
-    assert troupe.witness
-    reference, witness = troupe.by_role[Role.REFERENCE].name, troupe.witness.name
+def require_defined_answers(workspace: Workspace, inputs: Sequence[Data]) -> None:
+    """Raises if the reference has undefined behaviour on one of these inputs."""
+    if workspace.settings.no_audit or Role.INTERACTOR in workspace.roles:
+        return
+    source, requests = workspace.with_grader(workspace.roles[Role.REFERENCE]), list(map(Request, inputs))
+    terms = (workspace.limits, workspace.settings.file_hints)
+    finding = first_finding(workspace.builder(), source, Role.REFERENCE, requests, *terms)
+    if finding and finding.kind is Kind.UNDEFINED:
+        message = _("{name}, which gives the answers, has undefined behaviour on one of the tests.")
+        hint = _("Mend it; nothing was written. If it is meant, as in a hash, use unsigned numbers.")
+        raise BrokenProgramError(message.format(name=source.name), hint, finding.text)
+
+
+def disagreement(workspace: Workspace, evidence: str) -> BrokenProgramError:
+    """The error for an answer that the witness contradicts."""
+    assert workspace.witness
+    reference, witness = workspace.roles[Role.REFERENCE].name, workspace.witness.name
     message = _("{witness} disagrees with the answer of {reference}, so one of them is wrong.")
     hint = _("Mend that one. To trust {name} alone: --ref {name}")
     return BrokenProgramError(
         message.format(witness=witness, reference=reference),
-        hint.format(name=reference if troupe.sources.solution_answers else witness),
+        hint.format(name=reference if workspace.std_gives_answers else witness),
         evidence,
     )

@@ -4,7 +4,6 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -16,12 +15,12 @@ from duipai.authoring.rejudge import Checked, judge_live, judge_stored, require_
 from duipai.authoring.results import ExportResult, OnEvent, Step
 from duipai.authoring.shelf import stored_tests
 from duipai.authoring.targets import hydro, kattis, luogu, timus
-from duipai.authoring.troupe import Sources, build_troupe, find_sources
 from duipai.data import scratch_folder
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.search.plan import lineup_of
+from duipai.workspace.folder import Purpose, open_workspace
+from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Options, Settings, load_settings
 
 TARGETS: dict[str, Callable[[Material], Package]] = {
@@ -51,12 +50,10 @@ def export(
     target = target.lower()
     _require_sense(target, live, settings)
     path = _destination(Path(output or f"{settings.folder.name}-{target}{'-live' * live}.zip"), force)
-    sources = find_sources(settings, needs_inputs=live)
-    tell(lineup_of(settings, sources.shown, settings.seed or 0))
+    workspace = open_workspace(folder, Purpose.EXPORT_LIVE if live else Purpose.EXPORT, **options)
+    tell(workspace.setup(settings.seed or 0))
     with scratch_folder() as scratch:
-        package, judge = (
-            _live(settings, sources, Path(scratch), tell) if live else _stored(target, settings, sources)
-        )
+        package, judge = _live(workspace, Path(scratch), tell) if live else _stored(target, workspace)
         tell(Step(_("Judging the package...")))
         with _drafting(path) as draft:
             write_zip(package.files, draft)
@@ -68,25 +65,25 @@ def export(
     return ExportResult(path, target, live, checked.tests, checked.judged, (*package.notes, *checked.notes))
 
 
-def _live(settings: Settings, sources: Sources, scratch: Path, tell: OnEvent) -> tuple[Package, _Judge]:
-    require_embeddable(settings, sources)
-    troupe = build_troupe(settings, replace(sources, wrong=()))
+def _live(workspace: Workspace, scratch: Path, tell: OnEvent) -> tuple[Package, _Judge]:
+    require_embeddable(workspace)
+    programs = workspace.build()
     notes: list[str] = []
-    passed_samples(troupe, notes)
+    passed_samples(workspace, programs, notes)
     tell(Step(_("Building and trying the interactor...")))
-    package, interactor = live_package(troupe, scratch)
+    package, interactor = live_package(workspace, programs, scratch)
     package = package._replace(notes=notes)
-    return package, partial(judge_live, interactor=interactor, reference=sources.by_role[Role.REFERENCE].name)
+    return package, partial(judge_live, interactor=interactor, reference=workspace.roles[Role.REFERENCE].name)
 
 
-def _stored(target: str, settings: Settings, sources: Sources) -> tuple[Package, _Judge]:
-    tests, notes = stored_tests(settings), list[str]()
-    troupe = build_troupe(settings, sources)
-    material = Material(settings, sources, tests, passed_samples(troupe, notes))
+def _stored(target: str, workspace: Workspace) -> tuple[Package, _Judge]:
+    tests, notes = stored_tests(workspace.settings), list[str]()
+    programs = workspace.build()
+    material = Material(workspace, tests, passed_samples(workspace, programs, notes))
     package = TARGETS[target](material)
     package = package._replace(notes=(*package.notes, *notes, *require_valid(material)))
-    require_strict_checker(troupe, ((test.input, test.answer or b"") for test in material.all_tests))
-    return package, partial(judge_stored, troupe=troupe, cpp14_judge=package.cpp14_judge)
+    require_strict_checker(programs, ((test.input, test.answer or b"") for test in material.all_tests))
+    return package, partial(judge_stored, workspace=workspace, own=programs, cpp14_judge=package.cpp14_judge)
 
 
 @contextmanager

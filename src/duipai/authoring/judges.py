@@ -44,7 +44,7 @@ def judging_role(material: Material) -> Role:
 def cpp_judge(material: Material, *, with_testlib: bool) -> str:
     """The setter's program with its local headers, or else ours for the comparison."""
     role = judging_role(material)
-    if not (source := material.sources.by_role.get(role)):
+    if not (source := material.workspace.roles.get(role)):
         return comparison_code(material.comparison) + inside("checker.cc")
     if source.arguments or dialect_of(source, material.settings) != "c++":
         raise ConfigError(

@@ -1,33 +1,38 @@
 """Write a test set: distinct, validated inputs with answers, which defeat every known-wrong solution."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from threading import Event
 from typing import Unpack
 
-from duipai.authoring.checks import disagreement, passed_samples, require_strict_checker
-from duipai.authoring.harden import defeating_input
-from duipai.authoring.quotas import Quota, generators_for, quotas_of
+from duipai.authoring.checks import (
+    disagreement,
+    passed_samples,
+    require_defined_answers,
+    require_strict_checker,
+)
+from duipai.authoring.harden import defeating_test
+from duipai.authoring.quotas import Quota, quotas_of, sources_for
 from duipai.authoring.results import MadeTest, MakeResult, OnEvent, Step
 from duipai.authoring.shelf import name_of_test, replacing, require_free, tests_folder
-from duipai.authoring.troupe import Troupe, build_troupe, find_sources
-from duipai.data import Data, digest_of, is_blank, size_of, write_data
+from duipai.data import digest_of, is_blank, size_of, write_data
 from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.i18n import _
-from duipai.inputs.base import Drawing, Generator
-from duipai.inputs.seeds import seeds_for
-from duipai.judging.bench import Bench
-from duipai.judging.outcomes import Breakdown, Outcome
-from duipai.model import Request, Role, Verdict
+from duipai.inputs.source import InputSource, Make
+from duipai.judging.judge import Judge
+from duipai.judging.model import Breakdown, Outcome, Test
+from duipai.judging.programs import Programs
+from duipai.model import Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
-from duipai.search.plan import lineup_of
+from duipai.runners.ladder import Ladder
 from duipai.text import listed
-from duipai.toolchains.program import Program
 from duipai.units import format_seconds
-from duipai.workspace.settings import Options, load_settings
+from duipai.workspace.folder import Purpose, open_workspace
+from duipai.workspace.model import Workspace
+from duipai.workspace.settings import Options
 
 _SEEDS_OF_A_SUBTASK = 1 << 20  # so that a change to one subtask leaves the others' tests alone
 _LEAST_REPEATS, _REPEATS_PER_INPUT = 200, 10
@@ -45,77 +50,81 @@ def make(
 
     A fault raises DuipaiError, and leaves the folder as it was.
     """
-    settings, tell = load_settings(folder, **options), on_event or (lambda _event: None)
+    workspace, tell = open_workspace(folder, Purpose.MAKE, **options), on_event or (lambda _event: None)
+    settings = workspace.settings
     quotas, destination = quotas_of(settings), tests_folder(settings)
     if not force:
         require_free(destination)
-    sources = find_sources(settings, needs_inputs=True, with_solution=True)
-    lineup = lineup_of(settings, sources.shown, settings.seed or 0)
-    tell(lineup)
-    troupe = build_troupe(settings, sources)
-    notes: list[str] = []
-    passed_samples(troupe, notes)
+    tell(setup := workspace.setup(settings.seed or 0))
+    programs, notes = workspace.build(), list[str]()
+    passed_samples(workspace, programs, notes)
     with replacing(settings, notes) as draft:
-        tests = _Making(troupe, quotas, draft, tell).run()
-    return MakeResult(lineup, destination, tuple(tests), (*_whose_answers(troupe, tests), *notes))
+        tests = _Maker(workspace, programs, quotas, draft, tell).run()
+    return MakeResult(setup, destination, tuple(tests), (*_whose_answers(workspace, tests), *notes))
 
 
-def _whose_answers(troupe: Troupe, tests: list[MadeTest]) -> Iterator[str]:
-    if troupe.sources.solution_answers:
-        yield _("The answers are those of {name}.").format(name=troupe.by_role[Role.REFERENCE].name)
-    witness = troupe.witness
+def _whose_answers(workspace: Workspace, tests: list[MadeTest]) -> Iterator[str]:
+    if workspace.std_gives_answers:
+        yield _("The answers are those of {name}.").format(name=workspace.roles[Role.REFERENCE].name)
+    witness = workspace.witness
     if witness and (names := [test.name for test in tests if test.verdicts[witness.name] is not Verdict.AC]):
         note = _("{name} did not finish these tests, so it could not confirm their answers: {tests}.")
         yield note.format(name=witness.name, tests=listed(names))
 
 
-class _Making:
-    def __init__(self, troupe: Troupe, quotas: list[Quota], draft: Path, tell: OnEvent) -> None:
-        self._troupe, self._settings, self._draft, self._tell = troupe, troupe.settings, draft, tell
-        self._quotas, self._seed = quotas, troupe.settings.seed or 0
-        self._generators = {quota.number: generators_for(troupe, quota.subtask) for quota in quotas}
-        self._reference = troupe.by_role[Role.REFERENCE]
-        others = filter(None, [troupe.witness, troupe.by_role.get(Role.SOLUTION), *troupe.wrong])
-        self._casts = {program.name: troupe.cast(program) for program in (self._reference, *others)}
+class _Maker:
+    def __init__(
+        self, workspace: Workspace, programs: Programs, quotas: list[Quota], draft: Path, tell: OnEvent
+    ) -> None:
+        self._workspace, self._programs, self._settings = workspace, programs, workspace.settings
+        self._quotas, self._draft, self._tell = quotas, draft, tell
+        generator = workspace.build_generator() if Role.GENERATOR in workspace.roles else None
+        self._sources = {quota.number: sources_for(workspace, generator, quota.subtask) for quota in quotas}
+        reference = workspace.build_reference_as_solution()
+        self._reference = reference.program
+        others = filter(None, [programs.witness, programs.by_role.get(Role.SOLUTION), *programs.wrong])
+        self._players = {ladder.program.name: ladder for ladder in (reference, *others)}
         self._digests: set[int] = set()
 
     def run(self) -> list[MadeTest]:
         tests = self._judged([test for quota in self._quotas for test in self._draw(quota)])
-        has_judge = self._troupe.by_role.keys() & {Role.CHECKER, Role.INTERACTOR}
+        has_judge = self._workspace.roles.keys() & {Role.CHECKER, Role.INTERACTOR}
         if not has_judge and all(is_blank(self._file(test.name, ".ans")) for test in tests):
             raise BrokenProgramError(
                 _("Every answer is empty, so the tests would test nothing."),
                 _("Have the reference print its answer, or name its file with --output-file."),
             )
         files = ((self._file(test.name, ".in"), self._file(test.name, ".ans")) for test in tests)
-        require_strict_checker(self._troupe, files)
-        for wrong in self._troupe.wrong:
-            if all(test.verdicts[wrong.name] is Verdict.AC for test in tests):
+        require_strict_checker(self._programs, files)
+        for wrong in self._programs.wrong:
+            if all(test.verdicts[wrong.program.name] is Verdict.AC for test in tests):
                 tests += self._judged([self._defeat(wrong, tests)])
+        self._tell(Step(_("Auditing...")))
+        require_defined_answers(self._workspace, [self._file(test.name, ".in") for test in tests])
         return sorted(tests, key=lambda test: test.subtask)
 
     def _draw(self, quota: Quota) -> Iterator[MadeTest]:
-        generators = self._generators[quota.number]
-        seeds = (seeds_for(self._seed, range(k, k + 1))[0] for k in count(quota.number * _SEEDS_OF_A_SUBTASK))
+        sources = self._sources[quota.number]
+        indices = (range(k, k + 1) for k in count(quota.number * _SEEDS_OF_A_SUBTASK))
         with ExitStack() as stack:
-            drawings = [stack.enter_context(closing(each.open(None, fresh=True))) for each in generators]
+            makers = [stack.enter_context(source.open(fresh=True)) for source in sources]
             for position in range(quota.tests):
                 name = name_of_test(self._settings, quota.number, position + 1)
                 self._tell(Step(_("Drawing test {name}...").format(name=name)))
-                turn = position % len(generators)
-                request = self._new_input(name, generators[turn], drawings[turn], seeds)
+                turn = position % len(sources)
+                test = self._new_input(name, makers[turn], indices)
                 if position == turn:
-                    self._check_repeats(generators[turn], drawings[turn], request)
-                yield self._stored(name, quota.number, request)
+                    _require_repeats(sources[turn], test)
+                yield self._stored(name, quota.number, test)
 
-    def _new_input(self, name: str, generator: Generator, drawing: Drawing, seeds: Iterator[int]) -> Request:
+    def _new_input(self, name: str, make: Make, indices: Iterator[range]) -> Test:
         tries = _LEAST_REPEATS + _REPEATS_PER_INPUT * len(self._digests)
-        for _try, seed in zip(range(tries), seeds, strict=False):
-            [run] = drawing.draw([seed])
-            if not run.clean:
-                raise _on_test(name, seed, generator.explain(run))
-            if digest_of(run.output) not in self._digests:
-                return Request(run.output, seed)
+        for index in islice(indices, tries):
+            [test], error = make(index)
+            if error:
+                raise _on_test(name, test.seed or 0, error)
+            if digest_of(test.input) not in self._digests:
+                return test
         raise BrokenProgramError(
             _("The generator has no new input for test {name}: its last {count} were all repeats.").format(
                 name=name, count=tries
@@ -123,20 +132,10 @@ class _Making:
             _("Seed it from its first argument, widen its ranges, or ask for fewer tests."),
         )
 
-    def _check_repeats(self, generator: Generator, drawing: Drawing, first: Request) -> None:
-        if generator.chained:
-            return
-        [again] = drawing.draw([first.seed or 0])
-        if digest_of(again.output) != digest_of(first.input):
-            raise BrokenProgramError(
-                _("The generator gives different inputs for one seed, so the tests could not be made again."),
-                _("Seed it from its first argument."),
-            )
-
-    def _stored(self, name: str, subtask: int, request: Request) -> MadeTest:
-        self._digests.add(digest_of(request.input))
-        write_data(request.input, self._file(name, ".in"))
-        return MadeTest(name, subtask, request.seed or 0, size_of(request.input), {})
+    def _stored(self, name: str, subtask: int, test: Test) -> MadeTest:
+        self._digests.add(digest_of(test.input))
+        write_data(test.input, self._file(name, ".in"))
+        return MadeTest(name, subtask, test.seed or 0, size_of(test.input), {})
 
     def _judged(self, tests: list[MadeTest]) -> list[MadeTest]:
         stop, judged = Event(), []
@@ -155,7 +154,7 @@ class _Making:
             evidence = first.ruling.message if first.ruling else ""
             raise _on_test(test.name, test.seed, BrokenProgramError(message, hint, evidence))
         write_data(first.answer or b"", self._file(test.name, ".ans"))
-        others = {name: self._outcome(name, test, stop).verdict for name in list(self._casts)[1:]}
+        others = {name: self._outcome(name, test, stop).verdict for name in list(self._players)[1:]}
         return replace(test, verdicts={self._reference.name: first.verdict, **others})
 
     def _timed_alone(self, test: MadeTest) -> MadeTest:
@@ -165,32 +164,33 @@ class _Making:
 
     def _outcome(self, program: str, test: MadeTest, stop: Event | None) -> Outcome:
         """Until the test has an answer, it is validated and answered too."""
-        request, answer = Request(self._file(test.name, ".in"), test.seed), self._file(test.name, ".ans")
-        answers: list[Data | None] = [answer]
-        with Bench(self._casts[program], stop, fresh=True) as bench:
-            [result] = bench.judge_against([request], answers) if answer.exists() else bench.judge([request])
+        answer = self._file(test.name, ".ans")
+        given = Test(self._file(test.name, ".in"), test.seed, answer if answer.exists() else None)
+        with Judge(self._programs, stop, fresh=True) as judge:
+            result = judge.judge_one(self._players[program], given)
         if isinstance(result, Breakdown):
             raise _on_test(test.name, test.seed, self._with_way_out(result))
-        if result.verdict is Verdict.WA and (witness := self._troupe.witness) and witness.name == program:
+        if result.verdict is Verdict.WA and (witness := self._workspace.witness) and witness.name == program:
             evidence = result.ruling.message if result.ruling else ""
-            raise _on_test(test.name, test.seed, disagreement(self._troupe, evidence))
+            raise _on_test(test.name, test.seed, disagreement(self._workspace, evidence))
         return result
 
     def _with_way_out(self, breakdown: Breakdown) -> BrokenProgramError:
         """A brute force that fails may only be too small for the test."""
-        error, other = breakdown.error, self._troupe.witness or self._troupe.by_role.get(Role.SOLUTION)
-        if breakdown.culprit is not Role.REFERENCE or not other or self._troupe.sources.solution_answers:
+        error, other = breakdown.error, self._workspace.witness or self._workspace.roles.get(Role.SOLUTION)
+        if breakdown.culprit is not Role.REFERENCE or not other or self._workspace.std_gives_answers:
             return error
         hint = _("To take the answers from {name}, use --ref {name}").format(name=other.name)
         return BrokenProgramError(error.message, f"{error.hint}\n{hint}", error.evidence)
 
-    def _defeat(self, wrong: Program, tests: list[MadeTest]) -> MadeTest:
+    def _defeat(self, ladder: Ladder, tests: list[MadeTest]) -> MadeTest:
+        wrong = ladder.program
         self._tell(Step(_("Searching for a test that defeats {name}...").format(name=wrong.name)))
         seconds = self._settings.duration or _USUAL_SEARCH_SECONDS
         # The last subtask first: an earlier one may be meant for this very solution.
-        turns = [(number, each) for number in reversed(self._generators) for each in self._generators[number]]
-        generators = [generator for _number, generator in turns]
-        found = defeating_input(self._casts[wrong.name], generators, self._seed, seconds, self._settings.jobs)
+        turns = [(number, each) for number in reversed(self._sources) for each in self._sources[number]]
+        programs = self._programs.with_role(Role.SOLUTION, ladder)
+        found = defeating_test(self._workspace, programs, [source for _number, source in turns], seconds)
         if not found:
             raise DuipaiError(
                 _("{name} is listed as wrong, but it passed every input tried in {time}.").format(
@@ -204,6 +204,17 @@ class _Making:
 
     def _file(self, name: str, suffix: str) -> Path:
         return self._draft / (name + suffix)
+
+
+def _require_repeats(source: InputSource, first: Test) -> None:
+    if source.is_chained:
+        return
+    [again], _error = source.starting_at(first.seed or 0).make_afresh(range(1))
+    if digest_of(again.input) != digest_of(first.input):
+        raise BrokenProgramError(
+            _("The generator gives different inputs for one seed, so the tests could not be made again."),
+            _("Seed it from its first argument."),
+        )
 
 
 def _on_test(name: str, seed: int, error: BrokenProgramError) -> BrokenProgramError:

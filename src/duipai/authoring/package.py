@@ -12,14 +12,13 @@ import yaml
 
 from duipai.authoring.checks import Answered
 from duipai.authoring.quotas import subtasks_of
-from duipai.authoring.troupe import Sources
 from duipai.comparing.comparison import Comparison
 from duipai.data import Data, open_data, size_of
 from duipai.errors import ConfigError
 from duipai.formats.problem import StoredTest
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.search.plan import comparison_for
+from duipai.workspace.model import Workspace
 from duipai.workspace.setting_values import SubtaskSettings
 from duipai.workspace.settings import Settings
 
@@ -39,10 +38,15 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Material:
-    settings: Settings
-    sources: Sources
+    """What a target makes its package from."""
+
+    workspace: Workspace
     tests: Sequence[Sequence[StoredTest]]  # of each subtask
     samples: Sequence[Answered] = ()
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings
 
     @property
     def groups(self) -> Iterator[Group]:
@@ -54,10 +58,10 @@ class Material:
 
     @property
     def comparison(self) -> Comparison:
-        return comparison_for(self.settings)
+        return self.workspace.comparison
 
     def has(self, role: Role) -> bool:
-        return role in self.sources.by_role
+        return role in self.workspace.roles
 
     def compares_as(self, *comparisons: Comparison) -> bool:
         """Whether one of these will do. If the setter names no comparison, a judge's usual one does."""
@@ -82,8 +86,8 @@ def refuse_files(settings: Settings, judge: str) -> None:
         )
 
 
-def refuse_interaction(sources: Sources, judge: str) -> None:
-    if interactor := sources.by_role.get(Role.INTERACTOR):
+def refuse_interaction(workspace: Workspace, judge: str) -> None:
+    if interactor := workspace.roles.get(Role.INTERACTOR):
         raise ConfigError(
             _("A package for {judge} cannot hold the interactor {name}.").format(
                 judge=judge, name=interactor.name

@@ -1,19 +1,19 @@
 """How many tests each subtask gets, and what draws them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from duipai.authoring.troupe import Troupe
 from duipai.errors import ConfigError, suggest
 from duipai.formats.problem import FULL_SCORE
 from duipai.i18n import _
-from duipai.inputs.base import Generator
-from duipai.inputs.program import generator_from, with_seed, with_size
-from duipai.inputs.shape import ShapeGenerator
+from duipai.inputs.generator import Generator, with_seed, with_size
+from duipai.inputs.shape import ShapeInputs
+from duipai.inputs.source import InputSource
 from duipai.model import Role
 from duipai.shapes.generating import generate
 from duipai.shapes.model import Shape, all_fields
+from duipai.workspace.model import Workspace
 from duipai.workspace.setting_values import MOST_MADE_TESTS, SubtaskSettings
 from duipai.workspace.settings import Settings
 
@@ -72,22 +72,22 @@ def generator_arguments(own: Sequence[str], subtask: SubtaskSettings) -> list[tu
     return turns
 
 
-def generators_for(troupe: Troupe, subtask: SubtaskSettings) -> list[Generator]:
-    """One for each turn."""
-    settings = troupe.settings
-    if program := troupe.by_role.get(Role.GENERATOR):
-        return [
-            generator_from(replace(program, arguments=words), settings)
-            for words in generator_arguments(program.arguments, subtask)
-        ]
-    shape = troupe.shape
+def sources_for(
+    workspace: Workspace, generator: Generator | None, subtask: SubtaskSettings
+) -> list[InputSource]:
+    """The source of inputs for each turn of a subtask."""
+    seed = workspace.settings.seed or 0
+    if generator:
+        turns = generator_arguments(workspace.roles[Role.GENERATOR].arguments, subtask)
+        return [generator.with_arguments(words).tried_out().starting_at(seed) for words in turns]
+    shape = workspace.shape
     assert shape, "without a shape, a generator is required"
     _require_fit(subtask, shape)
-    return [SubtaskShape(shape, _SMALL_SIZE, subtask)]
+    return [SubtaskShape(seed=seed, shape=shape, largest_size=_SMALL_SIZE, subtask=subtask)]
 
 
-@dataclass(frozen=True)
-class SubtaskShape(ShapeGenerator):
+@dataclass(frozen=True, kw_only=True)
+class SubtaskShape(ShapeInputs):
     """Of four inputs in a row, two are as large as the subtask allows, one has any size, and one is small."""
 
     subtask: SubtaskSettings

@@ -11,23 +11,22 @@ from duipai.authoring.judges import building_as_cpp14, testlib_of
 from duipai.authoring.live.rehearse import as_solution
 from duipai.authoring.package import Material
 from duipai.authoring.results import Judged
-from duipai.authoring.troupe import Troupe
 from duipai.errors import ConfigError, DuipaiError
 from duipai.formats.hydro import read_hydro
 from duipai.formats.problem import FULL_SCORE, Problem, Validator, shared_equally
-from duipai.grading.configuring import open_configured
-from duipai.grading.jury import Jury, convene
 from duipai.grading.loop import run_tests
+from duipai.grading.prepare import prepare
 from duipai.grading.results import JudgeResult
 from duipai.grading.score import score
 from duipai.grading.validate import validate_problem
 from duipai.i18n import _
-from duipai.judging.checkers import Case
-from duipai.judging.interaction import Interaction
-from duipai.model import FileIO, Role, Verdict
-from duipai.shapes.find import shape_file
+from duipai.judging.programs import InteractorProgram, Programs
+from duipai.model import FileIO, Limits, Role, Verdict
+from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.program import Program
+from duipai.workspace.model import Workspace
+from duipai.workspace.package import open_package
 from duipai.workspace.settings import Settings
 
 
@@ -39,17 +38,12 @@ class Checked(NamedTuple):
 
 def require_valid(material: Material) -> tuple[str, ...]:
     """The setter may have added or edited tests since they were made. Returns notes on them."""
-    settings, validator = material.settings, material.sources.by_role.get(Role.VALIDATOR)
-    if not (validator or shape_file(settings.folder)):
+    workspace, validator = material.workspace, material.workspace.roles.get(Role.VALIDATOR)
+    if not (validator or workspace.shape):
         return ()
-    problem = Problem(
-        "",
-        settings.folder,
-        shared_equally(material.all_tests),
-        validators=(Validator(validator),) if validator else (),
-        program_folders=(settings.folder,),
-    )
-    result = validate_problem(problem, Builder(settings.build), settings.jobs)
+    validators = (Validator(validator),) if validator else ()
+    problem = Problem("", workspace.folder, shared_equally(material.all_tests), validators=validators)
+    result = validate_problem(replace(workspace, problem=problem))
     for test in result.tests:
         if test.objection:
             message = _("The input of test {name} is invalid.").format(name=test.name)
@@ -62,32 +56,42 @@ def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
     problem = read_hydro(package)
     _require_hydro_takes(problem)
     assert problem.interactor
-    interaction = Interaction(as_solution(interactor), interactor, problem.interactor.protocol)
-    for test in problem.tests:
-        played = interaction.run(Case(test.input, b"", test.answer, test.points, test.number), test.limits)
-        if isinstance(played.verdict, DuipaiError):
-            raise played.verdict
-        if played.verdict is not Verdict.AC:
-            raise _not_passed(played.verdict, test.name, played.message)
+    programs = Programs(
+        problem.comparison, interactor=InteractorProgram(interactor, problem.interactor.protocol)
+    )
+    results = run_tests(
+        programs,
+        Ladder(as_solution(interactor), Limits()),
+        problem.rules,
+        problem.tests,
+        jobs=1,
+        stop_first=True,
+    )
+    if failure := next((result for result in results if result.failed), None):
+        raise _not_passed(failure.verdict, failure.name, failure.message)
     return Checked(len(problem.tests), (Judged(reference, Verdict.AC, FULL_SCORE),))
 
 
-def judge_stored(package: Path, troupe: Troupe, cpp14_judge: str | None) -> Checked:
+def judge_stored(package: Path, workspace: Workspace, own: Programs, cpp14_judge: str | None) -> Checked:
     """The reference has to pass, the witness to agree, and each known-wrong solution to fail."""
-    settings, reference = troupe.settings, troupe.by_role[Role.REFERENCE]
-    players = filter(None, (reference, troupe.witness, *troupe.wrong))
-    _supply_testlib(package, troupe)
-    with open_configured(package, None) as (problem, _nothing_set):
-        if problem.layout == "Hydro":
-            _require_hydro_takes(problem)
-        with _building(settings, cpp14_judge) as builder, convene(problem, builder, settings.jobs) as jury:
-            results = {program.name: _judged(program, jury, settings.jobs) for program in players}
+    settings, reference = workspace.settings, workspace.build_reference_as_solution().program
+    players = [reference, *(ladder.program for ladder in filter(None, (own.witness, *own.wrong)))]
+    _supply_testlib(package, workspace)
+    with open_package(package, None, jobs=settings.jobs) as packaged:
+        if packaged.problem.layout == "Hydro":
+            _require_hydro_takes(packaged.problem)
+        with _building(settings, cpp14_judge) as builder:
+            packaged, programs = prepare(packaged, builder)
+        problem = packaged.problem
+        results = {program.name: _judged(program, problem, programs, settings.jobs) for program in players}
     if failure := results[reference.name].first_failure:
         raise _not_passed(failure.verdict, failure.name, failure.message)
-    for test in results[troupe.witness.name].tests if troupe.witness else ():
+    for test in results[workspace.witness.name].tests if workspace.witness else ():
         if test.verdict is Verdict.WA:
-            raise disagreement(troupe, f"{test.name}: {test.message}")
-    if survivor := next((each.name for each in troupe.wrong if not results[each.name].first_failure), None):
+            raise disagreement(workspace, f"{test.name}: {test.message}")
+    if survivor := next(
+        (each.name for each in workspace.wrong if not results[each.name].first_failure), None
+    ):
         message = _("{name} is listed as wrong, but it passes the package.").format(name=survivor)
         raise DuipaiError(message, _("Run duipai make --force to add a test that defeats it."))
     judged = (Judged(name, r.verdict, FULL_SCORE * r.score / r.full_score) for name, r in results.items())
@@ -106,19 +110,17 @@ def _building(settings: Settings, cpp14_judge: str | None) -> AbstractContextMan
     return building_as_cpp14(settings, message.format(judge=cpp14_judge), hint)
 
 
-def _supply_testlib(package: Path, troupe: Troupe) -> None:
+def _supply_testlib(package: Path, workspace: Workspace) -> None:
     """Hydro and Luogu have a copy of their own."""
-    sources = troupe.sources
-    for role in sources.by_role.keys() & {Role.CHECKER, Role.INTERACTOR}:
-        if header := testlib_of(sources.by_role[role], troupe.settings):
+    for role in workspace.roles.keys() & {Role.CHECKER, Role.INTERACTOR}:
+        if header := testlib_of(workspace.roles[role], workspace.settings):
             shutil.copyfile(header, package / header.name)
 
 
-def _judged(program: Program, jury: Jury, jobs: int) -> JudgeResult:
-    exam = jury.exam_of(program)
+def _judged(program: Program, problem: Problem, programs: Programs, jobs: int) -> JudgeResult:
     # The setter's own programs may use files whatever the problem says, as they did to make the tests.
-    exam = replace(exam, files=replace(jury.problem.files, required=False))
-    return score(jury.problem, run_tests(exam, jury.problem.tests, jobs))
+    solution = Ladder(program, Limits(), replace(problem.files, required=False))
+    return score(problem, run_tests(programs, solution, problem.rules, problem.tests, jobs))
 
 
 def _require_hydro_takes(problem: Problem) -> None:

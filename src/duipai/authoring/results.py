@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from duipai.model import Verdict
-from duipai.search.results import Lineup
+from duipai.workspace.model import Setup
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Step:
     description: str
 
 
-OnEvent = Callable[[Lineup | Step], None]
+OnEvent = Callable[[Setup | Step], None]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class MadeTest:
 
 @dataclass(frozen=True)
 class MakeResult:
-    lineup: Lineup
+    setup: Setup
     folder: Path
     tests: tuple[MadeTest, ...]
     notes: tuple[str, ...] = ()

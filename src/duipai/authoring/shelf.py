@@ -16,11 +16,11 @@ from duipai.errors import ConfigError
 from duipai.folders import RESCUED_FOLDER
 from duipai.formats.pairs import find_pairs, is_extra
 from duipai.formats.problem import StoredTest
-from duipai.grading.completing import as_plain_text
-from duipai.grading.subtasks import TESTS_FOLDER, by_subtask
+from duipai.grading.complete import as_plain_text
 from duipai.i18n import _
 from duipai.text import listed
 from duipai.workspace.settings import Settings
+from duipai.workspace.subtasks import TESTS_FOLDER, by_subtask
 
 _MADE_NAME = re.compile(r"(?i)\d+(-\d+)?\.(in|ans|out)")
 # This and the rescued tests lie beside the tests, since people upload all that is in that folder.

@@ -17,7 +17,7 @@ from duipai.workspace.settings import Options
 @click.command("make", help=_("Write a set of tests with their answers into DIR/tests."))
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
 @click.option("--force", is_flag=True, help=_("Replace the numbered tests that are there."))
-@options("gen", "ref", "sol", *JUDGES, "tests", "duration", "seed", "jobs", *LIMITS, *BUILDING)
+@options("gen", "ref", "sol", *JUDGES, "tests", "duration", "seed", "jobs", *LIMITS, *BUILDING, "no_audit")
 def command(folder: Path, force: bool, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.authoring.make import make
     from duipai.report.make import make_report

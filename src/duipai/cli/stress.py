@@ -49,7 +49,11 @@ def command(
 ) -> Status:
     from duipai.api import stress
 
-    if scaling or max_size is not None:
+    if max_size is not None and not scaling:
+        raise click.UsageError(
+            _("--max-size belongs to --scale, which times the solution and compares no answers.")
+        )
+    if scaling:
         if watching or html:
             raise click.UsageError(_("--scale cannot be used with --watch or --html."))
         from duipai.cli.scale import run_scale

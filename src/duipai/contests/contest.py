@@ -1,17 +1,15 @@
 """Judge every contestant on every task, and rank them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
-from threading import Event
 from typing import Unpack
 
-from duipai.contests.ledger import Ledger
-from duipai.contests.marks import Entry, Marked, Marking
+from duipai.contests.ledger import Ledger, Sheet
+from duipai.contests.marks import ContestJob, Entry
 from duipai.contests.results import ContestResult, Mark, OnProgress, Progress, TaskHeading, ranked
 from duipai.contests.submissions import Hand, Submission, contestant_folders, shown_name
 from duipai.contests.tasks import layout_hint, read_contest, subfolder
@@ -19,40 +17,56 @@ from duipai.errors import ConfigError
 from duipai.folders import entries_of
 from duipai.formats.lemon import Task
 from duipai.formats.problem import Problem
-from duipai.grading.jury import convene
+from duipai.grading.prepare import paced, prepare
 from duipai.grading.score import score
 from duipai.i18n import _
 from duipai.judging.file_names import file_remarks
 from duipai.model import Verdict
-from duipai.processes.threads import as_finished, thread_pool
+from duipai.processes.threads import result_of
 from duipai.text import decode, listed
 from duipai.toolchains.builder import Builder
+from duipai.workers.local import local_pool
+from duipai.workers.pool import Pool
+from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Options, Settings, load_settings
+
+_WAIT_SECONDS = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 
 
 def judge_contest(
     folder: str | Path, rejudge: bool, trust_code: bool, on_progress: OnProgress, **options: Unpack[Options]
 ) -> ContestResult:
     settings = load_settings(folder, **options)
-    builder, stop = Builder(settings.build), Event()
+    builder = Builder(settings.build)
     with ExitStack() as closing_later:
         title, tasks = read_contest(settings, closing_later, **options)
         source = subfolder(settings.folder, "source")
         handed_in = _handed_in(source, tasks, list(builder.languages))
-        juries = [
-            closing_later.enter_context(convene(task.problem, builder, settings.jobs)) for task in tasks
+        prepared = [prepare(Workspace(settings, task.problem)) for task in tasks]
+        workspaces = [paced(*each) for each in prepared]
+        problems = [workspace.problem for workspace in workspaces]
+        ledgers = [
+            Ledger(problem, each[1], rejudge) for problem, each in zip(problems, prepared, strict=True)
         ]
-        juries = [jury.paced(builder, settings.jobs) for jury in juries]
-        problems = [jury.problem for jury in juries]
-        mark, jobs = closing_later.enter_context(_crew(Marking(settings, problems, trust_code), stop))
-        desks = [
-            _Desk(
-                number, task._replace(problem=jury.problem), Ledger(jury, rejudge), mark, settings, trust_code
-            )
-            for number, (task, jury) in enumerate(zip(tasks, juries, strict=True))
-        ]
-        pool = closing_later.enter_context(thread_pool(jobs, stop))
-        marks, judged = _marks_for(handed_in, desks, pool, on_progress)
+
+        def sheet_for(number: int, submission: Submission) -> Sheet | str:
+            """Its results so far, or else why it cannot be judged."""
+            if not submission.path:
+                return ""
+            suffix = submission.path.suffix.lower()
+            try:
+                entry = Entry(number, tasks[number].source_name + suffix, submission.path.read_bytes())
+                tool = settings.cluster or builder.tool_for(builder.languages[suffix]).identity
+            except (OSError, ConfigError) as error:
+                return str(error)
+            return ledgers[number].sheet_for(entry, (settings.build, trust_code, tool))
+
+        sheets = {name: list(starmap(sheet_for, enumerate(own))) for name, own in handed_in.items()}
+        everyones = [sheet for own in sheets.values() for sheet in own if isinstance(sheet, Sheet)]
+        with _open_pool(ContestJob(settings, workspaces, trust_code)) as pool:
+            _fill_in(list(dict.fromkeys(everyones)), pool, settings, on_progress)
+    marks = {name: list(map(_mark_of, handed_in[name], own, problems)) for name, own in sheets.items()}
+    judged = sum(sheet.is_new for sheet in everyones)
     return ContestResult(
         title,
         tuple(TaskHeading(t.title, p.full_score, len(p.tests)) for t, p in zip(tasks, problems, strict=True)),
@@ -75,78 +89,48 @@ def _handed_in(source: Path, tasks: Sequence[Task], suffixes: Sequence[str]) -> 
     return handed_in
 
 
-@contextmanager
-def _crew(marking: Marking, stop: Event) -> Iterator[tuple[Callable[[Entry], Marked], int]]:
-    """What marks an entry, and how many threads it takes to keep that busy."""
-    if marking.settings.cluster:
-        from duipai.contests.remote import marking_cluster
+def _open_pool(job: ContestJob) -> AbstractContextManager[Pool]:
+    if address := job.settings.cluster:
+        from duipai.workers.dask import dask_pool
 
-        with marking_cluster(marking.settings.cluster, marking) as cluster:
-            yield partial(cluster.work, stop=stop), cluster.slots
-    else:
-        with marking(stop) as mark:
-            yield mark, marking.settings.jobs
+        return dask_pool(address, job, {path for task in job.tasks for path in task.files_needed()})
+    return local_pool(job, job.settings.jobs)
 
 
-@dataclass(frozen=True)
-class _Desk:
-    """Where the submissions for one task become marks."""
-
-    number: int
-    task: Task
-    ledger: Ledger
-    mark_entry: Callable[[Entry], Marked]
-    settings: Settings
-    trust_code: bool
-
-    def mark(self, submission: Submission) -> tuple[Mark, bool]:
-        """The mark, and whether it took any judging."""
-        mark = Mark(file=submission.file, remarks=submission.remarks)
-        if not submission.path:
-            return mark, False
-        suffix, problem = submission.path.suffix.lower(), self.task.problem
-        try:
-            entry = Entry(self.number, self.task.source_name + suffix, submission.path.read_bytes(), ())
-            conditions = (
-                self.settings.build,
-                self.trust_code,
-                self.settings.cluster or self._tool_for(suffix),
-            )
-        except (OSError, ConfigError) as error:
-            return replace(mark, fault=str(error)), False
-        marked, is_new = self.ledger.marked(entry, conditions, self.mark_entry)
-        if marked.fault:
-            return replace(mark, fault=marked.fault), is_new
-        if marked.compiler_message:
-            return replace(mark, verdict=Verdict.CE, compiler_message=marked.compiler_message), is_new
-        scored = score(problem, marked.results)
-        if scored.verdict is not Verdict.AC:
-            remarks = file_remarks(decode(entry.content), suffix, problem.files)
-            mark = replace(mark, remarks=(*mark.remarks, *remarks))
-        return replace(mark, score=scored.score, verdict=scored.verdict, tests=tuple(scored.tests)), is_new
-
-    def _tool_for(self, suffix: str) -> str:
-        builder = Builder(self.settings.build)
-        return builder.tool_for(builder.languages[suffix]).identity
-
-
-def _marks_for(
-    handed_in: Mapping[str, Sequence[Submission]],
-    desks: Sequence[_Desk],
-    pool: Executor,
-    on_progress: OnProgress,
-) -> tuple[dict[str, list[Mark]], int]:
-    """Each contestant's marks, and how many took judging."""
+def _fill_in(sheets: Sequence[Sheet], pool: Pool, settings: Settings, on_progress: OnProgress) -> None:
+    """Judge what is missing: side by side at first, and then alone where the time was in doubt."""
+    unfinished, alone = (
+        [sheet for sheet in sheets if sheet.missing],
+        settings.jobs == 1 and not settings.cluster,
+    )
+    done = len(sheets) - len(unfinished)
+    on_progress(Progress(done, len(sheets)))
     futures = {
-        name: [pool.submit(desk.mark, submission) for desk, submission in zip(desks, own, strict=True)]
-        for name, own in handed_in.items()
+        pool.submit(sheet.entry._replace(positions=sheet.missing, alone=alone)): sheet for sheet in unfinished
     }
-    judged, total = 0, len(futures) * len(desks)
-    on_progress(Progress(0, total))
-    for done, (_mark, is_new) in enumerate(as_finished(chain(*futures.values())), 1):
-        judged += is_new
-        on_progress(Progress(done, total))
-    return {name: [future.result()[0] for future in own] for name, own in futures.items()}, judged
+    while futures:
+        for future in wait(futures, _WAIT_SECONDS, FIRST_COMPLETED).done:
+            (sheet := futures.pop(future)).add(future.result())
+            on_progress(Progress(done := done + (not sheet.missing), len(sheets)))
+    for sheet in unfinished:
+        if sheet.missing:
+            sheet.add(result_of(pool.submit(sheet.entry._replace(positions=sheet.missing, alone=True))))
+            on_progress(Progress(done := done + 1, len(sheets)))
+
+
+def _mark_of(submission: Submission, sheet: Sheet | str, problem: Problem) -> Mark:
+    mark = Mark(file=submission.file, remarks=submission.remarks)
+    if isinstance(sheet, str):
+        return replace(mark, fault=sheet)
+    if sheet.fault:
+        return replace(mark, fault=sheet.fault)
+    if sheet.compiler_message:
+        return replace(mark, verdict=Verdict.CE, compiler_message=sheet.compiler_message)
+    scored = score(problem, sheet.results)
+    if scored.verdict is not Verdict.AC:
+        remarks = file_remarks(decode(sheet.entry.content), Path(sheet.entry.name).suffix, problem.files)
+        mark = replace(mark, remarks=(*mark.remarks, *remarks))
+    return replace(mark, score=scored.score, verdict=scored.verdict, tests=tuple(scored.tests))
 
 
 def _notes(tasks: Sequence[Task], problems: Sequence[Problem], source: Path) -> Iterator[str]:

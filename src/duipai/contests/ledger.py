@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -10,55 +10,70 @@ from pathlib import Path
 
 from duipai.contests.marks import Entry, Marked
 from duipai.data import digest_of
-from duipai.formats.problem import StoredTest
-from duipai.grading.jury import Jury
+from duipai.formats.problem import Problem, StoredTest
 from duipai.grading.results import CaseResult
 from duipai.i18n import chosen_language
+from duipai.judging.checkers import CheckerProgram
+from duipai.judging.programs import Programs
 from duipai.model import Verdict
 from duipai.toolchains.cache import cache_root, draft_entry, key_of
 from duipai.toolchains.program import Program
 
 
 class Ledger:
-    """One task's results. Threads may share it."""
+    """Finds the kept results of one task's sources."""
 
-    def __init__(self, jury: Jury, rejudge: bool) -> None:
-        problem, self._rejudge = jury.problem, rejudge
-        self._names = [test.name for test in problem.tests]
-        self._test_keys = [
-            _key_of_test(test, bool(jury.checker or jury.interactor)) for test in problem.tests
-        ]
+    def __init__(self, problem: Problem, programs: Programs, rejudge: bool) -> None:
+        checker = programs.checker if isinstance(programs.checker, CheckerProgram) else None
+        self._rejudge, interactor = rejudge, programs.interactor
+        self._tests = [(_key_of_test(test, bool(checker or interactor)), test.name) for test in problem.tests]
+        files = (*problem.solution_files, *problem.judge_files, *problem.grader)
         self._key = key_of(
             (version("duipai"), chosen_language()),
             (problem.comparison, problem.files, problem.rules, problem.time_factors, problem.memory_factors),
-            jury.checker and (jury.checker.protocol, _identity(jury.checker.program)),
-            problem.checker and problem.checker.full_score,
-            jury.interactor
-            and problem.interactor
-            and (problem.interactor.protocol, _identity(jury.interactor)),
-            [(path.name, digest_of(path)) for path in (*problem.solution_files, *problem.judge_files)],
+            checker and (checker.protocol, _identity(checker.program)),
+            interactor and (interactor.protocol, _identity(interactor.program)),
+            [(path.name, digest_of(path)) for path in files],
         )
+        self._sheets: dict[str, Sheet] = {}
 
-    def marked(
-        self, entry: Entry, conditions: object, mark: Callable[[Entry], Marked]
-    ) -> tuple[Marked, bool]:
-        """The results on all tests, and whether any had to be judged now."""
-        path = cache_root() / "marks" / key_of(self._key, conditions, entry.name, entry.content)
-        known, compiler_message = ({}, "") if self._rejudge else _load(path)
-        missing = [position for position, key in enumerate(self._test_keys) if key not in known]
-        is_new = bool(missing and not compiler_message)
-        if is_new:
-            marked = mark(entry._replace(positions=missing))
-            if marked.fault:
-                return marked, False
-            known.update(
-                zip((self._test_keys[position] for position in missing), marked.results, strict=False)
-            )
-            _save(path, known, compiler_message := marked.compiler_message)
-        if compiler_message:
-            return Marked(compiler_message=compiler_message), is_new
-        named = zip(self._test_keys, self._names, strict=True)
-        return Marked([replace(known[key], name=name) for key, name in named]), is_new
+    def sheet_for(self, entry: Entry, conditions: object) -> Sheet:
+        """The results of a source so far. Equal sources share one sheet."""
+        key = key_of(self._key, conditions, entry.name, entry.content)
+        if key not in self._sheets:
+            self._sheets[key] = Sheet(entry, cache_root() / "marks" / key, self._tests, self._rejudge)
+        return self._sheets[key]
+
+
+class Sheet:
+    """One source's results on a task's tests, which are saved as they come in."""
+
+    def __init__(self, entry: Entry, path: Path, tests: Sequence[tuple[str, str]], rejudge: bool) -> None:
+        self.entry, self._path, self._tests = entry, path, tests  # each test is a key and a name
+        self._known, self.compiler_message = ({}, "") if rejudge else _load(path)
+        self.fault = ""
+        self.is_new = False  # some of it was judged in this run
+
+    @property
+    def missing(self) -> list[int]:
+        """The positions of the tests that are still to be run."""
+        if self.compiler_message or self.fault:
+            return []
+        return [position for position, (key, _name) in enumerate(self._tests) if key not in self._known]
+
+    @property
+    def results(self) -> list[CaseResult]:
+        return [replace(self._known[key], name=name) for key, name in self._tests]
+
+    def add(self, marked: Marked) -> None:
+        self.fault, self.compiler_message, self.is_new = (
+            marked.fault,
+            marked.compiler_message,
+            not marked.fault,
+        )
+        if not marked.fault:
+            self._known |= {self._tests[position][0]: result for position, result in marked.results.items()}
+            _save(self._path, self._known, self.compiler_message)
 
 
 def _key_of_test(test: StoredTest, is_told_to_a_program: bool) -> str:

@@ -1,70 +1,80 @@
-"""The unit of work, here or on a cluster: one source on some of a task's tests."""
+"""A contest's unit of work, here or on a cluster: one source on some of a task's tests."""
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
 from pathlib import Path
-from threading import Event
 from typing import NamedTuple
 
 from duipai.data import scratch_folder
 from duipai.errors import CompileError, DuipaiError
-from duipai.formats.problem import Problem
-from duipai.grading.configuring import with_limits
-from duipai.grading.jury import Jury, convene
-from duipai.grading.loop import run_tests
-from duipai.grading.parallel import Floor
+from duipai.grading.loop import judge_stored_test
 from duipai.grading.results import CaseResult
 from duipai.i18n import _
+from duipai.judging.judge import Judge
+from duipai.judging.programs import Programs
 from duipai.judging.verdicts import last_words
 from duipai.model import Verdict
 from duipai.processes.base import Sandbox
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.confine import find_sandbox
 from duipai.toolchains.locate import Source
+from duipai.workers.pool import Link
+from duipai.workspace.model import Workspace
+from duipai.workspace.package import with_limits
 from duipai.workspace.settings import Settings
 
 _MOST_MESSAGE_LETTERS = 600
 
 
 class Entry(NamedTuple):
+    """One source to be judged."""
+
     task: int
     name: str
     content: bytes
-    positions: Sequence[int]  # of the tests to run
+    positions: Sequence[int] = ()  # of the tests to run
+    alone: bool = False  # nothing else runs meanwhile
 
 
 class Marked(NamedTuple):
-    results: Sequence[CaseResult] = ()
+    """What came of an entry."""
+
+    results: Mapping[int, CaseResult] = {}  # by position, without the tests that have to run alone
     compiler_message: str = ""  # if it does not compile
     fault: str = ""  # of the set-up: a missing compiler, or a checker that broke on this source's output
 
 
 @dataclass(frozen=True)
-class Marking:
+class ContestJob:
+    """The job of a contest's workers. Each builds the tasks' programs and confines the code for itself."""
+
     settings: Settings
-    problems: Sequence[Problem]
+    tasks: Sequence[Workspace]
     trust_code: bool
 
     @contextmanager
-    def __call__(self, stop: Event) -> Iterator[Callable[[Entry], Marked]]:
-        confined = Builder(self.settings.build, stop, None if self.trust_code else self._sandbox())
-        with ExitStack() as closing_later:
-            scratch = closing_later.enter_context(scratch_folder())
-            juries = [
-                closing_later.enter_context(
-                    convene(_set_apart(problem, scratch), Builder(self.settings.build), 1)
-                )
-                for problem in self.problems
-            ]
-            yield partial(_mark, juries, confined, Floor(), stop)
+    def __call__(self, link: Link) -> Iterator[Callable[[Entry], Marked]]:
+        confined = Builder(self.settings.build, link.stop, None if self.trust_code else self._sandbox())
+
+        @cache
+        def opened(task: int) -> tuple[Workspace, Programs]:
+            return _set_apart(self.tasks[task], scratch), self.tasks[task].build()
+
+        def mark(entry: Entry) -> Marked:
+            workspace, programs = opened(entry.task)
+            with Judge(programs, link.stop, fresh=True) as judge:
+                return _mark(entry, workspace, judge, confined)
+
+        with scratch_folder() as scratch:
+            yield mark
 
     def _sandbox(self) -> Sandbox:
         files = (
-            file for problem in self.problems for test in problem.tests for file in (test.input, test.answer)
+            file for task in self.tasks for test in task.problem.tests for file in (test.input, test.answer)
         )
         try:
             return find_sandbox(
@@ -79,30 +89,30 @@ class Marking:
             ) from None
 
 
-def _set_apart(problem: Problem, scratch: str) -> Problem:
+def _set_apart(workspace: Workspace, scratch: str) -> Workspace:
     """A compiler is shown the folder of the files that a solution is given, and the answers lie there too."""
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-    copies = (Path(shutil.copy(path, folder)) for path in problem.solution_files)
-    return replace(problem, solution_files=tuple(copies))
+    folder, problem = Path(tempfile.mkdtemp(dir=scratch)), workspace.problem
+
+    def copies(paths: Sequence[Path]) -> tuple[Path, ...]:
+        return tuple(Path(shutil.copy(path, folder)) for path in paths)
+
+    problem = replace(problem, solution_files=copies(problem.solution_files), grader=copies(problem.grader))
+    return replace(workspace, problem=problem)
 
 
-def _mark(juries: Sequence[Jury], builder: Builder, floor: Floor, stop: Event, entry: Entry) -> Marked:
-    jury, results = juries[entry.task], []
+def _mark(entry: Entry, workspace: Workspace, judge: Judge, builder: Builder) -> Marked:
+    problem, results = workspace.problem, {}
     with scratch_folder() as folder:
         path = Path(folder, entry.name)  # alone, so that it can include or import nothing else
         path.write_bytes(entry.content)
-        tests = with_limits(jury.problem, Settings(path.parent), path.suffix).tests
+        tests = with_limits(problem, Settings(path.parent), path.suffix).tests
         try:
-            with floor.taken(alone=False):
-                exam = jury.exam_for(Source(path.name, path), builder)
-            run_tests(
-                replace(exam, files=jury.problem.files),
-                [tests[position] for position in entry.positions],
-                jobs=1,
-                on_result=lambda result: results.append(_in_brief(result)),
-                floor=floor,
-                stop=stop,
+            solution = replace(
+                workspace.build_solution(Source(path.name, path), builder), files=problem.files
             )
+            for position in entry.positions:
+                if result := judge_stored_test(judge, solution, problem.rules, tests[position], entry.alone):
+                    results[position] = _in_brief(result)
         except CompileError as error:
             return Marked(compiler_message=f"{error.message}\n{error.evidence}".strip())
         except DuipaiError as error:

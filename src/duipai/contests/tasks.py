@@ -13,12 +13,11 @@ from duipai.folders import Folder, entries_of
 from duipai.formats.lemon import Contest, Task, cdf_in, read_cdf
 from duipai.formats.problem import Problem
 from duipai.formats.recognition import open_problem
-from duipai.grading.configuring import configured
-from duipai.grading.own_settings import settings_folder, zipped_settings
-from duipai.grading.subtasks import with_own_subtasks
 from duipai.i18n import _
 from duipai.model import FileIO
+from duipai.workspace.package import configured, settings_folder, zipped_settings
 from duipai.workspace.settings import Options, Settings, load_settings
+from duipai.workspace.subtasks import with_own_subtasks
 
 
 def subfolder(contest: Path, name: str) -> Path:

@@ -10,14 +10,13 @@ from pathlib import Path
 
 from duipai.data import head_of
 from duipai.errors import ConfigError
-from duipai.folders import FAILURES_FOLDER, RESCUED_FOLDER, Folder, entries_of, is_inside
+from duipai.folders import FAILURES_FOLDER, RESCUED_FOLDER, SETTINGS_FILE, Folder, entries_of, is_inside
 from duipai.formats.layouts import CONFIG_NAMES
 from duipai.formats.pairs import SAMPLE, TEST_FOLDERS, find_pairs
 from duipai.formats.problem import Problem, StoredTest, shared_equally
 from duipai.i18n import _
 from duipai.text import decode, listed
 from duipai.toolchains.languages import load_languages
-from duipai.workspace.settings import SETTINGS_FILE
 
 _MOST_FOLDERS = 300  # the tests may lie in a home folder
 _CONFIG_NAME = re.compile(

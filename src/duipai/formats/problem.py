@@ -26,7 +26,6 @@ class Checker:
 
     source: Named
     protocol: CheckerProtocol | None = None  # None if no package states it
-    full_score: int | None = None  # what it rates every test out of, whatever the test is worth
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,20 @@ from typing import Unpack
 
 from duipai.data import copy_of, digest_of
 from duipai.errors import CompileError, ConfigError
-from duipai.grading.building import runnable
-from duipai.grading.configuring import open_configured
-from duipai.grading.examining import Exam
-from duipai.grading.jury import Jury, convene
 from duipai.grading.loop import run_tests, skipped
+from duipai.grading.prepare import paced, prepare
 from duipai.grading.results import CaseResult, JudgeResult, OnEvent, Started
 from duipai.grading.score import score
 from duipai.i18n import _
+from duipai.judging.programs import Programs
 from duipai.model import Role, Verdict
-from duipai.toolchains.builder import Builder
+from duipai.runners.ladder import Ladder
 from duipai.toolchains.cache import cache_root
 from duipai.toolchains.locate import Source, locate
-from duipai.workspace.settings import Options, Settings
+from duipai.workspace.build import runnable
+from duipai.workspace.model import Workspace
+from duipai.workspace.package import open_package
+from duipai.workspace.settings import Options
 
 
 def judge(
@@ -35,22 +36,22 @@ def judge(
     """
     emit = on_event or (lambda _event: None)
     source = _located(solution)
-    with open_configured(Path(problem), source.path, **options) as (task, settings):
-        builder = Builder(settings.build)
+    with open_package(Path(problem), source.path, **options) as workspace:
+        builder = workspace.builder()
         source = runnable(source, builder)
-        with convene(task, builder, settings.jobs, settings.source(Role.REFERENCE)) as jury:
-            try:
-                exam = jury.exam_for(source, builder)
-            except CompileError as error:
-                nothing = score(task, skipped(task.tests))
-                return replace(nothing, verdict=Verdict.CE, score=0, compile_error=str(error))
-            results = _sit(exam, jury, settings, emit)
-            # A derived limit is never below the one that was tried, so only a timeout needs it measured.
-            if task.pace and any(result.verdict is Verdict.TLE for result in results):
-                tried, jury = jury.problem.tests, jury.paced(builder, settings.jobs)
-                if jury.problem.tests != tried:
-                    results = _sit(exam, jury, settings, emit)
-            return _with_transcript(score(jury.problem, list(map(_lasting, results))))
+        workspace, programs = prepare(workspace, reference=workspace.settings.source(Role.REFERENCE))
+        try:
+            built = workspace.build_solution(source, builder)
+        except CompileError as error:
+            nothing = score(workspace.problem, skipped(workspace.problem.tests))
+            return replace(nothing, verdict=Verdict.CE, score=0, compile_error=str(error))
+        results = _run_all(workspace, programs, built, emit)
+        # A derived limit is never below the one that was tried, so only a timeout needs it measured.
+        if workspace.problem.pace and any(result.verdict is Verdict.TLE for result in results):
+            tried, workspace = workspace.problem.tests, paced(workspace, programs)
+            if workspace.problem.tests != tried:
+                results = _run_all(workspace, programs, built, emit)
+        return _with_transcript(score(workspace.problem, list(map(_lasting, results))))
 
 
 def _located(solution: str | Path) -> Source:
@@ -65,10 +66,18 @@ def _located(solution: str | Path) -> Source:
     )
 
 
-def _sit(exam: Exam, jury: Jury, settings: Settings, emit: OnEvent) -> list[CaseResult]:
-    problem = replace(jury.problem, notes=jury.problem.notes + exam.solution.notes)
-    emit(Started(problem, exam.solution.name))
-    return run_tests(exam, problem.tests, settings.jobs, stop_first=settings.stop_first, on_result=emit)
+def _run_all(workspace: Workspace, programs: Programs, solution: Ladder, emit: OnEvent) -> list[CaseResult]:
+    problem, settings = workspace.problem, workspace.settings
+    emit(Started(replace(problem, notes=problem.notes + solution.program.notes), solution.program.name))
+    return run_tests(
+        programs,
+        solution,
+        problem.rules,
+        problem.tests,
+        settings.jobs,
+        stop_first=settings.stop_first,
+        on_result=emit,
+    )
 
 
 def _lasting(result: CaseResult) -> CaseResult:

@@ -36,7 +36,7 @@ def run(
     built = Builder(settings.build).build(locate(program))
     if not stat.S_ISREG(os.fstat(streams[0]).st_mode):
         return run_once(built, settings.limits(), streams, settings.seed)
-    with FreshRunner(built, _patient(settings.limits()), settings.file_hints) as runner:
+    with FreshRunner(built, _patient(settings.limits()), settings.solution_files) as runner:
         return _result(built, _run_connected(runner, streams, settings.seed), runner.limits)
 
 

@@ -10,10 +10,9 @@ from duipai.errors import ConfigError
 from duipai.folders import Folder
 from duipai.formats.problem import Problem, Validator
 from duipai.formats.timus import INI_NAME, NO_LIMITS, TEMPLATE, AnswerWriting, TesterSettings, ini_text
-from duipai.grading.building import runnable, source_for
-from duipai.grading.completing import missing_answers
-from duipai.grading.jury import convene
+from duipai.grading.complete import missing_answers, to_be_answered
 from duipai.grading.loop import run_tests
+from duipai.grading.prepare import prepare
 from duipai.grading.results import CaseResult, JudgeResult
 from duipai.grading.run import run_once
 from duipai.grading.score import score
@@ -21,6 +20,8 @@ from duipai.grading.validate import ValidateResult, validate_problem
 from duipai.i18n import _
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source, locate, split_command
+from duipai.workspace.build import runnable, source_for
+from duipai.workspace.model import Workspace
 from duipai.workspace.settings import load_settings
 
 
@@ -45,11 +46,18 @@ def judge_by(tester: TesterSettings, words: Sequence[str], on_test: Callable[[Te
             write_data(evidence.output, path)
         on_test(Tested(result, path if evidence else None))
 
-    with convene(problem, builder, settings.jobs, wants_answers=False) as jury:
-        problem, exam = jury.problem, replace(jury.exam_for(source, builder), making_answers=True)
-        results = run_tests(
-            exam, problem.tests, settings.jobs, stop_first=tester.interrupt, on_result=on_result
-        )
+    workspace, programs = prepare(Workspace(settings, problem), wants_answers=False)
+    problem, solution = workspace.problem, workspace.build_solution(source, builder)
+    tests = list(map(to_be_answered, problem.tests))
+    results = run_tests(
+        programs,
+        solution,
+        problem.rules,
+        tests,
+        settings.jobs,
+        stop_first=tester.interrupt,
+        on_result=on_result,
+    )
     return score(problem, results)
 
 
@@ -57,7 +65,7 @@ def validate_by(tester: TesterSettings, words: Sequence[str]) -> ValidateResult:
     settings = load_settings(".")
     builder = Builder(settings.build)
     validator = Validator(_program(tester, words, builder))
-    return validate_problem(replace(tester.problem, validators=(validator,)), builder, settings.jobs)
+    return validate_problem(Workspace(settings, replace(tester.problem, validators=(validator,))))
 
 
 def time_command(words: Sequence[str]) -> CaseResult:

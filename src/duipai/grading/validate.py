@@ -1,27 +1,25 @@
 """Check that every stored input is legal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from threading import Event
 from typing import Unpack
 
-from duipai.data import bytes_of, has_crlf, head_of, scratch_folder, without_crlf
+from duipai.data import bytes_of, has_crlf, head_of, without_crlf
 from duipai.errors import ConfigError
-from duipai.formats.problem import Named, Problem, StoredTest, name_of
-from duipai.grading.building import build_member
-from duipai.grading.completing import with_inputs
-from duipai.grading.configuring import open_configured
-from duipai.grading.parallel import in_order
+from duipai.formats.problem import Problem, StoredTest, name_of
+from duipai.grading.complete import with_inputs
+from duipai.grading.each import run_each
 from duipai.i18n import _
 from duipai.judging.verdicts import broken_by, describe_ending, last_words
 from duipai.model import Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
-from duipai.shapes.find import shape_in
+from duipai.runners.ladder import Ladder
 from duipai.text import listed
-from duipai.toolchains.builder import Builder
-from duipai.toolchains.program import Program
+from duipai.workspace.build import build_member
+from duipai.workspace.model import Workspace
+from duipai.workspace.package import open_package, with_own_shape
 from duipai.workspace.settings import Options
 
 _GRAMMARS = (".ctd", ".viva")  # validators in languages of their own
@@ -47,17 +45,16 @@ class ValidateResult:
 
 def validate(problem: str | Path = ".", **options: Unpack[Options]) -> ValidateResult:
     """Run each of the problem's validators, and its `input.shape`, on every input."""
-    with open_configured(Path(problem), None, **options) as (task, settings):
-        return validate_problem(task, Builder(settings.build), settings.jobs)
+    with open_package(Path(problem), None, **options) as workspace:
+        return validate_problem(with_own_shape(workspace))
 
 
-def validate_problem(problem: Problem, builder: Builder, jobs: int) -> ValidateResult:
-    with scratch_folder() as scratch:
-        build = partial(build_member, problem=problem, builder=builder, scratch=Path(scratch))
-        problem = with_inputs(problem, build, jobs)
-        stored = problem.tests
-        findings = dict(_findings(problem, stored, build, jobs))
-        notes = (*problem.notes, *_notes(problem, stored))
+def validate_problem(workspace: Workspace) -> ValidateResult:
+    """Hold each stored input to the workspace's shape and its problem's validators."""
+    problem = with_inputs(workspace.problem, workspace.builder(), workspace.settings.jobs)
+    stored = problem.tests
+    findings = dict(_findings(workspace, stored))
+    notes = (*problem.notes, *_notes(problem, stored))
     if not findings:
         raise ConfigError(
             _("There is no validator that can be run."),
@@ -70,25 +67,20 @@ def validate_problem(problem: Problem, builder: Builder, jobs: int) -> ValidateR
     return ValidateResult(tuple(findings), tuple(tests), notes)
 
 
-def _findings(
-    problem: Problem, tests: list[StoredTest], build: Callable[[Named], Program], jobs: int
-) -> Iterator[tuple[str, Objections]]:
-    if shape := next(filter(None, map(shape_in, problem.program_folders)), None):
+def _findings(workspace: Workspace, tests: list[StoredTest]) -> Iterator[tuple[str, Objections]]:
+    problem = workspace.problem
+    if shape := workspace.shape:
         from duipai.shapes.read import violation_of
 
         violations = (violation_of(shape, bytes_of(test.input)) for test in tests)
         yield str(shape.source), {k: text for k, text in enumerate(violations) if text}
     for validator in problem.validators:
         if not name_of(validator.source).endswith(_GRAMMARS):
-            program = build(validator.source)
-            work = partial(_objection, validator.valid_exit_code)
-            with in_order(partial(_open, program), work, tests, jobs) as objections:
-                found = {k: text for k, text in enumerate(objections) if text}
-            yield name_of(validator.source), found
-
-
-def _open(validator: Program, stop: Event) -> FreshRunner:
-    return FreshRunner(validator, Limits().loosened(), stop=stop)
+            ladder = Ladder(build_member(validator.source, problem, workspace.builder()), Limits().loosened())
+            objections = run_each(
+                ladder, partial(_objection, validator.valid_exit_code), tests, workspace.settings.jobs
+            )
+            yield name_of(validator.source), {k: text for k, text in enumerate(objections) if text}
 
 
 def _objection(valid_exit_code: int, runner: FreshRunner, test: StoredTest) -> str | None:

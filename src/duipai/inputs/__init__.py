@@ -1,1 +1,1 @@
-"""Where inputs come from: a program, a shape, or nothing at all."""
+"""Where a search's inputs come from: a generator, a shape, or the interactor itself."""

@@ -1,11 +1,11 @@
-"""`input.shape` as a generator: the smallest inputs first, then as large as the reference can take."""
+"""`input.shape` as a source of inputs: the smallest inputs first, then as large as the reference can take."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isqrt
 
-from duipai.inputs.base import OwnGenerator
 from duipai.inputs.seeds import GROWTH_PERIOD, place_in_period
+from duipai.inputs.source import ComputedSource
 from duipai.model import Request
 from duipai.runners.ladder import Ladder
 from duipai.shapes.generating import generate
@@ -17,11 +17,10 @@ _SIZES = (8, 16, 64)
 _PATIENCE_SECONDS = 0.25
 
 
-@dataclass(frozen=True)
-class ShapeGenerator(OwnGenerator):
+@dataclass(frozen=True, kw_only=True)
+class ShapeInputs(ComputedSource):
     shape: Shape
     largest_size: int
-    follows_seed = True
 
     def input_for(self, seed: int) -> bytes:
         return generate(self.shape, seed, self._size(seed))
@@ -33,14 +32,15 @@ class ShapeGenerator(OwnGenerator):
         return max(4, self.largest_size >> place % 4)
 
 
-def generator_for(shape: Shape, reference: Ladder | None) -> ShapeGenerator:
+def inputs_of_shape(shape: Shape, reference: Ladder | None) -> ShapeInputs:
+    """The shape's inputs, up to the size that the reference answers quickly."""
     if not reference:
-        return ShapeGenerator(shape, _SIZES[-1])
+        return ShapeInputs(shape=shape, largest_size=_SIZES[-1])
     with reference.hurried(
         _PATIENCE_SECONDS + reference.program.runtime.start_seconds
     ).open_fresh() as runner:
         for manageable, size in pairwise(_SIZES):
             requests = [Request(generate(shape, seed, size, largest=True), seed) for seed in range(2)]
             if runner.run(requests, until_failure=True)[-1].exceeded:
-                return ShapeGenerator(shape, manageable)
-    return ShapeGenerator(shape, _SIZES[-1])
+                return ShapeInputs(shape=shape, largest_size=manageable)
+    return ShapeInputs(shape=shape, largest_size=_SIZES[-1])

@@ -2,19 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from duipai.data import Data
 from duipai.errors import ConfigError
 from duipai.i18n import _
-from duipai.inputs.base import drawn_afresh
-from duipai.inputs.program import generator_from, with_size
+from duipai.inputs.generator import Generator, with_size
 from duipai.shapes.expressions import evaluate
 from duipai.shapes.generating import generate
 from duipai.shapes.model import Number, Shape, all_fields, all_lengths
-from duipai.toolchains.program import Program
-from duipai.workspace.settings import Settings
 
 _USUAL_LARGEST = 100_000
 
@@ -48,13 +44,9 @@ def sizer_for_shape(shape: Shape, seed: int) -> Sizer:
     return Sizer(lambda size: generate(shape, seed, size, largest=True), int(max(lengths)))
 
 
-def sizer_for_generator(program: Program, settings: Settings, seed: int) -> Sizer:
+def sizer_for_generator(generator: Generator, seed: int) -> Sizer:
     def draw(size: int) -> Data:
-        sized = replace(program, arguments=with_size(program.arguments, size))
-        generator = generator_from(sized, settings)
-        [run] = drawn_afresh(generator, [seed])
-        if not run.clean:
-            raise generator.explain(run)
-        return run.output
+        sized = generator.with_arguments(with_size(generator.ladder.program.arguments, size))
+        return sized.tried_out().starting_at(seed).make_afresh(range(1)).whole()[0].input
 
     return Sizer(draw, _USUAL_LARGEST)

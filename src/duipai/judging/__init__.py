@@ -1,1 +1,1 @@
-"""One input through reference, solution and checker or interactor."""
+"""Gives verdicts: runs a solution on tests, and has a comparison, a checker or an interactor decide."""

@@ -31,20 +31,24 @@ from duipai.text import UTF16_BOMS
 from duipai.toolchains.program import Program
 
 NONSENSE = b"?nonsense?\n"
+_OFFERED_SCORE = 10_000  # more than any checker has built in
 _CASES_KEPT = 2  # a fast runner repeats its latest requests, so their files must still be there
 
 
 class Case(NamedTuple):
+    """What a checker is given for one test."""
+
     input: Data
     output: Data
     answer: Data | None  # None only for a checker program, which is reported if it turns out to need one
     points: float = 100  # what the test is worth
     number: int = 1  # of the test, which Hydro tells its programs
     arguments: tuple[str, ...] = ()  # after those of the protocol
+    solution_source: Path | None = None  # which Hydro and SYZOJ show to their checkers
 
 
 class Checking(Protocol):
-    """Judges outputs, for one thread."""
+    """Says whether outputs are right. Not thread-safe."""
 
     def check(self, cases: Sequence[Case]) -> list[Ruling | BrokenProgramError]:
         """A ruling for each case, or the error to raise once the case that broke the checker is saved."""
@@ -58,13 +62,14 @@ class CheckerProgram:
     protocol: CheckerProtocol = CheckerProtocol.TESTLIB
     limits: Limits = Limits().loosened()  # noqa: RUF009
     files: tuple[Path, ...] = ()  # placed in its working folder
-    solution_source: Path | None = None  # which Hydro and SYZOJ show to it
+    is_stated: bool = True  # a package states its protocol, which is otherwise read from its source
+    is_named: bool = False  # by the user, and not just found in the folder
 
 
 def open_checker(
     checker: Comparison | CheckerProgram, stop: Event | None = None, *, fast: bool = False
 ) -> Checking:
-    """With `fast`, a program may stay resident between cases."""
+    """Make a checker ready for use. With `fast`, a program may stay resident between cases."""
     return _Comparing(checker) if isinstance(checker, Comparison) else _Running(checker, stop, fast)
 
 
@@ -104,15 +109,13 @@ class _Running:
         self._checker = checker
         ladder = Ladder(checker.program, checker.limits, FileIO())
         # A resident process has a working folder of its own, which these files would not reach.
-        uses_folder = checker.files or checker.solution_source or checker.protocol is CheckerProtocol.SYZOJ
+        uses_folder = checker.files or checker.protocol in _SHOWN_THE_SOURCE
         self._runner = ladder.open(stop) if fast and not uses_folder else ladder.open_fresh(stop)
         self._scratch = scratch_folder()
         self._stems: deque[str] = deque()  # of the paths of the cases' files, the longest unused first
         self._ignores_answer = False
         for path in checker.files:
             shutil.copy(path, self._runner.folder)
-        for name in ("code", "user_code") if checker.solution_source else ():
-            write_data(checker.solution_source or b"", self._runner.folder / name)
 
     def check(self, cases: Sequence[Case]) -> list[Ruling | BrokenProgramError]:
         return [
@@ -140,8 +143,26 @@ class _Running:
         )
 
     def _results(self, cases: Sequence[Case]) -> list[Ruling | BrokenProgramError]:
+        if self._checker.is_stated or self._checker.protocol is not CheckerProtocol.LEMON:
+            return self._call(cases)
+        offered = [case._replace(points=_OFFERED_SCORE) for case in cases]
+        return list(map(self._out_of_its_own_score, offered, self._call(offered)))
+
+    def _out_of_its_own_score(
+        self, case: Case, result: Ruling | BrokenProgramError
+    ) -> Ruling | BrokenProgramError:
+        """A Lemon checker may ignore the full score that it is told. The answer's score shows its own."""
+        if not (isinstance(result, Ruling) and 0 < result.share < 1):
+            return result
+        [best] = self._call([case._replace(output=case.answer or b"")])
+        if not (isinstance(best, Ruling) and best.share):
+            return result
+        share = min(1, round(result.share / best.share, 9))
+        return result._replace(accepted=share == 1, share=share)
+
+    def _call(self, cases: Sequence[Case]) -> list[Ruling | BrokenProgramError]:
         if isinstance(self._runner, FreshRunner) and len(cases) > 1:
-            return [result for case in cases for result in self._results([case])]
+            return [result for case in cases for result in self._call([case])]
         while len(self._stems) < len(cases) + _CASES_KEPT:
             self._stems.appendleft(os.path.join(self._scratch.name, str(len(self._stems))))
         stems = list(islice(self._stems, len(cases)))
@@ -152,6 +173,9 @@ class _Running:
     def _lay_out(self, case: Case, stem: str) -> Request:
         """Write the case's files at the stem, and say how to call the checker on them."""
         protocol = self._checker.protocol
+        if case.solution_source and protocol in _SHOWN_THE_SOURCE:
+            for name in ("code", "user_code"):
+                write_data(case.solution_source, self._runner.folder / name)
         paths = [f"{stem}.in", f"{stem}.out", f"{stem}.ans"]
         if protocol is CheckerProtocol.SYZOJ:
             paths = [str(self._runner.folder / name) for name in ("input", "user_out", "answer")]
@@ -177,6 +201,7 @@ class _Running:
         return ruling
 
 
+_SHOWN_THE_SOURCE = (CheckerProtocol.HYDRO_TESTLIB, CheckerProtocol.SYZOJ)
 _WITH_FEEDBACK = (CheckerProtocol.KATTIS, CheckerProtocol.LEMON)
 _TOLD_BY_HYDRO = (CheckerProtocol.HYDRO_TESTLIB, CheckerProtocol.LEMON)
 

@@ -1,6 +1,9 @@
 """The conventions by which judges call a checker or an interactor and read its verdict."""
 
+import re
 from enum import StrEnum
+
+from duipai.toolchains.sources import C_COMMENT
 
 
 class CheckerProtocol(StrEnum):
@@ -21,3 +24,21 @@ class InteractorProtocol(StrEnum):
     TESTLIB = "testlib"  # `input tout answer`; whoever failed first decides; a checker may then read `tout`
     HYDRO = "hydro"  # the same call; a failed solution decides, then the start of the interactor's stderr
     KATTIS = "kattis"  # `input answer feedback/ flags`; 42 accepts, 43 rejects; whoever failed first decides
+
+
+# A checker that was moved from one judge to another often keeps the old call in a comment.
+_COMMENT = rf"(?m){C_COMMENT}|^[ \t]*#(?!define).*"
+_SIGNS = {
+    r"\bregisterTestlibCmd\s*\(": CheckerProtocol.TESTLIB,
+    r"\bregisterLemonChecker\s*\(|\bargv\s*\[\s*5\s*\]|(?i:\bParamStr\s*\(\s*5\s*\))": CheckerProtocol.LEMON,
+    r"""(?:open|init|stream\s+\w+)\s*\(\s*["'](?:\./)?user_out["']""": CheckerProtocol.SYZOJ,
+}
+_ARGUMENTS_OF_MAIN = r"\bmain\s*\([^(),]{1,40},[^(),]{1,40}?\*\s*(\w+)\s*[\[)]"
+
+
+def protocol_in(source: str) -> CheckerProtocol:
+    """How a checker that no package describes wants to be called, as its source shows."""
+    code = re.sub(_COMMENT, "", source)
+    if arguments := re.search(_ARGUMENTS_OF_MAIN, code):
+        code = re.sub(rf"\b{arguments[1]}\b", "argv", code)
+    return next((way for sign, way in _SIGNS.items() if re.search(sign, code)), CheckerProtocol.TESTLIB)

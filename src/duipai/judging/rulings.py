@@ -20,6 +20,8 @@ _TESTLIB_REJECTIONS = (1, 2, 4, 5, 8)  # 4, 5 and 8 come from its build options
 _KATTIS_ACCEPTED, _KATTIS_REJECTED = 42, 43
 _POINTS_DIGITS = 9  # testlib prints ten decimals, so a third of 100 comes out a little short
 _PARTIAL = rb"(?:points |partially correct \()(?P<amount>[-+.e\d]+)"
+# Whatever its exit code, a checker that says this has not accepted.
+_SAYS_WRONG = r"(?i)\s*(?:(?:wa|wrong|incorrect)\b|答案错误)".encode()
 # These runtimes end a crashed program with an exit code that testlib uses for a wrong answer.
 _UNCAUGHT_EXCEPTION = rb'(?m)^(?:  File ".*", line \d+|Exception in thread "|goroutine \d+ \[|Node\.js v\d)'
 
@@ -126,7 +128,9 @@ def _by_testlib(run: Run, full_score: float | None = None) -> Ruling | Fault:
         return _wholly(False, _said(run))
     if run.errors.startswith(b"FAIL "):
         return _said_fail()
-    return _wholly(True, _said(run)) if run.exit_code == 0 else _unexpected_exit(run)
+    if run.exit_code:
+        return _unexpected_exit(run)
+    return _wholly(not re.match(_SAYS_WRONG, _said(run)), _said(run))
 
 
 def _by_testlib_as_hydro(run: Run, points: float) -> Ruling | Fault:

@@ -17,7 +17,7 @@ _MOST_CODE_CHARACTERS = 200
 
 
 def audit_report(result: StressResult) -> Group:
-    audit, programs = result.audit, result.lineup.programs
+    audit, programs = result.audit, result.setup.programs
     efforts = () if result.failure else audit.efforts
     unreached = [finding for finding in audit.findings if finding.kind is Kind.NEVER_RAN]
     return Group(

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 
 from duipai.comparing.hints import hint_for
 from duipai.i18n import _
-from duipai.judging.outcomes import Outcome
+from duipai.judging.model import Outcome
 from duipai.judging.verdicts import describe_ending, exit_hint, last_words
 from duipai.model import Limits, Verdict
 from duipai.report.terminal import indented, plain
@@ -30,7 +30,7 @@ class Explanation(NamedTuple):
 
 
 def explain(outcome: Outcome, limits: Limits) -> Explanation:
-    verdict, run, answer, ruling, played = outcome
+    verdict, run, answer, ruling, played, _printed = outcome
     if verdict is Verdict.UB:  # its run looked right
         return Explanation()
     if not ruling:

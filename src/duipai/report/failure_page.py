@@ -45,11 +45,11 @@ def write_page(result: StressResult, exhibits: Exhibits) -> Path:
 
 
 def failure_page(result: StressResult, failure: Failure, exhibits: Exhibits) -> str:
-    _verdict, run, answer, ruling, played = failure.outcome
+    _verdict, run, answer, ruling, played, _printed = failure.outcome
     compared = ruling and answer is not None and not played and not ruling.accepted
     return render_page(
         "failure.html",
-        title=f"{verdict_name(result.verdict)}: {result.lineup.programs[Role.SOLUTION]}",
+        title=f"{verdict_name(result.verdict)}: {result.setup.programs[Role.SOLUTION]}",
         result=result,
         where=where_it_failed(result, failure),
         remarks=list(_remarks(result, failure)),
@@ -67,7 +67,7 @@ def failure_page(result: StressResult, failure: Failure, exhibits: Exhibits) -> 
 
 
 def _remarks(result: StressResult, failure: Failure) -> Iterator[str]:
-    explanation = explain(failure.outcome, result.lineup.limits)
+    explanation = explain(failure.outcome, result.setup.limits)
     yield from filter(None, [explanation.statement, explanation.hint])
     if failure.flaky:
         yield flaky_remark()

@@ -66,7 +66,7 @@ class JudgeDisplay:
     def _start(self, started: Started) -> None:
         self._flush()
         problem, tests = started.problem, started.problem.tests
-        self._console.print(_lineup(started))
+        self._console.print(_setup(started))
         self._print_notes(problem.notes)
         self._done, self._total = 0, len(tests)
         self._width = min(
@@ -109,7 +109,7 @@ class JudgeDisplay:
             self._rows, self._drawn = [], time.monotonic()
 
 
-def _lineup(started: Started) -> Table:
+def _setup(started: Started) -> Table:
     problem, tests = started.problem, started.problem.tests
     count = ngettext("{count:,} test", "{count:,} tests", len(tests)).format(count=len(tests))
     times, sizes = (

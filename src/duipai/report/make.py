@@ -10,19 +10,19 @@ from rich.text import Text
 from duipai.authoring.results import ExportResult, MakeResult, OnEvent, Step
 from duipai.i18n import _, ngettext
 from duipai.model import Verdict
-from duipai.report.lineup import lineup_report
+from duipai.report.setup import setup_report
 from duipai.report.terminal import indented, note_line, plain, short_path, verdict_name, verdict_style
-from duipai.search.results import Lineup
 from duipai.units import format_bytes
+from duipai.workspace.model import Setup
 
 
 @contextmanager
 def showing_steps(console: Console) -> Iterator[OnEvent]:
     with console.status(_("Building...")) as status:
 
-        def show(event: Lineup | Step) -> None:
-            if isinstance(event, Lineup):
-                console.print(lineup_report(event, with_seed=bool(event.seed)))
+        def show(event: Setup | Step) -> None:
+            if isinstance(event, Setup):
+                console.print(setup_report(event, with_seed=bool(event.seed)))
             else:
                 status.update(plain(event.description, "cyan"))
 

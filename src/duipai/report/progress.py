@@ -9,14 +9,14 @@ from rich.text import Text
 from duipai.audit.findings import Finding
 from duipai.i18n import _
 from duipai.report.audit import audit_report, finding_report
-from duipai.report.lineup import lineup_report
+from duipai.report.setup import setup_report
 from duipai.report.shrink import shrinking_line
 from duipai.report.stress import stress_report
 from duipai.report.terminal import labelled, plain, short_path
-from duipai.search.results import Auditing, Lineup, SearchEvent, Shrinking, StressResult, Suspected
-from duipai.search.tally import Summary
-from duipai.search.turns import Wait
+from duipai.search.results import Auditing, SearchEvent, Shrinking, StressResult, Suspected
+from duipai.search.tally import Summary, Wait
 from duipai.units import format_seconds
+from duipai.workspace.model import Setup
 
 
 class SearchDisplay:
@@ -35,13 +35,13 @@ class SearchDisplay:
 
     def show(self, event: SearchEvent) -> None:
         match event:
-            case Lineup():
-                self._lineup = event
-                self._console.print(lineup_report(event))
+            case Setup():
+                self._setup = event
+                self._console.print(setup_report(event))
                 self._status(_("Building..."))
             case Summary(waiting=Wait(role, seconds)):
                 line = _("{tests:,} tests; waiting for {name} for {seconds:.0f} s  (Ctrl-C stops)")
-                self._status(line.format(tests=event.tests, name=self._lineup.name_of(role), seconds=seconds))
+                self._status(line.format(tests=event.tests, name=self._setup.name_of(role), seconds=seconds))
             case Suspected(seed):
                 self._status(_("Seed {seed} seems to fail. Repeating it alone...").format(seed=seed))
             case Summary():

@@ -9,11 +9,11 @@ from rich.text import Text
 from duipai.i18n import _
 from duipai.model import Limits, Verdict
 from duipai.report.explain import explain
-from duipai.report.lineup import lineup_report
+from duipai.report.setup import setup_report
 from duipai.report.terminal import indented, labelled, short_path, verdict_name, verdict_style
-from duipai.search.results import Lineup
 from duipai.search.scale import ScaleEvent, ScaleResult, Timing
 from duipai.units import format_bytes, format_seconds
+from duipai.workspace.model import Setup
 
 _NUMBER_CELLS = 10
 _LEAST_BAR_CELLS, _MOST_BAR_CELLS = 4, 30
@@ -31,9 +31,9 @@ class ScaleDisplay:
         )
 
     def show(self, event: ScaleEvent) -> None:
-        if isinstance(event, Lineup):
+        if isinstance(event, Setup):
             self._limits = event.limits
-            self._console.print(lineup_report(event))
+            self._console.print(setup_report(event))
             self._row("bold", _("size"), _("input"), _("time"), "", _("memory"), "")
             return
         run = event.outcome.run
@@ -66,7 +66,7 @@ def scale_report(result: ScaleResult) -> Group:
     passed = result.verdict is Verdict.AC
     heading = _("Within the limits") if passed else verdict_name(result.verdict)
     where = _("at size {size:,}").format(size=last.size)
-    limits = result.lineup.limits
+    limits = result.setup.limits
     details = _margin(last, limits) if passed else explain(last.outcome, limits).lines()
     return Group(
         Text.assemble((heading, verdict_style(result.verdict)), "  ", where),
@@ -98,7 +98,7 @@ def _growth(result: ScaleResult) -> Iterator[RenderableType]:
 def scale_json(result: ScaleResult) -> dict[str, object]:
     return {
         "verdict": result.verdict,
-        "seed": result.lineup.seed,
+        "seed": result.setup.seed,
         "sizes": [
             {
                 "size": timing.size,

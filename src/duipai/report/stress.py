@@ -7,12 +7,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.i18n import _, ngettext
-from duipai.judging.outcomes import Outcome
+from duipai.judging.model import Origin, Outcome
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
 from duipai.report.explain import explain, flaky_remark
-from duipai.report.lineup import lineup_report
+from duipai.report.setup import setup_report
 from duipai.report.shrink import shrunk_from, validity_report
 from duipai.report.terminal import (
     command_line,
@@ -25,10 +25,11 @@ from duipai.report.terminal import (
     verdict_name,
     verdict_style,
 )
-from duipai.search.results import Ending, Failure, Origin, StressResult
+from duipai.search.results import Ending, Failure, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
 from duipai.units import format_bytes, format_seconds
+from duipai.workspace.model import Setup
 
 _INPUT_LINES = 6
 _SHRUNK_LINES = 12
@@ -41,11 +42,11 @@ def stress_report(result: StressResult) -> Group:
 
 
 def write_log(result: StressResult) -> None:
-    """Keep the report beside the saved failure, unless an earlier search has."""
+    """Keep the report beside the saved failure, unless the user has a file of that name."""
     assert result.failure and result.failure.saved
     with suppress(OSError), result.failure.saved.file(".log").open("x", encoding="utf-8") as log:
         console = new_console(file=log, width=100, color_system=None, force_terminal=False)
-        console.print(lineup_report(result.lineup), stress_report(result), crop=False)
+        console.print(setup_report(result.setup), stress_report(result), crop=False)
 
 
 def _pass_report(result: StressResult) -> Iterator[RenderableType]:
@@ -76,11 +77,11 @@ def _pass_details(result: StressResult) -> Iterator[str]:
     )
     yield variety.format(inputs=summary.distinct, answers=summary.distinct_answers)
     yield _usage_line(summary)
-    if result.ending is Ending.DRY and Role.GENERATOR not in result.lineup.programs:
+    if result.ending is Ending.DRY and Role.GENERATOR not in result.setup.programs:
         yield _("The interactor ran dry: it had long drawn nothing new.")
     elif result.ending is Ending.DRY:
         yield _("The generator ran dry: it had long made nothing new. Widen its ranges to test more.")
-    if not result.lineup.programs.keys() & {Role.REFERENCE, Role.CHECKER, Role.INTERACTOR}:
+    if not result.setup.programs.keys() & {Role.REFERENCE, Role.CHECKER, Role.INTERACTOR}:
         yield _("With no reference, only crashes and limits were checked, not the answers.")
 
 
@@ -108,24 +109,24 @@ def _failure_report(result: StressResult, failure: Failure) -> Iterator[Renderab
         yield indented(Excerpt(played.transcript.text, _CONVERSATION_LINES, from_end=True))
     elif verdict is Verdict.WA:
         yield from _outputs(failure.outcome)
-    yield from explain(failure.outcome, result.lineup.limits).lines()
+    yield from explain(failure.outcome, result.setup.limits).lines()
     if failure.flaky:
         yield Text(flaky_remark(), "yellow")
     if failure.shrinkage:
         yield validity_report(failure.shrinkage)
     if failure.saved:
-        yield from _saved_report(failure, failure.saved, result.lineup.programs[Role.SOLUTION])
+        yield from _saved_report(failure, failure.saved, result.setup)
 
 
 def where_it_failed(result: StressResult, failure: Failure) -> str:
     if failure.outcome.verdict is Verdict.UB:
         return _("on seed {seed}, though no test gave a wrong answer").format(seed=failure.seed)
     if failure.origin is Origin.SAMPLE:
-        return _("on the sample {name}").format(name=failure.origin_name)
+        return _("on the sample {name}").format(name=failure.test.name)
     if failure.origin is Origin.GIVEN:
-        return _("on {name}").format(name=failure.origin_name)
+        return _("on {name}").format(name=failure.test.name)
     if failure.origin is Origin.SAVED:
-        return _("again on {name}").format(name=failure.origin_name)
+        return _("again on {name}").format(name=failure.test.name)
     return _("on test {number:,} (seed {seed}), after {time}").format(
         number=result.summary.tests, seed=failure.seed, time=format_seconds(result.summary.seconds)
     )
@@ -139,12 +140,15 @@ def _outputs(outcome: Outcome) -> Iterator[RenderableType]:
         yield SideBySide(outcome.answer, outcome.run.output, outcome.ruling and outcome.ruling.difference)
 
 
-def _saved_report(failure: Failure, saved: Saved, solution: str) -> Iterator[RenderableType]:
+def _saved_report(failure: Failure, saved: Saved, setup: Setup) -> Iterator[RenderableType]:
     kinds = (".ans", ".actual", ".in.original", ".transcript", ".sent")
     endings = [ending for ending in kinds if saved.file(ending).exists()]
     files = [short_path(saved.input), *(saved.file(ending).name for ending in endings)]
-    program = saved.input.parent.parent / solution
-    words = ["duipai", "run", short_path(program) if program.is_file() else solution]
+    solution = setup.solution
+    assert solution
+    is_command = solution.home or solution.tool or solution.arguments
+    program = solution.name if is_command else short_path(solution.path)
+    words = ["duipai", "run", program, *setup.run_options]
     words += ["--seed", str(failure.seed)] if failure.flaky else []
     given = saved.file(".sent") if failure.outcome.played else saved.input
     replay = f"{command_line(words)} < {command_line([short_path(given)])}"

@@ -123,4 +123,5 @@ def verdict_name(verdict: Verdict) -> str:
         Verdict.CE: _("Compile error"),
         Verdict.UB: _("Undefined behaviour"),
         Verdict.SKIPPED: _("Skipped"),
+        Verdict.INTERRUPTED: _("Interrupted"),
     }[verdict]

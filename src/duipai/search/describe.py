@@ -7,16 +7,14 @@ from typing import Unpack
 from duipai.data import as_typed, bytes_of, is_blank, size_of
 from duipai.errors import ConfigError, DuipaiError
 from duipai.i18n import _
-from duipai.inputs.program import generator_from
-from duipai.inputs.samples import draw_samples
+from duipai.inputs.source import draw_samples
 from duipai.model import Role
 from duipai.shapes.learn.learn import enough_samples, learn_shape
 from duipai.shapes.model import Shape
 from duipai.shapes.write import format_shape
-from duipai.toolchains.builder import Builder
 from duipai.units import format_bytes
-from duipai.workspace.roles import Programs
-from duipai.workspace.settings import Options, Settings, load_settings
+from duipai.workspace.folder import Purpose, open_workspace
+from duipai.workspace.settings import Options, Settings
 
 _LEAST_SAMPLES = 10  # fewer say little about ranges, and obey rules by chance
 _MOST_SAMPLE_BYTES = 32 << 20
@@ -44,12 +42,11 @@ def shape(*paths: str | Path, **options: Unpack[Options]) -> Learned:
     places = [Path(path) for path in paths] or [Path()]
     if len(places) > 1 or not places[0].is_dir():
         return _learned(_read(places))
-    settings = load_settings(places[0], **options)
-    if source := Programs(settings).revealed(Role.GENERATOR):
-        program = Builder(settings.build).build(source)
-        generator = generator_from(program, settings)
-        return _learned(draw_samples(generator, settings.seed or 0), source.name)
-    return _learned(_read(_inputs_in(settings)))
+    workspace = open_workspace(places[0], Purpose.SHAPE, **options)
+    if source := workspace.roles.get(Role.GENERATOR):
+        generator = workspace.build_generator().tried_out()
+        return _learned(draw_samples(generator, workspace.settings.seed or 0), source.name)
+    return _learned(_read(_inputs_in(workspace.settings)))
 
 
 def _inputs_in(settings: Settings) -> list[Path]:

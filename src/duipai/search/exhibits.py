@@ -7,17 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from duipai.errors import DuipaiError
-from duipai.inputs.base import NoGenerator
-from duipai.inputs.samples import draw_samples
+from duipai.inputs.source import draw_samples
 from duipai.model import Role
-from duipai.search.plan import find_sources, make_plan
 from duipai.search.results import Failure
 from duipai.shapes.figures import Figure, figures_in
 from duipai.shapes.learn.learn import learn_shape
 from duipai.shapes.read import Violation, read_input
-from duipai.toolchains.languages import load_languages
-from duipai.toolchains.locate import Source
-from duipai.workspace.settings import Settings
+from duipai.workspace.model import Workspace
 
 _MOST_DRAWN_BYTES = 16 << 10
 _MOST_FIGURES = 6
@@ -29,21 +25,22 @@ class Exhibits:
     figures: tuple[Figure, ...]
 
 
-def exhibits_for(failure: Failure, settings: Settings) -> Exhibits:
-    sources, suffixes = find_sources(settings, needs_inputs=False), load_languages(settings.languages)
-    readable = {role: each.path for role, each in sources.items() if each.path.suffix.lower() in suffixes}
-    return Exhibits(readable, _figures(failure, settings, sources))
+def exhibits_for(failure: Failure, workspace: Workspace) -> Exhibits:
+    language_of = workspace.builder().language_of
+    readable = {role: source.path for role, source in workspace.roles.items() if language_of(source.path)}
+    return Exhibits(readable, _figures(failure, workspace))
 
 
-def _figures(failure: Failure, settings: Settings, sources: Mapping[Role, Source]) -> tuple[Figure, ...]:
+def _figures(failure: Failure, workspace: Workspace) -> tuple[Figure, ...]:
     if not isinstance(failure.input, bytes) or len(failure.input) > _MOST_DRAWN_BYTES:
         return ()
     with suppress(DuipaiError, Violation, OverflowError):  # the page is worth having without a drawing
-        plan = make_plan(settings, sources)
-        shape = plan.shape
-        if not (shape or isinstance(plan.generator, NoGenerator)):
-            shape = learn_shape([failure.input, *draw_samples(plan.generator, failure.seed)])
+        shape = workspace.shape
+        if not shape and Role.GENERATOR in workspace.roles:
+            shape = learn_shape(
+                [failure.input, *draw_samples(workspace.build_generator().tried_out(), failure.seed)]
+            )
         if shape:
-            figures = figures_in(shape, read_input(shape, failure.input), learned=not plan.shape)
+            figures = figures_in(shape, read_input(shape, failure.input), learned=not workspace.shape)
             return tuple(islice(figures, _MOST_FIGURES))
     return ()

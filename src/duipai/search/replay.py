@@ -3,80 +3,72 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
-from typing import NamedTuple
 
-from duipai.data import Data, as_typed, read_data
+from duipai.data import as_typed, bytes_of, digest_of, read_data
 from duipai.i18n import _
-from duipai.judging.bench import Bench
-from duipai.judging.outcomes import Breakdown, passed
+from duipai.inputs.source import EmptyInputs
+from duipai.judging.judge import Judge
+from duipai.judging.model import Breakdown, Origin, Test, passed
+from duipai.judging.trust import require_passes_sample
 from duipai.model import Request, Role
 from duipai.search.confirm import failure_of
-from duipai.search.plan import Plan
-from duipai.search.results import Failure, Origin, Validity
-from duipai.search.samples import samples_in, try_reference
+from duipai.search.context import Context
+from duipai.search.results import Failure, Validity
 from duipai.search.store import FailureStore
 
-
-class _Known(NamedTuple):
-    origin: Origin
-    name: str
-    request: Request
-    answer: Data | None = None
-    drawn: bool = False
+type _Known = tuple[Test, str | None]  # with the identity of the source that made it, if one did
 
 
-def replay(
-    folder: Path, plan: Plan, seed: int, notes: list[str], on_pass: Callable[[Request], None]
-) -> Failure | None:
-    """The first failure among them. Adds a note for each that had to be left out."""
-    with Bench(plan.cast, fresh=True) as bench:
-        for known in chain(_samples(folder, bench, seed, notes), _saved(folder, seed)):
-            if known.answer is None:
-                result = bench.judge([known.request])[0]
-            else:
-                result = bench.judge_against([known.request], [known.answer])[0]
+def replay(context: Context, on_pass: Callable[[Request], None]) -> Failure | None:
+    """The first failure among these tests. Adds a note for each that had to be left out."""
+    with Judge(context.programs, fresh=True) as judge:
+        for test, maker in chain(_samples(context, judge), _saved(context)):
+            result = judge.judge_one(context.programs.solution, test)
+            is_legal = maker is None or isinstance(result, Breakdown) or _is_still_legal(test, maker, context)
             if isinstance(result, Breakdown):
-                note = _("{name} was left out: {reason}").format(name=known.name, reason=result.error.message)
-                notes.append(note)
+                note = _("{name} was left out: {reason}")
+                context.notes.append(note.format(name=test.name, reason=result.error.message))
             elif passed(result):
-                on_pass(known.request)
-            elif not known.drawn or _still_counts(known, plan, notes):
-                failure = failure_of(bench, known.request, result)
-                return replace(failure, origin=known.origin, origin_name=known.name, drawn=known.drawn)
+                if is_legal:
+                    on_pass(test.request)
+            elif is_legal:
+                return replace(failure_of(judge, test, result), maker=maker)
+            else:
+                note = _(
+                    "{name} was left out: it fails, but an earlier generator made it. "
+                    "If it is legal, copy it to samples/."
+                )
+                context.notes.append(note.format(name=test.name))
     return None
 
 
-def _still_counts(known: _Known, plan: Plan, notes: list[str]) -> bool:
-    from duipai.search.outdating import Age, age_of
+def _is_still_legal(test: Test, maker: str, context: Context) -> bool:
+    """The generator that made a saved input may itself have been wrong, and have been mended since."""
+    source = context.source
+    if context.programs.validator or isinstance(source, EmptyInputs) or (maker and maker == source.identity):
+        return True
+    if shape := context.workspace.shape:
+        from duipai.shapes.read import violation_of
 
-    age = age_of(known.request, plan)
-    if age is Age.MISFIT:
-        notes.append(
-            _("{name} was left out: it does not fit the inputs that are made now.").format(name=known.name)
-        )
-    elif age is Age.EARLIER:
-        notes.append(
-            _("{name} is from an earlier generator. If it is not legal, delete its files.").format(
-                name=known.name
-            )
-        )
-    return age is not Age.MISFIT
+        return not violation_of(shape, bytes_of(test.input))
+    [again], error = source.starting_at(test.seed or 0).make_afresh(range(1))
+    return not error and digest_of(again.input) == digest_of(test.input)
 
 
-def _samples(folder: Path, bench: Bench, seed: int, notes: list[str]) -> Iterator[_Known]:
-    for sample in samples_in(folder, bench.cast, notes):
-        try_reference(bench, sample, notes)
-        yield _Known(Origin.SAMPLE, sample.name, Request(sample.input, seed), sample.answer)
+def _samples(context: Context, judge: Judge) -> Iterator[_Known]:
+    for sample in context.workspace.samples:
+        if note := require_passes_sample(judge, sample, context.workspace.limits.cpu_seconds):
+            context.notes.append(note)
+        yield sample._replace(seed=context.source.seed), None
 
 
-def _saved(folder: Path, seed: int) -> Iterator[_Known]:
-    for saved in FailureStore(folder):
+def _saved(context: Context) -> Iterator[_Known]:
+    workspace = context.workspace
+    for saved in FailureStore(workspace.failures):
         record = saved.record()
         if record.get("culprit", Role.SOLUTION) == Role.SOLUTION:
             path = saved.input if record.get("validity") == Validity.VALIDATED else saved.original
             data = read_data(path) if record else as_typed(path)
-            request = Request(data, record.get("seed", seed))
-            yield _Known(
-                Origin.SAVED, path.relative_to(folder).as_posix(), request, drawn=record.get("drawn", False)
-            )
+            name = path.relative_to(workspace.folder).as_posix()
+            test = Test(data, record.get("seed", context.source.seed), None, Origin.SAVED, name)
+            yield test, record.get("generator", "") if record.get("drawn") else None

@@ -1,6 +1,6 @@
 """What a search tells while it runs, and what it returns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -8,30 +8,11 @@ from typing import NamedTuple
 
 from duipai.audit.findings import AuditResult, Finding
 from duipai.data import Data
-from duipai.judging.outcomes import Outcome
-from duipai.model import Limits, Request, Role, Verdict
+from duipai.judging.model import Origin, Outcome, Test
+from duipai.model import Verdict
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-
-
-@dataclass(frozen=True)
-class Lineup:
-    """The programs were found, and are being built."""
-
-    programs: Mapping[Role, str]
-    comparison: str | None  # None where a checker program or nothing judges the output
-    limits: Limits
-    seed: int
-
-    def name_of(self, role: Role) -> str:
-        return self.programs.get(role, role.word)
-
-
-class Origin(StrEnum):
-    GENERATED = "generated"
-    SAMPLE = "sample"
-    SAVED = "saved"
-    GIVEN = "given"  # to `duipai shrink`
+from duipai.workspace.model import Setup
 
 
 class Validity(StrEnum):
@@ -66,19 +47,26 @@ class Shrinking:
 
 @dataclass(frozen=True)
 class Failure:
-    input: Data
-    seed: int
+    """A test that the solution does not pass."""
+
+    test: Test
     outcome: Outcome
     flaky: bool = False  # its result on this input changes with the clock or its own randomness
-    origin: Origin = Origin.GENERATED
-    origin_name: str = ""  # of the sample or the saved input
-    drawn: bool = False  # by the generator, in this search or an earlier one
+    maker: str | None = None  # the identity of the source that made the original input, if one did
     saved: Saved | None = None
-    shrinkage: Shrinkage | None = None  # if there is one, `input` and `outcome` are those of the small input
+    shrinkage: Shrinkage | None = None  # if there is one, `test` and `outcome` are those of the small input
 
     @property
-    def request(self) -> Request:
-        return Request(self.input, self.seed)
+    def input(self) -> Data:
+        return self.test.input
+
+    @property
+    def seed(self) -> int:
+        return self.test.seed or 0
+
+    @property
+    def origin(self) -> Origin:
+        return self.test.origin
 
 
 class Ending(StrEnum):
@@ -91,7 +79,7 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True)
 class StressResult:
-    lineup: Lineup
+    setup: Setup
     ending: Ending
     summary: Summary
     failure: Failure | None = None
@@ -101,7 +89,9 @@ class StressResult:
 
     @property
     def verdict(self) -> Verdict:
-        return self.failure.outcome.verdict if self.failure else Verdict.AC
+        if self.failure:
+            return self.failure.outcome.verdict
+        return Verdict.INTERRUPTED if self.ending is Ending.INTERRUPTED else Verdict.AC
 
 
 @dataclass(frozen=True)
@@ -111,5 +101,5 @@ class Auditing:
     result: StressResult
 
 
-SearchEvent = Lineup | Summary | Suspected | Shrinking | Finding | Auditing
+SearchEvent = Setup | Summary | Suspected | Shrinking | Finding | Auditing
 OnEvent = Callable[[SearchEvent], None]

@@ -9,18 +9,14 @@ from typing import Unpack
 from duipai.data import Data, digest_of, size_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
-from duipai.inputs.seeds import random_seed
 from duipai.inputs.sizes import Sizer, sizer_for_generator, sizer_for_shape, sizes_up_to
-from duipai.judging.bench import Bench
-from duipai.judging.outcomes import Breakdown, Outcome
-from duipai.model import Request, Role, Verdict
-from duipai.search.plan import cast_of
-from duipai.search.results import Lineup
+from duipai.judging.judge import Judge
+from duipai.judging.model import Breakdown, Outcome, Test
+from duipai.model import Role, Verdict
 from duipai.search.store import FailureStore, Record, Saved
-from duipai.shapes.find import shape_in
-from duipai.toolchains.builder import Builder
-from duipai.workspace.roles import Programs
-from duipai.workspace.settings import Options, load_settings
+from duipai.workspace.folder import Purpose, open_workspace
+from duipai.workspace.model import Setup
+from duipai.workspace.settings import Options
 
 _LEAST_TELLING_SECONDS = 0.005  # above the time to start; less is mostly noise
 
@@ -34,7 +30,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class ScaleResult:
-    lineup: Lineup
+    setup: Setup
     largest: int  # the size that was aimed at
     timings: tuple[Timing, ...]  # up to the first that fails
     saved: Saved | None = None  # the input of that one
@@ -55,7 +51,7 @@ class ScaleResult:
         return math.log(slow / quick, large / small)
 
 
-ScaleEvent = Lineup | Timing
+ScaleEvent = Setup | Timing
 
 
 def scale(
@@ -69,32 +65,23 @@ def scale(
 
     The inputs come from `input.shape`, or from a generator whose second argument is the size.
     """
-    settings = load_settings(folder, **options)
     if max_size is not None and max_size < 1:
         raise ConfigError(_("max-size cannot be {value}.").format(value=max_size), _("Give at least 1."))
-    shape = None if settings.gen else shape_in(settings.folder)
-    required = [Role.SOLUTION] if shape else [Role.GENERATOR, Role.SOLUTION]
-    # The reference does not run, but finding it tells which of the other programs is the solution.
-    sources = Programs(settings).cast(required, [Role.REFERENCE, Role.INTERACTOR])
-    sources.pop(Role.REFERENCE, None)
-    names = {Role.GENERATOR: shape.source} if shape else {}
-    names |= {role: source.name for role, source in sources.items()}
-    seed = random_seed() if settings.seed is None else settings.seed
-    lineup = Lineup(names, None, settings.limits(), seed)
-    on_event(lineup)
-
-    builder = Builder(settings.build)
-    programs = {role: builder.build(source) for role, source in sources.items()}
+    workspace = open_workspace(folder, Purpose.SCALE, **options)
+    setup = workspace.setup(workspace.settings.seed)
+    seed = setup.seed
+    on_event(setup)
+    programs = workspace.build()
     sizer = (
-        sizer_for_shape(shape, seed)
-        if shape
-        else sizer_for_generator(programs[Role.GENERATOR], settings, seed)
+        sizer_for_shape(workspace.shape, seed)
+        if workspace.shape
+        else sizer_for_generator(workspace.build_generator(), seed)
     )
     largest = max_size or sizer.largest
     timings: list[Timing] = []
-    with Bench(cast_of(settings, programs), fresh=True) as bench:
-        for size, data in _growing_inputs(sizer, largest, names[Role.GENERATOR]):
-            [outcome] = bench.judge([Request(data, seed)])
+    with Judge(programs, fresh=True) as judge:
+        for size, data in _growing_inputs(sizer, largest, setup.name_of(Role.GENERATOR)):
+            outcome = judge.judge_one(programs.solution, Test(data, seed))
             if isinstance(outcome, Breakdown):
                 raise outcome.error
             timings.append(
@@ -104,9 +91,9 @@ def scale(
             if outcome.verdict is not Verdict.AC:
                 # A search would give this input to a reference that cannot cope with it, so it is set apart.
                 record = Record(seed=seed, verdict=outcome.verdict, culprit="size", size=size)
-                saved = FailureStore(settings.folder).save(data, {".in": data}, record)
-                return ScaleResult(lineup, largest, tuple(timings), saved)
-    return ScaleResult(lineup, largest, tuple(timings))
+                saved = FailureStore(workspace.failures).save(data, {".in": data}, record)
+                return ScaleResult(setup, largest, tuple(timings), saved)
+    return ScaleResult(setup, largest, tuple(timings))
 
 
 def _growing_inputs(sizer: Sizer, largest: int, generator: str) -> Iterator[tuple[int, Data]]:

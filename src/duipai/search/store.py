@@ -1,4 +1,4 @@
-"""The folder `failures/`: numbered upwards, never overwritten, without duplicates."""
+"""The folder `failures/`: numbered upwards and without duplicates. No input in it is ever replaced."""
 
 import json
 import re
@@ -8,14 +8,14 @@ from operator import index
 from pathlib import Path
 from typing import TypedDict, cast
 
-from duipai.data import Data, digest_of, size_of, write_data
+from duipai.data import Data, digest_of, head_of, size_of, write_data
 from duipai.errors import DuipaiError
-from duipai.folders import FAILURES_FOLDER
 from duipai.i18n import _
 from duipai.model import SEEDS
 from duipai.text import decode
 
 FORMAT_VERSION = 1
+_MOST_ENDLESS_BYTES = 1 << 20
 
 
 class Record(TypedDict, total=False):
@@ -25,6 +25,7 @@ class Record(TypedDict, total=False):
     verdict: str
     flaky: bool
     drawn: bool  # the generator made the original
+    generator: str  # the identity that it had then
     validity: str
     shape: str  # the inferred rules
     validator: str
@@ -62,8 +63,10 @@ class Saved:
 
 
 class FailureStore:
-    def __init__(self, problem_folder: Path) -> None:
-        self.folder = problem_folder / FAILURES_FOLDER
+    """The saved failures of one problem."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
 
     def __iter__(self) -> Iterator[Saved]:
         """The newest first: it is the likeliest to fail again."""
@@ -71,18 +74,19 @@ class FailureStore:
         return map(Saved, sorted(inputs, key=_number_of, reverse=True))
 
     def save(self, original: Data, files: Mapping[str, Data | None], record: Record) -> Saved:
-        """Store the files by their endings, unless this failure is there already."""
+        """Store the files by their endings, under the number of the same failure if it is there already."""
         shown = files[".in"] or b""
         # An interactor may draw the test itself, and then only the seed tells two tests apart.
-        keys = ("culprit", "seed") if ".transcript" in files else ("culprit",)
+        keys = ["culprit", "seed"] if ".transcript" in files else ["culprit"]
+        keys += record.keys() & {"generator"}  # what an earlier generator made may no longer count
         for saved in self:
-            if _same(saved.input, shown) and all(saved.record().get(key) == record.get(key) for key in keys):
+            # Files without a record are the user's own.
+            old = saved.record() if _same(saved.input, shown) else None
+            if old and all(old.get(key) == record.get(key) for key in keys):
+                _refresh(saved, files, record)
                 return saved
         saved = self._claim_number()
-        contents = {
-            **files,
-            ".json": json.dumps({"version": FORMAT_VERSION, **record}, indent=2).encode() + b"\n",
-        }
+        contents = {**files, ".json": _json_of(record)}
         if original is not shown and original != shown:
             contents[".in.original"] = original
         try:
@@ -96,7 +100,7 @@ class FailureStore:
         return saved
 
     def _claim_number(self) -> Saved:
-        self.folder.mkdir(exist_ok=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
         while True:
             path = self.folder / f"{max(map(_number_of, self.folder.iterdir()), default=0) + 1}.in"
             try:
@@ -104,6 +108,27 @@ class FailureStore:
             except FileExistsError:  # another search in this folder took it
                 continue
             return Saved(path)
+
+
+def cut(output: Data) -> bytes:
+    """As much as is worth saving of an output that may have no end."""
+    return head_of(output, _MOST_ENDLESS_BYTES)
+
+
+def _refresh(saved: Saved, files: Mapping[str, Data | None], record: Record) -> None:
+    """Make what describes the latest run current. The inputs stay, and so does what is known of them."""
+    old = saved.record()
+    latest = {key: value for key, value in record.items() if key in ("verdict", "flaky")}
+    changed = {".json": _json_of({**old, **latest})} if latest.items() - old.items() else {}
+    for ending, content in {**files, **changed, ".log": None}.items():
+        if content is None:
+            saved.file(ending).unlink(missing_ok=True)
+        elif ending != ".in":
+            write_data(content, saved.file(ending))
+
+
+def _json_of(record: Mapping[str, object]) -> bytes:
+    return json.dumps({"version": FORMAT_VERSION, **record}, indent=2).encode() + b"\n"
 
 
 def _number_of(path: Path) -> int:

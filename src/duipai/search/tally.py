@@ -1,18 +1,23 @@
 """The running counts of a search, in bounded memory."""
 
+import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from threading import Lock
 from typing import NamedTuple
 
 from duipai.data import Data, size_of
-from duipai.model import Request
-from duipai.search.turns import Turns, Wait
+from duipai.judging.model import Test
+from duipai.model import Role
 
-OnPasses = Callable[[Sequence[Request], Sequence[Data]], None]
+OnPasses = Callable[[Sequence[Test], Sequence[Data]], None]
 
 MOST_EXAMPLES = 10
 _THINNED_BYTES = 16 << 10
+_EARLY_TESTS, _LATER_TESTS_KEPT = 5000, 24  # of each unit; by then the audit has more than it can run
+_LONG_SECONDS = 1  # a whole batch of quick runs takes far less
 _LEAST_DRY_REPEATS = 2000
 _DRY_REPEATS_PER_INPUT = 20  # one of equally likely inputs stays unseen for that long with chance e^-20
 
@@ -22,14 +27,11 @@ class Distinct:
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._sample: set[int] = set()
+        self.sample: set[int] = set()
         self._mask = 0  # the sample holds the hashes in which these bits are zero
 
-    def __contains__(self, digest: object) -> bool:
-        return digest in self._sample
-
     def __len__(self) -> int:
-        return len(self._sample) * (self._mask + 1)
+        return len(self.sample) * (self._mask + 1)
 
     @property
     def exact(self) -> bool:
@@ -37,10 +39,10 @@ class Distinct:
 
     def update(self, digests: Iterable[int]) -> None:
         mask = self._mask
-        self._sample.update([digest for digest in digests if not digest & mask] if mask else digests)
-        while len(self._sample) > self._capacity:
+        self.sample.update([digest for digest in digests if not digest & mask] if mask else digests)
+        while len(self.sample) > self._capacity:
             self._mask = 2 * self._mask + 1
-            self._sample = {digest for digest in self._sample if not digest & self._mask}
+            self.sample = {digest for digest in self.sample if not digest & self._mask}
 
 
 class Slowest(NamedTuple):
@@ -57,18 +59,65 @@ class Counts:
     slowest: Slowest = field(default_factory=Slowest)
     peak_bytes: int | None = None
     any_output: bool = False
-    passed: Sequence[Request] = ()  # for the audit, with their answers
+    passed: Sequence[Test] = ()  # for the audit, with their answers
     passed_answers: Sequence[Data] = ()
 
-    def thinned(self) -> Counts:
-        """For a network: of the tests that passed, only the first few, the largest and the smallest."""
-        sizes = [size_of(request.input) for request in self.passed]
+    def thinned(self, first_index: int) -> Counts:
+        """A copy that is cheap to send: it keeps the first few passed tests, the largest and the smallest."""
+        sizes = [size_of(test.input) for test in self.passed]
         if not sizes:
             return self
-        first = range(min(len(sizes), 1 + _THINNED_BYTES // (max(sizes) + 1)))
+        most = len(sizes) if first_index < _EARLY_TESTS else _LATER_TESTS_KEPT
+        first = range(min(len(sizes), most, 1 + _THINNED_BYTES // (max(sizes) + 1)))
         kept = sorted({*first, sizes.index(max(sizes)), sizes.index(min(sizes))})
         answers = [self.passed_answers[at] for at in kept]
         return replace(self, passed=[self.passed[at] for at in kept], passed_answers=answers)
+
+
+class Turn(NamedTuple):
+    """A worker's message that it begins to run a program, or with no role that it has finished."""
+
+    unit: int  # the index of its first test
+    role: Role | None
+
+
+class Wait(NamedTuple):
+    role: Role
+    seconds: float
+
+
+class Turns:
+    """Tracks which programs the workers are waiting for. A turn that was cut short stays on record."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._running: dict[int, tuple[Role, float]] = {}
+        self._seconds: defaultdict[Role, float] = defaultdict(float)
+
+    def begin(self, turn: object) -> None:
+        assert isinstance(turn, Turn)
+        now = time.perf_counter()
+        with self._lock:
+            if last := self._running.pop(turn.unit, None):
+                self._seconds[last[0]] += now - last[1]
+            if turn.role:
+                self._running[turn.unit] = turn.role, now
+
+    def forget_running(self) -> None:
+        with self._lock:
+            self._running.clear()
+
+    @property
+    def longest(self) -> Wait | None:
+        """The running turn, if one is long."""
+        with self._lock:
+            waits = [Wait(role, time.perf_counter() - since) for role, since in self._running.values()]
+        longest = max(waits, key=lambda wait: wait.seconds, default=None)
+        return longest if longest and longest.seconds > _LONG_SECONDS else None
+
+    def share_of(self, role: Role) -> float:
+        with self._lock:
+            return self._seconds[role] / (sum(self._seconds.values()) or 1)
 
 
 @dataclass(frozen=True)
@@ -84,13 +133,15 @@ class Summary:
 
 
 class Tally:
-    def __init__(self, on_passes: OnPasses = lambda _requests, _answers: None) -> None:
+    """Adds up the counts of a search's units, which must come in the order of their tests."""
+
+    def __init__(self, on_passes: OnPasses = lambda _tests, _answers: None) -> None:
         self._on_passes = on_passes
         self.inputs, self._answers = Distinct(300_000), Distinct(75_000)
         self.tests = self._repeats_in_a_row = 0
         self.any_output = False
         self.turns = Turns()
-        self.examples: list[tuple[Request, Data]] = []  # the first tests that passed, with their answers
+        self.examples: list[tuple[Test, Data]] = []  # the first tests that passed, with their answers
         self._slowest = Slowest()
         self._peak_bytes: int | None = None
 

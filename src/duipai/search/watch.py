@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Unpack
 
 from duipai.errors import DuipaiError
-from duipai.search.plan import find_sources
+from duipai.folders import SETTINGS_FILE
 from duipai.search.results import Ending, OnEvent, SearchEvent, StressResult
-from duipai.search.samples import SAMPLE_FOLDERS
 from duipai.shapes.find import SHAPE_FILE
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.sources import local_headers
-from duipai.workspace.settings import SETTINGS_FILE, Options, load_settings
+from duipai.workspace.folder import SAMPLE_FOLDERS, Purpose, open_workspace
+from duipai.workspace.settings import Options, load_settings
 
 _POLL_SECONDS = 0.1  # polling also works on shared and network folders, which announce no changes
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh")
@@ -86,7 +86,8 @@ class _Files:
         with suppress(DuipaiError, OSError):  # the search will report it
             settings = load_settings(folder, **options)
             self._suffixes = load_languages(settings.languages)
-            self._programs = {source.path for source in find_sources(settings).values()}
+            roles = open_workspace(folder, Purpose.SEARCH, **options).roles
+            self._programs = {source.path for source in roles.values()}
             sources = [path for path in self._programs if path.suffix.lower() in self._suffixes]
             self._headers = [header for path in sources for header in local_headers(path)]
         self._before, self._changed = self._stamps(), False

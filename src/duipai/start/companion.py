@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from duipai.errors import ConfigError
+from duipai.folders import SETTINGS_FILE
 from duipai.i18n import _
-from duipai.workspace.settings import SETTINGS_FILE
 
 _MOST_SAMPLES = 1000
 _MOST_NAME_CHARACTERS = 60

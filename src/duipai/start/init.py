@@ -9,7 +9,7 @@ from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.shapes.find import SHAPE_FILE, shape_file
-from duipai.workspace.roles import Programs
+from duipai.workspace.roles import Roles
 from duipai.workspace.settings import load_settings
 
 _ROLES = (Role.GENERATOR, Role.REFERENCE, Role.SOLUTION, Role.CHECKER, Role.INTERACTOR)
@@ -94,7 +94,7 @@ def start_folder(
 
 
 def _role_holders(folder: Path) -> dict[Role, str]:
-    programs = Programs(load_settings(folder))
+    programs = Roles(load_settings(folder))
     holders = {role: source.name for role in _ROLES if (source := programs.revealed(role))}
     with suppress(ConfigError):  # a lone a.cpp is the solution, and ours must not take its place
         holders = {role: source.name for role, source in programs.cast([Role.SOLUTION], _ROLES).items()}

@@ -41,6 +41,7 @@ class Program:
     may_defer_flushes: bool = False  # its output is the same if stdout is flushed only at the end
     uses_chance: bool = True  # it may read a clock or draw random numbers
     file_names: tuple[str, ...] = ()  # the data files that it mentions
+    extra_files: tuple[Path, ...] = ()  # that a package places in its working folder
     notes: tuple[str, ...] = ()  # what the user should know about how it was built
     sandbox: Sandbox | None = None  # for code that is not trusted
 

@@ -1,14 +1,18 @@
 """The interface of a pool of workers, and the parts that the local pool and the Dask pool share."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack
+from itertools import islice
 from threading import Event
 from typing import Any, NamedTuple, Protocol
 
 from duipai.processes.supervise import Stopped, raise_if_stopped
+from duipai.processes.threads import result_of
 
 UNITS_PER_WORKER = 2  # one runs while the other waits
+_AHEAD_PER_SLOT = 8  # results wait in memory for the slowest before them
 
 
 class Link(NamedTuple):
@@ -33,6 +37,22 @@ class Pool(Protocol):
 
     def call_off(self) -> None:
         """Cancel the waiting units, stop the running ones and wait for that. The pool stays usable."""
+
+
+def in_order(
+    pool: Pool, units: Iterable[object], redo: Callable[[Any], object] = lambda _result: None
+) -> Iterator[Any]:
+    """Yield the result of each unit. Where `redo` gives a unit for a result, that runs alone in its place."""
+    futures = map(pool.submit, units)
+    pending = deque(islice(futures, _AHEAD_PER_SLOT * pool.slots))
+    while pending:
+        result = result_of(pending.popleft())
+        if (again := redo(result)) is not None:
+            while wait(pending, 0.1).not_done:
+                pass
+            result = result_of(pool.submit(again))
+        yield result
+        pending.extend(islice(futures, 1))
 
 
 class Worker:

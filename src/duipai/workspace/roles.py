@@ -40,7 +40,7 @@ _STANDARD_STEMS = {"std", "标程"}
 _SNIFFED_BYTES = 256 << 10
 
 
-class Programs:
+class Roles:
     """A folder's programs by role: those the user named, and those that their sources or names reveal."""
 
     def __init__(self, settings: Settings, without: Container[Path] = ()) -> None:

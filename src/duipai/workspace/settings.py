@@ -4,21 +4,20 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from duipai.errors import ConfigError, suggest
-from duipai.folders import Folder
+from duipai.folders import SETTINGS_FILE, Folder
 from duipai.i18n import _
-from duipai.model import FileIO, Limits, Role
+from duipai.model import MIB, FileIO, Limits, Role
 from duipai.processes.threads import usable_cores
 from duipai.text import decode
 from duipai.toolchains.builder import BuildSettings
 from duipai.toolchains.locate import Source, locate
 from duipai.workspace.setting_values import ROLE_OPTIONS, SubtaskSettings, parse_setting
 
-SETTINGS_FILE = "duipai.toml"
 _MOST_FILE_BYTES = 1 << 20
 _USUAL_COMPARISONS = ("lines", "tokens", "exact", "float", "float:1e-6")
 
@@ -86,7 +85,29 @@ class Settings:
 
     @property
     def file_hints(self) -> FileIO:
+        """The files of a trusted program: these names are connected, and so is any other."""
         return FileIO(self.input_file, self.output_file, required=False)
+
+    @property
+    def solution_files(self) -> FileIO:
+        """The files of a solution: where the user names one, no other name will do."""
+        return replace(self.file_hints, only_these=bool(self.input_file or self.output_file))
+
+    @property
+    def run_options(self) -> tuple[str, ...]:
+        """The settings that change how a program is built or run, as options for the current folder."""
+        values = {
+            "time_limit": self.time_limit and f"{self.time_limit:g}s",
+            "memory_limit": self.memory_limit and f"{self.memory_limit / MIB:g}m",
+            **{
+                key: getattr(self, key)
+                for key in ("input_file", "output_file", "compiler", "cxxflags", "python")
+            },
+        }
+        needed = {key: text for key, text in values.items() if text and self.from_file.get(key) != Path.cwd()}
+        return tuple(
+            word for key, text in needed.items() for word in (f"--{key.replace('_', '-')}", str(text))
+        )
 
     def limits(self, otherwise: Limits = Limits()) -> Limits:  # noqa: B008 (it is frozen)
         return Limits(

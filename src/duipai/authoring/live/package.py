@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import closing
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -13,29 +12,30 @@ from duipai.authoring.live.source import LiveSource
 from duipai.authoring.package import Package, refuse_files, refuse_interaction
 from duipai.authoring.quotas import Quota, generator_arguments, quotas_of
 from duipai.authoring.targets import hydro
-from duipai.authoring.troupe import Sources, Troupe
 from duipai.data import Data
 from duipai.errors import CompileError, ConfigError
 from duipai.i18n import _
-from duipai.inputs.program import generator_from
+from duipai.inputs.generator import Generator
+from duipai.judging.programs import Programs
 from duipai.model import Request, Role
-from duipai.search.plan import comparison_for
 from duipai.toolchains import sources as source_texts
 from duipai.toolchains.locate import Source, split_command
 from duipai.toolchains.program import Program
+from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
 
 INTERACTOR = "checker.cc"
 _EMBEDDED = (Role.GENERATOR, Role.REFERENCE, Role.CHECKER)
 
 
-def require_embeddable(settings: Settings, sources: Sources) -> None:
-    refuse_interaction(sources, "hydro --live")
+def require_embeddable(workspace: Workspace) -> None:
+    settings = workspace.settings
+    refuse_interaction(workspace, "hydro --live")
     refuse_files(settings, _("Hydro with an interactor"))
     hint = _("Write it in C or C++, or run duipai make and export without --live.")
-    if Role.GENERATOR not in sources.by_role:
+    if Role.GENERATOR not in workspace.roles:
         raise ConfigError(_("A live package needs a generator program; a shape will not do."), hint)
-    for role, source in sources.by_role.items():
+    for role, source in workspace.roles.items():
         if role in _EMBEDDED and not dialect_of(source, settings):
             message = _("The {role} {name} is not a C or C++ source, so it cannot go into a live package.")
             raise ConfigError(message.format(role=role.word, name=source.name), hint)
@@ -44,10 +44,10 @@ def require_embeddable(settings: Settings, sources: Sources) -> None:
             raise ConfigError(message, _("Name only its source."))
 
 
-def live_package(troupe: Troupe, scratch: Path) -> tuple[Package, Program]:
+def live_package(workspace: Workspace, programs: Programs, scratch: Path) -> tuple[Package, Program]:
     """The package, and its interactor, which has been built and tried against the separate programs."""
-    settings, quotas = troupe.settings, quotas_of(troupe.settings)
-    source = _source_for(troupe, quotas)
+    settings, quotas = workspace.settings, quotas_of(workspace.settings)
+    source = _source_for(workspace, programs, quotas)
     path = scratch / INTERACTOR
     # Only on Linux can we see whether a name such as `link` meets one in Hydro's headers.
     encloses = sys.platform != "linux"
@@ -57,7 +57,7 @@ def live_package(troupe: Troupe, scratch: Path) -> tuple[Package, Program]:
     except CompileError:
         path.write_bytes(source.text(encloses_reference=not encloses))
         interactor = build_as_hydro(path, settings)
-    try_out(interactor, troupe, source.arguments)
+    try_out(interactor, workspace, programs, source.arguments)
     # Hydro tells the interactor the id of the case, which picks the generator's arguments.
     ids = count(1)
     cases = [
@@ -68,34 +68,35 @@ def live_package(troupe: Troupe, scratch: Path) -> tuple[Package, Program]:
     return Package({"config.yaml": config, INTERACTOR: path}), interactor
 
 
-def _source_for(troupe: Troupe, quotas: list[Quota]) -> LiveSource:
-    settings, sources, generator = troupe.settings, troupe.sources, troupe.by_role[Role.GENERATOR]
+def _source_for(workspace: Workspace, programs: Programs, quotas: list[Quota]) -> LiveSource:
+    settings, generator = workspace.settings, workspace.roles[Role.GENERATOR]
     arguments = []
     for quota in quotas:
         turns = generator_arguments(generator.arguments, quota.subtask)
         arguments += [turns[position % len(turns)] for position in range(quota.tests)]
-    sample, generator_writes = _first_input(replace(generator, arguments=arguments[0]), settings)
-    reference = troupe.cast(troupe.by_role[Role.REFERENCE]).solution
-    with reference.open_fresh() as runner:
+    sample, generator_writes = _first_input(
+        workspace.build_generator().with_arguments(arguments[0]).tried_out()
+    )
+    with programs.by_role[Role.REFERENCE].open_fresh() as runner:
         runner.run_one(Request(sample, 1))
     return LiveSource(
-        {role: _embedded(source, settings) for role, source in sources.by_role.items() if role in _EMBEDDED},
+        {role: _embedded(source, settings) for role, source in workspace.roles.items() if role in _EMBEDDED},
         arguments,
         generator_writes,
         runner.private.input_names,
         runner.private.output_name,
-        comparison_for(settings),
+        workspace.comparison,
         settings.limits().memory_bytes,
     )
 
 
-def _first_input(program: Program, settings: Settings) -> tuple[Data, str | None]:
+def _first_input(generator: Generator) -> tuple[Data, str | None]:
     """An input, and the file in which the generator left it."""
-    generator = generator_from(program, settings)
+    program = generator.ladder.program
     with closing(generator.ladder.open_fresh()) as runner:
         run = runner.run_one(Request(seed=1))
     if not run.clean:
-        raise generator.explain(run)
+        raise generator.error_for(run)
     named = [program.home / name for name in (*program.file_names, *program.arguments)]
     read = {path.name for path in named if path.is_file() and path.name not in run.files_written}
     if needed := sorted(generator.state_files or read):

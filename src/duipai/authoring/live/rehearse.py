@@ -6,19 +6,20 @@ from pathlib import Path
 
 from duipai.authoring.checks import Answered, disagreement, require_strict_checker
 from duipai.authoring.judges import building_as_cpp14
-from duipai.authoring.troupe import Troupe
 from duipai.data import digest_of, is_blank, size_of
 from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.i18n import _
 from duipai.inputs.seeds import seeds_for
-from duipai.judging.bench import Bench
-from duipai.judging.outcomes import Breakdown
+from duipai.judging.judge import Judge
+from duipai.judging.model import Breakdown, Test
+from duipai.judging.programs import Programs
 from duipai.judging.verdicts import describe_ending
 from duipai.model import FileIO, Limits, Request, Role, Run, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.locate import Source
 from duipai.toolchains.program import Program
 from duipai.units import format_bytes, format_seconds
+from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
 
 _DRAWS, _LEAST_DRAWS_OF_A_KIND = 20, 3
@@ -36,16 +37,17 @@ def as_solution(interactor: Program) -> Program:
     return replace(interactor, arguments=("--solve",))
 
 
-def try_out(interactor: Program, troupe: Troupe, arguments: Sequence[Sequence[str]]) -> None:
+def try_out(
+    interactor: Program, workspace: Workspace, programs: Programs, arguments: Sequence[Sequence[str]]
+) -> None:
     kinds = {tuple(words): number for number, words in enumerate(arguments, 1)}
-    limits = troupe.settings.limits()
-    cast = troupe.cast(troupe.by_role[Role.REFERENCE])
-    cast = replace(cast, solution=Ladder(as_solution(interactor), limits.loosened(), FileIO()))
+    limits = workspace.limits
+    embedded = Ladder(as_solution(interactor), limits.loosened(), FileIO())
     seeds = seeds_for(1, range(max(_LEAST_DRAWS_OF_A_KIND, _DRAWS // len(kinds))))
     tried: dict[int, list[Answered]] = {test: [] for test in kinds.values()}
     with (
         Ladder(interactor, limits.loosened(), FileIO()).open_fresh() as runner,
-        Bench(cast, fresh=True) as bench,
+        Judge(programs, fresh=True) as judge,
     ):
 
         def draw(seed: int, test: int) -> Run:
@@ -57,7 +59,7 @@ def try_out(interactor: Program, troupe: Troupe, arguments: Sequence[Sequence[st
         for test in kinds.values():
             for seed in seeds:
                 drawn = draw(seed, test)
-                solved = _solved(bench, Request(drawn.output, seed))
+                solved = _solved(judge, embedded, Test(drawn.output, seed))
                 _require_affordable(drawn, solved, limits)
                 tried[test].append((drawn.output, solved.output))
             if digest_of(draw(seed, test).output) != digest_of(drawn.output):
@@ -72,30 +74,29 @@ def try_out(interactor: Program, troupe: Troupe, arguments: Sequence[Sequence[st
     if all(is_blank(answer) for _given, answer in everything):
         message = _("Every answer is empty, so the tests would test nothing.")
         raise BrokenProgramError(message, _("Have the reference print its answer."))
-    require_strict_checker(troupe, everything)
+    require_strict_checker(programs, everything)
     for of_a_kind in tried.values():
-        _require_agreement(troupe, of_a_kind)
+        _require_agreement(workspace, programs, of_a_kind)
 
 
-def _require_agreement(troupe: Troupe, tests: Sequence[Answered]) -> None:
+def _require_agreement(workspace: Workspace, programs: Programs, tests: Sequence[Answered]) -> None:
     """Up to the first test that is too large for the witness."""
-    if not troupe.witness:
+    if not programs.witness:
         return
-    with Bench(troupe.cast(troupe.witness), fresh=True) as bench:
-        inputs, answers = zip(*tests, strict=True)
-        *_passed, last = bench.judge_against(list(map(Request, inputs)), answers)
+    with Judge(programs, fresh=True) as judge:
+        *_passed, last = judge.judge(programs.witness, [Test(given, None, answer) for given, answer in tests])
     if isinstance(last, Breakdown):
         raise last.error
     if last.ruling and not last.ruling.accepted:
-        raise disagreement(troupe, last.ruling.message)
+        raise disagreement(workspace, last.ruling.message)
 
 
-def _solved(bench: Bench, request: Request) -> Run:
-    [result] = bench.judge([request])
+def _solved(judge: Judge, solution: Ladder, test: Test) -> Run:
+    result = judge.judge_one(solution, test)
     if isinstance(result, Breakdown):
         raise result.error
     if result.verdict is not Verdict.AC:
-        raise _changed(Role.REFERENCE, request.seed or 0, result.ruling.message if result.ruling else "")
+        raise _changed(Role.REFERENCE, test.seed or 0, result.ruling.message if result.ruling else "")
     return result.run
 
 

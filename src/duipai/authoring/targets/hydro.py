@@ -67,7 +67,7 @@ def _judging(material: Material) -> tuple[dict[str, str], dict[str, Data]]:
 
 
 def _program(material: Material, role: Role) -> tuple[str, Data]:
-    source = material.sources.by_role.get(role)
+    source = material.workspace.roles.get(role)
     if source and source.path.suffix.lower() == ".py" and not source.arguments:
         return f"{role}.py", source.path
     return f"{role}.cc", hydro_judge(material)

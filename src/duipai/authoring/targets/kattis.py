@@ -72,7 +72,7 @@ def _problem_yaml(material: Material, is_interactive: bool) -> bytes:
 
 
 def _accepted_submission(material: Material) -> dict[str, Data]:
-    source = material.sources.by_role[Role.REFERENCE]
+    source = material.workspace.roles[Role.REFERENCE]
     if source.home:  # a command, of which we have no source
         return {}
     has_headers = dialect_of(source, material.settings)

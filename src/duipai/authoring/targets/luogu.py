@@ -18,7 +18,7 @@ _MOST_PACKED_MIB, _MOST_UNPACKED_MIB = 50, 100
 
 def package(material: Material) -> Package:
     refuse_files(material.settings, "Luogu")
-    refuse_interaction(material.sources, "Luogu")
+    refuse_interaction(material.workspace, "Luogu")
     limits = material.settings.limits()
     files: dict[str, Data] = {}
     config: dict[str, object] = {}

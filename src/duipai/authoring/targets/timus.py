@@ -17,7 +17,7 @@ _CHECKER = "checker.cpp"
 
 def package(material: Material) -> Package:
     settings, tests = material.settings, material.all_tests
-    refuse_interaction(material.sources, "Timus TESTER")
+    refuse_interaction(material.workspace, "Timus TESTER")
     if settings.subtasks:
         hint = _("Export for another judge, or remove the subtasks from duipai.toml.")
         raise ConfigError(_("Timus TESTER has no subtasks."), hint)

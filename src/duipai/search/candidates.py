@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from duipai.judging.bench import Bench
-from duipai.judging.cast import Cast
-from duipai.judging.outcomes import Outcome
-from duipai.model import Request, Verdict
+from duipai.judging.judge import Judge
+from duipai.judging.model import Outcome, Test
+from duipai.judging.programs import Programs
+from duipai.model import Request, Role, Verdict
 from duipai.runners.ladder import Ladder
-from duipai.search.shrink_trust import Habits
+from duipai.search.habits import Habits
 
 IsSame = Callable[[Outcome], bool]
 
@@ -30,45 +30,46 @@ def same_kind_as(failure: Outcome) -> IsSame:
     return lambda outcome: kind(outcome) == wanted
 
 
-def hurried(cast: Cast, failure: Outcome, reference_seconds: float) -> Cast:
-    """The cast with limits to suit small inputs, so that one that hangs costs little."""
+def hurried(programs: Programs, failure: Outcome, reference_seconds: float) -> Programs:
+    """The programs with limits to suit small inputs, so that one that hangs costs little."""
 
     def limited(ladder: Ladder, seconds: float) -> Ladder:
         return ladder.hurried(seconds + ladder.program.runtime.start_seconds)
 
     needed = 0 if failure.verdict in (Verdict.TLE, Verdict.ILE) else 3 * failure.run.cpu_seconds
-    return replace(
-        cast,
-        solution=limited(cast.solution, _LEAST_SECONDS + needed),
-        reference=cast.reference
-        and limited(cast.reference, _LEAST_REFERENCE_SECONDS + 3 * reference_seconds),
+    reference = programs.reference and limited(
+        programs.reference, _LEAST_REFERENCE_SECONDS + 3 * reference_seconds
     )
+    solution = limited(programs.solution, _LEAST_SECONDS + needed)
+    return programs.with_role(Role.SOLUTION, solution).with_role(Role.REFERENCE, reference)
 
 
 class CandidateJudge:
     """Runs candidates with the failure's own seed, so that a solution that uses chance repeats itself."""
 
-    def __init__(self, cast: Cast, seed: int, is_same: IsSame, *, fresh: bool) -> None:
+    def __init__(self, programs: Programs, seed: int, is_same: IsSame, *, fresh: bool) -> None:
         self._seed, self._is_same = seed, is_same
         # The validator is slow and nearly always agrees, so it only sees what has already failed.
-        self._bench = Bench(replace(cast, validator=None, shape=None, answers=None), fresh=fresh)
-        self._validator = cast.validator.open() if cast.validator else None
+        self._programs = replace(programs.without_validation(), answers=None)
+        self._judge = Judge(self._programs, fresh=fresh)
+        self._validator = programs.validator.open() if programs.validator else None
         self._habits: Habits | None = None
         self.runs = 0
 
     def close(self) -> None:
-        self._bench.close()
+        self._judge.close()
         if self._validator:
             self._validator.close()
 
     def watch_reference(self, legal: Iterable[bytes]) -> None:
-        if self._bench.reference and not self._bench.cast.interactor:
-            self._habits = Habits(self._bench.reference, self._seed, legal)
+        if (reference := self._programs.reference) and not self._programs.interactor:
+            self._habits = Habits(self._judge.runner_of(reference), self._seed, legal)
 
     def first_failing(self, inputs: Sequence[bytes]) -> int | None:
         done = 0
         while done < len(inputs):
-            for result in self._bench.judge([Request(data, self._seed) for data in inputs[done:]]):
+            tests = [Test(data, self._seed) for data in inputs[done:]]
+            for result in self._judge.judge(self._programs.solution, tests):
                 self.runs += 1
                 if (
                     isinstance(result, Outcome)

@@ -2,43 +2,44 @@
 
 import os
 from codecs import BOM_UTF8
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from threading import Event
 
+from duipai.comparing.named import LINES
 from duipai.data import Data, bytes_of, digest_of, head_of, undo_text_mode, write_data
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.formats.problem import Problem, StoredTest
-from duipai.grading.examining import Exam
+from duipai.grading.each import run_each
 from duipai.grading.loop import run_tests
-from duipai.grading.parallel import in_order
 from duipai.grading.results import CaseResult
 from duipai.i18n import _, ngettext
+from duipai.judging.programs import Programs
 from duipai.judging.verdicts import broken_by, last_words
 from duipai.model import FileIO, Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
+from duipai.runners.ladder import Ladder
 from duipai.text import UTF16_BOMS, listed, without_bom
+from duipai.toolchains.builder import Builder
 from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
 from duipai.toolchains.program import Program
+from duipai.workspace.build import build_member
 
 
-def with_inputs(problem: Problem, build: Callable[[Path], Program], jobs: int) -> Problem:
+def with_inputs(problem: Problem, builder: Builder, jobs: int) -> Problem:
     problem = _without_boms(problem)
     tests = problem.tests
     for generator in dict.fromkeys(test.recipe.generator for test in tests if test.recipe):
         positions = [k for k, test in enumerate(tests) if test.recipe and test.recipe.generator == generator]
-        opener = partial(_open_generator, build(generator))
-        with in_order(opener, _generated, [tests[k] for k in positions], jobs) as made:
-            for position, test in zip(positions, made, strict=True):
-                tests[position] = test
+        ladder = Ladder(build_member(generator, problem, builder), Limits().loosened(), FileIO())
+        made = run_each(ladder, _generated, [tests[k] for k in positions], jobs)
+        for position, test in zip(positions, made, strict=True):
+            tests[position] = test
     return problem.with_tests(tests)
 
 
-def with_answers(problem: Problem, reference: Exam, jobs: int) -> Problem:
-    programs = [reference.solution, *([reference.interaction.interactor] if reference.interaction else [])]
-    maker = (*map(_identity, programs), reference.files)
+def with_answers(problem: Problem, programs: Programs, reference: Ladder, jobs: int) -> Problem:
+    interactor = programs.interactor and _identity(programs.interactor.program)
+    maker = (_identity(reference.program), interactor, reference.files)
     tests = problem.tests
     keys = {k: key_of(maker, digest_of(test.input)) for k, test in enumerate(tests) if test.answer is None}
     lacking = [k for k in keys if not _recalled(keys[k])]
@@ -49,17 +50,22 @@ def with_answers(problem: Problem, reference: Exam, jobs: int) -> Problem:
         if result.failed:
             message = _("The reference {name} failed on test {test}.")
             raise BrokenProgramError(
-                f"{message.format(name=reference.solution.name, test=result.name)} {result.message}",
+                f"{message.format(name=reference.program.name, test=result.name)} {result.message}",
                 _("Use a package that has all its answers."),
                 last_words(result.evidence.errors),
             )
         _kept(result.evidence.output, next(next_keys))
 
-    loosened = [replace(tests[k], limits=tests[k].limits.loosened()) for k in lacking]
-    run_tests(reference, loosened, jobs, on_result=keep)
+    loosened = [replace(to_be_answered(tests[k]), limits=tests[k].limits.loosened()) for k in lacking]
+    run_tests(programs, reference, problem.rules, loosened, jobs, on_result=keep)
     for position, key in keys.items():
         tests[position] = replace(tests[position], answer=_recalled(key))
     return problem.with_tests(tests)
+
+
+def to_be_answered(test: StoredTest) -> StoredTest:
+    """The test as any clean run passes it, if it has no answer yet: no checker is asked."""
+    return replace(test, comparison=LINES) if test.answer is None else test
 
 
 def as_plain_text(test: StoredTest) -> StoredTest:
@@ -91,10 +97,6 @@ def _plain(data: Data) -> Data:
         return data
     key = key_of("plain", digest_of(data))
     return _recalled(key) or _kept(undo_text_mode(without_bom(bytes_of(data))), key)
-
-
-def _open_generator(generator: Program, stop: Event) -> FreshRunner:
-    return FreshRunner(generator, Limits().loosened(), FileIO(), stop)
 
 
 def _generated(runner: FreshRunner, test: StoredTest) -> StoredTest:

@@ -1,36 +1,79 @@
-"""Build programs as packages hold them: as files, folders, commands, or with scripts of their own."""
+"""Builds programs as packages hold them: as files, folders, commands, or with scripts of their own."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from duipai.data import digest_of, head_of
+from duipai.data import head_of, scratch_folder
 from duipai.errors import CompileError, ConfigError
 from duipai.folders import Folder, entries_of
 from duipai.formats.problem import Named, Problem
 from duipai.i18n import _
+from duipai.judging.checkers import CheckerProgram
+from duipai.judging.protocols import protocol_in
+from duipai.model import ANY_FILE_IO, FileIO
+from duipai.text import decode
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source, locate
 from duipai.toolchains.program import Program
+from duipai.toolchains.sources import base_name
 from duipai.toolchains.tools import run_tool
+from duipai.workspace.settings import Settings
 
+_SNIFFED_BYTES = 1 << 20
 _HYDRO_NAMES = {".cpp": "foo.cc", ".java": "Main.java"}  # of the solution; otherwise foo and its own suffix
 
 
-def build_member(program: Named, problem: Problem, builder: Builder, scratch: Path) -> Program:
-    """One of the package's own programs."""
+def build_member(program: Named, problem: Problem, builder: Builder) -> Program:
+    """Build one of the problem's own programs, such as its checker or a validator."""
     includes = _folders_of(problem.judge_files)
     if isinstance(program, Path) and program.is_dir():
-        return _build_folder(program, builder, scratch)
+        return _build_folder(program, builder)
     if isinstance(program, str):
         program = source_for(program, Folder(problem.folder), builder) or program
     source = runnable(program if isinstance(program, Source) else locate(program, problem.folder), builder)
     if source.path.parent != problem.folder and (problem.folder / "testlib.h").is_file():
         includes.append(problem.folder)
     return builder.build(source, include_folders=includes)
+
+
+def build_checker(problem: Problem, builder: Builder, settings: Settings) -> CheckerProgram:
+    """Build the checker, and settle how it is called."""
+    assert problem.checker
+    program, stated = build_member(problem.checker.source, problem, builder), problem.checker.protocol
+    text = decode(head_of(program.source, _SNIFFED_BYTES)) if program.source and not stated else ""
+    terms = (settings.limits().loosened(), problem.judge_files, bool(stated), bool(settings.checker))
+    return CheckerProgram(program, stated or protocol_in(text), *terms)
+
+
+def files_of_members(problem: Problem, builder: Builder) -> Iterator[Path]:
+    """The files and folders that the problem's checker, interactor and grader need."""
+    from duipai.toolchains.needs import files_needed
+
+    yield from (problem.folder, *problem.folder.glob("testlib.h"))
+    yield from (*problem.grader, *problem.solution_files, *problem.judge_files)
+    for program in (member.source for member in (problem.checker, problem.interactor) if member):
+        if isinstance(program, Path) and program.is_dir():
+            yield from program.rglob("*")
+        else:
+            source = program if isinstance(program, Source) else locate(program, problem.folder)
+            yield from filter(Path.is_file, [] if source.home else [source.path])
+            yield from files_needed(runnable(source, builder), builder, _folders_of(problem.judge_files))
+
+
+def files_for(solution: Program, files: FileIO) -> FileIO:
+    """The rule on files that this solution is held to on stored tests."""
+    names = {files.input_name, files.output_name}
+    if None not in names and names & set(map(base_name, solution.file_names)):
+        return replace(files, required=True)  # having chosen files, it must get both names right
+    # The judge defines this macro and we do not, so the source opens files here that it would not there.
+    if files == FileIO() and solution.source and b"ONLINE_JUDGE" in head_of(solution.source, _SNIFFED_BYTES):
+        return ANY_FILE_IO
+    return files
 
 
 def runnable(source: Source, builder: Builder) -> Source:
@@ -57,28 +100,26 @@ def source_for(executable: str, folder: Folder, builder: Builder) -> Path | None
     return next(filter(None, map(folder.file, names)), None)
 
 
-def build_solution(
-    source: Source, problem: Problem, builder: Builder, scratch: Path
-) -> tuple[Program, tuple[Path, ...]]:
-    """The solution, and the files to place in its working folder."""
+def build_solution(source: Source, problem: Problem, builder: Builder) -> Program:
+    """Build a solution with the files that the problem gives to it."""
     extras = problem.solution_files
     if source.path.is_dir():
-        return _build_folder(source.path, builder, scratch), extras
+        return replace(_build_folder(source.path, builder), extra_files=extras)
     if any(path.name in ("compile.sh", "execute.sh") for path in extras):
-        return _build_by_scripts(source, extras, builder, scratch)
+        return _build_by_scripts(source, extras, builder)
     program = builder.build(source, include_folders=_folders_of(extras))
     modules = {"PYTHONPATH": os.curdir} if extras else {}
-    return replace(program, environment={**program.environment, **modules}), extras
+    return replace(program, environment={**program.environment, **modules}, extra_files=extras)
 
 
 def _folders_of(files: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(path.parent for path in files))
 
 
-def _build_folder(folder: Path, builder: Builder, scratch: Path) -> Program:
+def _build_folder(folder: Path, builder: Builder) -> Program:
     """A Kattis program: the scripts `build` and `run`, or sources of which one is the entry."""
     if (folder / "build").is_file() or (folder / "run").is_file():
-        copy = shutil.copytree(folder, Path(tempfile.mkdtemp(dir=scratch), folder.name))
+        copy = shutil.copytree(folder, Path(tempfile.mkdtemp(dir=_scratch().name), folder.name))
         if (copy / "build").is_file():
             _run_script("sh", "build", copy)
         (copy / "run").chmod(0o755)
@@ -93,21 +134,17 @@ def _build_folder(folder: Path, builder: Builder, scratch: Path) -> Program:
     language = builder.language_of(entry)
     others = [path for path in sources if path != entry] if language and language.dialect else []
     linked = [path for path in others if builder.language_of(path) is language]
-    # The macros carry the other sources' content into the key of the cached build.
-    flags = [word for path in linked for word in (str(path), f"-DDUIPAI_{digest_of(path)}")]
-    return builder.build(Source(entry.name, entry), flags=flags)
+    return builder.build(Source(entry.name, entry, linked=tuple(linked)))
 
 
-def _build_by_scripts(
-    source: Source, extras: tuple[Path, ...], builder: Builder, scratch: Path
-) -> tuple[Program, tuple[Path, ...]]:
+def _build_by_scripts(source: Source, extras: tuple[Path, ...], builder: Builder) -> Program:
     """On Hydro, `compile.sh` turns the source into `foo`, and `execute.sh` runs that."""
     if builder.confines:
         raise ConfigError(
             _("A task's compile.sh and execute.sh cannot run in the sandbox."),
             _("If you trust their code with all your files and your network, pass --trust-code."),
         )
-    folder = Path(tempfile.mkdtemp(dir=scratch))
+    folder = Path(tempfile.mkdtemp(dir=_scratch().name))
     for path in extras:
         copy = Path(shutil.copy(path, folder))
         if path.suffix == ".sh":
@@ -122,10 +159,16 @@ def _build_by_scripts(
         shutil.copy(program.command[0] if len(program.command) == 1 else source.path, built)
     if (folder / "execute.sh").exists():
         files = tuple(filter(Path.is_file, folder.iterdir()))
-        return Program(source.name, (_shell("bash"), "execute.sh")), files
+        return Program(source.name, (_shell("bash"), "execute.sh"), extra_files=files)
     if not built.is_file():
         raise CompileError(_("compile.sh did not make the program foo."), _("Check the solution's language."))
-    return Program(source.name, (str(built),)), extras
+    return Program(source.name, (str(built),), extra_files=extras)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """The folder for what scripts build, which the cache cannot vouch for. It lasts as long as we do."""
+    return scratch_folder()
 
 
 def _run_script(shell: str, name: str, folder: Path) -> None:

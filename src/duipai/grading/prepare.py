@@ -1,0 +1,80 @@
+"""Makes a problem with stored tests ready once, for any number of solutions."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from heapq import nsmallest
+
+from duipai.data import size_of
+from duipai.errors import CompileError, ConfigError
+from duipai.grading.complete import missing_answers, with_answers, with_inputs
+from duipai.grading.loop import run_tests
+from duipai.i18n import _
+from duipai.judging.checkers import Case
+from duipai.judging.programs import Programs
+from duipai.judging.trust import require_rejects_bad_output
+from duipai.model import Verdict
+from duipai.runners.ladder import Ladder
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.locate import Source
+from duipai.units import format_seconds
+from duipai.workspace.build import build_member, files_for
+from duipai.workspace.model import Workspace
+
+_TESTS_THAT_TRY_A_CHECKER = 5
+
+
+def prepare(
+    workspace: Workspace,
+    builder: Builder | None = None,
+    *,
+    reference: Source | None = None,
+    wants_answers: bool = True,
+) -> tuple[Workspace, Programs]:
+    """Build the package's programs, and make whatever inputs and answers it leaves out."""
+    programs, jobs = workspace.build(builder), workspace.settings.jobs
+    problem = with_inputs(workspace.problem, builder or workspace.builder(), jobs)
+    if lacking := [test for test in problem.tests if test.answer is None and wants_answers]:
+        if trusted := _build_reference(workspace, reference):
+            problem = with_answers(problem, programs, trusted, jobs)
+        elif not (problem.interactor or (problem.checker and len(lacking) == len(problem.tests))):
+            raise missing_answers(lacking)
+    if (checker := programs.sole_checker) and not checker.is_stated:
+        smallest = nsmallest(_TESTS_THAT_TRY_A_CHECKER, problem.tests, key=lambda test: size_of(test.input))
+        require_rejects_bad_output(
+            checker, [Case(test.input, test.answer or b"", test.answer) for test in smallest]
+        )
+    return replace(workspace, problem=problem), programs
+
+
+def paced(workspace: Workspace, programs: Programs) -> Workspace:
+    """The workspace with the time limit that follows from its accepted solutions, if it stores none."""
+    problem, pace = workspace.problem, workspace.problem.pace
+    if not pace:
+        return workspace
+    tests = [replace(test, limits=test.limits.loosened()) for test in problem.tests]
+    slowest = 0.0
+    for path in pace.solutions:
+        with suppress(CompileError, ConfigError):  # this machine may lack its language
+            solution = workspace.build_solution(Source(path.name, path), workspace.builder())
+            results = run_tests(
+                programs, solution, problem.rules, tests, workspace.settings.jobs, stop_first=True
+            )
+            if all(result.verdict is Verdict.AC for result in results):
+                slowest = max(slowest, *(result.cpu_seconds or 0 for result in results))
+    seconds = pace.resolution_seconds * max(1, math.ceil(slowest * pace.multiplier / pace.resolution_seconds))
+    note = _("The time limit of {limit} follows from the slowest accepted solution, which takes {time} here.")
+    notes = (*problem.notes, note.format(limit=format_seconds(seconds), time=format_seconds(slowest)))
+    tests = [replace(test, limits=replace(test.limits, cpu_seconds=seconds)) for test in problem.tests]
+    return replace(workspace, problem=replace(problem.with_tests(tests), pace=None, notes=notes))
+
+
+def _build_reference(workspace: Workspace, named: Source | None) -> Ladder | None:
+    problem, builder = workspace.problem, workspace.builder()
+    if named:
+        program = builder.build(workspace.with_grader(named))
+    elif problem.reference:
+        program = build_member(problem.reference, problem, builder)
+    else:
+        return None
+    return Ladder(program, workspace.limits.loosened(), files_for(program, problem.files))

@@ -1,0 +1,80 @@
+"""What follows a confirmed failure: shrink it, and save it."""
+
+from dataclasses import replace
+
+from duipai.errors import BrokenProgramError
+from duipai.i18n import _
+from duipai.judging.model import Origin
+from duipai.model import Role
+from duipai.search.context import Context
+from duipai.search.generator_audit import generator_audited
+from duipai.search.results import Ending, Failure, StressResult, Validity
+from duipai.search.store import FailureStore, Record, cut
+
+
+def shrink_and_save(result: StressResult, failure: Failure, context: Context) -> StressResult:
+    """The result with this failure in it, made small and saved."""
+    interrupted = False
+    try:
+        with generator_audited(context, failure):
+            # A sample is small already, and was judged by the statement's answer.
+            if not context.workspace.settings.no_shrink and failure.origin is not Origin.SAMPLE:
+                from duipai.search.shrink import shrink_failure
+
+                failure, interrupted = shrink_failure(context, failure)
+            if interrupted:
+                raise KeyboardInterrupt  # so that the audit is not waited for
+    except KeyboardInterrupt:
+        interrupted = True
+    except Exception as error:
+        if not isinstance(error, BrokenProgramError):
+            save_failure(context, failure)  # a fault of ours must not lose it
+        raise
+    failure = save_failure(context, failure)
+    ending = Ending.INTERRUPTED if interrupted else Ending.FAILURE
+    return replace(result, ending=ending, failure=failure, notes=tuple(dict.fromkeys(context.notes)))
+
+
+def save_failure(context: Context, failure: Failure, culprit: Role = Role.SOLUTION) -> Failure:
+    """The failure with its saved files. A folder that cannot be written costs only those, not the report."""
+    outcome = failure.outcome
+    output = cut(outcome.run.output) if outcome.run.exceeded else outcome.run.output
+    files = {".in": failure.input, ".ans": outcome.answer, ".actual": output}
+    if outcome.played:
+        transcript = outcome.played.transcript
+        files |= {
+            ".ans": outcome.answer or None,
+            ".transcript": transcript.text,
+            ".sent": transcript.sent if transcript.whole else None,
+        }
+    original = failure.shrinkage.original if failure.shrinkage else failure.input
+    try:
+        saved = FailureStore(context.workspace.failures).save(original, files, _record_of(failure, culprit))
+    except OSError as error:
+        note = _(
+            "The input could not be saved ({reason}). Once that is mended, --seed {seed} finds it again."
+        )
+        context.notes.append(note.format(reason=error, seed=failure.seed))
+        return failure
+    return replace(failure, saved=saved)
+
+
+def _record_of(failure: Failure, culprit: Role) -> Record:
+    record: Record = {
+        "seed": failure.seed,
+        "verdict": failure.outcome.verdict,
+        "flaky": failure.flaky,
+        "drawn": failure.maker is not None,
+        "validity": Validity.GENERATED if failure.origin is Origin.SAVED else failure.origin,
+    }
+    if failure.maker:
+        record["generator"] = failure.maker
+    if culprit is not Role.SOLUTION:
+        record["culprit"] = culprit
+    if shrinkage := failure.shrinkage:
+        record["validity"] = shrinkage.validity
+        if shrinkage.validity is Validity.INFERRED:
+            record["shape"] = shrinkage.witness
+        elif shrinkage.validity is Validity.VALIDATED:
+            record["validator"] = shrinkage.witness
+    return record

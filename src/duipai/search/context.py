@@ -1,0 +1,17 @@
+"""What every step of one search works with."""
+
+from dataclasses import dataclass, field
+
+from duipai.inputs.source import InputSource
+from duipai.judging.programs import Programs
+from duipai.search.results import OnEvent
+from duipai.workspace.model import Workspace
+
+
+@dataclass(frozen=True)
+class Context:
+    workspace: Workspace
+    programs: Programs
+    source: InputSource
+    on_event: OnEvent = lambda _event: None
+    notes: list[str] = field(default_factory=list)  # for the report; any step may add one

@@ -1,0 +1,65 @@
+"""Audits the generator on the seed of a failure, since a fault there makes inputs that it never meant."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Event
+
+from duipai.audit.findings import Finding, Kind
+from duipai.audit.probe import first_finding
+from duipai.data import head_of
+from duipai.errors import BrokenProgramError
+from duipai.i18n import _
+from duipai.inputs.generator import Generator
+from duipai.inputs.source import draw_samples
+from duipai.model import MIB, Role
+from duipai.processes.threads import result_of, thread_pool
+from duipai.search.context import Context
+from duipai.search.results import Failure
+
+
+@contextmanager
+def generator_audited(context: Context, failure: Failure) -> Iterator[None]:
+    """Audit while the block runs, and raise at its end if the generator is at fault."""
+    workspace, generator, stop = context.workspace, context.source, Event()
+    is_vouched_for = failure.maker is None or context.programs.validator or workspace.shape
+    if (
+        is_vouched_for
+        or workspace.settings.no_audit
+        or not isinstance(generator, Generator)
+        or generator.is_chained
+    ):
+        yield
+        return
+    ladder = generator.ladder
+    source = replace(workspace.roles[Role.GENERATOR], arguments=ladder.program.arguments)
+    terms = (
+        source,
+        Role.GENERATOR,
+        [generator.request_for(failure.seed)],
+        workspace.limits,
+        ladder.files,
+        stop,
+    )
+    with thread_pool(1, stop) as pool:
+        audit = pool.submit(first_finding, workspace.builder(stop), *terms)
+        yield
+        finding = result_of(audit)
+    if finding and _spoils_inputs(finding, generator, failure):
+        message = _(
+            "The generator {name} has undefined behaviour on seed {seed}, so its input may be illegal."
+        )
+        raise BrokenProgramError(
+            message.format(name=source.name, seed=failure.seed),
+            _("Mend it, and run again. RAND_MAX is 32,767 on Windows, but 2 billion elsewhere."),
+            finding.text,
+        )
+
+
+def _spoils_inputs(finding: Finding, generator: Generator, failure: Failure) -> bool:
+    """An overflow shows as negative numbers. Without any, it only stirs the bits of a random number."""
+    if finding.kind is not Kind.UNDEFINED or not finding.wraps_around:
+        return finding.kind is Kind.UNDEFINED
+    inputs = (head_of(failure.input, MIB), *draw_samples(generator, failure.seed))
+    return any(re.search(rb"-\d", data) for data in inputs)

@@ -1,0 +1,128 @@
+"""Opens a problem with stored tests, with the user's settings and its own `duipai.toml` on top."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from duipai.comparing.named import parse_comparison
+from duipai.errors import ConfigError
+from duipai.folders import is_inside
+from duipai.formats.problem import Checker, Interactor, Problem, Validator
+from duipai.formats.recognition import is_archive, open_problem
+from duipai.i18n import _
+from duipai.model import FileIO, Role
+from duipai.shapes.find import shape_in
+from duipai.toolchains.locate import Source
+from duipai.workspace.model import Workspace
+from duipai.workspace.roles import Roles
+from duipai.workspace.settings import Options, Settings, load_settings, settings_file
+from duipai.workspace.subtasks import with_own_subtasks
+
+# What any package can say. The rest would choose what runs on the user's machine.
+_PACKAGE_ROLES = (Role.CHECKER, Role.INTERACTOR, Role.VALIDATOR)
+_PACKAGE_KEYS = ("time_limit", "memory_limit", "input_file", "output_file", "subtasks", *_PACKAGE_ROLES)
+_BUILD_KEYS = {"compiler", "cxxflags", "python", "languages"}
+
+
+@contextmanager
+def open_package(path: Path, solution: Path | None, **options: Unpack[Options]) -> Iterator[Workspace]:
+    """The problem in a folder or a zip, whose files last until the block ends."""
+    with open_problem(path, solution) as problem:
+        if is_archive(path):
+            users = load_settings(path.parent, **options)
+            problem, own = zipped_settings(problem, users, **options)
+        else:
+            own = users = load_settings(settings_folder(problem) or problem.root or path.parent, **options)
+        yield Workspace(users, configured(with_own_subtasks(problem, own), own, solution))
+
+
+def with_own_shape(workspace: Workspace) -> Workspace:
+    """The workspace with the `input.shape` that lies among its programs."""
+    shapes = filter(None, map(shape_in, workspace.problem.program_folders))
+    return replace(workspace, shape=next(shapes, None))
+
+
+def configured(problem: Problem, settings: Settings, solution: Path | None = None) -> Problem:
+    """The problem under these settings, with the programs that lie beside loose tests."""
+    beside = [Roles(Settings(folder, languages=settings.languages)) for folder in problem.program_folders]
+
+    def program(role: Role) -> Source | None:
+        revealed = filter(None, (roles.revealed(role) for roles in beside))
+        return settings.source(role) or next((found for found in revealed if found.path != solution), None)
+
+    problem = with_limits(problem, settings, solution.suffix.lower() if solution else "")
+    if comparison := parse_comparison(settings.checker or ""):
+        problem = replace(_without_own_checking(problem), comparison=comparison, checker=None)
+    elif checker := program(Role.CHECKER):
+        problem = replace(_without_own_checking(problem), checker=Checker(checker))
+    if interactor := program(Role.INTERACTOR):
+        problem = replace(problem, interactor=Interactor(interactor))
+    if validator := program(Role.VALIDATOR):
+        tests = [replace(test, validator_arguments=()) for test in problem.tests]
+        problem = replace(problem.with_tests(tests), validators=(Validator(validator),))
+    if settings.input_file or settings.output_file:
+        names = (
+            settings.input_file or problem.files.input_name,
+            settings.output_file or problem.files.output_name,
+        )
+        problem = replace(problem, files=FileIO(*names, required=False, only_these=True))
+    return problem
+
+
+def with_limits(problem: Problem, settings: Settings, suffix: str) -> Problem:
+    """The problem with the limits for a solution of this suffix."""
+    time, memory = problem.time_factors.get(suffix, 1), problem.memory_factors.get(suffix, 1)
+    changed = {
+        limits: settings.limits(
+            replace(
+                limits, cpu_seconds=limits.cpu_seconds * time, memory_bytes=int(limits.memory_bytes * memory)
+            )
+        )
+        for limits in {test.limits for test in problem.tests}
+    }
+    problem = problem.with_tests([replace(test, limits=changed[test.limits]) for test in problem.tests])
+    return replace(problem, pace=None) if settings.time_limit else problem
+
+
+def _without_own_checking(problem: Problem) -> Problem:
+    return problem.with_tests([replace(t, comparison=None, checker_arguments=()) for t in problem.tests])
+
+
+def settings_folder(problem: Problem) -> Path | None:
+    """The folder of the problem's own `duipai.toml`: on the way down to the tests, or with the programs."""
+    root = problem.root or problem.folder
+    way = [
+        folder for folder in (*reversed(problem.folder.parents), problem.folder) if is_inside(folder, root)
+    ]
+    return next(filter(settings_file, [root, *way, *problem.program_folders]), None)
+
+
+def zipped_settings(
+    problem: Problem, users: Settings, **options: Unpack[Options]
+) -> tuple[Problem, Settings]:
+    """The user's settings, with the zip's own in their place wherever a package has a say."""
+    if not (folder := settings_folder(problem)):
+        return problem, users
+    own = load_settings(folder, **options)
+    for role in own.from_file.keys() & _PACKAGE_ROLES:
+        _require_own_file(own, Role(role))
+    if names := sorted(own.from_file.keys() & _BUILD_KEYS):
+        note = _("These settings in the zip's duipai.toml are not used: {names}.")
+        problem = replace(problem, notes=(*problem.notes, note.format(names=", ".join(names))))
+    said = {key: getattr(own, key) for key in _PACKAGE_KEYS if key in own.from_file}
+    from_file = {**users.from_file, **dict.fromkeys(said, folder)}
+    return problem, replace(users, folder=folder, from_file=from_file, **said)
+
+
+def _require_own_file(settings: Settings, role: Role) -> None:
+    if role is Role.CHECKER and parse_comparison(settings.checker or ""):
+        return
+    source = settings.source(role)
+    if source and (source.home or source.tool or not is_inside(source.path, settings.folder)):
+        message = _("The {role} in the zip's duipai.toml is not a file of the zip: {name}")
+        raise ConfigError(
+            message.format(role=role.word, name=getattr(settings, role)),
+            _("If you trust it, unpack it yourself and give the folder."),
+        )
