@@ -82,10 +82,6 @@ class FileIO:
     required: bool = True  # if not, whichever streams and files the program uses are connected
     only_these: bool = False  # if they are not required, the streams will do as well, but no other file
 
-    @property
-    def follow_program(self) -> bool:
-        return not (self.required or self.only_these)
-
 
 ANY_FILE_IO = FileIO(required=False)
 

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from contextlib import closing
 
 import pytest
 from support import PRINT_SUM, PROGRAMS, READ_SUM, build, cpp, linux_only, needs
@@ -10,6 +11,7 @@ from duipai.model import MIB, Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method, methods_for
+from duipai.runners.resident import ResidentRunner
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import locate
 
@@ -36,19 +38,13 @@ def facts(runs):
 
 def resident_runs(fresh, method, requests):
     """Runs by this method alone, with none of the ladder's checks to hide a fault."""
-    from duipai.runners.resident import Resident
-
     runs = []
-    while len(runs) < len(requests):
-        resident = Resident(fresh, method, requests[0])
-        try:
-            while len(runs) < len(requests) and (batch := resident.run(requests[len(runs) :])):
-                runs += batch
-        finally:
-            resident.close()
-        if len(runs) < len(requests):
-            runs.append(fresh.run_one(requests[len(runs)]))
-            assert runs[-1].crash, f"the {method} process died on a run that does not crash"
+    with closing(ResidentRunner(fresh, method)) as resident:
+        while len(runs) < len(requests):
+            batch = resident.run(requests[len(runs) :])
+            assert None not in batch, f"the {method} process left a run to a fresh one"
+            runs += batch or [fresh.run_one(requests[len(runs)])]
+            assert batch or runs[-1].crash, f"the {method} process died on a run that does not crash"
     return runs
 
 
@@ -112,7 +108,7 @@ def test_python_state_is_undone():
 
 def test_a_program_that_disagrees_drops_to_the_next_method():
     # It leaves a file behind, which a fresh folder never shows it.
-    body = 'char name[] = "x"; printf("%d\\n", !!fopen(name, "r")); fopen(name, "w");'
+    body = 'FILE *file = fopen("x", "a"); printf("%ld\\n", ftell(file)); fputs("more", file);'
     ladder = Ladder(build(cpp(body)), LIMITS)
     with ladder.open() as runner:
         assert {run.output for run in runner.run([Request()] * 20)} == {b"0\n"}

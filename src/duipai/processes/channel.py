@@ -23,9 +23,9 @@ else:
     from duipai.processes.libc import memfd_create
     from duipai.processes.posix import is_readable, read_status
 
-__all__ = ["ERRORS", "EXCHANGE", "INPUT", "OUTPUT", "Channel", "read_status"]
+__all__ = ["ERRORS", "EXCHANGE", "INPUT", "OUTPUT", "OUTPUT_FILE", "Channel", "read_status"]
 
-EXCHANGE, INPUT, OUTPUT, ERRORS = range(202, 206)
+EXCHANGE, INPUT, OUTPUT, ERRORS, OUTPUT_FILE = range(202, 207)
 IN_MEMORY = sys.platform == "linux"
 
 
@@ -36,7 +36,7 @@ class Channel:
         with ExitStack() as closing:
             self._closing = closing
             self._prefix = "/proc/self/fd/" if IN_MEMORY else closing.enter_context(scratch_folder()) + os.sep
-            self._files = {number: self._create(number) for number in (EXCHANGE, INPUT, OUTPUT, ERRORS)}
+            self._files = {number: self._create(number) for number in range(EXCHANGE, OUTPUT_FILE + 1)}
             os.ftruncate(self._files[EXCHANGE], exchange_bytes)
             self.memory = closing.enter_context(mmap.mmap(self._files[EXCHANGE], exchange_bytes))
             self._closing = closing.pop_all()
@@ -44,6 +44,9 @@ class Channel:
     def path(self, number: int) -> str:
         """Return the path by which the process opens this file."""
         return f"{self._prefix}{number}"
+
+    def size(self, number: int) -> int:
+        return os.fstat(self._files[number]).st_size
 
     def link(self, number: int, name: Path) -> None:
         """Give a file another name for the process to open. On Windows, only a hard link needs no rights."""

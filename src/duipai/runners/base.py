@@ -8,14 +8,14 @@ from duipai.model import Request, Run
 
 
 class Runner(Protocol):
-    """Runs one program, for one thread."""
+    """Runs one program on requests. It is not thread-safe."""
 
     @property
     def folder(self) -> Path:
         """The program's working folder. What a run writes there stays until the next run."""
 
     def run(self, requests: Sequence[Request], *, until_failure: bool = False) -> list[Run]:
-        """A run for each request, in order; with `until_failure`, none after the first that is not clean."""
+        """Return a run for each request in order, or with `until_failure` up to the first unclean one."""
 
     def close(self) -> None: ...
 

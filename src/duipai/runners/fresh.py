@@ -1,4 +1,4 @@
-"""One new process per run. It works for every program, and it is the truth."""
+"""Runs a program in a new process each time. Every faster way has to give the same results as this one."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO
 
-from duipai.data import take_file, undo_text_mode
+from duipai.data import Data, head_of, take_file, undo_text_mode
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
@@ -22,11 +22,15 @@ from duipai.toolchains.program import Program
 Execute = Callable[[Launch, Event | None], Watched]
 
 _KEPT_ERROR_BYTES = 32 << 10
+_KEPT_UNFINISHED_BYTES = 1 << 20  # of the output of a run that passed a limit
 _LEAST_FREE_BYTES = 64 << 10
 
 
 class FreshRunner(Runner):
-    """With `generating`, the program draws a test: its clocks repeat for a seed, and it is given no input."""
+    """Runs a program in a new process each time.
+
+    With `generating`, the program draws a test: its clocks repeat for a seed, and what it writes is an input.
+    """
 
     def __init__(
         self,
@@ -66,33 +70,53 @@ class FreshRunner(Runner):
         ):
             streams = (stdin.fileno(), stdout.fileno(), stderr.fileno())
             watched = execute(self.launch(request, streams, str(input_path)), self.stop)
-            run = self._collect(watched, stdout, errors_in(stderr))
-            read_stdin = stdin.tell() > 0
-        return self.run_one(request, execute) if read_stdin and self.private.adopt_data_files() else run
+            run = self._collect(watched, stdout, errors_in(stderr), read_stdin=stdin.tell() > 0)
+        if self.private.adopt_data_files(run.read_stdin) or (
+            not run.exceeded and self.private.allow_commands()
+        ):
+            return self.run_one(request, execute)
+        return run
 
-    def launch(self, request: Request, streams: tuple[int, int, int], input_path: str = os.devnull) -> Launch:
-        """How to start the program on streams of the caller's own, such as pipes or a terminal."""
-        environment = self.private.environment(input_path) | self._mode
+    def launch(
+        self,
+        request: Request,
+        streams: tuple[int, int, int],
+        input_path: str = os.devnull,
+        *,
+        logged: bool = True,
+    ) -> Launch:
+        """Say how to start the program on streams of the caller's own, such as pipes or a terminal."""
+        environment = self.private.environment(input_path, logged=logged) | self._mode
         return launch_for(self.program, request, self.folder, streams, self.limits, environment)
 
     def close(self) -> None:
         self.private.close()
 
-    def _collect(self, watched: Watched, stdout: BinaryIO, errors: bytes) -> Run:
+    def _collect(self, watched: Watched, stdout: BinaryIO, errors: bytes, read_stdin: bool) -> Run:
         if not watched.exceeded:
             _require_room(self.private.scratch)
         if watched.ending.exit_code:
             _require_build(self.program)
-        written = self.private.written()
+        written = self.private.written(read_stdin)
         file = self.private.output_file(printed=stdout.seek(0, os.SEEK_END) > 0)
         stdout.close()
         missing = not (file or self.private.uses_stdout)
         path = file or self.private.scratch / "stdout"
         too_long = path.stat().st_size > self.limits.output_bytes
-        output = b"" if missing else take_file(path)
+        exceeded = Limit.OUTPUT if too_long and watched.exceeded is not Limit.MEMORY else watched.exceeded
+        if exceeded:
+            output: Data = head_of(path, _KEPT_UNFINISHED_BYTES)
+        else:
+            output = b"" if missing else take_file(path)
         run = run_of(watched, undo_text_mode(output) if sys.platform == "win32" else output, errors)
-        exceeded = run.exceeded or (Limit.OUTPUT if too_long else None)
-        return run._replace(exceeded=exceeded, output_missing=missing, files_written=written)
+        return run._replace(
+            exceeded=exceeded,
+            output_missing=missing,
+            files_written=written,
+            output_file=self.private.output_name,
+            input_files=self.private.input_files(),
+            read_stdin=read_stdin,
+        )
 
     def _stored(self, content: bytes) -> Path:
         with self._new_file("stdin") as file:
@@ -107,7 +131,7 @@ class FreshRunner(Runner):
 
 
 def _require_room(scratch: Path) -> None:
-    """Programs ignore a write that fails, so on a full disk a right output would pass for a wrong one."""
+    """Refuse a full disk: programs ignore a write that fails, so a right output would look wrong."""
     space = shutil.disk_usage(scratch)
     if space.total and space.free < _LEAST_FREE_BYTES:
         raise DuipaiError(
@@ -117,7 +141,7 @@ def _require_room(scratch: Path) -> None:
 
 
 def _require_build(program: Program) -> None:
-    """A program whose files are gone would seem to have crashed."""
+    """Refuse a build that has been deleted, since its program would seem to have crashed."""
     if program.build_folder and not program.build_folder.exists():
         message = _("The build of {name} was deleted from the cache while it was in use.")
         raise DuipaiError(message.format(name=program.name), _("Run again."))
@@ -138,7 +162,7 @@ def run_of(watched: Watched, output: bytes | Path, errors: bytes) -> Run:
 
 
 def errors_in(file: BinaryIO) -> bytes:
-    """What a program wrote to stderr. Of a flood, the start and the end."""
+    """Return what a program wrote to stderr, or the start and the end if it is long."""
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     if size <= 2 * _KEPT_ERROR_BYTES:

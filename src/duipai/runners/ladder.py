@@ -8,7 +8,6 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
-from duipai.data import size_of
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Request, Run
 from duipai.runners.base import Runner
 from duipai.runners.fresh import FreshRunner
@@ -17,9 +16,10 @@ from duipai.toolchains.program import Program, Runtime
 
 if TYPE_CHECKING:
     from duipai.runners.overlap import OverlappingRunner
-    from duipai.runners.resident import Resident
+    from duipai.runners.resident import ResidentRunner
 
 _WARM_UP_RUNS = 2
+_MOST_RETRIES = 5
 _CHECKING_SHARE = 0.02  # of the running time goes into comparing with fresh runs
 # Past this much CPU time per run, starting a process is too small a part to be worth saving.
 # Importing a library such as NumPy counts as starting.
@@ -28,7 +28,7 @@ _WORTH_STAYING_SECONDS = {Runtime.NATIVE: 0.015, Runtime.PYTHON: 1.0, Runtime.JV
 
 @dataclass
 class Ladder:
-    """A program and the methods still trusted for it. Threads share a ladder, and each opens a runner."""
+    """Holds a program and the methods still trusted for it. Threads share one, and each opens a runner."""
 
     program: Program
     limits: Limits
@@ -37,7 +37,7 @@ class Ladder:
     methods: list[Method] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.methods = self.methods or methods_for(self.program)
+        self.methods = self.methods or methods_for(self.program, self.files)
 
     def open(self, stop: Event | None = None) -> FastRunner | OverlappingRunner:
         if sys.platform == "win32":
@@ -50,7 +50,7 @@ class Ladder:
         return FreshRunner(self.program, self.limits, self.files, stop, generating=self.generating)
 
     def hurried(self, cpu_seconds: float) -> Ladder:
-        """The same program with at most this much time."""
+        """Return the ladder of the same program with at most this much time."""
         limits = replace(self.limits, cpu_seconds=min(cpu_seconds, self.limits.cpu_seconds))
         return replace(self, limits=limits)
 
@@ -58,7 +58,7 @@ class Ladder:
         self.methods = [other for other in self.methods if other is not method or other is Method.FRESH]
 
     def step_down(self) -> bool:
-        """Stop trusting the fastest method. Returns whether there was one besides a fresh process."""
+        """Stop trusting the fastest method. Return whether there was one besides a fresh process."""
         method = self.methods[0]
         self.distrust(method)
         return method is not Method.FRESH
@@ -70,10 +70,11 @@ class FastRunner(Runner):
     def __init__(self, ladder: Ladder, stop: Event | None) -> None:
         self._ladder = ladder
         self._fresh = ladder.open_fresh(stop)
-        self._resident: Resident | None = None
+        self._resident: ResidentRunner | None = None
         self._proven: Method | None = None
         self._recent: list[tuple[Request, Run]] = []
         self._checking_budget = 0.0
+        self._tries_left = _MOST_RETRIES
         self.method = Method.FRESH  # of the last run
 
     @property
@@ -83,31 +84,38 @@ class FastRunner(Runner):
     def run(self, requests: Sequence[Request], *, until_failure: bool = False) -> list[Run]:
         runs: list[Run] = []
         while len(runs) < len(requests):
-            runs += self._run_some(requests[len(runs) :])
-            if until_failure and not runs[-1].clean:
-                break
+            for answer in self._run_resident(requests[len(runs) :]):
+                runs.append(run := answer or self._run_fresh(requests[len(runs)]))
+                if until_failure and (run.exit_code or run.crash or run.exceeded):
+                    return runs
         return runs
 
     def close(self) -> None:
         self._dismiss()
         self._fresh.close()
 
-    def _run_some(self, requests: Sequence[Request]) -> list[Run]:
+    def _run_resident(self, requests: Sequence[Request]) -> list[Run | None]:
+        """Return the runs of the first few requests, with None for each that needs a fresh process."""
         method = self.method = self._ladder.methods[0]
-        if method is Method.FRESH or not (method is self._proven or self._prove(method)):
-            return [self._run_fresh(requests[0])]
+        if not (resident := self._resident if method is self._proven else self._prove(method)):
+            return [None]
         started = time.perf_counter()
-        runs = self._resident_for(method, requests[0]).run(requests)
+        runs = resident.run(requests)
         self._checking_budget += _CHECKING_SHARE * (time.perf_counter() - started)
-        if not runs:
-            return [self._explain_silence(method, requests[0])]
+        if not runs:  # the process died, which is our fault if the program does not
+            run = self._run_fresh(requests[0])
+            if run.clean:
+                self._ladder.distrust(method)
+            return [run]
+        last = runs[-1]
         if (
             self._checking_budget > 0
-            and runs[-1].clean
-            and not self._agrees(requests[len(runs) - 1], runs[-1])
+            and last
+            and last.clean
+            and not self._agrees(requests[len(runs) - 1], last)
         ):
             self._ladder.distrust(method)
-            return [self._run_fresh(requests[0])]
+            return [None]
         return runs
 
     def _run_fresh(self, request: Request) -> Run:
@@ -117,53 +125,43 @@ class FastRunner(Runner):
             self._recent = [*self._recent[1 - _WARM_UP_RUNS :], (request, run)]
         return run
 
-    def _prove(self, method: Method) -> bool:
-        """Whether the method is worth using, and repeats the latest fresh runs."""
+    def _prove(self, method: Method) -> ResidentRunner | None:
+        """Start the method, if it is worth using and repeats the latest fresh runs."""
         self._dismiss()
+        if method is Method.FRESH or len(self._recent) < _WARM_UP_RUNS:
+            return None
         worth_seconds = _WORTH_STAYING_SECONDS[self._ladder.program.runtime]
-        if len(self._recent) < _WARM_UP_RUNS or all(
-            run.cpu_seconds > worth_seconds for _, run in self._recent
-        ):
-            return False
-        if not all(
+        if all(run.cpu_seconds > worth_seconds for _, run in self._recent) or not all(
             isinstance(request.input, bytes) and isinstance(run.output, bytes)
             for request, run in self._recent
         ):
-            return False
+            return None
+        from duipai.runners.resident import ResidentRunner
+
+        self._resident = ResidentRunner(self._fresh, method)
         for request, truth in self._recent:
-            replayed = self._resident_for(method, request).run([request])
-            if not (replayed and _alike(replayed[0], truth)):
-                self._ladder.distrust(method)
-                return False
+            match self._resident.run([request]):
+                case [Run() as replayed] if _alike(replayed, truth):
+                    continue
+                case [None] if self._tries_left:  # these runs prove nothing, but the next ones may
+                    self._tries_left -= 1
+                    self._recent = []
+                case _:
+                    self._ladder.distrust(method)
+            return None
         self._checking_budget = -self._recent[-1][1].wall_seconds
         self._proven = method
-        return True
+        return self._resident
 
     def _agrees(self, request: Request, run: Run) -> bool:
         truth = self._fresh.run_one(request)
         self._checking_budget -= truth.wall_seconds
         return _alike(run, truth)
 
-    def _explain_silence(self, method: Method, request: Request) -> Run:
-        """The process died, or the data is too large for it. A clean, small run puts the blame on us."""
-        run = self._run_fresh(request)
-        if run.clean and isinstance(request.input, bytes) and size_of(run.output) < 1 << 20:
-            self._ladder.distrust(method)
-        return run
-
-    def _resident_for(self, method: Method, request: Request) -> Resident:
-        resident = self._resident
-        if not (resident and resident.alive and resident.argument_count == len(request.arguments)):
-            from duipai.runners.resident import Resident
-
-            self._dismiss()
-            resident = self._resident = Resident(self._fresh, method, request)
-        return resident
-
     def _dismiss(self) -> None:
         if self._resident:
             self._resident.close()
-        self._resident = None
+        self._resident = self._proven = None
 
 
 def _alike(first: Run, second: Run) -> bool:

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from duipai.data import digest_of
 from duipai.model import MIB, Limits, Request
 from duipai.processes.base import Launch
 from duipai.toolchains.languages import fill
 from duipai.toolchains.program import Program
 
-_PRELOAD_DESCRIPTOR = 206
+_PRELOAD_DESCRIPTOR = 210
+_HASH_SEEDS = 16  # each takes a resident process of its own
 _MOST_STACK_MIB = 1024  # the JVM refuses more
 # A sanitizer's finding fails the run; a leak is no finding.
 _SANITIZERS = {
@@ -19,9 +21,9 @@ _SANITIZERS = {
 }
 
 
-def arguments_for(program: Program, request: Request) -> list[str]:
-    seed = str(request.seed or 0)
-    return [*(word.replace("{seed}", seed) for word in program.arguments), *request.arguments]
+def hash_seed_for(request: Request) -> int:
+    """Return the seed of Python's string hashes, which varies between tests as it does on a judge."""
+    return 1 + (digest_of(request.input) if request.seed is None else request.seed) % _HASH_SEEDS
 
 
 def launch_for(
@@ -32,13 +34,17 @@ def launch_for(
     limits: Limits,
     environment: Mapping[str, str],
 ) -> Launch:
+    """Say how to start the program for one request, with these variables on top of its own."""
     memory_mib = max(2, min(limits.memory_bytes // MIB, 1 << 20))
     values = {"memory": memory_mib, "stack": min(memory_mib, _MOST_STACK_MIB), "seed": request.seed or 0}
     command = fill(program.command, {name: str(value) for name, value in values.items()})
-    command += arguments_for(program, request)
+    command += [word.replace("{seed}", str(request.seed or 0)) for word in program.arguments]
+    command += request.arguments
     variables = {**_SANITIZERS, **program.environment, **environment}
     if request.seed is not None:
         variables["DUIPAI_SEED"] = str(request.seed)
+    if program.uses_hashes:
+        variables["PYTHONHASHSEED"] = str(hash_seed_for(request))
     inherited = {}
     if program.preload:
         # By descriptor, because LD_PRELOAD cannot hold a path with a space.

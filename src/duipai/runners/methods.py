@@ -3,6 +3,7 @@
 import sys
 from enum import StrEnum
 
+from duipai.model import ANY_FILE_IO, FileIO
 from duipai.toolchains.program import Program, Runtime
 
 
@@ -12,11 +13,11 @@ class Method(StrEnum):
     FRESH = "fresh"
 
 
-def methods_for(program: Program) -> list[Method]:
-    """Fastest first."""
-    if sys.platform != "linux" or program.runtime is Runtime.OTHER or program.sandbox:
+def methods_for(program: Program, files: FileIO = ANY_FILE_IO) -> list[Method]:
+    """Return the methods that suit a program, fastest first."""
+    if sys.platform == "win32" or program.runtime is Runtime.OTHER or program.sandbox:
         return [Method.FRESH]
-    if program.runtime is Runtime.NATIVE and not program.preload:
+    if files.required and (files.input_name or files.output_name):  # a server always connects the streams
         return [Method.FRESH]
     if program.runtime is Runtime.JVM:
         return [Method.REWIND, Method.FRESH]

@@ -1,17 +1,26 @@
-"""A process that stays, and runs the program once per request: by forking, or by rewinding itself."""
+"""A process that stays, and runs the program once per request: by forking, or by rewinding itself.
 
+It answers only for runs that a fresh process would end in the same way. For any other it gives None, and
+the ladder asks a fresh process.
+"""
+
+import os
 import time
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-from duipai.data import size_of
+from duipai.data import scratch_folder, size_of
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
-from duipai.processes.channel import INPUT, OUTPUT, Channel
+from duipai.processes.channel import ERRORS, INPUT, OUTPUT, OUTPUT_FILE, Channel
 from duipai.processes.supervise import TICK_SECONDS, first_exceeded, raise_if_stopped
-from duipai.runners import exchange
+from duipai.runners.exchange import EXCHANGE_BYTES, Exchange
 from duipai.runners.fresh import FreshRunner
-from duipai.runners.launch import arguments_for
+from duipai.runners.launch import hash_seed_for
 from duipai.runners.methods import Method
 from duipai.toolchains.program import Runtime
 
@@ -19,68 +28,130 @@ _SERVER_ENVIRONMENT = {
     "LD_BIND_NOW": "1",  # or each run would look its symbols up again
     "GLIBC_TUNABLES": "glibc.pthread.rseq=0",  # the kernel writes to that area, so we must not
 }
-_JVM_OPTIONS = ("--add-opens=java.base/java.io=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "duipai.Server")
+_JVM_OPTIONS = (
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "-XX:TieredStopAtLevel=1",
+    "duipai.Server",
+)
+# A fresh process also pays for starting and for cold code, so nearer to the limit only it can tell.
+_SAFE_SHARE_OF_TIME = 0.5
+
+
+class ResidentRunner:
+    """Keeps the processes that stand in for a fresh runner, and replaces each one that ends.
+
+    A process cannot change its number of arguments or its hash seed, so there is one for each pair.
+    """
+
+    def __init__(self, fresh: FreshRunner, method: Method) -> None:
+        self._fresh, self._method = fresh, method
+        self._residents: dict[tuple[int, int | None], Resident] = {}
+        self._one_by_one = 0  # how many more requests get a batch of their own
+
+    def run(self, requests: Sequence[Request]) -> list[Run | None]:
+        """Return the runs of the first few requests, or no run if the process fails on the first."""
+        if self._one_by_one:
+            self._one_by_one -= 1
+            requests = requests[:1]
+        if not self._fresh.program.uses_hashes:
+            return self._run_alike(requests, None)
+        groups = defaultdict(list)
+        for position, request in enumerate(requests):
+            groups[hash_seed_for(request)].append(position)
+        runs: dict[int, Run | None] = {}
+        end = len(requests)
+        for hash_seed, members in groups.items():
+            if positions := [position for position in members if position < end]:
+                answered = self._run_alike([requests[position] for position in positions], hash_seed)
+                runs.update(zip(positions, answered, strict=False))
+                if answered and answered[-1] and not answered[-1].clean:
+                    end = positions[len(answered) - 1] + 1
+                elif len(answered) < len(positions):
+                    end = positions[len(answered)]
+        return [runs[position] for position in range(end)]
+
+    def close(self) -> None:
+        while self._residents:
+            self._residents.popitem()[1].close()
+
+    def _run_alike(self, requests: Sequence[Request], hash_seed: int | None) -> list[Run | None]:
+        key = (len(requests[0].arguments), hash_seed)
+        if key not in self._residents:
+            self._residents[key] = Resident(self._fresh, self._method, requests[0])
+        resident = self._residents[key]
+        runs = resident.run(requests)
+        if not resident.alive:
+            self._residents.pop(key).close()
+        if runs is None and len(requests) > 1:
+            self._one_by_one = len(requests) - 1
+            return self._run_alike(requests[:1], hash_seed)
+        return runs or []
 
 
 class Resident:
-    """Stands in for a fresh runner, whose program, limits and knowledge of files it takes."""
+    """One process, which takes a fresh runner's program, its limits and what it has learned about files."""
 
     def __init__(self, fresh: FreshRunner, method: Method, example: Request) -> None:
-        self._program, self._limits, self._stop = fresh.program, fresh.limits, fresh.stop
-        self._stream_bytes = min(self._limits.output_bytes, exchange.STREAM_BYTES)
-        self.argument_count = len(example.arguments)
+        self._limits, self._stop, self._private = fresh.limits, fresh.stop, fresh.private
+        self._output_name = self._private.output_name
+        self._ignores_console = self._private.ignores_console
         self.alive = False
-        self._channel = Channel(exchange.EXCHANGE_BYTES)
-        self._exchange = exchange.Exchange(self._channel.memory)
-        try:
+        with ExitStack() as closing:
+            self._folder = Path(closing.enter_context(scratch_folder()))
+            self._channel = Channel(EXCHANGE_BYTES)
+            closing.callback(self._channel.close)
+            self._exchange = Exchange(
+                self._channel.memory, fresh.program.arguments, self._limits.output_bytes
+            )
             self._start(fresh, method, example)
-            self.alive = self._wait() is None and self.alive
-        except BaseException:
-            self.close()
-            raise
+            self._wait()
+            self._closing = closing.pop_all()
 
-    def run(self, requests: Sequence[Request]) -> list[Run]:
-        """Runs for the first few requests: at least one, unless the process cannot give a true one."""
-        if not (self.alive and self._exchange.send(self._program, requests)):
+    def run(self, requests: Sequence[Request]) -> list[Run | None] | None:
+        """Return the runs of the first few requests, or None if one of them may be false but not which."""
+        if not self.alive:
             return []
+        if not self._exchange.send(requests):
+            return [None]
         self._channel.signal()
         stopped = self._wait()
-        runs = self._exchange.receive()
-        for index, run in enumerate(runs):
-            if run.crash == "SIGXFSZ" or size_of(run.output) + len(run.errors) >= self._stream_bytes:
-                return runs[:index]
-            if (
-                run.cpu_seconds > self._limits.cpu_seconds
-                or (run.peak_bytes or 0) > self._limits.memory_bytes
-            ):
-                self.alive = False  # a rewound process would show this peak for ever
-                usage = Usage(run.cpu_seconds, run.peak_bytes or 0)
-                return [*runs[:index], run._replace(exceeded=first_exceeded(self._limits, usage, 0))]
-        return [*runs, stopped] if stopped and len(runs) == self._finished else runs
+        runs, files = self._exchange.receive()
+        if self._has_strayed(runs, stopped):
+            self.alive = False
+            return None
+        trusted = self._trusted(runs, files)
+        if stopped and len(trusted) == self._finished:
+            too_slow = stopped.exceeded in (Limit.CPU, Limit.WALL)
+            trusted.append(stopped if too_slow else None)
+        return trusted
 
     def close(self) -> None:
-        self.alive = False
-        self._channel.close()
+        self._closing.close()
 
     def _start(self, fresh: FreshRunner, method: Method, example: Request) -> None:
-        input_path, output_path = map(self._channel.path, (INPUT, OUTPUT))
-        launch = fresh.launch(example._replace(seed=None), (0, 1, 2), input_path)
+        self._private.lay_out_twin(self._folder, partial(self._channel.link, INPUT))
+        if self._output_name:
+            self._channel.link(OUTPUT_FILE, self._folder / self._output_name)
+        self._names = set(os.listdir(self._folder))
+        launch = fresh.launch(example, (0, 1, 2), self._channel.path(INPUT), logged=False)
         command = list(launch.command)
-        if self._program.runtime is Runtime.JVM:
-            main = len(command) - len(arguments_for(self._program, example)) - 1
+        if fresh.program.runtime is Runtime.JVM:
+            main = len(command) - len(fresh.program.arguments) - len(example.arguments) - 1
             command[main:main] = _JVM_OPTIONS
+        # What runs before the server does must not follow the seed of one request.
+        environment = {name: value for name, value in launch.environment.items() if name != "DUIPAI_SEED"}
         launch = replace(
             launch,
             command=command,
-            folder=fresh.private.linked_twin(input_path, output_path),
-            limits=replace(launch.limits, output_bytes=self._stream_bytes),
-            environment={**launch.environment, **_SERVER_ENVIRONMENT, "DUIPAI_SERVE": method},
+            folder=self._folder,
+            limits=replace(launch.limits, output_bytes=self._exchange.stream_bytes),
+            environment={**environment, **_SERVER_ENVIRONMENT, "DUIPAI_SERVE": method},
         )
         self._process = self._channel.start(launch)
-        self.alive = True
 
     def _wait(self) -> Run | None:
-        """Wait for the batch to end. Returns the run that passed a limit, if one did."""
+        """Wait for the batch to end. If a run passes a limit first, return that run."""
         self._finished = -1
         since, before = 0.0, Usage(0, 0)
         while (signalled := self._channel.wait(2 * TICK_SECONDS)) is None:
@@ -88,13 +159,48 @@ class Resident:
             finished, usage, now = self._exchange.finished(), self._process.usage(), time.perf_counter()
             if finished != self._finished:
                 self._finished, since, before = finished, now, usage
-            # A JVM bounds its own heap, and what it holds belongs to no single run.
-            memory = 0 if self._program.runtime is Runtime.JVM else usage.memory_bytes
             queued_seconds = usage.queued_seconds - before.queued_seconds
-            used = Usage(usage.cpu_seconds - before.cpu_seconds, memory, queued_seconds)
-            exceeded: Limit | None = first_exceeded(self._limits, used, now - since)
-            if exceeded:
+            used = Usage(usage.cpu_seconds - before.cpu_seconds, usage.memory_bytes, queued_seconds)
+            is_full = (
+                max(map(self._channel.size, (OUTPUT, ERRORS, OUTPUT_FILE))) > self._exchange.stream_bytes
+            )
+            if exceeded := Limit.OUTPUT if is_full else first_exceeded(self._limits, used, now - since):
                 self.alive = False
-                return Run(b"", b"", 0, used.cpu_seconds, now - since, memory or None, exceeded=exceeded)
+                return Run(b"", b"", 0, used.cpu_seconds, now - since, usage.memory_bytes, exceeded=exceeded)
         self.alive = signalled
         return None
+
+    def _has_strayed(self, runs: Sequence[Run], stopped: Run | None) -> bool:
+        """Say whether a run of the batch changed the folder in a new way, or may have taken too much memory.
+
+        A process that cannot tell each run's peak, as a JVM, still holds at least what any of them took.
+        """
+        if not (self._names ^ set(os.listdir(self._folder))) <= self._private.other_files:
+            return True
+        if not runs or runs[-1].peak_bytes:
+            return False
+        held = stopped.peak_bytes if stopped else self._process.usage().memory_bytes
+        return (held or 0) > self._limits.memory_bytes
+
+    def _trusted(self, runs: list[Run], files: dict[int, bytes]) -> list[Run | None]:
+        """Return the runs as a fresh process would give them, with None for each that it might not."""
+        if not runs:
+            return []
+        trusted: list[Run | None] = list(runs)
+        last = runs[-1]
+        if self._output_name:
+            for position, run in enumerate(runs):
+                is_filed = position in files and (self._ignores_console or not run.output)
+                trusted[position] = Run(files[position], *run[1:]) if is_filed else None
+        longest = max(size_of(last.output), len(last.errors), len(files.get(len(runs) - 1, b"")))
+        if longest >= self._exchange.stream_bytes or last.crash == "SIGXFSZ":
+            trusted[-1] = None
+        cpu_limit, memory_limit = self._limits.cpu_seconds, self._limits.memory_bytes
+        safe_seconds = _SAFE_SHARE_OF_TIME * cpu_limit
+        for position, run in enumerate(runs):
+            if (run.peak_bytes or 0) > memory_limit:
+                self.alive = False  # a rewound process would show this peak for ever
+                return [*trusted[:position], None]
+            if run.cpu_seconds > safe_seconds:
+                trusted[position] = None
+        return trusted

@@ -99,6 +99,7 @@ class Builder:
             rewindable=facts.rewindable,
             may_defer_flushes=facts.may_defer_flushes,
             uses_chance=facts.uses_chance,
+            uses_hashes=facts.uses_hashes,
             file_names=tuple(facts.file_names),
             notes=(c_family.stand_in_note(),) if facts.header_stood_in else (),
             sandbox=self._sandbox and fitted(self._sandbox, command, [entry]),

@@ -39,7 +39,7 @@ def linking_for(compiler: Tool, dialect: str, flags: Sequence[str]) -> Linking:
 
 def _hooks_object(compiler: Tool, target: Sequence[str]) -> Path:
     """It does not exist if the compiler cannot make it."""
-    sources = {name: (INSIDE / name).read_bytes() for name in (_MAIN, "chance.c", "files.c", "duipai.h")}
+    sources = {path.name: path.read_bytes() for path in sorted(INSIDE.glob("*.[ch]"))}
 
     def make(draft: Path) -> None:
         for name, content in sources.items():  # MinGW may be unable to spell the path that they come from

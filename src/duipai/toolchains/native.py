@@ -9,8 +9,9 @@ from threading import Event
 from duipai.toolchains.program import INSIDE
 from duipai.toolchains.tools import find_tool
 
-_SOURCES = ("chance.c", "files.c", "flushing.c", "memory.c", "server.c")
-_LIBRARY_FLAGS = ("-O2", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,-z,now")
+_SOURCES = ("chance.c", "files.c", "flushing.c", "memory.c", "preloaded.c")
+_INCLUDED = ("duipai.h", "exchange.h", "server.c", "streams.c")
+_LIBRARY_FLAGS = ("-O2", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,-z,now,-Bsymbolic")
 CAN_PRELOAD = sys.platform == "linux"
 
 # Imports whose effects lie in the process's own memory and descriptors. Any other one means fork.
@@ -18,12 +19,13 @@ _UNDOABLE = r"""
     _Z(?!.*(?:St6thread|filesystem|__future|condition_variable)).*
   | __cxa_\w+ | __gxx_personality_v0 | _Unwind_Resume | __dynamic_cast | __gmon_start__ | _ITM_\w+
   | __libc_start_main | __libc_single_threaded | __stack_chk_fail | __assert_fail | __errno_location
-  | __(?:u?div|u?mod|u?divmod|mul|popcount|pow|float|fix)\w*[sdtx][cfi]\d? | __ctype_\w+ | __uflow
+  | __[a-z]+(?:[bhsdtx][cf]|[sdt]i){1,2}\d?  # the compiler's arithmetic, named for its operands' modes
+  | __ctype_\w+ | __uflow
   | (?:__isoc\d\d_|__|_IO_)?
     (?: v?(?:f|s|sn)?w?(?:printf|scanf) | f?(?:get|put)(?:c|s|char) | ungetc | getline | getdelim | overflow
       | f(?:re)?open | fdopen | fclose | fflush | fread | fwrite | feof | ferror | clearerr | fileno
       | fseek | ftell | rewind | setv?buf | perror
-      | read | write | open | close | lseek | fx?stat | isatty | mmap | munmap
+      | read | write | open | close | lseek | fstat | isatty | mmap | munmap
       | (?:mem|str|stp)[a-z]+ | bzero | bcmp | ato(?:i|l|ll|f) | to(?:lower|upper) | is[a-z]+
       | qsort | bsearch | (?:m|c|re|aligned_)alloc | free | l{0,2}(?:abs|div)
       | s?rand(?:om)? | [dls]rand48 | getenv | getpid
@@ -68,6 +70,6 @@ def preload_library(compilers: Iterable[str], stop: Event | None) -> Path | None
         return None
     sources = [str(INSIDE / name) for name in _SOURCES]
     command = [*_LIBRARY_FLAGS, *sources, "-o", "duipai.so", "-ldl"]
-    contents = [(INSIDE / name).read_bytes() for name in (*_SOURCES, "duipai.h")]
+    contents = [(INSIDE / name).read_bytes() for name in (*_SOURCES, *_INCLUDED)]
     library = compiler.made_once("hosts", contents, lambda draft: compiler.run(command, draft)) / "duipai.so"
     return library if library.exists() else None

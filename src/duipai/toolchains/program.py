@@ -40,6 +40,7 @@ class Program:
     rewindable: bool = False  # all its effects are known to be undoable
     may_defer_flushes: bool = False  # its output is the same if stdout is flushed only at the end
     uses_chance: bool = True  # it may read a clock or draw random numbers
+    uses_hashes: bool = False  # its output may depend on the seed of Python's string hashes
     file_names: tuple[str, ...] = ()  # the data files that it mentions
     extra_files: tuple[Path, ...] = ()  # that a package places in its working folder
     notes: tuple[str, ...] = ()  # what the user should know about how it was built
@@ -59,6 +60,6 @@ class Program:
         )
 
     def untimed(self) -> Program:
-        """The program for runs whose time is not judged, and which may so be spared needless work."""
+        """Return the program for runs that are trusted and not judged, and so are spared needless work."""
         deferring = {"DUIPAI_DEFER_FLUSH": "1"} if self.may_defer_flushes else {}
-        return replace(self, environment={**self.environment, **deferring})
+        return replace(self, environment={**self.environment, **deferring}, uses_hashes=False)

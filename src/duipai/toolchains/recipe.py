@@ -23,7 +23,7 @@ from duipai.toolchains.program import INSIDE, Runtime
 from duipai.toolchains.tools import Tool, ToolResult, run_tool
 
 EXECUTABLE = "program.exe" if os.name == "nt" else "program"
-_ENTRY_VERSION = 4
+_ENTRY_VERSION = 5
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Facts:
     file_names: list[str]
     header_stood_in: bool
     may_defer_flushes: bool
+    uses_hashes: bool
 
 
 class Built(NamedTuple):
@@ -235,15 +236,15 @@ class Recipe:
             *(path.read_bytes() for path in c_family.included_files(draft)),
         ]
         whole = "\n".join([text, *(content.decode(errors="replace") for content in others)])
-        runtime, rewindable, deferrable = Runtime(self.language.runtime), False, False
+        runtime, rewindable, deferrable, hashing = Runtime(self.language.runtime), False, False, False
         if runtime is Runtime.NATIVE and not (self._linking.hooked or self.sandbox):
             symbols = native.imported_symbols(draft / EXECUTABLE, self.tool.stop)
             runtime = runtime if native.can_preload_into(symbols) else Runtime.OTHER
             rewindable, deferrable = native.is_rewindable(symbols), native.may_defer_flushes(symbols)
         elif runtime is Runtime.PYTHON:
-            from duipai.toolchains.scripts import is_rewindable_python
+            from duipai.toolchains.scripts import is_rewindable_python, uses_hashes
 
-            rewindable = is_rewindable_python(text)
+            rewindable, hashing = is_rewindable_python(text), uses_hashes(whole)
         guessed_names = [] if self._files_are_hooked else sources.joined_inputs_in(whole)
         return Facts(
             copy_name,
@@ -254,6 +255,7 @@ class Recipe:
             file_names=[*sources.data_files_in(whole), *guessed_names],
             header_stood_in=self._needs_stand_in,
             may_defer_flushes=deferrable,
+            uses_hashes=hashing,
         )
 
     @property

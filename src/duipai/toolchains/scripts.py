@@ -1,4 +1,4 @@
-"""What a Python source imports, which decides whether one interpreter may run it again and again."""
+"""What a Python source does that decides whether one interpreter may run it again and again."""
 
 import ast
 
@@ -8,6 +8,8 @@ _UNDOABLE_MODULES = {
     "heapq", "io", "itertools", "math", "operator", "random", "re", "string", "sys", "time", "typing",
 }  # fmt: skip
 _LASTING_EFFECTS = {"__import__", "__del__", "exec", "modules", "settrace", "setprofile", "addaudithook"}
+_HASHING = {"set", "frozenset", "hash", "__hash__"}
+_SET_OPERATORS = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.Sub)
 
 
 def is_rewindable_python(text: str) -> bool:
@@ -19,6 +21,26 @@ def is_rewindable_python(text: str) -> bool:
     modules |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
     names = {getattr(node, key, None) for node in nodes for key in ("id", "attr", "name")}
     return modules <= _UNDOABLE_MODULES and not names & _LASTING_EFFECTS and not _patches_library(nodes)
+
+
+def uses_hashes(text: str) -> bool:
+    """Say whether a source may see the hash of a string: directly, or in the order of a set."""
+    try:
+        nodes = list(ast.walk(ast.parse(text)))
+    except SyntaxError, ValueError, RecursionError:
+        return True
+    return any(
+        isinstance(node, ast.Set | ast.SetComp)
+        or getattr(node, "id", getattr(node, "attr", None)) in _HASHING
+        or (isinstance(node, ast.BinOp) and isinstance(node.op, _SET_OPERATORS) and _has_view(node))
+        for node in nodes
+    )
+
+
+def _has_view(operation: ast.BinOp) -> bool:
+    """Say whether an operand is a dictionary's view, on which the operators make sets."""
+    calls = [side for side in (operation.left, operation.right) if isinstance(side, ast.Call)]
+    return any(getattr(call.func, "attr", None) in ("keys", "items") for call in calls)
 
 
 def _patches_library(nodes: list[ast.AST]) -> bool:

@@ -9,9 +9,10 @@ import java.util.*;
 
 /** Serves each run in a new class loader of a warm JVM. runners/exchange.py describes the records. */
 public final class Server {
-    private static final int EXCHANGE = 202, INPUT = 203, OUTPUT = 204, ERRORS = 205;
+    private static final int EXCHANGE = 202, INPUT = 203, OUTPUT = 204, ERRORS = 205, OUTPUT_FILE = 206;
     private static final int COUNT = 0, FINISHED = 8, REPLIES_END = 24, REPLIES_LIMIT = 32, HEADER = 48;
     private static final FileDescriptor[] STANDARD = {FileDescriptor.in, FileDescriptor.out, FileDescriptor.err};
+    private static final Field LINE_READER = lineReaderField();
     private static final Map<String, Optional<byte[]>> CLASS_FILES = new HashMap<>();
 
     private final String mainClass;
@@ -21,9 +22,9 @@ public final class Server {
             if (!(error instanceof Exit)) super.uncaughtException(thread, error);
         }
     };
-    private final RandomAccessFile input = open(INPUT), output = open(OUTPUT), errors = open(ERRORS);
+    private final RandomAccessFile input = open(INPUT), output = open(OUTPUT), errors = open(ERRORS), outputFile = open(OUTPUT_FILE);
     private volatile int exitCode;
-    private volatile long outputAtExit;
+    private volatile long outputAtExit, outputFileAtExit;
 
     private static final class Exit extends Error {}
 
@@ -96,25 +97,27 @@ public final class Server {
         run(Arrays.copyOf(new String(words, "UTF-8").split("\0", -1), argumentCount));
         long elapsed = System.nanoTime() - started; // stands for CPU time too, which would count the compiler's threads
         byte[] printed = collect(output, outputAtExit), complaints = collect(errors, errors.length());
+        byte[] filed = collect(outputFile, outputFileAtExit);
         replies.putLong((exitCode & 255) << 8).putLong(elapsed).putLong(elapsed).putLong(0);
-        replies.putLong(printed.length).putLong(complaints.length).put(printed).put(complaints);
+        replies.putLong(printed.length).putLong(complaints.length).putLong(filed.length).put(printed).put(complaints).put(filed);
     }
 
     private void run(String[] arguments) throws Exception {
         FileInputStream stdin = new FileInputStream(path(INPUT));
         FileOutputStream stdout = new FileOutputStream(path(OUTPUT), true), stderr = new FileOutputStream(path(ERRORS), true);
-        FileDescriptor[] opened = {stdin.getFD(), stdout.getFD(), stderr.getFD()};
+        FileDescriptor[] ours = {stdin.getFD(), stdout.getFD(), stderr.getFD()};
         // Programs also reach the streams through FileDescriptor.out, and close them there.
-        for (int i = 0; i < 3; i++) copy(opened[i], STANDARD[i]);
+        for (int i = 0; i < 3; i++) copy(ours[i], STANDARD[i]);
         System.setIn(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
         System.setOut(new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 128), true));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true));
+        if (LINE_READER != null) LINE_READER.set(null, null);
         exitCode = 0;
         outputAtExit = -1;
         new Thread(threads, () -> callMain(arguments), "main").start();
         for (Thread running; (running = anyAwaitedThread()) != null;) running.join();
         end(exitCode);
-        for (int i = 0; i < 3; i++) if (!STANDARD[i].valid()) DESCRIPTOR_FIELDS[0].set(opened[i], -1);
+        for (int i = 0; i < 3; i++) if (!STANDARD[i].valid()) DESCRIPTOR_FIELDS[0].set(ours[i], -1);
         stdin.close();
         stdout.close();
         stderr.close();
@@ -129,9 +132,11 @@ public final class Server {
 
     private void callMain(String[] arguments) {
         try {
-            Method main = new Loader().loadClass(mainClass).getMethod("main", String[].class);
-            main.setAccessible(true);
-            main.invoke(null, (Object) arguments);
+            Class<?> program = new Loader().loadClass(mainClass);
+            Method main = mainOf(program, String[].class);
+            if (main == null) main = mainOf(program);
+            Object instance = Modifier.isStatic(main.getModifiers()) ? null : opened(program.getDeclaredConstructor()).newInstance();
+            opened(main).invoke(instance, main.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
         } catch (ReflectiveOperationException | LinkageError failure) {
             Throwable cause = failure.getCause() == null ? failure : failure.getCause();
             if (outputAtExit < 0) exitCode = 1;
@@ -139,11 +144,35 @@ public final class Server {
         }
     }
 
+    /** From Java 25 on, main need not be public or static, or take arguments. */
+    private static Method mainOf(Class<?> program, Class<?>... parameters) {
+        try {
+            return program == null ? null : program.getDeclaredMethod("main", parameters);
+        } catch (NoSuchMethodException inherited) {
+            return mainOf(program.getSuperclass(), parameters);
+        }
+    }
+
+    private static <T extends AccessibleObject> T opened(T member) {
+        member.setAccessible(true);
+        return member;
+    }
+
+    /** Java 25's IO.readln keeps its reader, with what the last run left unread. */
+    private static Field lineReaderField() {
+        try {
+            for (Field field : Class.forName("java.lang.IO").getDeclaredFields())
+                if (field.getType() == BufferedReader.class) return opened(field);
+        } catch (ClassNotFoundException older) {}
+        return null;
+    }
+
     /** What is printed after the first exit, by a `finally` say, was never printed. */
     private synchronized void end(int code) {
         try {
             if (outputAtExit >= 0) return;
             exitCode = code;
+            outputFileAtExit = outputFile.length();
             outputAtExit = output.length();
         } catch (IOException error) {
             throw new UncheckedIOException(error);
@@ -152,6 +181,7 @@ public final class Server {
 
     private static byte[] collect(RandomAccessFile stream, long size) throws IOException {
         byte[] content = new byte[(int) size];
+        if (stream.length() == 0) return content;
         stream.seek(0);
         stream.readFully(content);
         stream.setLength(0);

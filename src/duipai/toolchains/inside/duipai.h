@@ -10,16 +10,27 @@
 
 #ifdef _WIN32
 #define CONSTRUCTOR __attribute__((constructor(101))) /* there, the order of the objects is no help */
+#define SYSTEM(name) NEXT(_##name)
 #else
 #include <dlfcn.h>
 #define CONSTRUCTOR __attribute__((constructor))
+#define SYSTEM(name) NEXT(name)
 #define original(name) dlsym(RTLD_NEXT, name)
 #endif
 
+#if defined __GLIBC__ && defined __LP64__ && !defined LINKED_IN
+#define CAN_REWIND
+#define LISTED __attribute__((section("lookups"))) /* so that all can be done before the snapshot */
+#else
+#define LISTED
+#endif
+
 /* The definition that ours hides, or that a C program may hide with a `read` or an `access` of its own. */
-#define NEXT(name) ({ \
-    static __typeof__(name) *next; \
-    next ? next : (next = (__typeof__(name) *)original(#name)); })
+struct lookup { const char *name; void *found; };
+#define LOOK_UP(symbol) ({ \
+    static struct lookup lookup LISTED = {symbol}; \
+    lookup.found ? lookup.found : (lookup.found = original(symbol)); })
+#define NEXT(name) ((__typeof__(name) *)LOOK_UP(#name))
 
 #pragma GCC visibility push(hidden)
 
@@ -29,6 +40,13 @@ void begin_run(int64_t seed, int64_t cpu_nanoseconds_so_far);
 
 /* memory.c */
 struct snapshot *take_snapshot(char *stack_top);
-void rewind_to(struct snapshot *snapshot, long page_faults_so_far);
+bool rewind_to(struct snapshot *snapshot, long page_faults_so_far);
+
+/* streams.c */
+#ifdef CAN_REWIND
+void move_streams_to_files(void);
+#else
+#define move_streams_to_files()
+#endif
 
 #pragma GCC visibility pop

@@ -1,30 +1,57 @@
-/* Keep a program's files in its private folder, and hand it the input under a name that it computes. */
+/* Keep a program's files in its private folder, and hand it the input under any name.
+ * runners/folder.py sets the variables.
+ */
 #include "duipai.h"
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#ifndef _WIN32
-#define access NEXT(access)
-#endif
+static char last_written[256];
 
-/* Whether the text starts, or ends, with one of the lines of an environment variable. */
-static bool listed(const char *variable, const char *text, bool at_end) {
-    size_t length = strlen(text);
-    for (const char *line = getenv(variable), *end; line && (end = strchr(line, '\n')); line = end + 1) {
-        size_t size = end - line;
-        if (size <= length && !strncasecmp(line, at_end ? text + length - size : text, size)) return true;
-    }
+/* Says whether the text starts with one of the lines of an environment variable. */
+static bool listed(const char *variable, const char *text) {
+    for (const char *line = getenv(variable), *end; line && (end = strchr(line, '\n')); line = end + 1)
+        if (!strncasecmp(line, text, end - line)) return true;
     return false;
 }
 
+static void add_to_log(const char *line) {
+    const char *log = getenv("DUIPAI_LOG");
+    if (!log) return;
+    int file = SYSTEM(open)(log, O_WRONLY | O_APPEND | O_CREAT, 0600);
+    SYSTEM(write)(file, line, strlen(line));
+    SYSTEM(write)(file, "\n", 1);
+    SYSTEM(close)(file);
+}
+
 static const char *redirect(const char *path, bool writing) {
-    if (!path || listed("DUIPAI_UNTOUCHED", path, false)) return path;
-    const char *name = path;
+    move_streams_to_files();
+    if (!path || listed("DUIPAI_UNTOUCHED", path)) return path;
+    const char *name = path, *input = getenv("DUIPAI_INPUT");
     for (const char *at = path; *at; at++)
         if (*at == '/' || *at == '\\') name = at + 1;
-    if (writing || !access(name, F_OK)) return name;
-    return listed("DUIPAI_INPUT_ENDINGS", name, true) ? getenv("DUIPAI_INPUT") : path;
+    if (writing) strncpy(last_written, name, sizeof last_written - 1);
+    else add_to_log(path);
+    if (writing || !SYSTEM(access)(name, F_OK)) return name;
+    return input && *name && !listed("DUIPAI_NOT_INPUT", path) ? input : path;
+}
+
+static bool has_written_file(void) {
+    NEXT(fflush)(NULL);
+    int file = SYSTEM(open)(last_written, O_RDONLY);
+    if (file < 0) return false;
+    bool has_content = SYSTEM(lseek)(file, 0, SEEK_END) > 0;
+    SYSTEM(close)(file);
+    return has_content;
+}
+
+/* A generator that has written its file ends at its next command, since the rest of it is the user's old loop. */
+static bool skips_command(const char *command) {
+    const char *before_that = getenv("DUIPAI_COMMANDS");
+    if (!command || !before_that) return false;
+    add_to_log("|");
+    if (*last_written && has_written_file()) exit(0);
+    return !strcmp(before_that, "skip");
 }
 
 #define REDIRECT_ALL(fopen, freopen, open) \
@@ -44,6 +71,11 @@ static const char *redirect(const char *path, bool writing) {
 
 #ifndef _WIN32 /* linked_windows.c has hooks of its own */
 REDIRECT_ALL(fopen, freopen, open)
+int system(const char *command) { return skips_command(command) ? 0 : NEXT(system)(command); }
+FILE *popen(const char *command, const char *mode) { /* never skipped, since the program needs its output */
+    skips_command(command);
+    return NEXT(popen)(command, mode);
+}
 #endif
 #ifdef __GLIBC__
 REDIRECT_ALL(fopen64, freopen64, open64)

@@ -35,7 +35,6 @@ static void *original(const char *name) {
 #undef CLOCK_THREAD_CPUTIME_ID
 enum { CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID, CLOCK_THREAD_CPUTIME_ID };
 #define clockid_t int
-#define access NEXT(_access)
 
 #include "chance.c"
 #include "files.c"
@@ -119,7 +118,7 @@ static int our_getch(void) { return interactive() ? NEXT(_getch)() : '\r'; }
 
 /* The prompt of pause would spoil the output. */
 static int our_system(const char *command) {
-    return command && !_strnicmp(command, "pause", 5) ? 0 : NEXT(system)(command);
+    return (command && !_strnicmp(command, "pause", 5)) || skips_command(command) ? 0 : NEXT(system)(command);
 }
 
 static FARPROC WINAPI our_lookup(HMODULE module, const char *name);

@@ -100,9 +100,10 @@ struct snapshot *take_snapshot(char *stack_top) {
     return snapshot;
 }
 
-void rewind_to(struct snapshot *snapshot, long page_faults_so_far) {
-    bool learned = false;
-    if (page_faults_so_far != snapshot->page_faults) {
+/* Returns whether it needed the kernel, which can take long. */
+bool rewind_to(struct snapshot *snapshot, long page_faults_so_far) {
+    bool learned = false, faulted = page_faults_so_far != snapshot->page_faults;
+    if (faulted) {
         snapshot->page_faults = page_faults_so_far;
         syscall(SYS_brk, snapshot->heap_end);
         long runs = ++snapshot->faulting_runs;
@@ -113,4 +114,5 @@ void rewind_to(struct snapshot *snapshot, long page_faults_so_far) {
     }
     copy_pages(snapshot, true);
     if (learned) keep_touched(snapshot);
+    return faulted;
 }

@@ -24,27 +24,39 @@ TRUE_CLOCKS = {name: getattr(time, name + "_ns") for name in ("time", "process_t
 
 
 def connect_files() -> None:
-    """The rules of files.c, for `open` and all that is built on it."""
+    """Apply the rules of files.c to `open` and all that is built on it."""
     library = "\\Lib" if os.name == "nt" else "/lib"
-    untouched = (
-        *os.environ["DUIPAI_UNTOUCHED"].splitlines(),
-        sys.prefix + library,
-        sys.base_prefix + library,
-    )
-    input_endings = tuple(os.environ.get("DUIPAI_INPUT_ENDINGS", "").split())
+    installed = [sys.prefix + library, sys.base_prefix + library]
+    installed += [folder for folder in sys.path if folder.endswith("-packages")]
+    untouched = (*os.environ["DUIPAI_UNTOUCHED"].splitlines(), *installed)
+    not_input = tuple(os.environ.get("DUIPAI_NOT_INPUT", "").splitlines())
+    input_path, log_path = os.environ.get("DUIPAI_INPUT"), os.environ.get("DUIPAI_LOG")
     true_open = io.open
+    written: list[str] = []
+
+    def add_to_log(line: str) -> None:
+        if log_path:
+            with true_open(log_path, "a", encoding="utf-8", errors="replace") as log:
+                log.write(line + "\n")
 
     def connected_open(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
         path = "" if isinstance(file, int) else os.fsdecode(file)
-        if path and not path.startswith(untouched) and path != os.devnull:
-            name = path.replace("\\", "/").rpartition("/")[2]
-            if set(mode) & set("wax+") or os.path.exists(name):
+        name = path.replace("\\", "/").rpartition("/")[2]
+        if name and not path.startswith(untouched) and path != os.devnull:
+            if set(mode) & set("wax+"):
+                written[:] = [name]
                 file = name
-            elif name.lower().endswith(input_endings):
-                file = os.environ["DUIPAI_INPUT"]
+            elif not name.endswith(".py"):  # a traceback reads the sources
+                add_to_log(path)
+                if os.path.exists(name):
+                    file = name
+                elif input_path and not path.startswith(not_input):
+                    file = input_path
         return true_open(file, mode, *arguments, **options)
 
     builtins.open = io.open = connected_open
+    if "python_commands" in sys.modules:
+        sys.modules["python_commands"].connect_commands(written, add_to_log)
     if os.name == "nt":  # the prompt of pause would spoil the output
         true_system = os.system
         os.system = lambda command: 0 if str(command).lower().startswith("pause") else true_system(command)
@@ -109,6 +121,8 @@ def load() -> CodeType:
     code = compile(text, sys.argv[0], "exec", dont_inherit=True)
     if GENERATING and "datetime" in text:
         connect_calendar()
+    if "DUIPAI_COMMANDS" in os.environ and any(word in text for word in ("system", "subprocess", "popen")):
+        __import__("python_commands")
     if "DUIPAI_LINES" in os.environ:
         from python_lines import watch  # type: ignore[import-not-found]
 

@@ -1,7 +1,5 @@
 """Serves runs of a script from a warm interpreter. runners/exchange.py describes the records."""
 
-from __future__ import annotations
-
 import ast
 import atexit
 import gc
@@ -9,26 +7,78 @@ import importlib
 import io
 import mmap
 import os
-import resource
+import re
 import struct
 import sys
 from contextlib import suppress
-from time import perf_counter_ns, process_time_ns
-from types import CodeType
-from typing import Any, NoReturn
+from time import perf_counter, process_time
 
-GO, DONE, EXCHANGE, INPUT, OUTPUT, ERRORS = range(200, 206)
-HEADER, REQUEST, REPLY = struct.Struct("6q"), struct.Struct("4q"), struct.Struct("6q")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+if sys.platform != "win32":
+    import resource
+
+GO, DONE, EXCHANGE, INPUT, OUTPUT, ERRORS, OUTPUT_FILE = range(200, 207)
+HEADER, REQUEST, REPLY = struct.Struct("6q"), struct.Struct("4q"), struct.Struct("7q")
 STREAMS = ("stdin", "stdout", "stderr")
+# What a script needs to get below its streams' buffers, or to tell them from those of real files.
+NEEDS_FILES = r"\b(?:open|fileno|FileIO|raw|peek|close|closed|detach|name|mode|Buffered\w+)\b"
+
+
+class Files:
+    """The program's streams as the channel's files."""
+
+    def open(self, data: bytes) -> "list[Any]":
+        os.lseek(INPUT, 0, os.SEEK_SET)
+        os.write(INPUT, data)
+        os.ftruncate(INPUT, len(data))
+        os.lseek(INPUT, 0, os.SEEK_SET)
+        for number in range(3):
+            os.dup2(INPUT + number, number)
+        writers = [io.BufferedWriter(io.FileIO(number, "w", closefd=False)) for number in (1, 2)]
+        return [io.BufferedReader(io.FileIO(0, closefd=False)), *writers]
+
+    def collect(self) -> "list[bytes]":
+        return [self._take(stream) for stream in (OUTPUT, ERRORS, OUTPUT_FILE)]
+
+    def _take(self, stream: int) -> bytes:
+        size = os.lseek(stream, 0, os.SEEK_END)
+        if not size:
+            return b""
+        os.lseek(stream, 0, os.SEEK_SET)
+        content = os.read(stream, size)
+        os.ftruncate(stream, 0)
+        return content
+
+
+class Buffers:
+    """The program's streams in memory, where they cost no system call."""
+
+    class Lasting(io.BytesIO):
+        def close(self) -> None:
+            """A text stream that is dropped must not take the content with it."""
+
+        def fileno(self) -> int:
+            return -1  # `input` asks each time, and would be slow to handle an error
+
+    def open(self, data: bytes) -> "list[Any]":
+        self._buffers = [self.Lasting(data), self.Lasting(), self.Lasting()]
+        return self._buffers
+
+    def collect(self) -> "list[bytes]":
+        return [self._buffers[1].getvalue(), self._buffers[2].getvalue(), b""]
 
 
 class Script:
-    """Runs the script once per call, and returns the wait status, the CPU nanoseconds and the peak KiB."""
+    """Runs the script once per call, and returns the status, the CPU seconds and the peak KiB."""
 
-    def __init__(self, host: Any) -> None:
+    def __init__(self, host: "Any", text: str) -> None:
         self._host, self._chance = host, host.Chance()
-        imported = import_ahead(sys.argv[1])
-        self._code: CodeType = host.load()
+        imported = import_ahead(text)
+        self._draws = bool({"random", "time"} & set(imported))
+        self._code = host.load()
         host.connect_files()
         modules = [sys.modules[name] for name in {"sys", "builtins", *imported}]
         self._namespaces = [(vars(module), dict(vars(module))) for module in modules]
@@ -40,21 +90,24 @@ class Script:
         gc.collect()
         getattr(gc, "freeze", int)()  # a forked run that collected these would copy all their pages
 
-    def run_forked(self, seed: int) -> tuple[int, int, int]:
+    def run_forked(self, seed: int, buffers: "list[Any]") -> "tuple[int, float, int]":
         child = os.fork()
         if child == 0:
             code = 1
             try:
-                code = self._run(seed, forked=True)
+                self._chance.begin_run(seed)
+                code = self._run(buffers, forked=True)
             finally:
                 os._exit(code & 255)
         _, status, usage = os.wait4(child, 0)
-        return status, int((usage.ru_utime + usage.ru_stime) * 1e9), usage.ru_maxrss
+        return status, usage.ru_utime + usage.ru_stime, peak_kib(usage)
 
-    def run_in_place(self, seed: int) -> tuple[int, int, int]:
-        started = process_time_ns()
-        code = self._run(seed, forked=False)
-        cpu_nanoseconds = process_time_ns() - started
+    def run_in_place(self, seed: int, buffers: "list[Any]") -> "tuple[int, float, int]":
+        started = process_time()
+        if self._draws:
+            self._chance.begin_run(seed)
+        code = self._run(buffers, forked=False)
+        cpu_seconds = process_time() - started
         sys.setrecursionlimit(self._recursion_limit)
         if self._digit_limit:
             sys.set_int_max_str_digits(self._digit_limit)
@@ -63,11 +116,14 @@ class Script:
             for name in namespace.keys() - original.keys() if len(namespace) > len(original) else ():
                 del namespace[name]
         sys.path[:] = self._path
-        return (code & 255) << 8, cpu_nanoseconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        if sys.platform == "win32":
+            return code, cpu_seconds, 0
+        return (code & 255) << 8, cpu_seconds, peak_kib(resource.getrusage(resource.RUSAGE_SELF))
 
-    def _run(self, seed: int, forked: bool) -> int:
-        self._chance.begin_run(seed)
-        streams = self._open_streams()
+    def _run(self, buffers: "list[Any]", forked: bool) -> int:
+        streams = [io.TextIOWrapper(buffers[at], *self._encodings[at], newline="\n") for at in range(3)]
+        sys.stdin, sys.stdout, sys.stderr = streams
+        vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
         module = self._host.new_main()
         code: int = self._host.execute(self._code, module)
         if forked:  # what the interpreter does before it ends
@@ -75,79 +131,73 @@ class Script:
                 sys.modules["threading"]._shutdown()
             atexit._run_exitfuncs()
         for stream in (sys.stdout, *streams[1:]):
-            with suppress(ValueError, AttributeError):  # closed, or replaced with a stand-in
+            try:  # noqa: SIM105, since `suppress` would take a tenth of a small run
                 stream.flush()
+            except (ValueError, AttributeError):  # closed, or replaced with a stand-in
+                pass
         vars(module).clear()  # which closes the files that it left open
         sys.stdin, sys.stdout, sys.stderr = streams
         return code
 
-    def _open_streams(self) -> list[Any]:
-        streams = []
-        for number, name in enumerate(STREAMS):
-            os.dup2(INPUT + number, number)
-            raw = io.FileIO(number, "w" if number else "r", closefd=False)
-            buffered: Any = io.BufferedWriter(raw) if number else io.BufferedReader(raw)
-            streams.append(io.TextIOWrapper(buffered, *self._encodings[number], newline="\n"))
-            vars(sys)[name] = vars(sys)[f"__{name}__"] = streams[-1]
-        return streams
+
+def peak_kib(usage: "Any") -> int:
+    peak: int = usage.ru_maxrss
+    return peak >> 10 if sys.platform == "darwin" else peak
 
 
-def import_ahead(path: str) -> list[str]:
-    """Import the installed modules that the script starts with, once for all runs."""
-    with open(path, encoding="utf-8") as source:
-        statements = ast.parse(source.read()).body
-    names = [alias.name for node in statements if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in statements if isinstance(node, ast.ImportFrom) and node.module]
-    for name in names:
+def import_ahead(text: str) -> "list[str]":
+    """Import the installed modules that the script starts with, and name those that it imports anywhere."""
+    tree = ast.parse(text)
+    for name in imported_by(tree.body):
         # The user's own modules are not on the path yet: they have to run each time.
         with suppress(ImportError):
             importlib.import_module(name)
-    return [name for name in names if name in sys.modules]
+    return [name for name in imported_by(list(ast.walk(tree))) if name in sys.modules]
 
 
-def collect(stream: int) -> bytes:
-    size = os.lseek(stream, 0, os.SEEK_END)
-    if not size:
-        return b""
-    content = os.pread(stream, size, 0)
-    os.ftruncate(stream, 0)
-    return content
+def imported_by(nodes: "list[Any]") -> "list[str]":
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    return names + [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
 
 
-def open_channel() -> None:
+def open_channel() -> mmap.mmap:
     os.dup2(0, GO)
     os.dup2(1, DONE)
-    for number in range(EXCHANGE, ERRORS + 1):
-        file = os.open(
-            os.environ["DUIPAI_CHANNEL"] + str(number), os.O_RDWR | (number >= OUTPUT) * os.O_APPEND
-        )
+    for number in range(EXCHANGE, OUTPUT_FILE + 1):
+        flags = os.O_RDWR | getattr(os, "O_BINARY", 0) | (number >= OUTPUT) * os.O_APPEND
+        file = os.open(os.environ["DUIPAI_CHANNEL"] + str(number), flags)
         os.dup2(file, number)
         os.close(file)
     os.dup2(OUTPUT, 1)
+    return mmap.mmap(EXCHANGE, 0)
 
 
-def serve(host: Any) -> NoReturn:
-    open_channel()
-    script = Script(host)
-    run = script.run_in_place if os.environ.pop("DUIPAI_SERVE") == "rewind" else script.run_forked
-    exchange = mmap.mmap(EXCHANGE, 0)
+def serve(host: "Any") -> "NoReturn":
+    exchange = open_channel()
+    with open(sys.argv[1], encoding="utf-8") as source:
+        text = source.read()
+    script = Script(host, text)
+    rewinds = os.environ.pop("DUIPAI_SERVE") == "rewind"
+    run = script.run_in_place if rewinds else script.run_forked
+    streams = Buffers() if rewinds and not re.search(NEEDS_FILES, text) else Files()
     name = sys.argv[0]
     while os.write(DONE, b".") and os.read(GO, 1):
-        count, finished, start, end, limit, stream_bytes = HEADER.unpack_from(exchange)
+        count, finished, start, end, limit, most = HEADER.unpack_from(exchange)
         at, status = HEADER.size, 0
         while finished < count and not status and end < limit:
             seed, _, arguments_size, input_size = REQUEST.unpack_from(exchange, at)
             input_at = at + REQUEST.size + arguments_size
-            sys.argv = [name, *os.fsdecode(exchange[at + REQUEST.size : input_at]).split("\0")[:-1]]
+            arguments = exchange[at + REQUEST.size : input_at]
+            sys.argv = [name, *os.fsdecode(arguments).split("\0")[:-1]] if arguments else [name]
             at = input_at + input_size
-            os.pwrite(INPUT, exchange[input_at:at], 0)
-            os.ftruncate(INPUT, input_size)
-            os.lseek(INPUT, 0, os.SEEK_SET)
-            started = perf_counter_ns()
-            status, cpu, peak = run(seed)
-            wall, output, errors = perf_counter_ns() - started, collect(OUTPUT), collect(ERRORS)
-            reply = REPLY.pack(status, cpu, wall, peak, len(output), len(errors)) + output + errors
+            started = perf_counter()
+            status, cpu, peak = run(seed, streams.open(exchange[input_at:at]))
+            wall = perf_counter() - started
+            texts = [content[:most] for content in streams.collect()]
+            reply = b"".join(
+                [REPLY.pack(status, int(cpu * 1e9), int(wall * 1e9), peak, *map(len, texts)), *texts]
+            )
             exchange[end : end + len(reply)] = reply
             finished, end = finished + 1, end + len(reply)
-            exchange[: HEADER.size] = HEADER.pack(count, finished, start, end, limit, stream_bytes)
+            HEADER.pack_into(exchange, 0, count, finished, start, end, limit, most)
     os._exit(0)
