@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import write
 
-from duipai.processes import supervise
+from duipai.processes import channel, supervise
 from duipai.toolchains import native
 from duipai.toolchains.builder import Builder, BuildSettings
 from duipai.toolchains.locate import locate
@@ -20,6 +20,7 @@ def not_linux(monkeypatch):
     if sys.platform == "linux":
         monkeypatch.setattr(supervise, "has_pidfd", lambda: False)
         monkeypatch.setattr(native, "CAN_PRELOAD", False)
+        monkeypatch.setattr(channel, "IN_MEMORY", False)
 
 
 @pytest.fixture

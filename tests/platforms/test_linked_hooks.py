@@ -1,13 +1,16 @@
 """Seeding and file I/O where no library can be preloaded."""
 
+import os
+
 import pytest
-from support import PRINT_SUM, READ_SUM, build, cpp, lay_out, write
+from support import PRINT_SUM, READ_SUM, build, cpp, lay_out, needs, write
 
 import duipai
 from duipai.errors import CompileError
 from duipai.model import Limits, Request, Verdict
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
+from duipai.runners.methods import Method
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.clang import is_clang
 from duipai.toolchains.locate import locate
@@ -44,6 +47,41 @@ def test_every_draw_follows_the_seed(linked):
     assert outputs[:3] == outputs[3:]
     columns = zip(*map(bytes.split, outputs[:3]), strict=True)
     assert [draw for draw, column in zip(DRAWS, columns, strict=True) if len(set(column)) == 1] == []
+
+
+def assert_served(program, method):
+    ladder = Ladder(program, Limits(10))
+    with ladder.open() as runner:
+        runs = runner.run([Request(b"%d" % k, k, (str(k),)) for k in range(6)])
+        assert [run.output for run in runs] == [b"%d %d 1" % (k, k) for k in range(6)]
+        assert ladder.methods[0] is method and runs[-1].output_file is None  # which only a fresh run tells
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot fork")
+def test_the_linked_server_forks_before_the_programs_constructors(linked):
+    top = 'int first(int k) { freopen("a.in", "r", stdin); scanf("%d", &k); return k; }'
+    top += "int k = first(0), calls;"
+    body = 'freopen("a.out", "w", stdout); printf("%d %s %d", k, argv[1], ++calls);'
+    assert_served(linked(cpp(body, top)), Method.FORK)
+
+
+SCRIPT = "import sys\nopen('a.out', 'w').write(open('a.in').read() + ' ' + sys.argv[1] + ' 1')"
+CLASS = """class Main { static int calls; public static void main(String[] x) throws Exception {
+    int k = new java.util.Scanner(new java.io.File("a.in")).nextInt();
+    new java.io.PrintStream("a.out").print(k + " " + x[0] + " " + ++calls); } }"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it stands in for macOS")
+@pytest.mark.parametrize(
+    ("name", "source", "method"),
+    [
+        ("a.py", SCRIPT, Method.REWIND),
+        ("a.py", "import decimal\n" + SCRIPT, Method.FORK),
+        pytest.param("Main.java", CLASS, Method.REWIND, marks=needs("javac")),
+    ],
+)
+def test_python_and_java_are_served_without_linuxs_calls(not_linux, folder, name, source, method):
+    assert_served(build(source, name), method)
 
 
 def test_what_a_solution_measures_stays_true(linked):

@@ -36,7 +36,8 @@ def outputs(program):
         ("", REOPEN.format('"D:\\\\oi\\\\sum.in"', '"../sum.out"')),
         ('#define FILES(x) freopen(#x ".in", "r", stdin), freopen(#x ".out", "w", stdout)', "FILES(sum);"),
         ("", 'if (fopen("sum.in", "r")) { ' + REOPEN.format('"sum.in"', '"sum.out"') + " }"),
-        ("", 'freopen("sum.in", "r", stdin);'),
+        ("", 'freopen("in", "r", stdin);'),
+        ("", 'fputs("noise", fopen("trace.out", "w")); fputs("noise", fopen("my.out", "w"));'),
         ("", 'freopen("debug.txt", "w", stderr); fputs("noise", stderr);'),
         ("", '// freopen("sum.in", "r", stdin);\n'),
     ],
@@ -104,3 +105,67 @@ def test_output_is_not_judged_when_the_disk_is_full(monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _path: SimpleNamespace(total=1 << 30, free=0))
     with FreshRunner(program, Limits()) as runner, pytest.raises(DuipaiError, match="is full"):
         runner.run_one(Request())
+
+
+def test_a_stated_name_is_the_only_one_and_the_other_side_is_guessed():
+    program = build(cpp("""char in[9] = "", out[9] = ""; scanf("%s %s", in, out);
+        fputs(fopen(in, "r") ? "found" : "missing", fopen(out, "w"));"""))  # fmt: skip
+
+    def output(input_name, output_name, opened):
+        with FreshRunner(program, Limits(), FileIO(input_name, output_name, False, True)) as runner:
+            return runner.run_one(Request(opened)).output
+
+    assert output("a.in", "a.out", b"a.in a.out") == b"found"
+    assert output("a.in", "a.out", b"b.in a.out") == b"missing"
+    assert output("a.in", "a.out", b"a.in b.out") == b""
+    assert output("a.in", None, b"a.in b.out") == output(None, "a.out", b"b.in a.out") == b"found"
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "used"),
+    [
+        (
+            "a.cpp",
+            cpp(REOPEN.format('"D:/oi/input"', '"b.txt"') + READ_SUM + PRINT_SUM),
+            (("input",), "b.txt", False),
+        ),
+        ("a.py", PYTHON.format("'in'", "'out'"), (("in",), "out", False)),
+        ("a.py", "print(input())  # 'a.in'", ((), None, True)),
+        pytest.param("a.java", JAVA.format("in", "out"), (("in",), "out", False), marks=needs("javac")),
+    ],
+)
+def test_a_run_tells_which_files_it_used(name, source, used):
+    with FreshRunner(build(source, name), Limits()) as runner:
+        run = runner.run_one(REQUESTS[0])
+    assert run.clean and (run.input_files, run.output_file, run.read_stdin) == used
+
+
+def test_a_traceback_shows_the_source_and_not_the_input():
+    with FreshRunner(build("values = [][0]", "a.py"), Limits()) as runner:
+        assert b"values = [][0]" in runner.run_one(REQUESTS[0]).errors
+
+
+LOOPS = {
+    "system": ("gen.cpp", cpp("""if (system("TRAP")) return 1;
+        for (;;) { puts("next"); fprintf(fopen("t.x", "w"), "%s", argv[1]); system("TRAP"); }""")),
+    "os.system": ("gen.py", "import os, sys\nassert not os.system('TRAP')\nwhile True:\n"
+        "    file = open('t.x', 'w'); file.write(sys.argv[1]); print('next')\n"
+        "    try: os.system('TRAP')\n    except: pass"),
+    "subprocess": ("gen.py", "import sys\nfrom subprocess import run\nrun('TRAP'.split(), check=True)\nwhile True:\n"
+        "    print('next'); run(['./sol'], input=sys.argv[1], text=True, capture_output=True)"),
+    "no loop": ("gen.py", "import subprocess, sys\n"
+        "print(int(subprocess.check_output([sys.executable, '-c', 'print(%s)' % sys.argv[1]])), end='')"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+def test_a_loop_is_a_generator_up_to_its_first_command_on_the_input(loop, tmp_path):
+    name, source = LOOPS[loop]
+    write({"sol.cpp": ""})
+    program = build(source.replace("TRAP", f"mkdir {(tmp_path / 'ran').as_posix()}"), name)
+    ladder = Ladder(program, Limits(), generating=True)
+    methods = ladder.methods
+    with ladder.open() as runner:
+        runs = runner.run([Request(b"", k, (str(k),)) for k in range(5)])
+    assert [(run.clean, run.output) for run in runs] == [(True, b"%d" % k) for k in range(5)]
+    assert ladder.methods == methods and not (tmp_path / "ran").exists()

@@ -129,3 +129,8 @@ def test_time_spent_waiting_for_a_core_is_not_idleness():
 def test_the_kernels_own_cpu_limit_is_no_crash():
     with FreshRunner(build(cpp("raise(SIGXCPU);", "#include <csignal>")), LIMITS) as runner:
         assert verdict_of(runner.run_one(Request())) is Verdict.TLE
+
+
+def test_only_the_start_of_an_endless_output_is_kept():
+    run = run_once(build(cpp('for (;;) printf("%999d", 1);')), Limits(output_bytes=20 * MIB))
+    assert (run.exceeded, len(run.output)) == (Limit.OUTPUT, MIB)

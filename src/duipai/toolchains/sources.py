@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
 
 from duipai.text import decode
@@ -27,11 +27,14 @@ def data_files_in(text: str) -> list[str]:
 
 
 def joined_inputs_in(text: str) -> list[str]:
-    """The files that a source may mean by `name + ".in"`: each of its one-word strings, with that ending."""
+    """Guess at input files that have no usual ending, or whose names are joined, as in `name + ".in"`."""
+    opened = re.findall(
+        r"""(?:File\w*|fstream\s*\w*|[Oo]pen\w*|Paths?\.\w+)\s*[({]\s*["'](\w[\w.-]{0,40})["']""", text
+    )
     endings = re.findall(r"""(?i)["'](\.inp?)["']""", text)
     stems = re.findall(r"""["']([\w-]{1,40})["']""", text) if endings else []
     names = (stem + ending for stem in dict.fromkeys(stems) for ending in dict.fromkeys(endings))
-    return list(islice(names, _MOST_JOINED_NAMES))
+    return list(islice(chain(dict.fromkeys(opened), names), _MOST_JOINED_NAMES))
 
 
 def data_files_in_executable(content: bytes) -> list[str]:
