@@ -10,7 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from duipai.toolchains.builder import Builder
+from duipai.model import Limits, Request
+from duipai.runners.fresh import FreshRunner
+from duipai.toolchains.builder import Builder, BuildSettings
 from duipai.toolchains.locate import locate
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -55,6 +57,17 @@ def lay_out(changes=None):
 def build(source, name="program.cpp"):
     write({name: source})
     return Builder().build(locate(name))
+
+
+def built(name, **settings):
+    return Builder(BuildSettings(**settings)).build(locate(name))
+
+
+def output_of(program, data=b""):
+    with FreshRunner(program, Limits().loosened()) as runner:
+        run = runner.run_one(Request(data))
+    assert run.clean, run.errors
+    return run.output.strip()
 
 
 def run_duipai(*arguments, **options):

@@ -12,7 +12,6 @@ from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.clang import is_clang
 from duipai.toolchains.locate import locate
 from duipai.toolchains.tools import find_tool
 
@@ -125,7 +124,7 @@ def test_a_header_stands_in_for_gccs_and_that_is_said(libcxx, not_linux, folder)
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
 def test_a_compilers_message_is_readable(folder, encoding):
-    if encoding == "gbk" and is_clang(find_tool(["g++"])):
+    if encoding == "gbk" and find_tool(["g++"]).is_clang:
         pytest.skip("Clang escapes what is not UTF-8")
     with pytest.raises(CompileError) as caught:
         build('#error "这里还没有写完，请先补上读入"\n'.encode(encoding))

@@ -4,15 +4,13 @@ import pytest
 from support import duipai_json, linux_only, run_duipai, write
 
 import duipai
-from duipai.start.proofs import proof_table
 from duipai.toolchains.languages import load_languages
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
 def test_every_language_has_a_proof_and_a_way_to_get_it():
-    names = {language.name for language in load_languages().values()}
-    assert proof_table("doubling").keys() == proof_table("install").keys() == names
+    assert all(language.example and language.install for language in load_languages().values())
 
 
 @linux_only

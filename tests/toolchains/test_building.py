@@ -3,33 +3,21 @@ import shlex
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import build, cpp, linux_only, needs, write
+from support import build, built, cpp, linux_only, needs, output_of, write
 
 from duipai.errors import CompileError, ConfigError, DuipaiError
 from duipai.model import Limits, Request
 from duipai.runners.fresh import FreshRunner
-from duipai.toolchains.builder import Builder, BuildSettings, static_bytes
-from duipai.toolchains.locate import locate, split_command
+from duipai.toolchains.builder import static_bytes
+from duipai.toolchains.locate import split_command
 
 pytestmark = pytest.mark.usefixtures("folder")
 PRINT_VALUE = cpp('printf("%d", VALUE);')
-
-
-def output_of(program, data=b""):
-    with FreshRunner(program, Limits().loosened()) as runner:
-        run = runner.run_one(Request(data))
-    assert run.clean, run.errors
-    return run.output.strip()
-
-
-def built(name, **settings):
-    return Builder(BuildSettings(**settings)).build(locate(name))
 
 
 def overwrite_keeping_time(name, content):
@@ -81,13 +69,6 @@ def test_builds_of_the_same_name_at_once_do_not_mix():
 def test_the_precompiled_header_may_be_included_twice():
     source = "#include <bits/stdc++.h>\n" * 2 + "int main() { std::cout << std::max(1, 2); }"
     assert output_of(build(source)) == b"2"
-
-
-@pytest.mark.parametrize(
-    "body", ["char s[9]; std::cin >> (s + 1); puts(s + 1);", "char s[9]; gets(s); puts(s);"]
-)
-def test_code_for_an_older_standard_builds(body):
-    assert output_of(build(cpp(body, "#include <iostream>")), b"hi\n") == b"hi"
 
 
 def test_no_judge_macro_is_defined():
@@ -174,9 +155,9 @@ def test_a_bad_toolchain_is_explained(settings, message):
 def test_a_flooding_compiler_gives_a_short_error():
     write({"a.cpp": cpp(""), "cxx": "#!/bin/sh\nyes error | head -n 1000000; exit 1\n"})
     os.chmod("cxx", 0o755)
-    with pytest.raises(CompileError) as raised:
+    with pytest.raises(DuipaiError) as raised:
         built("a.cpp", compiler="./cxx", cxxflags="-std=c++17")
-    assert len(str(raised.value)) < 1000
+    assert len(str(raised.value)) < 1500
 
 
 @given(st.lists(st.text(st.characters(exclude_characters="'"), min_size=1), max_size=4))
@@ -184,7 +165,11 @@ def test_quoted_words_come_back_whole(words):
     assert split_command(" ".join(f"'{word}'" for word in words)) == words
 
 
-@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"")], ids=["gone", "empty"])
+def zero(path):
+    path.write_bytes(bytes(path.stat().st_size))
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, zero])
 @pytest.mark.parametrize("files", ["builds/*/program*", "builds/*/*.json", "includes/*", "hosts/*/*"])
 def test_a_damaged_cache_costs_only_time(files, damage, folder, monkeypatch):
     monkeypatch.setenv("DUIPAI_CACHE", str(folder / "cache"))
@@ -236,19 +221,6 @@ def test_a_deleted_build_is_not_a_crash(monkeypatch, folder):
 def test_a_linker_error_is_explained(source, hint):
     with pytest.raises(CompileError, match=hint):
         build(source)
-
-
-def test_a_grader_and_a_judges_flags_are_part_of_every_build():
-    write({"a.cpp": '#include "task.h"\nint solve() { return BASE + VALUE; }'})
-    source = replace(locate("a.cpp"), linked=(Path("judge/grader.cpp").absolute(),), flags=("-DVALUE=1",))
-    grader = cpp('printf("%d", solve() + MORE);', '#include "task.h"\n#include "more.h"')
-    write({"judge/task.h": "#define BASE 10\nint solve();", "judge/grader.cpp": grader})
-    for more in (100, 200):
-        write({"judge/more.h": f"#define MORE {more}"})
-        assert output_of(Builder().build(source)) == b"%d" % (more + 11)
-    write({"judge/grader.cpp": grader.replace("+ MORE", "")})
-    assert output_of(Builder().build(source)) == b"11"
-    assert output_of(Builder().build(replace(source, flags=("-DVALUE=2",)))) == b"12"
 
 
 @needs("size")

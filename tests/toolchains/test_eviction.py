@@ -6,15 +6,16 @@ import pytest
 from support import duipai_json, write
 
 import duipai
-from duipai.toolchains.cache import draft_entry, find_entry, key_of, publish
+from duipai.toolchains.cache import key_of
 
-HOLDER = """
+# Uses the entry "a", leaves a draft open until it reads a line, and then publishes it as the kind given.
+RUN = """
+import sys
 from duipai.toolchains.cache import *
-find_entry("headers", key_of("held"))
-with draft_entry("builds") as draft:
-    (draft / "half").touch()
+place_for("headers", key_of("a"))
+with draft_entry(sys.argv[1]) as draft:
     print(draft.name, flush=True)
-    input()
+    publish(draft, key_of(input()))
 """
 
 
@@ -32,41 +33,37 @@ def left_by_an_earlier_run(root, name, used=0):
     return entry
 
 
-def add(kind, name):
-    with draft_entry(kind) as draft:
-        return publish(draft, key_of(name))
+def run_adding(kind, name):
+    subprocess.run([sys.executable, "-c", RUN, kind], input=name, text=True, check=True)
 
 
-def test_the_least_recently_used_go_when_something_is_added(root):
+def test_the_least_recently_used_go_when_a_run_ends(root):
     entries = [left_by_an_earlier_run(root, name, used) for used, name in enumerate("abcd")]
-    subprocess.run([sys.executable, "-c", HOLDER.replace("held", "a")], input=b"\n", check=True)
-    assert all(entry.exists() for entry in entries)  # using the cache measures nothing
-    assert add("probes", "new").exists()
+    run_adding("probes", "new")
     assert [entry.exists() for entry in entries] == [True, False, False, True]
 
 
 def test_only_a_header_has_the_cache_measured_again_so_soon(root):
-    add("probes", "first")
-    oldest, *_others = (left_by_an_earlier_run(root, name, used) for used, name in enumerate("abc"))
-    add("probes", "second")
+    run_adding("probes", "first")
+    oldest, *_others = (left_by_an_earlier_run(root, name, used) for used, name in enumerate("bcd"))
+    run_adding("probes", "second")
     assert oldest.exists()
-    add("headers", "third")
+    run_adding("headers", "third")
     assert not oldest.exists()
 
 
-def test_what_a_process_uses_stays_until_it_dies(root):
-    held, idle = left_by_an_earlier_run(root, "held"), left_by_an_earlier_run(root, "idle")
-    with subprocess.Popen(
-        [sys.executable, "-c", HOLDER], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as holder:
+def test_nothing_goes_while_another_run_uses_the_cache(root):
+    entries = [left_by_an_earlier_run(root, name, used) for used, name in enumerate("bcd")]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", RUN, "builds"], **pipes) as holder:
         draft = root / "builds" / holder.stdout.readline().decode().strip()
-        assert duipai.cache(clear=True).freed_bytes == 100 << 10
-        assert (held.exists(), draft.exists(), idle.exists()) == (True, True, False)
+        with pytest.raises(duipai.DuipaiError, match="Another duipai"):
+            duipai.cache(clear=True)
+        run_adding("probes", "new")
+        assert all(entry.exists() for entry in [draft, *entries])
         holder.kill()
-    add("probes", "new")
-    assert (held.exists(), draft.exists()) == (True, False)  # a draft goes even when there is room
-    duipai.cache(clear=True)
-    assert not find_entry("headers", key_of("held"))
+    run_adding("probes", "newer")
+    assert [entry.exists() for entry in [draft, *entries]] == [False, False, True, True]
 
 
 def test_clearing_leaves_all_that_is_not_ours(root):
@@ -75,13 +72,14 @@ def test_clearing_leaves_all_that_is_not_ours(root):
         "answers/1.ans",
         "builds/draft-chapter1/a",
         f"builds/{key_of(1)}/app",
-        "pins/a.pins",
+        "locks/a.lock",
     ]
     write(dict.fromkeys(theirs, "theirs") | {f"marks/{key_of(2)}": "[]"})
     left_by_an_earlier_run(root, "ours")
     assert duipai_json("cache", status=0)["bytes_by_kind"] == {"headers": 100 << 10, "marks": 4096}
     assert duipai_json("cache", "--clear", status=0)["size_bytes"] == 0
-    assert {path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()} == set(theirs)
+    left = {path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()}
+    assert {name for name in left if not name.startswith("duipai-")} == set(theirs)
 
 
 def test_a_bad_limit_is_named(monkeypatch):

@@ -25,7 +25,7 @@ def stand_in(version):
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """The folder that a download comes from, with an empty cache."""
+    """The folder that a download comes from, with an empty cache and no copy installed on the machine."""
     served = tmp_path / "served"
     served.mkdir()
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as http:
@@ -34,6 +34,13 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setattr(testlib, "ADDRESSES", addresses)
         monkeypatch.setattr(testlib, "SHA256", hashlib.sha256(stand_in(1)).hexdigest())
         monkeypatch.setenv("DUIPAI_CACHE", str(tmp_path / "cache"))
+        on_include_path = testlib._on_include_path
+
+        def unless_installed(*arguments):
+            found = on_include_path(*arguments)
+            return found if found and found.is_relative_to(tmp_path) else None
+
+        monkeypatch.setattr(testlib, "_on_include_path", unless_installed)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield served
         http.shutdown()

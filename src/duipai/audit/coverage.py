@@ -12,7 +12,6 @@ from typing import NamedTuple
 from duipai.audit.findings import source_lines
 from duipai.audit.instrument import Instrumented, compiled_copy
 from duipai.text import decode
-from duipai.toolchains.clang import is_clang
 from duipai.toolchains.program import Runtime
 from duipai.toolchains.sources import code_only
 from duipai.toolchains.tools import Tool, find_tool
@@ -123,6 +122,6 @@ def _readers_for(compiler: Tool) -> Iterator[tuple[Tool, list[str]]]:
         for name in ("gcov", "llvm-cov")
     )
     readers = [([gcov, "gcov"], []), ([llvm_cov, "llvm-cov"], ["gcov"])]
-    for names, arguments in reversed(readers) if is_clang(compiler) else readers:
+    for names, arguments in reversed(readers) if compiler.is_clang else readers:
         if reader := find_tool(names, compiler.stop):
             yield reader, arguments

@@ -8,7 +8,6 @@ from duipai.audit.findings import Kind, Place, up_to_source
 from duipai.audit.instrument import FILLINGS, FRAME, compiled_copy
 from duipai.i18n import _
 from duipai.model import Run
-from duipai.toolchains import c_family
 from duipai.toolchains.program import Program
 from duipai.toolchains.sources import base_name
 
@@ -42,7 +41,7 @@ def fault_in(run: Run) -> Fault | None:
 def places_in(run: Run, program: Program) -> list[Place]:
     """Return the calls that led to the fault, from the innermost in the user's files out to the source."""
     assert program.source and program.build_folder
-    by_name = {path.name: path for path in c_family.included_files(program.build_folder)}
+    by_name = {path.name: path for path in program.files_read}
     by_name[compiled_copy(program).name] = program.source
     frames = (
         (by_name.get(base_name(file)), line) for file, line in _frames(run.errors.decode(errors="replace"))

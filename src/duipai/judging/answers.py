@@ -1,4 +1,4 @@
-"""A slow reference's answers, cached so that an edit to the solution does not pay for them again."""
+"""Keeps a slow reference's answers, so that an edit to the solution does not pay for them again."""
 
 import os
 import tempfile
@@ -8,7 +8,7 @@ from contextlib import suppress
 from duipai.data import digest_of, size_of
 from duipai.model import Request, Run
 from duipai.runners.base import Runner
-from duipai.toolchains.cache import cache_root, find_entry
+from duipai.toolchains.cache import place_for
 
 _LEAST_SECONDS = 0.05
 _SECONDS_PER_BYTE = 1e-6  # a long answer has to have cost more to be worth its space
@@ -16,12 +16,14 @@ _MOST_ANSWERS = 20_000
 
 
 class AnswerCache:
+    """The answers of one version of a reference, by input. Each file starts with a hash of the rest."""
+
     def __init__(self, key: str) -> None:
-        self._folder = cache_root() / "answers" / key
-        self._known = set(os.listdir(self._folder)) if find_entry("answers", key) else set()
+        self._folder = place_for("answers", key)
+        self._known = set(os.listdir(self._folder)) if self._folder.is_dir() else set()
 
     def run(self, runner: Runner, requests: Sequence[Request]) -> list[Run]:
-        """What the runner would give until its first failure."""
+        """Return what the runner would give until its first failure."""
         recalled = [self._recall(request) for request in requests] if self._known else []
         unknown = [r for r, run in zip(requests, recalled, strict=True) if not run] if recalled else requests
         computed = runner.run(unknown, until_failure=True)
@@ -41,7 +43,9 @@ class AnswerCache:
     def _recall(self, request: Request) -> Run | None:
         if (name := _name_for(request)) in self._known:
             with suppress(OSError):
-                return Run((self._folder / name).read_bytes())
+                seal, _, output = (self._folder / name).read_bytes().partition(b"\n")
+                if seal == _seal_of(output):  # a power cut can leave any part of a file
+                    return Run(output)
         return None
 
     def _remember(self, request: Request, run: Run) -> None:
@@ -52,9 +56,13 @@ class AnswerCache:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
-                    draft.write(run.output)
+                    draft.write(_seal_of(run.output) + b"\n" + run.output)
                 os.replace(draft.name, self._folder / _name_for(request))
                 self._known.add(_name_for(request))
+
+
+def _seal_of(output: bytes) -> bytes:
+    return b"%016x" % digest_of(output)
 
 
 def _name_for(request: Request) -> str:

@@ -9,7 +9,7 @@ from threading import Event
 from typing import BinaryIO
 
 from duipai.data import Data, head_of, take_file, undo_text_mode
-from duipai.errors import DuipaiError
+from duipai.errors import CompileError, DuipaiError
 from duipai.i18n import _
 from duipai.model import ANY_FILE_IO, FileIO, Limit, Limits, Request, Run
 from duipai.processes.base import Launch
@@ -17,6 +17,7 @@ from duipai.processes.supervise import Watched, raise_if_stopped, run_to_end
 from duipai.runners.base import Runner
 from duipai.runners.folder import PrivateFolder
 from duipai.runners.launch import launch_for
+from duipai.text import printable
 from duipai.toolchains.program import Program
 
 Execute = Callable[[Launch, Event | None], Watched]
@@ -44,6 +45,7 @@ class FreshRunner(Runner):
         self.program, self.limits, self.stop = program, limits, stop
         self.private = PrivateFolder(program, files, generating)
         self._mode = {"DUIPAI_GENERATING": "1"} if generating else {}
+        self._can_start = False
 
     @property
     def folder(self) -> Path:
@@ -97,6 +99,10 @@ class FreshRunner(Runner):
             _require_room(self.private.scratch)
         if watched.ending.exit_code:
             _require_build(self.program)
+        if not (self._can_start or watched.exceeded):
+            if watched.ending.exit_code or watched.ending.crash:
+                _require_runtime(self.program, self.limits, self.stop)
+            self._can_start = True
         written = self.private.written(read_stdin)
         file = self.private.output_file(printed=stdout.seek(0, os.SEEK_END) > 0)
         stdout.close()
@@ -145,6 +151,24 @@ def _require_build(program: Program) -> None:
     if program.build_folder and not program.build_folder.exists():
         message = _("The build of {name} was deleted from the cache while it was in use.")
         raise DuipaiError(message.format(name=program.name), _("Run again."))
+
+
+def _require_runtime(program: Program, limits: Limits, stop: Event | None) -> None:
+    """Refuse a runtime on which a minimal program fails too, since that is no fault of this program."""
+    try:
+        example = program.build_example and program.build_example()
+    except CompileError:  # the user's flags suit only the user's sources
+        return
+    if not example:
+        return
+    with FreshRunner(example, limits, stop=stop) as runner:
+        run = runner.run_one(Request(b"1\n"))
+    if not (run.clean or run.exceeded):
+        raise DuipaiError(
+            _("{name} cannot be run here: even a minimal program fails to start.").format(name=program.name),
+            _("Check the memory limit and `ulimit -a`. `duipai doctor` tests the installation."),
+            printable(head_of(run.output, 500) + run.errors[:500]).strip() or run.crash or "",
+        )
 
 
 def run_of(watched: Watched, output: bytes | Path, errors: bytes) -> Run:

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from duipai.toolchains.cache import cache_limit, cache_root
-from duipai.toolchains.eviction import entries_in, trim
+from duipai.errors import DuipaiError
+from duipai.i18n import _
+from duipai.toolchains.cache import cache_limit, cache_root, trim_if_unused
+from duipai.toolchains.eviction import entries_in
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,11 @@ class CacheState:
 
 
 def cache(*, clear: bool = False) -> CacheState:
-    """What the cache holds. With `clear`, all that no running duipai uses is removed first."""
+    """Return what the cache holds. With `clear`, it is emptied first."""
     root, limit = cache_root(), cache_limit()
-    freed = trim(root, 0) if clear else None
+    freed = trim_if_unused(root, 0) if clear else None
+    if clear and freed is None:
+        raise DuipaiError(_("Another duipai is using the cache."), _("Clear it when that one has ended."))
     sizes: Counter[str] = Counter()
     for entry in entries_in(root):
         sizes[entry.path.parent.name] += entry.size

@@ -67,7 +67,7 @@ def doctor(
     settings, stop = load_settings(".", **options), Event()
     builder = Builder(settings.build, stop)
     known = {language.name: language for language in builder.languages.values()}
-    provable = [name for name in proof_table("doubling") if name in known]
+    provable = [name for name, language in known.items() if language.example]
     if unknown := next((name for name in languages if name not in provable), None):
         message = _("There is no test program for the language {name}.").format(name=unknown)
         raise ConfigError(message, suggest(unknown, provable))

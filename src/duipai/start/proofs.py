@@ -61,7 +61,7 @@ class Prover:
         except DuipaiError as error:
             return Toolchain(language.name, Health.MISSING, advice=_how_to_get(language, error))
         try:
-            program = self.builder.build(self.source("doubling", language))
+            program = self.builder.build(self._example(language))
             runners = tuple(method for method in methods_for(program) if self._runs_by(program, method))
         except (DuipaiError, OSError) as error:
             return Toolchain(language.name, Health.BROKEN, tool, advice=str(error))
@@ -75,8 +75,15 @@ class Prover:
         return self._strained(program, "stack", _ROOMY).clean
 
     def source(self, purpose: str, language: Language) -> Source:
-        path = self.folder / f"{purpose}{language.suffixes[0]}"
-        path.write_text(proof_table(purpose)[language.name], encoding="utf-8")
+        return self._written(purpose, language, proof_table(purpose)[language.name])
+
+    def _example(self, language: Language) -> Source:
+        usual_header = "#include <bits/stdc++.h>\n" if language.dialect == "c++" else ""
+        return self._written("doubling", language, usual_header + language.example)
+
+    def _written(self, stem: str, language: Language, text: str) -> Source:
+        path = self.folder / f"{stem}{language.suffixes[0]}"
+        path.write_text(text, encoding="utf-8")
         return Source(path.name, path)
 
     def _strained(self, program: Program, what: str, limits: Limits) -> Run:
@@ -101,6 +108,5 @@ def proof_table(name: str) -> dict[str, Any]:
 
 
 def _how_to_get(language: Language, error: DuipaiError) -> str:
-    ways = proof_table("install")[language.name]
-    way = ways.get(sys.platform) or ways.get("other")
+    way = language.install.get(sys.platform) or language.install.get("other")
     return "\n".join([error.message, _("To get it: {way}").format(way=way) if way else error.hint])

@@ -1,4 +1,4 @@
-"""From what the user named to a program that can be run."""
+"""Turns what the user named into a program that can be run."""
 
 import os
 import re
@@ -13,15 +13,19 @@ from duipai.data import digest_of, scratch_folder
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.processes.base import Sandbox
-from duipai.toolchains import c_family, native, sources
+from duipai.text import without_bom
+from duipai.toolchains import native, sources
+from duipai.toolchains.c_family import CRecipe
 from duipai.toolchains.cache import key_of
+from duipai.toolchains.cargo import CargoRecipe, manifest_for
 from duipai.toolchains.confine import fitted, usable_in
-from duipai.toolchains.languages import Language, fill, load_languages
+from duipai.toolchains.flags import anchored
+from duipai.toolchains.languages import Language, load_languages
 from duipai.toolchains.locate import Source, split_command
 from duipai.toolchains.program import EXECUTABLE_ENDINGS, Program, Runtime
-from duipai.toolchains.recipe import Recipe
+from duipai.toolchains.recipe import Recipe, with_preload
 from duipai.toolchains.shims import without_shim
-from duipai.toolchains.tools import Tool, find_tool, run_tool
+from duipai.toolchains.tools import Tool, find_tool, require_tool, run_tool
 
 _MOST_SOURCE_BYTES = 64 << 20
 
@@ -32,10 +36,11 @@ class BuildSettings:
     cxxflags: str | None = None
     python: str | None = None
     languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    folders: Sequence[Path] = ()  # from which relative paths in flags count, besides the source's own
 
 
 class Builder:
-    """Builds through the cache. Several threads may use one builder.
+    """Builds programs through the cache. Several threads may use one builder.
 
     With a sandbox, sources are compiled in it, and their programs run in it.
     """
@@ -61,67 +66,32 @@ class Builder:
         language = self.language_of(source.path)
         if source.home or not language:
             assert not self._sandbox, "only a source can be confined"
-            return self._with_preload(self._ready_made(source))
+            return with_preload(self._ready_made(source), self.languages[".c"].tools, self._stop)
         if source.path.stat().st_size > _MOST_SOURCE_BYTES:
             message = _("{name} is larger than 64 MiB, the limit for a source.").format(name=source.name)
             raise ConfigError(message, _("Check that it is the file you meant."))
         tool = self.tool_for(language, source.tool)
         if self._sandbox:
             tool = replace(tool, path=usable_in(self._sandbox, tool.path, language.name))
-        flags = [*self._flags_for(language), *source.flags, *flags]
+        folders = [*self._settings.folders, *([] if self._sandbox else [source.path.parent])]
+        words = anchored([*self._flags_for(language), *source.flags, *flags], folders, language)
         # Contest flags often have -static, which changes no output but would shut our library out.
         # macOS cannot link that way, and on Windows we always do.
-        flags = [flag for flag in flags if flag != "-static"]
-        if source.linked and not language.dialect:
-            raise ConfigError(
-                _("{name} cannot be linked with {other}.").format(
-                    name=source.name, other=source.linked[0].name
-                ),
-                _("Write the solution in C or C++."),
-            )
-        recipe = Recipe(source.path, language, tool, flags, include_folders, self._sandbox, source.linked)
-        entry, facts = recipe.built()
-        command = fill(language.run, recipe.placeholders(entry, facts.copy_name, facts.main), recipe.flags)
-        if not os.path.isabs(command[0]):
-            command[0] = self._require(
-                [os.path.join(os.path.dirname(tool.path), command[0]), command[0]]
-            ).path
-        program = Program(
-            source.name,
-            tuple(command),
-            source.arguments,
-            source.path.parent,
-            language.environment,
-            Runtime(facts.runtime),
-            key=key_of(entry.name, language.run, source.arguments),
-            source=source.path,
-            build_folder=entry,
-            rewindable=facts.rewindable,
-            may_defer_flushes=facts.may_defer_flushes,
-            uses_chance=facts.uses_chance,
-            uses_hashes=facts.uses_hashes,
-            file_names=tuple(facts.file_names),
-            notes=(c_family.stand_in_note(),) if facts.header_stood_in else (),
-            sandbox=self._sandbox and fitted(self._sandbox, command, [entry]),
-        )
-        return self._with_preload(program)
+        words = [word for word in words if word != "-static"]
+        has_manifest = language.name == "rust" and not self._sandbox and manifest_for(source.path)
+        kind = CRecipe if language.dialect else CargoRecipe if has_manifest else Recipe
+        content, c_compilers = without_bom(source.path.read_bytes()), self.languages[".c"].tools
+        recipe = kind(source, content, language, tool, words, c_compilers, include_folders, self._sandbox)
+        # A caller that adds flags, such as a sanitizer's, deals with a program that they keep from starting.
+        return replace(recipe.build(), build_example=None if flags else recipe.example_builder())
 
     def tool_for(self, language: Language, named: str | None = None) -> Tool:
         chosen = named or {"cpp": self._settings.compiler, "python": self._settings.python}.get(language.name)
         if language.name != "python":
-            return self._require([chosen] if chosen else language.tools)
+            return require_tool([chosen] if chosen else language.tools, self._stop)
         ours = [] if hasattr(sys, "frozen") else [sys.executable]  # a standalone duipai is no interpreter
-        tool = self._require([chosen] if chosen else [*language.tools, *ours])
+        tool = require_tool([chosen] if chosen else [*language.tools, *ours], self._stop)
         return replace(tool, path=without_shim(tool.path))
-
-    def _require(self, candidates: Sequence[str]) -> Tool:
-        if tool := find_tool(candidates, self._stop):
-            return tool
-        names = ", ".join(dict.fromkeys(Path(name).name for name in candidates))
-        raise ConfigError(
-            _("No compiler or interpreter was found; looked for: {names}.").format(names=names),
-            _("Install one and put it on PATH, or name it with --compiler, --python or in duipai.toml."),
-        )
 
     def _flags_for(self, language: Language) -> list[str]:
         chosen = self._settings.cxxflags if language.name == "cpp" else None
@@ -159,15 +129,9 @@ class Builder:
             ),
         )
 
-    def _with_preload(self, program: Program) -> Program:
-        if program.runtime is not Runtime.NATIVE or not native.CAN_PRELOAD or program.sandbox:
-            return program
-        library = native.preload_library(self.languages[".c"].tools, self._stop)
-        return replace(program, preload=library) if library else replace(program, runtime=Runtime.OTHER)
-
 
 def static_bytes(program: Program) -> int | None:
-    """The size of a compiled program's global variables (data and bss), or None if it cannot be measured."""
+    """Return the size of a compiled program's global variables, or None if it cannot be measured."""
     executable = Path(program.command[0])
     if executable.parent != program.build_folder or not (size := find_tool(["size", "llvm-size"])):
         return None

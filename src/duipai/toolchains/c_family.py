@@ -1,99 +1,220 @@
-"""What is particular to GCC and Clang: standards, warnings, precompiled headers and included files."""
+"""Builds C and C++ with GCC or Clang."""
 
 import os
 import re
-import sys
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
-from duipai.i18n import _
-from duipai.toolchains import clang
-from duipai.toolchains.languages import Language
-from duipai.toolchains.program import INSIDE
-from duipai.toolchains.tools import Tool
+from duipai.data import digest_of
+from duipai.narrow import narrow_name
+from duipai.text import without_bom
+from duipai.toolchains import native, sources, testlib
+from duipai.toolchains.cache import cache_root, key_of, reads_of
+from duipai.toolchains.complaints import errors_in
+from duipai.toolchains.flags import FOLDER_OPTIONS, HEADER_OPTIONS, INCLUDE_OPTIONS, values_of
+from duipai.toolchains.headers import EVERYTHING, Headers, headers_read, includes_in, stand_in_note
+from duipai.toolchains.languages import fill
+from duipai.toolchains.link import Linking, linking_for
+from duipai.toolchains.reads import Reads, own_reads
+from duipai.toolchains.recipe import Recipe
+from duipai.toolchains.tools import INCLUDE_PATHS, ToolResult, folders_on
 
-DEPENDENCY_FILE, WARNINGS_FILE = "includes.d", "warnings.txt"
+WARNINGS_FILE = "warnings.txt"
 # The ones that audit/suspects.py reads. Every GCC and Clang has them.
-WARNINGS = ("-Wuninitialized", "-Wformat", "-Wparentheses", "-Wempty-body", "-Wsequence-point")
-_EVERYTHING = "bits/stdc++.h"
-_INCLUDES_EVERYTHING = rb'#\s*include\s*[<"]bits/stdc\+\+\.h[>"]'
-_OLDER_STANDARDS = ("gnu++1z", "gnu++14", "gnu++11", "gnu17")
-_BROUGHT_BY_NEWER = (
-    r"operator>>|'istream'|ambiguous|歧义|redeclared|重新声明|ISO C|random_shuffle"
-    r"|\b(?:gets|requires|concept|bool|true|false)\b"
-)
+_WARNINGS = ("-Wuninitialized", "-Wformat", "-Wparentheses", "-Wempty-body", "-Wsequence-point")
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
+_LIBRARY = re.compile(r"-l.+|[^-].*\.(?:a|o|so|dylib|lib)")
+_LINKED, _GIVEN = "linked", "given"  # in the build folder
 
 
-def standards_to_try(compiler: Tool, language: Language, flags: Sequence[str]) -> Iterator[list[str]]:
-    """The newest standard that the compiler has, then the older ones that contests use."""
-    if any(flag.startswith("-std=") for flag in flags):
-        yield []
-        return
-    standards = iter(language.standards)
-    newest = next((name for name in standards if compiler.accepts([f"-std={name}"], language.dialect)), None)
-    yield [f"-std={newest}"] if newest else []
-    yield from ([f"-std={name}"] for name in standards if name in _OLDER_STANDARDS)
+class CRecipe(Recipe):
+    """A build that also knows headers, libraries and linked sources."""
+
+    # What goes into the build
+
+    def _key(self) -> str:
+        if self.sandbox:  # the compiler lists these files under other names, so all of them count
+            files = [
+                *self._given_headers,
+                *(it for folder in self._shown_folders for it in folder.rglob("*")),
+            ]
+            places: object = [(path.name, digest_of(path)) for path in files if path.is_file()]
+        else:  # a source that includes none of its neighbours builds the same in every folder
+            lines = b"\n".join([self.content, *self._linked.values()]).splitlines()
+            quotes = any(b"include" in line and b"<" not in line.partition(b'"')[0] for line in lines)
+            places = (self.include_folders, quotes and self._neighbours)
+        return key_of(super()._key(), self._linking, places)
+
+    @cached_property
+    def _linked(self) -> dict[str, bytes]:
+        paths = [*self.source.linked, *map(Path, filter(self._is_source, self.flags))]
+        return {narrow_name(path.name): without_bom(path.read_bytes()) for path in paths}
+
+    @cached_property
+    def _linking(self) -> Linking:
+        return Linking() if native.CAN_PRELOAD else linking_for(self.tool, self.language.dialect, self.flags)
+
+    @cached_property
+    def _testlib(self) -> Path | None:
+        is_wanted = any(map(testlib.is_included, [self.content, *self._linked.values()]))
+        if is_wanted and self.language.dialect == "c++":
+            return testlib.find_header(self.tool, self._options, [*self._neighbours, *self.include_folders])
+        return None
+
+    @property
+    def _neighbours(self) -> list[Path]:
+        """The folders in which a quoted include is looked for first."""
+        linked = [*self.source.linked, *map(Path, filter(self._is_source, self.flags))]
+        return list(dict.fromkeys(path.parent for path in (*linked, self.path)))
+
+    @property
+    def _options(self) -> list[str]:
+        """The flags, without the sources and libraries among them."""
+        return [flag for flag in self.flags if not (self._is_source(flag) or _LIBRARY.fullmatch(flag))]
+
+    def _is_source(self, flag: str) -> bool:
+        is_file = flag.lower().endswith(tuple(self.language.suffixes)) and os.path.isfile(flag)
+        return is_file and flag not in values_of(HEADER_OPTIONS, self.flags)
+
+    def _headers(self, standard: Sequence[str], *, precompile: bool = True) -> Headers:
+        # The user's folders are left out unless they matter, or each would need a header of 100 MB.
+        flags: list[str] = []
+        for option, word in pairwise(["", *self._options]):
+            if option in FOLDER_OPTIONS and not Path(word, "bits").is_dir():
+                flags.pop()
+            else:
+                flags.append(word)
+        comes_first = not values_of(HEADER_OPTIONS, flags)
+        return Headers(self.tool, [*standard, *flags], precompile and comes_first)
+
+    @property
+    def _includes_everything(self) -> bool:
+        return self.language.dialect == "c++" and any(it == EVERYTHING for _, it in includes_in(self.content))
+
+    # What a compiler in the sandbox is given
+
+    @property
+    def _named_folders(self) -> list[Path]:
+        return [Path(name) for name in values_of(FOLDER_OPTIONS, self.flags) if os.path.isabs(name)]
+
+    @cached_property
+    def _shown_folders(self) -> list[Path]:
+        """The folders that it sees whole: never one that holds answers or other people's sources."""
+        from duipai.processes.bubblewrap import is_within, system_paths
+
+        hidden = self.sandbox.hidden if self.sandbox else ()
+        named = (it for it in self._named_folders if it.is_dir() and not is_within(it, system_paths()))
+        safe = (it for it in named if not any(path.is_relative_to(it.resolve()) for path in hidden))
+        return [*self.include_folders, *safe]
+
+    @property
+    def _given_headers(self) -> list[Path]:
+        """The headers that it gets from the other folders."""
+        folders = {*self._named_folders, *(path.parent for path in self.source.linked)}
+        files = (path for folder in sorted(folders - set(self._shown_folders)) for path in folder.glob("*"))
+        return [path for path in files if path.suffix.lower() in _HEADER_SUFFIXES and path.is_file()]
+
+    # The build
+
+    def _has_standard(self, standard: Sequence[str]) -> bool:
+        return self.tool.accepts([*standard, "-fsyntax-only"], self.language.dialect) and (
+            not self._includes_everything or self._headers(standard).everything_compiles
+        )
+
+    def _compile(self, draft: Path, standard: Sequence[str]) -> ToolResult:
+        result = self._compile_with(draft, self._headers(standard), standard)
+        # Several builds of MinGW fail on loading a precompiled header, some without a word.
+        blames_code = any(re.search(r":\d+: (error|错误)", it) for it in errors_in(result.messages)[:1])
+        if not (result.succeeded or blames_code) and (self._testlib or self._uses_everything):
+            result = self._compile_with(draft, self._headers(standard, precompile=False), standard)
+        if result.succeeded and result.output:
+            (draft / WARNINGS_FILE).write_bytes(result.output)
+        return result
+
+    @property
+    def _uses_everything(self) -> bool:
+        return any(EVERYTHING.encode() in text for text in (self.content, *self._linked.values()))
+
+    def _compile_with(self, draft: Path, headers: Headers, standard: Sequence[str]) -> ToolResult:
+        search = [word for folder in self._neighbours for word in ("-iquote", str(folder))]
+        search += [word for folder in self.include_folders for word in ("-I", str(folder))]
+        shown = []
+        if self.sandbox:
+            shown = [*self._shown_folders, *(Path(word) for word in self.flags if os.path.isfile(word))]
+            for path in self._given_headers:
+                self._write(draft / _GIVEN / path.name, path.read_bytes())
+            search += ["-I", _GIVEN]
+        # With -Werror, a warning that only we asked for would be an error.
+        options = [*standard, *self._options, *search, *([] if "-Werror" in self.flags else _WARNINGS)]
+
+        def flags_for(content: bytes, listing: str) -> list[str]:
+            ours = headers.flags_for(content, self._testlib) if self.language.dialect == "c++" else []
+            (draft / f"{listing}.headers").write_text("\n".join(ours), encoding="utf-8")
+            return [*ours, *options, "-MD", "-MF", f"{listing}.d"]
+
+        objects = []
+        for number, (name, content) in enumerate(self._linked.items()):
+            self._write(draft / _LINKED / name, content)
+            objects.append(f"{_LINKED}/{number}.o")
+            words = [*flags_for(content, f"linked{number}"), "-c", f"{_LINKED}/{name}", "-o", objects[-1]]
+            if not (result := self._run([self.tool.path, *words], draft, shown)).succeeded:
+                return result
+        self._write(draft / self._copy_name, self.content)
+        flags = [*self._linking.flags, *flags_for(self.content, "program"), *objects]
+        values = self._placeholders(Path(), *self._start)
+        command = fill(self.language.build, values, flags=flags, sources=[self._copy_name])
+        # A library serves only what stands before it.
+        return self._run([*command, *filter(_LIBRARY.fullmatch, self.flags)], draft, shown)
+
+    def _write(self, path: Path, content: bytes) -> None:
+        """Write a copy as it was saved, since C and C++ strings are bytes."""
+        if not self._files_are_hooked:
+            content = sources.with_local_paths(content.decode("latin-1")).encode("latin-1")
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+
+    # What the build shows
+
+    def _reads(self, draft: Path) -> Reads:
+        # The compiler does not list what went into a precompiled header.
+        words = (word for file in draft.glob("*.headers") for word in file.read_text("utf-8").splitlines())
+        entries = {it for word in words for it in (Path(word), Path(word).parent) if _is_header_entry(it)}
+        reads = headers_read(self.tool, draft).joined(*map(reads_of, entries))
+        reads = reads.joined(own_reads([self._testlib] if self._testlib else []))
+        return reads.joined(own_reads(self._libraries()), own_reads(self._rival_headers(reads)))
+
+    def _libraries(self) -> Iterator[str]:
+        """Yield the files that the flags name, directly or with -l."""
+        yield from (word for word in self.flags if os.path.isabs(word))
+        for folder in [*values_of(["-L"], self.flags), *folders_on(["LIBRARY_PATH"])]:
+            for name in (flag[2:] for flag in self.flags if flag.startswith("-l")):
+                yield from (os.path.join(folder, f"lib{name}{end}") for end in (".a", ".so", ".dylib"))
+
+    def _rival_headers(self, reads: Reads) -> Iterator[Path]:
+        """Yield the paths at which a new file would change what is included."""
+        if self.sandbox:
+            return
+        named = [*values_of(INCLUDE_OPTIONS, self.flags), *folders_on(INCLUDE_PATHS)]
+        folders = [*map(Path, named), *self.include_folders]
+        texts = [(self._neighbours, text) for text in (self.content, *self._linked.values())]
+        texts += [([path.parent, *self._neighbours], path.read_bytes()) for path in reads.own_files]
+        for beside, text in texts:
+            for mark, name in includes_in(text):
+                yield from (folder / name for folder in (*folders, *(beside if mark == '"' else ())))
+
+    def _other_texts(self, reads: Reads) -> list[bytes]:
+        code = [name for name in reads.own if not (name.endswith(testlib.NAME) or _LIBRARY.fullmatch(name))]
+        return super()._other_texts(own_reads(code))
+
+    def _notes(self) -> tuple[str, ...]:
+        return (stand_in_note(),) if self._includes_everything and self._headers([]).need_stand_in else ()
+
+    @property
+    def _is_hooked(self) -> bool:
+        return self._linking.hooked
 
 
-def may_build_as_older(messages: str) -> bool:
-    """Whether a newer standard may be behind the first error, as with `cin >> s + 1`."""
-    first_error = re.search(r"(?:error|错误)[:：].*", messages)
-    return bool(first_error and re.search(_BROUGHT_BY_NEWER, first_error[0]))
-
-
-def has_warnings(messages: bytes) -> bool:
-    return re.search(rb"warning: |\[-W|\[-fpermissive", messages) is not None
-
-
-def header_flags(compiler: Tool, flags: Sequence[str], source: bytes) -> list[str]:
-    """The flags under which the compiler finds this source's slow header precompiled."""
-    if not re.search(_INCLUDES_EVERYTHING, source):
-        return []
-    stands_in = needs_stand_in(compiler, flags, source)
-    content = (INSIDE / "stdc++.h").read_bytes() if stands_in else f"#include_next <{_EVERYTHING}>\n".encode()
-    folder = precompiled(compiler, flags, _EVERYTHING, content)
-    return ["-I", str(folder), *clang.precompiled_flags(compiler, flags, folder, _EVERYTHING, source)]
-
-
-def needs_stand_in(compiler: Tool, flags: Sequence[str], source: bytes) -> bool:
-    """Whether the source includes bits/stdc++.h, and the compiler has none."""
-    wanted = re.search(_INCLUDES_EVERYTHING, source) is not None
-    return wanted and clang.is_clang(compiler) and not clang.has_header(compiler, flags, _EVERYTHING)
-
-
-def stand_in_note() -> str:
-    return _(
-        "This compiler has no bits/stdc++.h, so duipai's own stood in. For GCC's extras, such as pb_ds, "
-        "install GCC and name it with --compiler."
-    )
-
-
-def precompiled(compiler: Tool, flags: Sequence[str], name: str, content: bytes) -> Path:
-    """An include folder with a header and its precompiled form, which GCC takes wherever it fits."""
-
-    def make(draft: Path) -> None:
-        header = draft / name
-        header.parent.mkdir(exist_ok=True)
-        header.write_bytes(content)
-        if not clang.is_clang(compiler):
-            compiler.run([*flags, "-w", "-x", "c++-header", name, "-o", f"{name}.gch"], draft)
-
-    return compiler.made_once("headers", (flags, name, content), make)
-
-
-def included_files(draft: Path) -> list[Path]:
-    """The files outside the build folder and the system's that the compiler read."""
-    saved = b"\n".join(listing.read_bytes() for listing in sorted(draft.glob("*.d")))
-    # MinGW writes names in the system's code page or, if it is new, in UTF-8.
-    encodings = ("utf-8", "mbcs") if sys.platform == "win32" else ("utf-8",)
-    paths = [
-        path for encoding in encodings for path in _prerequisites(saved.decode(encoding, "surrogateescape"))
-    ]
-    cache = draft.parent.parent.resolve()
-    files = (path for path in dict.fromkeys(paths) if path.is_absolute() and os.path.isfile(path))
-    return [path for path in files if not path.resolve().is_relative_to(cache)]
-
-
-def _prerequisites(rule: str) -> list[Path]:
-    words = re.findall(r"(?:\\[ #]|\S)+", re.sub(r"\\\r?\n", " ", rule).partition(": ")[2])
-    return [Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")) for word in words]
+def _is_header_entry(path: Path) -> bool:
+    return path.parent == cache_root() / "headers"

@@ -1,13 +1,15 @@
-"""The user's cache folder. Entries appear whole or not at all, and deleting any costs only time."""
+"""The user's cache folder. An entry appears whole or not at all, and deleting any costs only time."""
 
+import atexit
 import json
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
+from typing import TYPE_CHECKING
 
 import xxhash
 
@@ -15,13 +17,21 @@ from duipai.errors import ConfigError, DuipaiError
 from duipai.i18n import _
 from duipai.processes.supervise import raise_if_stopped
 from duipai.toolchains.eviction import new_draft_name, trim
-from duipai.toolchains.pins import pin
+from duipai.toolchains.reads import Reads
 from duipai.units import parse_bytes
+
+if TYPE_CHECKING:
+    from filelock import ReadWriteLock
 
 _SCANNING_SECONDS = 5  # on Windows a folder cannot move while a virus scanner reads a file in it
 _DEFAULT_LIMIT = "2g"
-_SEAL = "sizes.json"
+_SEAL, _READS = "seal.json", "reads.json"
+_SEALED_BYTES = 1 << 20  # of a file's end, which is what a power cut loses
+_LOCK, _TRIMMED = "duipai-in-use", "duipai-trimmed"
 _TRIMMING_PERIOD_SECONDS = 600
+
+_shares: dict[Path, ReadWriteLock | None] = {}
+_sharing = Lock()
 
 
 def cache_root() -> Path:
@@ -43,39 +53,29 @@ def key_of(*parts: object) -> str:
     return xxhash.xxh3_128_hexdigest(ascii(parts).encode())
 
 
+def place_for(kind: str, key: str) -> Path:
+    """Return the path of an entry, which need not exist. No other process removes it while this one lives."""
+    _share(root := cache_root())
+    with suppress(OSError):
+        os.utime(root / kind / key)  # the time of last use
+    return root / kind / key
+
+
 def find_entry(kind: str, key: str) -> Path | None:
-    entry = cache_root() / kind / key
-    pin(entry)
-    try:
-        os.utime(entry)  # the time of last use
-    except FileNotFoundError, NotADirectoryError:
-        return None
-    return entry
-
-
-def find_sealed(kind: str, key: str) -> Path | None:
-    """The entry, if it is as it was sealed. A virus scanner, a cleaner or a power cut may have been at it."""
-    if not (entry := find_entry(kind, key)):
+    """Return the entry if it is as it was published. A virus scanner or a power cut may have damaged it."""
+    if not os.path.isdir(entry := place_for(kind, key)):
         return None
     with suppress(OSError, ValueError):
-        sizes = json.loads((entry / _SEAL).read_bytes())
-        if all((entry / name).stat().st_size == size for name, size in sizes.items()):
+        if all(_seal_of(entry / name) == seal for name, seal in json.loads((entry / _SEAL).read_bytes())):
             return entry
     shutil.rmtree(entry, ignore_errors=True)
     return None
 
 
-def sealed(draft: Path) -> Path:
-    sizes = {str(path.relative_to(draft)): path.stat().st_size for path in draft.rglob("*") if path.is_file()}
-    (draft / _SEAL).write_text(json.dumps(sizes), encoding="utf-8")
-    return draft
-
-
 @contextmanager
 def draft_entry(kind: str) -> Iterator[Path]:
-    """A folder to fill, which is removed unless it is published."""
-    draft = cache_root() / kind / new_draft_name()
-    pin(draft)
+    """Yield a folder to fill, which is removed unless it is published."""
+    draft = place_for(kind, new_draft_name())
     try:
         draft.mkdir(0o700, parents=True)
     except OSError as error:
@@ -88,33 +88,101 @@ def draft_entry(kind: str) -> Iterator[Path]:
 
 
 def publish(draft: Path, key: str) -> Path:
+    """Turn a draft into the entry with this key."""
+    seals = [(str(path.relative_to(draft)), _seal_of(path)) for path in draft.rglob("*") if path.is_file()]
+    (draft / _SEAL).write_text(json.dumps(seals), encoding="utf-8")
     entry = draft.with_name(key)
-    pin(entry)
     deadline = time.monotonic() + _SCANNING_SECONDS
-    while not entry.is_dir():  # another build of the same thing may come first
+    while not entry.is_dir():  # another process may publish the same thing first
         try:
             draft.rename(entry)
         except OSError:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
-    _trim_if_due(entry)
+    if entry.parent.name == "headers":  # they are huge, so the cache is measured when this run ends
+        (cache_root() / _TRIMMED).unlink(missing_ok=True)
     return entry
 
 
-def _trim_if_due(newest: Path) -> None:
-    """Measuring the cache takes a moment, so it is done seldom, and after a header, which is huge."""
-    limit, stamp = cache_limit(), cache_root() / "duipai-trimmed"
+def cached(kind: str, key: str, make: Callable[[Path], object], stop: Event | None) -> Path:
+    """Return the entry that `make` fills, calling it only if there is none.
+
+    If `make` returns `Reads`, the entry lasts until one of those files changes.
+    """
+    listing = place_for("includes", key)  # what was read last time, and so would be read again
+
+    def find() -> Path | None:
+        return find_entry(kind, key_of(key, Reads.load(listing).versions()))
+
+    if entry := find():
+        return entry
+    with draft_entry(kind) as draft, _alone(key, stop):
+        if entry := find():
+            return entry
+        started = time.time()
+        reads = made if isinstance(made := make(draft), Reads) else Reads()
+        versions = reads.versions()
+        if reads != Reads():
+            reads.save(draft / _READS)
+            listing.parent.mkdir(exist_ok=True)
+            reads.save(listing)
+        if reads.changed_since(started):  # it may hold the old content or the new, so it serves only this run
+            return publish(draft, key_of(key, started))
+        return publish(draft, key_of(key, versions))
+
+
+def reads_of(entry: Path) -> Reads:
+    """Return the files that were read to make an entry."""
+    return Reads.load(entry / _READS)
+
+
+def trim_if_unused(root: Path, most_bytes: int) -> int | None:
+    """Cut the cache down to this size and return the bytes freed, or None if another process is using it."""
+    with _sharing:
+        if share := _shares.pop(root, None):
+            share.close()
+        if not (lock := _locked(root, alone=True)):
+            return None
+        try:
+            return trim(root, most_bytes)
+        finally:
+            lock.close()
+
+
+def _share(root: Path) -> None:
+    with _sharing:
+        if root not in _shares:
+            atexit.register(_trim_if_due, root, cache_limit())
+            _shares[root] = _locked(root, alone=False)
+
+
+def _locked(root: Path, *, alone: bool) -> ReadWriteLock | None:
+    """Take the cache's lock: runs share it, and trimming holds it alone. Returns None if that fails."""
+    from sqlite3 import DatabaseError
+
+    from filelock import ReadWriteLock
+
+    # Where no lock can be made, nothing can be trimmed either.
+    with suppress(OSError, DatabaseError, ValueError):
+        lock = ReadWriteLock(root / _LOCK, is_singleton=False)
+        lock.acquire_write(blocking=False) if alone else lock.acquire_read()
+        return lock
+    return None
+
+
+def _trim_if_due(root: Path, most_bytes: int) -> None:
+    """Measuring the cache takes a moment, so it is done seldom, and by the last run to end."""
+    stamp = root / _TRIMMED
     with suppress(OSError):
         is_recent = stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < _TRIMMING_PERIOD_SECONDS
-        if newest.parent.name == "headers" or not is_recent:
+        if root.is_dir() and not is_recent and trim_if_unused(root, most_bytes) is not None:
             stamp.touch()
-            trim(cache_root(), limit)
 
 
 @contextmanager
-def making_alone(key: str, stop: Event | None) -> Iterator[None]:
-    """Keep other threads and processes from making this costly entry at the same time."""
+def _alone(key: str, stop: Event | None) -> Iterator[None]:
+    """Keep other threads and processes from making the same entry at the same time."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(cache_root() / "locks" / key)
@@ -127,3 +195,10 @@ def making_alone(key: str, stop: Event | None) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _seal_of(path: Path) -> str:
+    with path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - _SEALED_BYTES))
+        return f"{size} {xxhash.xxh3_64_hexdigest(file.read())}"

@@ -1,4 +1,4 @@
-"""A compiler's refusal as an error that says what to do next."""
+"""Reads a compiler's messages, and turns its refusal into an error that says what to do next."""
 
 import re
 
@@ -8,9 +8,18 @@ from duipai.toolchains.sources import code_only
 
 _MOST_LINES, _MOST_LETTERS = 20, 300
 _WIDE_PUNCTUATION = "[，。；：！？（）【】《》“”‘’]"
+_ERROR = r"(?m)^(?:\S.*?[:：] ?)?(?:fatal |致命)?(?:error|错误)(?:\[\w+\])?[:：].*"
+_WARNING = r"(?m)^(?:\S.*?: )?(?:warning|警告)[:：].*\n(?:[ \t].*\n)*"
+
+
+def errors_in(messages: str) -> list[str]:
+    """Return the first line of each error."""
+    return re.findall(_ERROR, messages)
 
 
 def compile_error(name: str, messages: str, hint: str = "") -> CompileError:
+    if errors_in(messages):  # which warnings would bury
+        messages = re.sub(_WARNING, "", messages)
     return CompileError(
         _("{name} does not compile.").format(name=name),
         _linker_hint(messages) or hint or _("Mend the first error above, and run again."),
@@ -19,7 +28,7 @@ def compile_error(name: str, messages: str, hint: str = "") -> CompileError:
 
 
 def punctuation_hint(source: str) -> str:
-    """For Chinese punctuation outside strings and comments, which compilers report as stray bytes."""
+    """Point out Chinese punctuation outside strings and comments, which compilers report as stray bytes."""
     if not (found := re.search(_WIDE_PUNCTUATION, code_only(source))):
         return ""
     hint = _("Line {line} has the full-width character {mark} from a Chinese keyboard. Type it in English.")
@@ -27,7 +36,7 @@ def punctuation_hint(source: str) -> str:
 
 
 def _linker_hint(messages: str) -> str:
-    """A linker names no line, and speaks of the user's mistake in its own terms."""
+    """Explain a linker's error, which names no line and speaks in the linker's own terms."""
     if re.search(
         r"""(?m)^.*(?:undefined reference to|对).?.(?:main|WinMain[@\d]*)\W|^ *"_main", ref""", messages
     ):

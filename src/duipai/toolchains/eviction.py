@@ -1,4 +1,4 @@
-"""Keeping the cache within its limit. Only what we made is ever removed, whatever else shares the folder."""
+"""Keeps the cache within its limit. Only what we made is ever removed, whatever else shares the folder."""
 
 import os
 import re
@@ -8,10 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from duipai.toolchains.pins import is_pinned
-
 KINDS = (
-    *("builds", "headers", "hosts", "probes", "testlib", "includes"),
+    *("builds", "headers", "hosts", "probes", "testlib", "includes", "cargo", "locks"),
     *("answers", "marks", "transcripts", "packages", "tests"),
 )
 _KEY = re.compile(r"([0-9a-f]{32}){1,2}|[0-9a-f]{16}\.log")
@@ -37,13 +35,20 @@ def entries_in(root: Path) -> Iterator[Entry]:
 
 
 def trim(root: Path, most_bytes: int) -> int:
-    """Remove abandoned drafts, then the least recently used until the rest fits. Returns the bytes freed."""
-    entries = sorted(entries_in(root), key=lambda entry: (not _is_draft(entry.path), entry.last_used))
+    """Remove leftovers, then the least recently used until the rest fits, and return the bytes freed.
+
+    No other process may be using the cache.
+    """
+    entries = sorted(entries_in(root), key=lambda entry: (not _is_leftover(entry.path), entry.last_used))
     total, freed = sum(entry.size for entry in entries), 0
     for entry in entries:
-        if (_is_draft(entry.path) or total - freed > most_bytes) and _remove(entry.path):
+        if (_is_leftover(entry.path) or total - freed > most_bytes) and _remove(entry.path):
             freed += entry.size
     return freed
+
+
+def _is_leftover(path: Path) -> bool:
+    return _is_draft(path) or path.parent.name == "locks"
 
 
 def _is_draft(path: Path) -> bool:
@@ -62,18 +67,8 @@ def _size_of(path: Path) -> int:
 
 
 def _remove(path: Path) -> bool:
-    """It is moved away first, so that nobody finds half an entry."""
-    if is_pinned(path):
-        return False
-    doomed = path.with_name(new_draft_name())
     try:
-        path.rename(doomed)
-        if is_pinned(path):  # a process took it in that very moment
-            doomed.rename(path)
-        elif doomed.is_dir():
-            shutil.rmtree(doomed)
-        else:
-            doomed.unlink()
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
     except OSError:
         return False
-    return not path.exists()
+    return True

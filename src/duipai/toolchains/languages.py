@@ -1,4 +1,4 @@
-"""The table of languages: ours, with the user's changes on top."""
+"""Loads the table of languages, with the user's changes on top."""
 
 import re
 import tomllib
@@ -14,13 +14,16 @@ from duipai.toolchains.program import Runtime
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _BUILD_PLACEHOLDERS = (
-    "tool", "flags", "source", "original", "program", "folder", "main", "inside", "host", "separator",
+    "tool", "flags", "source", "sources", "in_place", "original", "program", "folder", "main",
+    "inside", "host", "separator",
 )  # fmt: skip
 _RUN_PLACEHOLDERS = (*_BUILD_PLACEHOLDERS, "memory", "stack", "seed")
 
 
 @dataclass(frozen=True)
 class Language:
+    """An entry of languages.toml. docs/languages.md explains each key."""
+
     name: str
     suffixes: Sequence[str]
     tools: Sequence[str]
@@ -28,6 +31,7 @@ class Language:
     build: Sequence[str] = ()
     host: Sequence[str] = ()
     flags: Sequence[str] = ()
+    standard_option: str = "-std"
     standards: Sequence[str] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     runtime: str = Runtime.OTHER
@@ -35,10 +39,12 @@ class Language:
     imports: str = ""
     rewrites: Sequence[Sequence[str]] = ()
     appendix: str = ""
+    example: str = ""
+    install: Mapping[str, str] = field(default_factory=dict)
 
 
 def load_languages(overrides: Mapping[str, Mapping[str, Any]] | None = None) -> dict[str, Language]:
-    """The languages by suffix. An override replaces single keys, or adds a language."""
+    """Return the languages by suffix. An override replaces single keys, or adds a language."""
     overrides = overrides or {}
     tables = {name: dict(table) for name, table in _built_in().items()}
     for name, table in overrides.items():
@@ -49,12 +55,15 @@ def load_languages(overrides: Mapping[str, Mapping[str, Any]] | None = None) -> 
     return {suffix.lower(): language for language in languages for suffix in language.suffixes}
 
 
-def fill(template: Sequence[str], values: Mapping[str, str], flags: Sequence[str] = ()) -> list[str]:
-    """The command with its placeholders replaced. Those without a value are left for later."""
+def fill(template: Sequence[str], values: Mapping[str, str], **lists: Sequence[str]) -> list[str]:
+    """Return the command with its placeholders replaced. Those without a value are left for later.
+
+    A word that is the placeholder of one of the `lists` becomes all of its words.
+    """
     command: list[str] = []
     for word in template:
-        if word == "{flags}":
-            command += flags
+        if (whole := _PLACEHOLDER.fullmatch(word)) and whole[1] in lists:
+            command += lists[whole[1]]
         else:
             command.append(_PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), word))
     return command

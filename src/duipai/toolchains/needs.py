@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from duipai.toolchains import c_family, sources
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source
 
@@ -12,13 +11,8 @@ from duipai.toolchains.locate import Source
 def files_needed(source: Source, builder: Builder, include_folders: Sequence[Path] = ()) -> set[Path]:
     """Its source, headers, modules and data files, and their folder. A command on PATH is not the user's."""
     program = builder.build(source, include_folders=include_folders)
-    paths = [Path(word) for word in source.arguments if os.path.isabs(word)]
+    paths = [*program.files_read, *(Path(word) for word in source.arguments if os.path.isabs(word))]
     paths += [program.home / name for name in program.file_names]
     if not source.home:
         paths += [source.path, *source.linked, source.path.with_name("testlib.h")]
-    if program.build_folder and (language := builder.language_of(source.path)):
-        paths += [
-            *sources.local_imports(source.path, language),
-            *c_family.included_files(program.build_folder),
-        ]
     return {program.home, *(Path(os.path.abspath(path)) for path in paths if os.path.isfile(path))}

@@ -1,13 +1,13 @@
-"""A built program, and what is known about it."""
+"""Describes a built program."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
 from duipai.processes.base import Sandbox
 from duipai.toolchains.cache import key_of
+from duipai.toolchains.reads import stamp_of
 
 INSIDE = Path(__file__).with_name("inside")  # the sources that run inside the user's process
 EXECUTABLE_ENDINGS = (".exe", ".com", ".bat", ".cmd")  # on Windows
@@ -43,8 +43,11 @@ class Program:
     uses_hashes: bool = False  # its output may depend on the seed of Python's string hashes
     file_names: tuple[str, ...] = ()  # the data files that it mentions
     extra_files: tuple[Path, ...] = ()  # that a package places in its working folder
+    files_read: tuple[Path, ...] = ()  # the user's headers, modules and libraries that are part of it
     notes: tuple[str, ...] = ()  # what the user should know about how it was built
     sandbox: Sandbox | None = None  # for code that is not trusted
+    # Builds a minimal program in the same way. If that one cannot run either, this one is not to blame.
+    build_example: Callable[[], Program] | None = field(default=None, compare=False, repr=False)
 
     @property
     def follows_seed(self) -> bool:
@@ -53,11 +56,8 @@ class Program:
 
     @property
     def results_key(self) -> str | None:
-        """Differs whenever the program or a data file that it mentions does."""
-        paths = (self.home / name for name in self.file_names)
-        return self.key and key_of(
-            self.key, [os.path.isfile(path) and path.stat().st_mtime_ns for path in paths]
-        )
+        """A key that differs whenever the program, a module that it loads or one of its data files does."""
+        return self.key and key_of(self.key, [stamp_of(self.home / name) for name in self.file_names])
 
     def untimed(self) -> Program:
         """Return the program for runs that are trusted and not judged, and so are spared needless work."""

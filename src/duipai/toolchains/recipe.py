@@ -1,70 +1,192 @@
-"""The build of one source file: its key in the cache, and the steps when it is not there."""
+"""Builds one source into a program, through the cache, as its entry in the table of languages says."""
 
 import json
 import os
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from threading import Event
+from typing import Self
 
-from duipai.data import digest_of
+from duipai.errors import CompileError, ConfigError, DuipaiError
+from duipai.i18n import _
 from duipai.narrow import narrow_name
 from duipai.processes.base import Sandbox
-from duipai.text import decode, without_bom
-from duipai.toolchains import c_family, native, sources, testlib
-from duipai.toolchains.cache import cache_root, draft_entry, find_sealed, key_of, publish, sealed
-from duipai.toolchains.complaints import compile_error, punctuation_hint
+from duipai.text import decode
+from duipai.toolchains import native, sources
+from duipai.toolchains.cache import cache_root, cached, draft_entry, key_of, reads_of
+from duipai.toolchains.complaints import compile_error, errors_in, punctuation_hint
 from duipai.toolchains.confine import fitted
+from duipai.toolchains.flags import states
 from duipai.toolchains.languages import Language, fill
-from duipai.toolchains.link import Linking, linking_for
-from duipai.toolchains.program import INSIDE, Runtime
-from duipai.toolchains.tools import Tool, ToolResult, run_tool
+from duipai.toolchains.locate import Source
+from duipai.toolchains.program import INSIDE, Program, Runtime
+from duipai.toolchains.reads import Reads, RunLog, listed_by_compiler, own_reads
+from duipai.toolchains.tools import Tool, ToolResult, require_tool, run_tool, search_paths
 
 EXECUTABLE = "program.exe" if os.name == "nt" else "program"
-_ENTRY_VERSION = 5
+_ENTRY_VERSION = 6
 
 
 @dataclass(frozen=True)
 class Facts:
-    """What a build learned about its program, kept in the cache entry."""
+    """What a build learned about its program. It is kept in the cache entry."""
 
-    copy_name: str
+    start_name: str  # the copy that the program starts from
     main: str
     runtime: str
     rewindable: bool
     uses_chance: bool
     file_names: list[str]
-    header_stood_in: bool
     may_defer_flushes: bool
     uses_hashes: bool
 
 
-class Built(NamedTuple):
-    entry: Path
-    facts: Facts
-
-
 @dataclass(frozen=True)
 class Recipe:
-    path: Path
+    """All that goes into one build."""
+
+    source: Source
+    content: bytes  # read once, so that the key and the build agree even if the user saves meanwhile
     language: Language
     tool: Tool
     flags: Sequence[str]
+    c_compilers: Sequence[str]  # for the library that is preloaded into a native program
     include_folders: Sequence[Path] = ()
-    sandbox: Sandbox | None = None  # in which the compiler reads the source
-    linked: Sequence[Path] = ()
+    sandbox: Sandbox | None = None  # in which the compiler and the program run
 
-    def built(self) -> Built:
-        entry = find_sealed("builds", self._key_with(self._known_includes())) or self._build()
-        return Built(entry, Facts(**json.loads((entry / "facts.json").read_bytes())))
+    def build(self) -> Program:
+        """Raises CompileError if the compiler rejects the source, and DuipaiError if it does not work."""
+        entry = cached("builds", self._key(), self._make, self.tool.stop)
+        facts = Facts(**json.loads((entry / "facts.json").read_bytes()))
+        values = self._placeholders(entry, facts.start_name, facts.main)
+        command = fill(self.language.run, values, flags=self.flags)
+        if not os.path.isabs(command[0]):
+            beside_tool = os.path.join(os.path.dirname(self.tool.path), command[0])
+            command[0] = require_tool([beside_tool, command[0]], self.tool.stop).path
+        program = Program(
+            self.source.name,
+            tuple(command),
+            self.source.arguments,
+            self.path.parent,
+            self.language.environment,
+            Runtime(facts.runtime),
+            key=key_of(entry.name, self.language.run, self.source.arguments),
+            source=self.path,
+            build_folder=entry,
+            rewindable=facts.rewindable,
+            may_defer_flushes=facts.may_defer_flushes,
+            uses_chance=facts.uses_chance,
+            uses_hashes=facts.uses_hashes,
+            file_names=tuple(facts.file_names),
+            files_read=(*self._imports, *self.source.linked, *reads_of(entry).own_files),
+            notes=self._notes(),
+            sandbox=self.sandbox and fitted(self.sandbox, command, [entry]),
+        )
+        if program.runtime is Runtime.PYTHON and not self.sandbox:
+            return _with_run_log(program, entry)
+        return with_preload(program, self.c_compilers, self.tool.stop)
 
-    def placeholders(self, folder: Path, copy_name: str, main: str) -> dict[str, str]:
+    def example_builder(self) -> Callable[[], Program] | None:
+        """Return a function that builds the language's example in the same way. It can be pickled."""
+        return replace(self._example(), tool=Tool(self.tool.path)).build if self.language.example else None
+
+    @property
+    def path(self) -> Path:
+        return self.source.path
+
+    # What goes into the build
+
+    def _key(self) -> str:
+        """Return the key of all that is known before the build. The files that it reads are added later."""
+        texts = {str(path.relative_to(self.path.parent)): text for path, text in self._imports.items()}
+        # A build that reads nothing beside its copies is the same in every folder.
+        in_place = not self.sandbox and {"{in_place}", "{original}"} & set(self.language.build)
+        place = (self.path.name, bool(in_place) and self.path.parent, bool(self.sandbox))
+        manner = (self.language, self.tool.identity, self.flags, self._host)
+        return key_of(_ENTRY_VERSION, self.content, texts, self._linked, place, manner)
+
+    @cached_property
+    def _imports(self) -> dict[Path, bytes]:
+        return {path: path.read_bytes() for path in sources.local_imports(self.path, self.language)}
+
+    @cached_property
+    def _linked(self) -> dict[str, bytes]:
+        return {narrow_name(path.name): path.read_bytes() for path in self.source.linked}
+
+    @cached_property
+    def _text(self) -> str:
+        return decode(self.content)
+
+    @cached_property
+    def _host(self) -> Path | None:
+        """The folder of our classes for the program's process, in a language that compiles them."""
+        if not self.language.host:
+            return None
+        command = fill(self.language.host, {"tool": self.tool.path, "inside": str(INSIDE)})
+
+        def make(draft: Path) -> None:
+            if not (result := run_tool(command, draft, self.tool.stop)).succeeded:
+                raise self.tool.broken(result)
+
+        contents = [Path(word).read_bytes() for word in command[1:] if os.path.isfile(word)]
+        return self.tool.made_once("hosts", contents, make)
+
+    @cached_property
+    def _copy_name(self) -> str:
+        """The name under which the source is built: its public class's, or the one that a grader imports."""
+        stem = self.path.stem
+        if self.language.runtime == Runtime.JVM:
+            stem = sources.java_classes(self._text)[0] or stem
+        elif self._grader and self.language.imports:
+            stem = self._name_imported_by(decode(self._linked[self._grader]))
+        return narrow_name(stem).lstrip("-") + self.path.suffix.lower()
+
+    @cached_property
+    def _grader(self) -> str | None:
+        """The linked source that the program starts from, in a language where we have to name it."""
+        texts = {name: decode(content) for name, content in self._linked.items()}
+        if self.language.runtime == Runtime.JVM:
+            return next((name for name, text in texts.items() if sources.java_classes(text)[1]), None)
+        if not (texts and self.language.imports):
+            return None
+        imported = sources.imported_names("\n".join([self._text, *texts.values()]), self.language)
+        return next((name for name in texts if Path(name).stem not in map(_stem_of, imported)), None)
+
+    def _name_imported_by(self, grader: str) -> str:
+        """Return which of a grader's imports stands for the solution, whatever its file is called."""
+        words = set(re.findall(r"\w+", self._text))
+        taken = {*sys.stdlib_module_names, *map(_stem_of, self._linked)}
+        taken |= set(map(_stem_of, sources.imported_names(self._text, self.language)))
+
+        def likelihood(name: str) -> tuple[bool, bool, bool]:
+            members = re.findall(rf"\b{re.escape(name)}\s*(?:\.|::|import\b)\s*(\w+)", grader)
+            is_beside = self.path.with_name(name + self.path.suffix).exists()
+            return name == self.path.stem, bool(members) and words.issuperset(members), is_beside
+
+        names = [_stem_of(name) for name in sources.imported_names(grader, self.language)]
+        candidates = (name for name in reversed(names) if name and name not in taken)
+        return max(candidates, key=likelihood, default=self.path.stem)
+
+    @property
+    def _start(self) -> tuple[str, str]:
+        """The copy that the program starts from, and Java's main class."""
+        is_java = self.language.runtime == Runtime.JVM
+        text = decode(self._linked[self._grader]) if self._grader else self._text
+        main = sources.java_classes(text)[1] if is_java else None
+        return self._grader or self._copy_name, main or self.path.stem
+
+    def _placeholders(self, folder: Path, start_name: str, main: str) -> dict[str, str]:
+        originals = {narrow_name(path.name): path for path in self.source.linked}
         return {
             "tool": self.tool.path,
-            "source": str(folder / copy_name),
-            "original": str(self.path),
+            "source": str(folder / start_name),
+            "in_place": str(folder / start_name),
+            "original": str(originals.get(start_name, self.path)),
             "program": str(folder / EXECUTABLE),
             "folder": str(folder),
             "main": main,
@@ -73,191 +195,176 @@ class Recipe:
             "separator": os.pathsep,
         }
 
-    @cached_property
-    def _content(self) -> bytes:
-        """Read once, so that the key and the build agree even if the user saves meanwhile."""
-        return without_bom(self.path.read_bytes())
+    def _example(self, *flags: str) -> Self:
+        path = cache_root() / f"duipai_example{self.language.suffixes[0]}"
+        source, content = Source(path.name, path), self.language.example.encode()
+        return replace(self, source=source, content=content, flags=[*flags, *self.flags], include_folders=())
 
-    @cached_property
-    def _imports(self) -> dict[str, bytes]:
-        return {path.name: path.read_bytes() for path in sources.local_imports(self.path, self.language)}
+    # The build
 
-    @cached_property
-    def _linked(self) -> dict[str, bytes]:
-        return {narrow_name(path.name): without_bom(path.read_bytes()) for path in self.linked}
+    def _make(self, draft: Path) -> Reads:
+        if not (result := self._compile_as_some_standard(draft)).succeeded:
+            raise self._refusal(result)
+        reads = self._reads(draft)
+        (draft / "facts.json").write_text(json.dumps(asdict(self._examine(draft, reads))), encoding="utf-8")
+        return reads
 
-    @cached_property
-    def _host(self) -> Path | None:
-        """Our classes for the program's process, in a language that compiles them."""
-        if not self.language.host:
-            return None
-        command = fill(self.language.host, {"tool": self.tool.path, "inside": str(INSIDE)})
-        contents = [Path(word).read_bytes() for word in command[1:] if os.path.isfile(word)]
-        return self.tool.made_once("hosts", contents, lambda draft: run_tool(command, draft, self.tool.stop))
+    def _compile_as_some_standard(self, draft: Path) -> ToolResult:
+        """Compile as the first standard that accepts the source, or else report the fewest errors."""
+        stated = states(self.language.standard_option, self.flags)
+        standards = [] if stated else self.language.standards
+        choices = [f"{self.language.standard_option}={name}".split() for name in standards]
+        usable = filter(self._has_standard, choices)
+        first = self._compile(draft, preferred := next(usable, []))
+        if first.succeeded or (last := next(filter(self._has_standard, reversed(choices)), [])) == preferred:
+            return first
+        # An error that the first and the last standard both report is not worth trying the others for.
+        last_result = self._compile(draft, last)
+        if set(errors_in(first.messages)[:1]) & set(errors_in(last_result.messages)):
+            return first
+        results = [first]
+        for standard in usable:
+            is_known = standard == last and (len(results) == 1 or not last_result.succeeded)
+            results.append(last_result if is_known else self._compile(draft, standard))
+            if results[-1].succeeded:
+                return results[-1]
+        return min(results, key=lambda result: len(errors_in(result.messages)))
 
-    @cached_property
-    def _linking(self) -> Linking:
-        if native.CAN_PRELOAD or not self.language.dialect:
-            return Linking()
-        return linking_for(self.tool, self.language.dialect, self.flags)
+    def _has_standard(self, standard: Sequence[str]) -> bool:
+        with suppress(DuipaiError):
+            return bool(not self.language.example or self._example(*standard).build())
+        return False
 
-    @cached_property
-    def _testlib(self) -> Path | None:
-        if self.language.dialect == "c++" and testlib.is_included(self._content):
-            return testlib.find_header(self.tool, self.flags, self._searched_folders)
-        return None
+    def _compile(self, draft: Path, standard: Sequence[str]) -> ToolResult:
+        if self._linked and not (self.language.imports or "{sources}" in self.language.build):
+            message = _("{name} cannot be linked with {other}.")
+            raise ConfigError(
+                message.format(name=self.source.name, other=self.source.linked[0].name),
+                _("Write the solution in C or C++."),
+            )
+        result = ToolResult(succeeded=True, output=b"")
+        for copies in self._versions():
+            for name, text in copies.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_bytes(text.encode())
+            values = self._placeholders(Path(), *self._start)
+            if self._is_as_saved(copies):
+                values["in_place"] = str(self.path)
+            names, flags = [self._copy_name, *self._linked], [*standard, *self.flags]
+            command = fill(self.language.build, values, flags=flags, sources=names)
+            if not command or (result := self._run(command, draft)).succeeded:
+                break
+        return result
 
-    @cached_property
-    def _key(self) -> str:
-        # A source that includes none of its neighbours builds the same in every folder.
-        searched = self._searched_folders if self._may_include_neighbours else ()
-        recipe = (self.language, self.tool.identity, self.flags, self._host, self.include_folders, searched)
-        manner = (self._linking, bool(self.sandbox), self.linked, self._linked)
-        return key_of(_ENTRY_VERSION, self.path.name, self._content, self._imports, recipe, manner)
+    def _versions(self) -> Iterator[dict[str, str]]:
+        """Yield the copies by name: made to follow the seed, then as written in case that broke them."""
+        is_python = self.language.runtime == Runtime.PYTHON  # it finds packages where they are
+        texts = {
+            str(path.relative_to(self.path.parent)): decode(content)
+            for path, content in self._imports.items()
+            if path.parent == self.path.parent or not is_python
+        }
+        texts |= {name: decode(content) for name, content in self._linked.items()}
+        texts[self._copy_name] = self._text
+        if not self._files_are_hooked:
+            texts = {name: sources.with_local_paths(text) for name, text in texts.items()}
+        yield (seeded := {name: sources.seeded(text, self.language) for name, text in texts.items()})
+        if seeded != texts:
+            yield texts
 
-    @property
-    def _may_include_neighbours(self) -> bool:
-        lines = self._content.splitlines() if self.language.dialect else []
-        return any(b"include" in line and b"<" not in line.partition(b'"')[0] for line in lines)
+    def _is_as_saved(self, copies: dict[str, str]) -> bool:
+        """Whether the user's own file can be built, so that its paths to other files hold."""
+        is_alone = not (self.sandbox or self._linked) and os.path.isfile(self.path)
+        return is_alone and copies[self._copy_name].encode() == self.content == self.path.read_bytes()
 
-    @property
-    def _searched_folders(self) -> list[Path]:
-        return [*(path.parent for path in self.linked), self.path.parent, *self.include_folders]
+    def _run(self, command: Sequence[str], draft: Path, shown: Sequence[Path] = ()) -> ToolResult:
+        sandbox = self.sandbox and fitted(self.sandbox, command, shown)
+        return run_tool(command, draft, self.tool.stop, sandbox)
 
-    def _key_with(self, includes: Sequence[Path]) -> str:
-        digests = [path.is_file() and digest_of(path) for path in includes]
-        return key_of(self._key, digests) if includes else self._key
+    def _refusal(self, result: ToolResult) -> DuipaiError:
+        """Return the error for a failed build. Raises another if the tool would have failed on any source."""
+        if not any(name in result.messages for name in (self._copy_name, self.path.name, *self._linked)):
+            if self.path == self._example().path:
+                return self.tool.broken(result)
+            if self.language.example:
+                with suppress(CompileError):
+                    self._example()._make_once_more()
+        punctuation = "" if self.language.runtime == Runtime.PYTHON else punctuation_hint(self._text)
+        return compile_error(self.path.name, result.messages, punctuation or "\n".join(self._notes()))
 
-    @property
-    def _includes_listing(self) -> Path:
-        return cache_root() / "includes" / self._key
-
-    def _known_includes(self) -> list[Path]:
-        try:
-            return [Path(name) for name in json.loads(self._includes_listing.read_bytes())]
-        except OSError, ValueError:
-            return []
-
-    def _remember_includes(self, includes: Sequence[Path], draft: Path) -> None:
-        listing = draft / "includes.json"
-        listing.write_text(json.dumps([str(path) for path in includes]), encoding="utf-8")
-        self._includes_listing.parent.mkdir(exist_ok=True)
-        listing.replace(self._includes_listing)
-
-    def _build(self) -> Path:
-        started = time.time()
-        text = decode(self._content)
-        public, main = sources.java_classes(text) if self.language.runtime == Runtime.JVM else (None, None)
-        copy_name = narrow_name(public or self.path.stem).lstrip("-") + self.path.suffix.lower()
-        main = main or self.path.stem
+    def _make_once_more(self) -> None:
+        """Build without the cache, which cannot tell whether the tool works now."""
         with draft_entry("builds") as draft:
-            for name, content in self._imports.items():
-                (draft / name).write_text(decode(content), encoding="utf-8", newline="")
-            self._compile(draft, text, copy_name, main)
-            facts = self._examine(draft, text, copy_name, main)
-            (draft / "facts.json").write_text(json.dumps(asdict(facts)), encoding="utf-8")
-            includes = [*c_family.included_files(draft), *filter(None, [self._testlib])]
-            key = self._key_with(includes)
-            if any(started <= path.stat().st_mtime <= time.time() for path in includes):
-                key = key_of(key, started)  # saved during the build: good for this run only
-            elif includes:
-                self._remember_includes(includes, draft)
-            return publish(sealed(draft), key)
+            self._make(draft)
+
+    # What the build shows
+
+    def _reads(self, draft: Path) -> Reads:
+        named = (word for word in self.flags if os.path.isabs(word))
+        return own_reads([*listed_by_compiler(draft), *named])
+
+    def _notes(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def _is_hooked(self) -> bool:
+        """Whether our code is linked into the program, where it cannot be preloaded."""
+        return False
 
     @property
     def _files_are_hooked(self) -> bool:
         """Whether every file that it opens is redirected as it runs. On macOS, file streams are not."""
         if self.language.runtime == Runtime.NATIVE:
-            return native.CAN_PRELOAD or (self._linking.hooked and os.name == "nt")
+            return native.CAN_PRELOAD or (self._is_hooked and os.name == "nt")
         return self.language.runtime == Runtime.PYTHON
 
-    def _compile(self, draft: Path, text: str, copy_name: str, main: str) -> None:
-        values = self.placeholders(Path(), copy_name, main)
-        complaints = []
-        for content, flags in self._c_attempts() if self.language.dialect else self._attempts(text):
-            (draft / copy_name).write_bytes(content)
-            if not self.language.build:
-                return
-            objects = []
-            for name, linked in self._linked.items():
-                (draft / name).write_bytes(linked)
-                objects.append(f"{name}.o")
-                command = [self.tool.path, *flags, "-MF", f"{name}.d", "-c", name, "-o", objects[-1]]
-                if not (result := self._run_compiler(command, draft)).succeeded:
-                    raise compile_error(name, result.messages)
-            result = self._run_compiler(fill(self.language.build, values, [*flags, *objects]), draft)
-            if result.succeeded:
-                return
-            complaints.append(result.messages)
-            if self.language.dialect and not c_family.may_build_as_older(result.messages):
-                break
-        # The last attempt is nearest to what the user wrote; but a C++ user wrote for the newest standard.
-        shown = complaints[0] if self.language.dialect else complaints[-1]
-        punctuation = "" if self.language.runtime == Runtime.PYTHON else punctuation_hint(text)
-        hint = punctuation or (c_family.stand_in_note() if self._needs_stand_in else "")
-        raise compile_error(self.path.name, shown, hint)
+    def _other_texts(self, reads: Reads) -> list[bytes]:
+        """Return the user's other code that is part of the program."""
+        return [*self._imports.values(), *self._linked.values(), *map(Path.read_bytes, reads.own_files)]
 
-    def _run_compiler(self, command: list[str], draft: Path) -> ToolResult:
-        headers = [header for path in self.linked for header in path.parent.glob("*.h*")]
-        sandbox = self.sandbox and fitted(self.sandbox, command, [*self.include_folders, *headers])
-        result = run_tool(command, draft, self.tool.stop, sandbox)
-        if self.language.dialect and c_family.has_warnings(result.output):
-            if not result.succeeded:  # they would bury the error, or with -Werror be taken for one
-                return run_tool([*command, "-w"], draft, self.tool.stop, sandbox)
-            (draft / c_family.WARNINGS_FILE).write_bytes(result.output)
-        return result
-
-    def _attempts(self, text: str) -> Iterator[tuple[bytes, Sequence[str]]]:
-        if not self._files_are_hooked:
-            text = sources.with_local_paths(text)
-        for version in dict.fromkeys([sources.seeded(text, self.language), text]):
-            yield version.encode(), self.flags
-
-    def _c_attempts(self) -> Iterator[tuple[bytes, Sequence[str]]]:
-        content = self._content  # C and C++ strings are bytes, so a judge compiles them as saved
-        if not self._files_are_hooked:
-            content = sources.with_local_paths(content.decode("latin-1")).encode("latin-1")
-        search = [word for folder in self._searched_folders for word in ("-iquote", str(folder))]
-        search += [word for folder in self.include_folders for word in ("-I", str(folder))]
-        for standard in c_family.standards_to_try(self.tool, self.language, self.flags):
-            flags = [*standard, *self.flags]
-            headers = (
-                testlib.header_flags(self.tool, flags, content, self._testlib)
-                if self._testlib
-                else c_family.header_flags(self.tool, flags, content)
-            )
-            flags = [*headers, *self._linking.flags, *flags, *search]
-            yield content, [*flags, *c_family.WARNINGS, "-MMD", "-MF", c_family.DEPENDENCY_FILE]
-
-    def _examine(self, draft: Path, text: str, copy_name: str, main: str) -> Facts:
-        others = [
-            *self._imports.values(),
-            *self._linked.values(),
-            *(path.read_bytes() for path in c_family.included_files(draft)),
-        ]
-        whole = "\n".join([text, *(content.decode(errors="replace") for content in others)])
+    def _examine(self, draft: Path, reads: Reads) -> Facts:
+        whole = "\n".join([self._text, *(text.decode(errors="replace") for text in self._other_texts(reads))])
         runtime, rewindable, deferrable, hashing = Runtime(self.language.runtime), False, False, False
-        if runtime is Runtime.NATIVE and not (self._linking.hooked or self.sandbox):
+        if runtime is Runtime.NATIVE and not (self._is_hooked or self.sandbox):
             symbols = native.imported_symbols(draft / EXECUTABLE, self.tool.stop)
             runtime = runtime if native.can_preload_into(symbols) else Runtime.OTHER
             rewindable, deferrable = native.is_rewindable(symbols), native.may_defer_flushes(symbols)
         elif runtime is Runtime.PYTHON:
             from duipai.toolchains.scripts import is_rewindable_python, uses_hashes
 
-            rewindable, hashing = is_rewindable_python(text), uses_hashes(whole)
+            rewindable, hashing = not self._linked and is_rewindable_python(self._text), uses_hashes(whole)
         guessed_names = [] if self._files_are_hooked else sources.joined_inputs_in(whole)
         return Facts(
-            copy_name,
-            main,
+            *self._start,
             runtime,
             rewindable=rewindable,
             uses_chance=sources.mentions_chance(whole),
             file_names=[*sources.data_files_in(whole), *guessed_names],
-            header_stood_in=self._needs_stand_in,
             may_defer_flushes=deferrable,
             uses_hashes=hashing,
         )
 
-    @property
-    def _needs_stand_in(self) -> bool:
-        return bool(self.language.dialect) and c_family.needs_stand_in(self.tool, self.flags, self._content)
+
+def with_preload(program: Program, c_compilers: Sequence[str], stop: Event | None) -> Program:
+    """Return the program with the library that seeds, connects and serves it, if it can take one."""
+    if program.runtime is not Runtime.NATIVE or not native.CAN_PRELOAD or program.sandbox:
+        return program
+    library = native.preload_library(c_compilers, stop)
+    return replace(program, preload=library) if library else replace(program, runtime=Runtime.OTHER)
+
+
+def _with_run_log(program: Program, entry: Path) -> Program:
+    """Return a Python program whose key also covers the modules that its runs load, however they do it."""
+    variables = search_paths(["PYTHONPATH"])
+    path = entry / f"{key_of(program.home, variables)}.log"
+    log = RunLog.open(path)
+    return replace(
+        program,
+        environment={**variables, **program.environment, "DUIPAI_READS": str(path)},
+        key=key_of(program.key, log.version),
+        files_read=(*program.files_read, *log.files),
+    )
+
+
+def _stem_of(module: str) -> str:
+    return module.rpartition("/")[2].partition(".")[0]

@@ -61,14 +61,32 @@ def seeded(text: str, language: Language) -> str:
     return text if rewritten == text else f"{rewritten}\n{language.appendix}"
 
 
+def imported_names(text: str, language: Language) -> list[str]:
+    """Return the modules that a source may be importing, as it spells them."""
+    lists = re.findall(language.imports, text) if language.imports else []
+    return list(dict.fromkeys(word for names in lists for word in re.findall(r"(?:^|,) *([^\s,]+)", names)))
+
+
 def local_imports(path: Path, language: Language) -> list[Path]:
-    """The files beside a source that it names, and those that they name."""
+    """Return the sources in and below a source's folder that it imports, and those that they import."""
     found = [path]
     for file in found:
-        names = re.findall(language.imports, file.read_text("latin-1")) if language.imports else []
-        siblings = (path.with_name(name + path.suffix) for name in dict.fromkeys(names) if name.isascii())
-        found += [sibling for sibling in siblings if sibling not in found and sibling.is_file()]
+        names = imported_names(file.read_text("latin-1"), language) if os.path.isfile(file) else []
+        routes = [name if "/" in name else name.replace(".", "/").lstrip("/") for name in names]
+        bases = dict.fromkeys([file.parent, path.parent])
+        places = (
+            os.path.normpath(base / route) for base in bases for route in routes if route and route.isascii()
+        )
+        modules = (module for place in places for module in _modules_at(place, path.suffix))
+        found += [it for it in dict.fromkeys(modules) if it not in found and it.is_relative_to(path.parent)]
     return found[1:]
+
+
+def _modules_at(place: str, suffix: str) -> list[Path]:
+    """Return the source that an import of this path means, or the sources of the package there."""
+    if os.path.isfile(file := place.removesuffix(suffix) + suffix):
+        return [Path(file)]
+    return sorted(Path(place).glob(f"*{suffix}")) if os.path.isdir(place) else []
 
 
 def local_headers(path: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""testlib.h, which we do not ship: find the user's copy or fetch the author's, and precompile it."""
+"""Finds the user's copy of testlib.h, or downloads the author's. We do not ship one."""
 
 import os
 import re
@@ -10,7 +10,6 @@ from pathlib import Path
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.text import without_bom
-from duipai.toolchains import c_family, clang
 from duipai.toolchains.cache import draft_entry, find_entry, publish
 from duipai.toolchains.tools import Tool
 
@@ -47,21 +46,14 @@ def is_included(source: bytes) -> bool:
 
 
 def find_header(compiler: Tool, flags: Sequence[str], folders: Sequence[Path]) -> Path:
-    """The copy in the first of these folders that has one, or on the include path, or else the author's."""
+    """Return the first copy in these folders or on the include path, or else the author's."""
     local = next((folder / NAME for folder in folders if (folder / NAME).is_file()), None)
     return local or _on_include_path(compiler, flags) or _downloaded(folders[0])
 
 
-def header_flags(compiler: Tool, flags: Sequence[str], source: bytes, header: Path) -> list[str]:
-    """The flags under which the compiler takes this header. Only a first include can be a precompiled one."""
-    content = _LINE_ENDS + without_bom(header.read_bytes()) + _SEEDING
-    if re.findall(rb'#\s*include\s*[<"]([^>"]*)', source)[0] == NAME.encode():
-        folder = c_family.precompiled(compiler, flags, NAME, content)
-        others = clang.precompiled_flags(compiler, flags, folder, NAME, source)
-    else:
-        folder = compiler.made_once("headers", content, lambda draft: (draft / NAME).write_bytes(content))
-        others = c_family.header_flags(compiler, flags, source)
-    return ["-iquote", str(folder), "-I", str(folder), *others]
+def adapted(header: Path) -> bytes:
+    """Return the content of our private copy of the header."""
+    return _LINE_ENDS + without_bom(header.read_bytes()) + _SEEDING
 
 
 def _on_include_path(compiler: Tool, flags: Sequence[str]) -> Path | None:

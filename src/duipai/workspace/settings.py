@@ -81,7 +81,9 @@ class Settings:
 
     @property
     def build(self) -> BuildSettings:
-        return BuildSettings(self.compiler, self.cxxflags, self.python, self.languages)
+        given_here = [] if self.cxxflags is None or "cxxflags" in self.from_file else [Path.cwd()]
+        folders = (*given_here, self.folder)
+        return BuildSettings(self.compiler, self.cxxflags, self.python, self.languages, folders)
 
     @property
     def file_hints(self) -> FileIO:

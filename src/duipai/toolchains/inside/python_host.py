@@ -5,8 +5,6 @@
 This runs before every run, in the user's interpreter, which may be old or PyPy: it imports almost nothing.
 """
 
-from __future__ import annotations
-
 import builtins
 import io
 import os
@@ -17,10 +15,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, ModuleType
     from typing import Any
+else:  # Python 3.6 evaluates annotations
+    Any = CodeType = ModuleType = object
 
 SECOND = 10**9
 GENERATING = "DUIPAI_GENERATING" in os.environ
-TRUE_CLOCKS = {name: getattr(time, name + "_ns") for name in ("time", "process_time")}
+
+
+def in_nanoseconds(name: str) -> Any:
+    clock = getattr(time, name)
+    return getattr(time, name + "_ns", lambda: int(clock() * SECOND))
+
+
+TRUE_CLOCKS = {name: in_nanoseconds(name) for name in ("time", "process_time")}
 
 
 def connect_files() -> None:
@@ -155,6 +162,8 @@ def execute(code: CodeType, module: ModuleType) -> int:
 
 def main() -> None:
     sys.dont_write_bytecode = True
+    if "DUIPAI_READS" in os.environ:
+        __import__("python_modules").connect(os.path.dirname(sys.argv[2]), os.environ["DUIPAI_READS"])
     if "DUIPAI_SERVE" in os.environ:
         from python_server import serve  # type: ignore[import-not-found]
 

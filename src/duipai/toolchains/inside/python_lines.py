@@ -1,7 +1,5 @@
 """Marks the lines of a script that run, in a file with a byte per line. audit/coverage.py reads it."""
 
-from __future__ import annotations
-
 import dis
 import mmap
 import sys
@@ -37,7 +35,7 @@ def watch(script: CodeType, path: str) -> None:
     sys.settrace(on_call)
 
 
-def lines_by_code(code: CodeType) -> dict[int, list[int]]:
+def lines_by_code(code: CodeType) -> "dict[int, list[int]]":
     """For the code and each function in it, by identity: the lines that have instructions."""
     found = {id(code): [line for _offset, line in dis.findlinestarts(code) if line]}
     for constant in code.co_consts:

@@ -102,13 +102,22 @@ template <class Integer> constexpr int __lg(Integer n) { return 63 - __builtin_c
 
 // libc++ has a __gcd of its own, which refuses signed numbers, or none.
 #define DUIPAI_GCD(Integer) \
-    inline Integer __gcd(Integer a, Integer b) { return b ? __gcd(b, a % b) : a; }
+    inline Integer __gcd(Integer a, Integer b) { return b ? __gcd(b, (Integer) (a % b)) : a; }
+DUIPAI_GCD(char)
+DUIPAI_GCD(signed char)
+DUIPAI_GCD(short)
 DUIPAI_GCD(int)
 DUIPAI_GCD(long)
 DUIPAI_GCD(long long)
+DUIPAI_GCD(unsigned char)
+DUIPAI_GCD(unsigned short)
 DUIPAI_GCD(unsigned)
 DUIPAI_GCD(unsigned long)
 DUIPAI_GCD(unsigned long long)
+#ifdef __SIZEOF_INT128__
+DUIPAI_GCD(__int128)
+DUIPAI_GCD(unsigned __int128)
+#endif
 #undef DUIPAI_GCD
 }
 
