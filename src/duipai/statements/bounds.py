@@ -1,0 +1,194 @@
+"""Work out the range of each value from the comparisons that the statement makes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
+
+from duipai.statements.layout import Layout, Value, values_of
+from duipai.statements.sentences import Sentence
+from duipai.statements.terms import (
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    denominator,
+    difference,
+    from_linear,
+    linear,
+    op,
+    walk,
+)
+
+LOW, HIGH = -1, 1
+_LEAST_GUESSED_HIGH = Fraction(100)
+
+
+class Trust(IntEnum):
+    """How firmly the statement says a thing. A bound counts only where there is no firmer one."""
+
+    STATED = 0
+    IMPLIED = 1  # by the story; from here on, what a sample contradicts is dropped in silence
+    WIDEST = 2  # of the subtasks
+    GUESSED = 3
+
+
+class Fact(NamedTuple):
+    """A condition on the input, and the sentence that gives it."""
+
+    condition: Op
+    sentence: Sentence | None
+    trust: Trust = Trust.STATED
+
+
+def unknown_of(value: Value) -> Term:
+    """Return what has a range: a number itself, and of a string its length."""
+    return Op("len", (value,)) if value.is_text else value
+
+
+class Bounds:
+    """Gives each value the bounds that earlier values fix. What cannot be a bound is left in `rules`."""
+
+    def __init__(self, layout: Layout, facts: Sequence[Fact], decimals: dict[Value, int]) -> None:
+        self.decimals = decimals
+        self.rules: list[Fact] = []
+        self.guessed: list[tuple[Value, int]] = []
+        self._offers: dict[tuple[Term, int, Trust], list[Term]] = defaultdict(list)
+        self._ends: dict[tuple[Term, int], list[Term]] = {}
+        self._follows: dict[tuple[Term, int], list[Term]] = defaultdict(list)
+        for fact in facts:
+            if not self._offer(fact.condition, fact.trust) and (
+                fact.trust is Trust.STATED or fact.condition.sign.isalpha()
+            ):
+                self.rules.append(fact)
+        for value in reversed(layout.values):
+            self._settle(value)
+        for value in layout.values:
+            self._complete(value)
+
+    def end(self, value: Value, side: int) -> Term:
+        ends = self._ends[unknown_of(value), side]
+        return ends[0] if len(ends) == 1 else Op("min" if side == HIGH else "max", tuple(ends))
+
+    def extreme(self, term: Term, side: int) -> Fraction | float:
+        """Return a number that the term never passes on that side."""
+        parts = linear(term)
+        last = max((part for part in parts if part != ONE), key=_order, default=None)
+        if last is None:
+            return parts.get(ONE, ZERO)
+        factor = parts.pop(last)
+        towards = side if factor > 0 else -side
+        ends = self._ends.get((last, towards)) or self._corner(last, towards)
+        limits = (self.extreme(op("+", from_linear(parts), op("*", factor, end)), side) for end in ends)
+        return side * min((side * limit for limit in limits), default=math.inf)
+
+    def _corner(self, term: Term, side: int) -> list[Term]:
+        if not isinstance(term, Op) or term.sign not in ("*", "^", "min", "max", "floor", "ceil"):
+            return []
+        spans = [(self.extreme(part, LOW), self.extreme(part, HIGH)) for part in term.parts]
+        corners = [
+            op(term.sign, *map(Fraction, ends)) if math.inf not in map(abs, ends) else term
+            for ends in product(*spans)
+        ]
+        numbers = [corner for corner in corners if isinstance(corner, Fraction)]
+        return [side * max(side * number for number in numbers)] if len(numbers) == len(corners) else []
+
+    def _offer(self, condition: Op, trust: Trust) -> bool:
+        found = self.as_bounds(condition)
+        for unknown, side, end in found:
+            self._offers[unknown, side, trust].append(end)
+        return bool(found)
+
+    def as_bounds(self, condition: Op) -> list[tuple[Term, int, Term]]:
+        """Solve a comparison for the value that is read last, if all the others are at hand there."""
+        values = values_of(condition)
+        if condition.sign not in ("<", "<=", "=") or not values:
+            return []
+        value = max(values, key=_order)
+        parts = linear(Op("-", condition.parts))
+        scale = 1 if any(map(self.decimals.get, values)) else denominator(parts)
+        factor = parts.pop(unknown_of(value), ZERO) * scale
+        rest = from_linear({part: -own * scale for part, own in parts.items()})
+        if not factor or not all(
+            other is not value and not other.count and value.sees(other) for other in values_of(rest)
+        ):
+            return []
+        if any(
+            isinstance(part, Op) and part.sign in ("sum", "total", "first", "last") for part in walk(rest)
+        ):
+            return []
+        step = Fraction(condition.sign == "<", 10 ** self.decimals.get(value, 0))
+        end = from_linear(linear(Op("/", (difference(rest, step), factor))))
+        sides = (LOW, HIGH) if condition.sign == "=" else (HIGH if factor > 0 else LOW,)
+        is_whole = self.decimals.get(value) or denominator(linear(end)) == 1
+        return [
+            (unknown_of(value), side, end if is_whole else op("floor" if side == HIGH else "ceil", end))
+            for side in sides
+        ]
+
+    def _settle(self, value: Value) -> None:
+        """Take the firmest bounds, and bound the earlier values so that the range is not empty."""
+        unknown = unknown_of(value)
+        for side in (LOW, HIGH):
+            stated, implied, widest, guessed = (self._offers[unknown, side, trust] for trust in Trust)
+            ends = (
+                [value.length]
+                if value.length
+                else [*(stated or implied or widest), *self._follows[unknown, side]]
+            )
+            if guessed and not ends:
+                self.guessed.append((value, side))
+            self._ends[unknown, side] = ends or guessed
+        for low, high in product(self._ends[unknown, LOW], self._ends[unknown, HIGH]):
+            for earlier, side, end in self.as_bounds(Op("<=", (low, high))):
+                # A loop may have no rows, and then its values ask for nothing.
+                is_sure = values_of(earlier)[0].scope == value.scope and not value.count
+                (
+                    self._follows[earlier, side] if is_sure else self._offers[earlier, side, Trust.GUESSED]
+                ).append(end)
+        if value.length:
+            for side in (LOW, HIGH):
+                for end in self._offers[unknown, side, Trust.STATED]:
+                    self._offer(Op("<=", (end, value.length)[::-side]), Trust.STATED)
+
+    def _complete(self, value: Value) -> None:
+        unknown = unknown_of(value)
+        seen = [Fraction(len(token) if value.is_text else token) for token in value.seen]
+        if not self._ends[unknown, HIGH]:
+            self.guessed.append((value, HIGH))
+            lows = [
+                low
+                for end in self._ends[unknown, LOW]
+                if isinstance(low := self.extreme(end, HIGH), Fraction)
+            ]
+            most = max([_LEAST_GUESSED_HIGH, *(abs(number) for number in seen), *lows])
+            self._ends[unknown, HIGH] = [Fraction(10 ** len(str(math.ceil(most) - 1)))]
+        if not self._ends[unknown, LOW]:
+            self.guessed += [] if value.is_text else [(value, LOW)]
+            least = min([ONE, *seen])
+            self._ends[unknown, LOW] = [
+                Fraction(int(least))
+                if least >= 0
+                else min(least, -Fraction(min(self.extreme(unknown, HIGH), 10**18)))
+            ]
+        for side in (LOW, HIGH):
+            self._ends[unknown, side] = self._tightest(self._ends[unknown, side], side)
+
+    def _tightest(self, ends: Iterable[Term], side: int) -> list[Term]:
+        kept: list[Term] = []
+
+        def covers(one: Term, other: Term) -> bool:
+            return side * self.extreme(difference(one, other), side) <= 0
+
+        for end in ends:
+            if not any(covers(other, end) for other in kept):
+                kept = [*(other for other in kept if not covers(end, other)), end]
+        return kept
+
+
+def _order(term: Term) -> tuple[int, bool]:
+    """Later values come later, and a product comes after its factors."""
+    return max((value.order for value in values_of(term)), default=-1), isinstance(term, Op)

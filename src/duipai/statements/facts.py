@@ -1,0 +1,491 @@
+"""Read what one sentence says about the input, and notice if it says more than was understood."""
+
+import string
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations
+
+from duipai.statements.formulas import Chain
+from duipai.statements.graphs import GRAPH_RULES, Graph
+from duipai.statements.layout import Choice, Value
+from duipai.statements.phrases import Match, find
+from duipai.statements.relations import (
+    Names,
+    conditions_of,
+    covers_all_positions,
+    different_tuples,
+    is_about_positions,
+    positions,
+)
+from duipai.statements.sentences import Kind, Sentence, Token
+from duipai.statements.terms import ONE, ZERO, Op, Term, Unreadable, difference, word
+
+_TWO = Fraction(2)
+_LETTER_WORDS = {
+    string.ascii_lowercase: ("lowercase", "lower", "small", "小"),
+    string.ascii_uppercase: ("uppercase", "upper", "capital", "大"),
+    string.digits: ("digit", "digits"),
+}
+_NUMBER_WORDS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "1"}
+_CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
+# These say what a value is. Nothing is lost where they turn out to describe something else.
+_KINDS = (
+    *("string", "binary", "length", "has_length", "letters", "letter_class", "options"),
+    *("real", "positive", "not_negative", "permutation"),
+)
+_Filter = Callable[[Value], object]
+
+
+class Reading:
+    """The conditions of a sentence. `is_whole` is false if it may hold a constraint that they lack.
+
+    From the token `strict_from` on, every word has to be understood. Before it, only an alarming one counts.
+    """
+
+    def __init__(self, sentence: Sentence, names: Names, graph: Graph, strict_from: int | None) -> None:
+        self.sentence, self.graph = sentence, graph
+        self.names = replace(names, subscripts={part for name in sentence.names for part in name.index})
+        self.tokens = sentence.tokens
+        self.matches = find("facts", sentence)
+        self.conditions: list[Op] = []
+        self.is_whole = True
+        self._measured: list[Term] = []  # what "at most" is about, after words such as "the sum of n"
+        self._is_measure_used = False
+        self._strict = set(range(strict_from, len(self.tokens))) if strict_from is not None else set()
+        self._taken = {at for match in self.matches for at in range(match.start, match.end)}
+        self._left = self._leftovers()
+        self._read()
+
+    def _leftovers(self) -> dict[int, set[str]]:
+        """Return the tokens that no phrase of the facts covers, each with the classes that it falls in."""
+        left: dict[int, set[str]] = {at: set() for at in range(len(self.tokens)) if at not in self._taken}
+        for table in ("hedges", "alarms", "fillers", "scopes", "format"):
+            for match in find(table, self.sentence):
+                for at in left.keys() & range(match.start, match.end):
+                    is_known = table == "scopes" or (
+                        table == "format" and match.meaning not in ("aside", "case")
+                    )
+                    left[at].add("fillers" if is_known else table)
+        for match in self.matches:
+            chains = match.slots["index"][0].chains if "index" in match.slots else ()
+            if not all(is_about_positions(chain, self.names) for chain in chains):
+                left[match.start] = {"hedges"}
+        for at in self._description():
+            left.get(at, set()).discard("alarms")
+        return left
+
+    def _description(self) -> range:
+        """Return the words that tell what a value means: "— the number of equal pairs", or "if t = 1, …"."""
+        own = [value for value in self.names.topic if value.sentence is self.sentence]
+        asides = [match.start for match in find("format", self.sentence) if match.meaning == "aside"]
+        is_described = own and asides and not any(value.is_list or value.is_text for value in own)
+        cases = [match.start for match in find("format", self.sentence) if match.meaning == "case"]
+        starts = cases + asides if is_described else cases
+        return range(min(starts, default=len(self.tokens)), len(self.tokens))
+
+    def _read(self) -> None:
+        formulas = [
+            Match("formula", at, at + 1, {})
+            for at, token in enumerate(self.tokens)
+            if token.compares and at in self._left
+        ]
+        for match in sorted([*self.matches, *formulas], key=lambda match: match.start):
+            is_hedged = self._is_hedged(match)
+            try:
+                if is_hedged:
+                    raise Unreadable
+                for condition in self._conditions(match):
+                    self.conditions.append(self._over_cases(condition))
+            except Unreadable:
+                self.is_whole &= match.start not in self._strict and self._only_describes(match)
+            else:
+                if match.meaning in ("tree", "connected") and any(self.graph.trees()):
+                    self._strict.difference_update(self._clause(match))  # the edges leave no doubt
+                elif match.meaning not in (
+                    *_KINDS,
+                    "formula",
+                    "nothing",
+                    "for_every",
+                    "query_kind",
+                    "all_cases",
+                ):
+                    self._strict.update(() if self._declared_by(match) else self._clause(match))
+        if self._measured and not self._is_measure_used and len(self.tokens) - 1 in self._strict:
+            self.is_whole = False
+        for at, classes in self._left.items():
+            is_known = (
+                "fillers" in classes
+                or self.tokens[at].compares
+                or self.tokens[at].kind in (Kind.NAME, Kind.NAMES)
+            )
+            self.is_whole &= is_known or not (at in self._strict or "alarms" in classes)
+
+    def _only_describes(self, match: Match) -> bool:
+        """Whether words that were not understood explain a value, as "if t = 1" does, and do not limit it."""
+        if match.meaning in ("formula", "either"):
+            return not set(self.tokens[match.start].text) & set("<≤≠≥>∈")
+        if match.meaning == "between":
+            return all(tokens[0].kind == Kind.NAME for tokens in match.slots.values())
+        return match.start in self._description() or match.meaning in (
+            *_KINDS,
+            "nothing",
+            "query_kind",
+            "all_cases",
+            "for_every",
+        )
+
+    def _clause(self, match: Match) -> range:
+        ends = [at for at in self._left if self.tokens[at].text in _CLAUSE_ENDS]
+        start = max((at + 1 for at in ends if at < match.start), default=0)
+        return range(start, min((at for at in ends if at >= match.end), default=len(self.tokens)))
+
+    def _is_hedged(self, match: Match) -> bool:
+        """Whether a word such as "if" or "not" may take back what the phrase says."""
+        clause = self._clause(match)
+        hedges = [at for at, classes in self._left.items() if "hedges" in classes]
+        opened = [at for at in range(match.start) if self.tokens[at].text == "("]
+        is_remark = len(opened) > sum(token.text == ")" for token in self.tokens[: match.start])
+        conditions = [match.start for match in find("hedges", self.sentence) if match.meaning == "condition"]
+        is_conditional = any(at in hedges for at in conditions)
+        start = opened[-1] if is_remark else 0 if is_conditional else clause.start
+        if self._declared_by(match) or match.meaning in ("nothing", "string"):
+            return False
+        return any(
+            start <= at < clause.stop + 2 * (match.meaning == "formula" and not is_remark) for at in hedges
+        )
+
+    def _over_cases(self, condition: Op) -> Op:
+        match condition:
+            case Op(sign, (Op("sum", parts), high)) if any(
+                match.meaning == "all_cases" for match in self.matches
+            ):
+                return Op(sign, (Op("total", parts), high))
+        return condition
+
+    def _declared_by(self, match: Match) -> list[Value]:
+        """Return the values of "two even integers" for its word "even"."""
+        own = (value for value in self.names.topic if value.sentence is self.sentence)
+        return [value for value in own if match.start < value.words.stop and value.words.start < match.end]
+
+    def _subject(self, match: Match, fits: _Filter = lambda _value: True) -> list[Value]:
+        """Return the values that a phrase is about: those that it names, or the nearest that it can fit."""
+        for values in self._candidates(match):
+            if fitting := [value for value in values if fits(value)]:
+                return fitting
+        raise Unreadable
+
+    def _candidates(self, match: Match) -> Iterator[list[Value]]:
+        if "x" in match.slots:
+            yield self._values_named(match.slots["x"][0])
+            return
+        yield self._declared_by(match)
+        counts = {
+            at
+            for each in find("format", self.sentence)
+            if "x" not in each.slots
+            for at in range(each.start, each.end)
+        }
+        named = [
+            at
+            for at, token in enumerate(self.tokens)
+            if token.kind in (Kind.NAME, Kind.NAMES) and at not in counts
+        ]
+        subjects = {id(each.slots["x"][0]) for each in self.matches if "x" in each.slots}
+        named = [at for at in named if at in self._left or id(self.tokens[at]) in subjects]
+        for at in [
+            *(at for at in reversed(named) if at < match.start),
+            *(at for at in named if at >= match.end),
+        ]:
+            yield self._values_named(self.tokens[at])
+        earlier = [
+            value
+            for value in self.names.topic
+            if value.sentence is not self.sentence or value.words.start < match.start
+        ]
+        yield [value for value in earlier if value.words == earlier[-1].words]
+        yield list(self.names.topic)
+        if len(texts := [value for value in self.names.layout.values if value.is_text]) == 1:
+            yield (
+                texts
+                if match.meaning
+                in ("letters", "letter_class", "occurs", "length", "total_length", "has_length")
+                else []
+            )
+
+    def _values_named(self, token: Token) -> list[Value]:
+        names = [name for name in token.names if not self.names.is_index(name)]
+        if not all(map(self.names.values, names)):
+            raise Unreadable
+        return list(dict.fromkeys(value for name in names for value in self.names.values(name)))
+
+    def _term(self, match: Match, slot: str) -> Term:
+        return self.names.bound(match.term(slot))[-1]
+
+    def _conditions(self, match: Match) -> Iterable[Op]:
+        meaning = match.meaning
+        if meaning in GRAPH_RULES:
+            return self.graph.conditions(meaning, self.names.topic)
+        if meaning in _PROPERTIES:
+            return [_PROPERTIES[meaning](value) for value in self._subject(match, _is_number)]
+        if meaning in ("sorted", "increasing", "descending"):
+            return [Op(meaning, (value,)) for value in self._subject(match, lambda value: value.is_list)]
+        if meaning in ("between", "at_most", "at_least", "below", "within"):
+            return self._limited(match)
+        if meaning in ("nothing", "all_cases", "magnitude"):
+            return []
+        reader: Callable[[Match], Iterable[Op] | None] = getattr(self, f"_{meaning}")
+        return reader(match) or []
+
+    # Each of these reads the phrases of phrases.toml that have its name.
+
+    def _formula(self, match: Match) -> Iterator[Op]:
+        chains = self.tokens[match.start].chains
+        is_whole = bool(chains)
+        for chain in chains:
+            try:
+                if is_about_positions(chain, self.names):
+                    is_loose = not self._strict and not any(
+                        name.index for name in self.tokens[match.start].names
+                    )
+                    is_whole &= is_loose or covers_all_positions(chain, self.names) or self._has_neighbours()
+                elif (
+                    chain.relations == "="
+                    and match.start not in self._strict
+                    and self.tokens[match.start - 1].text not in "(,;"
+                ):
+                    is_whole = False
+                else:
+                    yield from conditions_of(chain, self.names)
+            except Unreadable:
+                is_whole = False
+        if not is_whole:
+            raise Unreadable
+
+    def _has_neighbours(self) -> bool:
+        return any(
+            isinstance(part, Op) for token in self.tokens for name in token.names for part in name.index
+        )
+
+    def _for_every(self, match: Match) -> None:
+        for chain in match.slots["index"][0].chains if "index" in match.slots else ():
+            self.is_whole &= covers_all_positions(chain, self.names) or self._has_neighbours()
+
+    def _query_code(self, match: Match) -> Value:
+        token = match.slots["kind"][0]
+        code = token.text if token.kind == Kind.LITERAL else str(match.term("kind"))
+        for value in self.names.layout.values:
+            if value.code == code:
+                return value
+        raise Unreadable
+
+    def _query_kind(self, match: Match) -> None:
+        if any(isinstance(node, Choice) for loop in self.names.layout.loops for node in loop.body):
+            scope = self._query_code(match).scope
+            self.names = replace(
+                self.names, topic=[value for value in self.names.layout.values if value.scope == scope]
+            )
+        elif match.start in self._strict:
+            self._left[match.start] = {"hedges"}
+
+    def _some_query(self, match: Match) -> Iterator[Op]:
+        value = self._query_code(match)
+        code = word(value.code or "") if value.is_text else Fraction(value.code or 0)
+        yield Op("<=", (ONE, Op("count", (value, code))))
+
+    def _occurs(self, match: Match) -> Iterator[Op]:
+        for value in self._subject(match, _is_text):
+            if value.is_list and self.sentence.names:  # perhaps in each string, perhaps in all together
+                raise Unreadable
+            count, times = Op("count", (value, word(match.slots["letter"][0].text))), self._term(match, "n")
+            yield Op("<=", (times, count)) if "least" in match.slots else Op("=", (count, times))
+
+    def _measure(self, terms: Iterable[Term]) -> None:
+        self._measured = [*([] if self._is_measure_used else self._measured), *terms]
+        self._is_measure_used = False
+
+    def _sum(self, match: Match) -> None:
+        [token] = next(iter(match.slots.values()))
+        terms: Sequence[Term] = (
+            self._values_named(token) if token.kind == Kind.NAMES else self.names.bound(token.terms[0])
+        )
+        self._measure(Op("sum", (term,)) for term in terms)
+
+    def _total_length(self, match: Match) -> None:
+        self._measure(Op("sum", (Op("len", (value,)),)) for value in self._subject(match, _is_text))
+
+    def _length(self, match: Match) -> None:
+        self._measure(Op("len", (value,)) for value in self._subject(match, _is_text))
+
+    def _has_length(self, match: Match) -> Iterator[Op]:
+        length = self._term(match, "n")
+        if isinstance(length, Op) and length.sign == "len" and match.slots["n"][0].kind == Kind.NAME:
+            return
+        for value in self._subject(match, lambda value: value.is_text or value.count == length):
+            if value.is_text:
+                yield Op("=", (Op("len", (value,)), length))
+
+    def _limited(self, match: Match) -> Iterator[Op]:
+        ends = {slot: self._term(match, slot) for slot in match.slots}
+        match ends.pop("range", None):
+            case Op("interval", (low, high)):
+                ends = {"low": low, "high": high}
+        if not ends:
+            raise Unreadable
+        subjects = self._measured or self._subject(
+            match, lambda value: _is_number(value) and value not in ends.values()
+        )
+        self._is_measure_used = True
+        for subject in subjects:
+            if "low" in ends:
+                yield Op("<=", (ends["low"], subject))
+            if "high" in ends:
+                yield Op("<" if match.meaning == "below" else "<=", (subject, ends["high"]))
+            if "low" not in ends and any(each.meaning == "magnitude" for each in self.matches):
+                yield Op("<=", (difference(ZERO, ends["high"]), subject))
+
+    def _multiple(self, match: Match) -> Iterator[Op]:
+        for value in self._subject(match, _is_number):
+            yield Op("=", (Op("%", (value, self._term(match, "n"))), ZERO))
+
+    def _power(self, match: Match) -> Iterator[Op]:
+        return (Op("power", (value, self._term(match, "n"))) for value in self._subject(match, _is_number))
+
+    def _decimals(self, match: Match) -> Iterator[Op]:
+        reals = [value for value in self.names.layout.values if value.decimals or value.is_real]
+        for value in reals or self._subject(match, _is_number):
+            yield Op("decimals", (value, match.term("n")))
+
+    def _real(self, match: Match) -> Iterator[Op]:
+        for value in self._subject(match, _is_number):
+            value.is_real = True
+            yield Op("decimals", (value,))
+
+    def _string(self, match: Match) -> None:
+        for value in next(filter(None, self._candidates(match)), []):
+            is_said_of_it = match.start in self._strict and self.tokens[0].kind != Kind.WORD
+            value.is_text |= is_said_of_it and not self.names.layout.is_counter(value)
+
+    def _binary(self, match: Match) -> Iterator[Op]:
+        self._string(match)
+        return (Op("letters", (value, word("01"))) for value in self._subject(match, _is_text))
+
+    def _letters(self, match: Match) -> Iterator[Op]:
+        slots = match.slots
+        letters = slots["digits"][0].text if "digits" in slots else "".join(_members(slots["set"]))
+        counts = self.names.layout.is_counter
+        is_of_digits = match.meaning == "letters" and letters.isdigit() and len(letters) > 1
+        for value in self._subject(
+            match, lambda value: value.is_text or (is_of_digits and not counts(value))
+        ):
+            value.is_text |= (
+                bool(self._strict) and not value.count and any(len(token) > 1 for token in value.seen)
+            )
+            yield Op("letters", (value, word(letters)))
+            if "n" in slots and value.is_text:
+                yield Op("=", (Op("len", (value,)), self._term(match, "n")))
+
+    _letter_class = _letters
+
+    def _options(self, match: Match) -> Iterator[Op]:
+        members = _members(match.slots["set"])
+        are_numbers = all(member.lstrip("-").isdigit() for member in members)
+        for value in self._subject(match, lambda value: value.is_text or are_numbers):
+            if any(len(member) >= len(string.digits) for member in members):
+                yield Op("letters", (value, word("".join(members))))
+            else:
+                yield Op("options", (value, *map(word, members)))
+
+    def _balanced(self, match: Match) -> Iterator[Op]:
+        for value in self._subject(match, _is_text):
+            yield from (Op("letters", (value, word("()"))), Op("balanced", (value, word("("), word(")"))))
+
+    def _distinct(self, match: Match) -> Iterator[Op]:
+        values = self._subject(match)
+        lists = [value for value in values if value.is_list]
+        is_tuple = any(
+            token.kind == Kind.NAMES and token.text.startswith("(") for token in self.tokens[: match.start]
+        )
+        if is_tuple and len(lists) > 1:
+            yield Op("distinct", tuple(lists))
+        elif len(values) == 1 and (lists or values[0].is_text):
+            yield Op("distinct", tuple(values))
+        elif len(values) > 1 and (not lists or self._declared_by(match)):
+            yield from (Op("!=", pair) for pair in combinations(values, 2))
+        else:
+            raise Unreadable
+
+    def _distinct_rows(self, match: Match) -> Iterator[Op]:
+        named = [token for token in self.tokens[match.start : match.end] if token.names]
+        values = self._values_named(named[0]) if named else self.graph.pairs(self.names.topic)
+        yield Op("distinct", tuple(values))
+
+    def _either(self, match: Match) -> Iterable[Op]:
+        """Read "a = 0 or a = 1", and "x_i ≠ x_j or y_i ≠ y_j"."""
+        chains = [chain for token in self.tokens[match.start : match.end] for chain in token.chains]
+        lefts, rights = (tuple(chain.groups[side][0] for chain in chains) for side in (0, -1))
+        signs = {chain.relations for chain in chains}
+        if signs == {"≠"}:
+            return different_tuples(lefts, rights, self.names)
+        if not signs <= {"=", ""} or any(
+            chain.relations and chain.groups[0] != (lefts[0],) for chain in chains
+        ):
+            raise Unreadable
+        return conditions_of(Chain(((lefts[0],), (Op("set", rights),)), "∈"), self.names)
+
+    def _reachable(self, match: Match) -> Iterator[Op]:
+        yield Op("reachable", (*self.graph.pairs(), self._term(match, "low"), self._term(match, "high")))
+
+    def _permutation(self, match: Match) -> Iterator[Op]:
+        for value in self._subject(match, lambda value: value.is_list and _is_number(value)):
+            yield from permutation(value)
+
+
+def permutation(value: Value) -> Iterator[Op]:
+    first, last = positions(value if value.count else value.loops[-1])
+    low = ZERO if "0" in value.seen else ONE
+    yield Op("<=", (low, value))
+    yield Op("<=", (value, difference(last, first, low)))
+    yield Op("distinct", (value,))
+
+
+def _is_text(value: Value) -> bool:
+    return value.is_text
+
+
+def _is_number(value: Value) -> bool:
+    return not value.is_text
+
+
+def _members(tokens: Sequence[Token]) -> list[str]:
+    """Return the literals of a list such as "`a`, `b` (a wall) or digits". A class of letters is one item."""
+    members: list[str] = []
+    words: set[str] = set()
+    depth, before = 0, ""
+    for token in tokens:
+        depth += (token.text == "(" and token.kind == Kind.WORD) - (
+            token.text == ")" and token.kind == Kind.WORD
+        )
+        if depth:
+            continue
+        if token.kind != Kind.WORD and before in ("to", "through", "到", "至"):
+            members.append("".join(map(chr, range(ord(members.pop()[0]), ord(token.text[0]) + 1))))
+        elif token.kind != Kind.WORD or token.text in _NUMBER_WORDS:
+            members.append(_NUMBER_WORDS[token.text] if token.kind == Kind.WORD else token.text)
+            words -= {before} & set(_LETTER_WORDS[string.digits])  # as in "the digits 0 and 1"
+        else:
+            words.add(token.text)
+        before = token.text
+    classes = [letters for letters, names in _LETTER_WORDS.items() if words & set(names)]
+    if not classes and words & {"english", "latin", "英"}:
+        classes = [string.ascii_letters]
+    return members + classes
+
+
+_PROPERTIES: dict[str, Callable[[Value], Op]] = {
+    "positive": lambda value: Op("<", (ZERO, value)),
+    "not_negative": lambda value: Op("<=", (ZERO, value)),
+    "even": lambda value: Op("=", (Op("%", (value, _TWO)), ZERO)),
+    "odd": lambda value: Op("=", (Op("%", (value, _TWO)), ONE)),
+    "prime": lambda value: Op("prime", (value,)),
+}

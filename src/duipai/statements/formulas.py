@@ -1,0 +1,256 @@
+"""Parse one formula: TeX to plain signs, and those to terms, lists of names and chains of comparisons."""
+
+import re
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from lark import Lark, LarkError, Token, Transformer, v_args
+
+from duipai.statements.pasted import plain_characters
+from duipai.statements.terms import DOTS, ZERO, Name, Op, Term, op, word
+
+MOST_CHARACTERS = 300
+_SCRIPT = r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w)"
+
+_GRAMMAR = r"""
+start: chain ("," chain)*
+chain: term (RELATION term)*
+?term: sum | DOTS -> dots | sum "~" sum -> span
+?sum: product | sum PLUS product -> binary
+?product: signed | product TIMES signed -> binary
+?signed: power | PLUS signed -> signed | "∑" run -> total
+?run: power | run TIMES power -> binary
+?power: atom | atom POWER exponent -> binary
+?exponent: atom | PLUS atom -> signed
+?atom: NUMBER -> number | WORD -> word | NAME ["_" script] -> name
+     | "(" terms ")" -> group | "{" terms "}" -> braces | "[" terms "]" -> interval
+     | "⟨" term "⟩" -> absolute | "⌊" term "⌋" -> floor | "⌈" term "⌉" -> ceil
+     | FUNCTION ("(" terms ")" | "{" terms "}") -> function
+script: NUMBER -> number | NAME -> bare | "{" terms "}" -> braces
+terms: term ("," term)*
+
+RELATION: /[<≤=≠≥>∈∣]/
+PLUS: /[-+]/
+TIMES: /[*\/%]/
+POWER: "^"
+DOTS: "…"
+FUNCTION.2: /(min|max|gcd)(?![a-z])/
+NAME: /[A-Za-zα-ωΑ-Ω]+'?/
+NUMBER: /\d+(\.\d+)?([eE]\d\d?(?!\d))?/
+WORD: /`[^`]+`/
+"""
+_SIGNS = {
+    r"<=|≦|⩽": "≤",
+    r">=|≧|⩾": "≥",
+    r"!=|≠|≠|̸\s*=": "≠",
+    r"[×⋅·∗]": "*",
+    r"[−–]": "-",
+    r"\.\s?\.(?:\s?\.)*|[⋯⋮]|\*\s*\*\s*\*": "…",
+    r"Σ": "∑",
+    r"∼": "~",
+    r"==": "=",
+    r"∈\s*\[([^\[\]()]+)\)": r"∈[\1-1]",
+    r"⟹|→|=>": "⇒",
+    r"M(ax|in)(?=[({])": r"m\1",
+    r"(?<![a-z])mod(?![a-z])": "%",
+    r"(?<=\d)(?:\s|\{,\})+(?=\d{3}(?!\d))|(?<=\d),\s?(?=000|\d{3},\d{3}(?!\d))": "",
+    r"\s*([_^])\s*": r"\1",
+    r"\]\[": ",",
+    r"(?<=[A-Za-z])\[([^\[\]]+)\]": r"_{\1}",
+    r"\{([A-Za-z]+(?:_\w)?)\}(?=_)|(?<![_^])\{([A-Za-z]+_\w)\}": r"\1\2",
+}
+_INVISIBLE = "displaystyle textstyle rm bf it tt sf limits left right big Big bigl bigr large Large small"
+_MACROS = dict.fromkeys(_INVISIBLE.split(), "") | {
+    **dict.fromkeys(("frac", "dfrac", "tfrac"), "((%s)/(%s))"),
+    **dict.fromkeys(("texttt", "mathtt"), "`%s`"),
+    **dict.fromkeys(("text", "textrm", "mathrm", "mathit", "operatorname", "bm", "boldsymbol"), "%s"),
+    **dict.fromkeys(("hspace", "enspace", "space", "quad", "qquad"), " "),
+    **dict.fromkeys(("vert", "lvert", "rvert"), "|"),
+    **dict.fromkeys(("dots", "dotsc", "dotsb", "ldots", "cdots", "vdots"), "…"),
+    **{name: name for name in ("min", "max", "gcd")},
+    "lt": "<",
+    "gt": ">",
+    "ne": "≠",
+    "neq": "≠",
+    "le": "≤",
+    "ge": "≥",
+    "leqq": "≤",
+    "geqq": "≥",
+    "lbrace": "{",
+    "rbrace": "}",
+    "bmod": " mod ",
+    "mod": " mod ",
+    "color": "",
+    "not": "̸",
+}
+_ARGUMENTS = {"dfrac": "{{", "tfrac": "{{", "operatorname": "{", "bm": "{", "boldsymbol": "{", "color": "{"}
+
+
+class Chain(NamedTuple):
+    """Groups of terms with a relation between neighbours, as in `1 ≤ a, b < n`. One group is a plain list."""
+
+    groups: tuple[tuple[Term, ...], ...]
+    relations: str
+
+
+@cache
+def _tex_reader() -> tuple[Any, Any]:
+    from pylatexenc import latex2text, latexwalker, macrospec
+
+    grammar = latexwalker.get_default_latex_context_db()
+    specs = [macrospec.MacroSpec(*entry) for entry in _ARGUMENTS.items()]
+    grammar.add_context_category("formulas", [*specs, macrospec.MacroSpec("not", "")], prepend=True)
+    meanings = latex2text.get_default_latex_context_db().filter_context(keep_which=["macros"])
+    texts = [latex2text.MacroTextSpec(name, text or (lambda _node: "")) for name, text in _MACROS.items()]
+    meanings.add_context_category("formulas", texts, prepend=True)
+    # An unknown command must spoil the formula: without it, the rest may mean something else.
+    meanings.set_unknown_macro_spec(latex2text.MacroTextSpec("", "?"))
+    reader = latex2text.LatexNodes2Text(meanings, keep_braced_groups=True, keep_braced_groups_minlen=0)
+    return reader, grammar
+
+
+@lru_cache(maxsize=1024)
+def plain_formula(tex: str) -> str:
+    """Return the formula with one plain sign for each of its meanings."""
+    text = tex.replace("\\_", "_")
+    if "\\" in text and len(text) <= MOST_CHARACTERS:
+        reader, grammar = _tex_reader()
+        text = re.sub(r"\\(?:not\s*=|neq?\b)", "≠", text.replace("~", " "))
+        try:
+            text = reader.latex_to_text(text, latex_context=grammar)
+        except Exception:  # pylatexenc has no error of its own for a command without its arguments
+            return tex
+    text = plain_characters(text).strip()
+    for pattern, sign in _SIGNS.items():
+        text = re.sub(pattern, sign, text)
+    wrapped = re.fullmatch(r"\{([^{}]*[≤<](?:[^{}]|\{[^{}]*\})*)\}", text)
+    return " ".join((wrapped[1] if wrapped else text).split())
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Build())
+
+
+@lru_cache(maxsize=1024)
+def parse_formula(text: str) -> tuple[Chain, ...]:
+    """Parse the text that `plain_formula` gave. The result is empty if the grammar does not cover it."""
+    if len(text) > MOST_CHARACTERS:
+        return ()
+    try:
+        chains: Any = _parser().parse(_spelt_out(text))
+    except LarkError:
+        return ()
+    return _joined(chains)
+
+
+def _spelt_out(text: str) -> str:
+    """Tell the two ends of `|x|` apart, and write the products that a formula leaves to its reader."""
+    text = re.sub(r"(?<![\w)}])[|∣]([^|∣<≤=≥>]+)[|∣]", r"⟨\1⟩", text).replace("|", "∣")
+    text = re.sub(rf"∑(?:[_^]{_SCRIPT})*", "∑", text)
+    text = re.sub(
+        rf"(⟨?[A-Za-z]+)_{_SCRIPT}(⟩?)\s*\+(?:\s*\1_{_SCRIPT}\2\s*\+)*\s*…\s*\+\s*\1_{_SCRIPT}\2",
+        r"∑\1_i\2",
+        text,
+    )
+    text = re.sub(r"(?<=[\w}])\s*…\s*([<≤])", r"\1…\1", text)
+    text = re.sub(r"(?<=[\w}])\s*…", ",…", re.sub(r"…\s*(?=[\w(])", "…,", text))
+    text = re.sub(rf"(([A-Za-z])_{_SCRIPT})\s+(?=\2_.*…)", r"\1,", text)
+    text = re.sub(r"_([A-Za-z])(?=[A-Za-z]_)", r"_{\1}", text)
+    starts = r"[A-Za-zα-ω(⟨⌊⌈∑]"
+    after_term = r"(?<=[\w)}⟩⌋⌉])(?<!min)(?<!max)(?<!gcd)(?<!_)"
+    implied = rf"{after_term}(?:\s+(?={starts})|(?=[(⟨⌊⌈])|(?<![^\W\d])(?!e\d)(?={starts}))"
+    return re.sub(r"\s", "", re.sub(implied, "*", text))
+
+
+def _joined(chains: list[Chain]) -> tuple[Chain, ...]:
+    """A comma either ends a chain or lists names that share their bounds."""
+    joined = [chains[0]]
+    for chain in chains[1:]:
+        last = joined[-1]
+        ends_list = chain is chains[-1] and not chain.relations
+        if not last.relations or ends_list or _continues(last, chain):
+            middle = last.groups[-1] + chain.groups[0]
+            joined[-1] = Chain(
+                (*last.groups[:-1], middle, *chain.groups[1:]), last.relations + chain.relations
+            )
+        else:
+            joined.append(chain)
+    return tuple(joined)
+
+
+def _continues(last: Chain, chain: Chain) -> bool:
+    low, left, right = last.groups[0][0], last.groups[-1][-1], chain.groups[0][0]
+    if (
+        isinstance(left, Fraction)
+        or isinstance(right, Fraction)
+        or set(last.relations + chain.relations) - set("<≤")
+    ):
+        return False
+    is_indexed = [isinstance(term, Name) and bool(term.index) for term in (low, left)]
+    return len(last.relations) == 1 and (not isinstance(low, Name) or is_indexed == [False, True])
+
+
+@v_args(inline=True)
+class _Build(Transformer[Token, list[Chain]]):
+    """Turns each rule of the grammar into a term."""
+
+    def start(self, *chains: Chain) -> list[Chain]:
+        return list(chains)
+
+    def chain(self, *parts: Any) -> Chain:
+        return Chain(tuple((part,) for part in parts[::2]), "".join(parts[1::2]))
+
+    def terms(self, *terms: Term) -> tuple[Term, ...]:
+        return terms
+
+    def dots(self, _dots: Token) -> Term:
+        return DOTS
+
+    def span(self, low: Term, high: Term) -> Term:
+        return Op("interval", (low, high))
+
+    def binary(self, left: Term, sign: Token, right: Term) -> Term:
+        return op(str(sign), left, right)
+
+    def signed(self, sign: Token, term: Term) -> Term:
+        return op(str(sign), ZERO, term)
+
+    def total(self, term: Term) -> Term:
+        return Op("sum", (term,))
+
+    def number(self, digits: Token) -> Term:
+        return Fraction(str(digits))
+
+    def word(self, quoted: Token) -> Term:
+        return word(quoted[1:-1])
+
+    def bare(self, letters: Token) -> Term:
+        return Name(str(letters))
+
+    def name(self, letters: Token, script: Term | None) -> Term:
+        if isinstance(script, Op) and script.sign == "set":
+            return Name(str(letters), script.parts)
+        return Name(str(letters), () if script is None else (script,))
+
+    def group(self, terms: tuple[Term, ...]) -> Term:
+        return terms[0] if len(terms) == 1 else Op("tuple", terms)
+
+    def braces(self, terms: tuple[Term, ...]) -> Term:
+        return terms[0] if len(terms) == 1 else Op("set", terms)
+
+    def interval(self, terms: tuple[Term, ...]) -> Term:
+        return Op("interval" if len(terms) == 2 else "tuple", terms)
+
+    def absolute(self, term: Term) -> Term:
+        return op("abs", term)
+
+    def floor(self, term: Term) -> Term:
+        return op("floor", term)
+
+    def ceil(self, term: Term) -> Term:
+        return op("ceil", term)
+
+    def function(self, name: Token, terms: tuple[Term, ...]) -> Term:
+        return op(str(name), *terms)

@@ -1,0 +1,215 @@
+"""Turn Markdown, HTML, LaTeX and PDF into lines of text, with `$formulas$` in TeX and `literals` quoted."""
+
+import html
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from duipai.errors import ConfigError
+from duipai.i18n import _
+from duipai.statements.pasted import mend_pasted
+from duipai.text import decode
+from duipai.units import format_bytes
+
+MOST_BYTES = 4 << 20
+MOST_PAGES = 10
+
+_FORMULA = re.compile(r"(?<!\\)(\${3}|\${2}|\$)((?:\\.|[^$\\])+?)\1|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
+_BULLETS = re.compile(r"^(?:\s*(?:>|[-*+•](?=\s)|\d+\.(?=\s)))*\s*|(?<=[.:$])-\s+-\s")
+_HELD = 0xF0000  # private characters stand in for formulas while Markdown is read
+_BLOCKS = ["p", "div", "li", "br", "tr", "center", "section", "blockquote", "dt", "dd", "ul", "ol", "table"]
+_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_UNSEEN = (
+    "head, script, style, nav, button, .btn, .input-output-copier, [class^=MathJax], .MJX_Assistive_MathML"
+)
+# The commands of olymp.sty, in which Polygon writes statements.
+_OLYMP = {
+    "InputFile": "Input",
+    "OutputFile": "Output",
+    "Example": "Examples",
+    "Examples": "Examples",
+    "Note": "Note",
+    "Notes": "Note",
+    "Scoring": "Scoring",
+    "Interaction": "Interaction",
+    "Constraints": "Constraints",
+}
+
+
+class Line(NamedTuple):
+    """A line of the statement, or a whole block of code."""
+
+    text: str
+    source: str  # as it was typed, which matters if it turns out to be part of a sample
+    is_heading: bool = False
+    is_code: bool = False
+
+
+def read_lines(path: Path) -> list[Line]:
+    """Read the file as its suffix says, and anything unknown as plain text."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            message = _("{name} is larger than {size}, which is too large for a statement.")
+            hint = _("Save the text of this one problem as statement.txt.")
+            raise ConfigError(message.format(name=path.name, size=format_bytes(MOST_BYTES)), hint)
+        saved = path.read_bytes()
+    except OSError as error:
+        message = _("The statement {name} cannot be read: {reason}.")
+        raise ConfigError(message.format(name=path, reason=error.strerror)) from None
+    suffix = path.suffix.lower()
+    text = _pdf_text(saved, path) if suffix == ".pdf" else "\n".join(decode(saved).splitlines())
+    if suffix in (".html", ".htm"):
+        return list(_html_lines(text))
+    if suffix == ".tex":
+        return list(_markdown_lines(_latex_text(text), inline=False))
+    return list(_markdown_lines(mend_pasted(text), inline=suffix == ".md"))
+
+
+def _with_dollars(text: str) -> str:
+    return _FORMULA.sub(lambda found: f"${' '.join((found[2] or found[3] or found[4]).split())}$", text)
+
+
+def _markdown_lines(text: str, *, inline: bool) -> Iterator[Line]:
+    from markdown_it import MarkdownIt
+
+    markdown = MarkdownIt().disable(["code", "html_block"])
+    sources, at = text.split("\n"), 0
+    for token in markdown.parse(text) if "```" in text or "~~~" in text else ():
+        if token.type == "fence" and token.map:
+            yield from _prose_lines(sources[at : token.map[0]], markdown if inline else None)
+            if label := re.match(r"(in|out)put", token.info):
+                yield Line(f"Sample {label[0]}", "", is_heading=True)
+            code = re.sub(r"&(?:lt|gt|amp|quot);", lambda found: html.unescape(found[0]), token.content)
+            yield Line(_with_dollars(code), code, is_code=True)
+            at = token.map[1]
+    yield from _prose_lines(sources[at:], markdown if inline else None)
+
+
+def _prose_lines(sources: list[str], markdown: Any) -> Iterator[Line]:
+    displayed = re.sub(r"(?s)\$\$.+?\$\$", lambda found: found[0].replace("\n", " "), "\n".join(sources))
+    for source in re.split(r"\n|(?<=\$) >\s+(?=> )", displayed):
+        heading = re.match(r"\s*#{1,6}\s", source)
+        text = source[heading.end() :] if heading else source
+        parts = _inline_text(text, markdown) if markdown else [_with_dollars(text)]
+        for number, part in enumerate(parts):
+            yield Line(_BULLETS.sub(" ", part).strip(), "" if number else source, bool(heading))
+
+
+def _inline_text(text: str, markdown: Any) -> list[str]:
+    formulas: dict[int, str] = {}
+
+    def hold(found: re.Match[str]) -> str:
+        formulas[_HELD + len(formulas)] = _with_dollars(html.unescape(found[0]))
+        return chr(_HELD + len(formulas) - 1)
+
+    text = _FORMULA.sub(hold, text)
+    if re.search(r"[*_\[<&\\]", text):
+        page = re.sub(r"</?(?:em|strong)>", "", markdown.renderInline(text))
+        text = "\n".join(line.text for line in _html_lines(page)) if "<" in page else html.unescape(page)
+    return text.translate(formulas).split("\n")
+
+
+def _html_lines(page: str) -> Iterator[Line]:
+    from bs4 import BeautifulSoup
+
+    soup = BeautifulSoup(page, "html.parser")
+    _simplify(soup)
+    blocks = []
+    for tag in soup.find_all(["pre", *_HEADINGS]):
+        for part in tag.find_all(["br", "div", "li"]):
+            part.insert_after("\n")
+        text = tag.get_text().strip("\n")
+        blocks.append(Line(_with_dollars(text).strip(), text, tag.name != "pre", tag.name == "pre"))
+        tag.replace_with(f"\0{len(blocks) - 1}\1\0")
+    for tag in soup.find_all(["td", "th"]):
+        tag.insert_before("|")
+    for tag in soup.find_all(_BLOCKS):
+        tag.insert_before("\0")
+        tag.insert_after("\0")
+    for piece in soup.get_text().split("\0"):
+        if piece.endswith("\1"):
+            yield blocks[int(piece[:-1])]
+        elif text := " ".join(piece.split()):
+            yield Line(_with_dollars(text), text)
+
+
+def _simplify(soup: Any) -> None:
+    """Replace each rendered formula by its TeX, and drop what a reader does not see."""
+    for tag in soup.find_all(class_="katex"):
+        source = tag.find("annotation")
+        tag.replace_with(("{}" if tag.find_parent("var") else "${}$").format((source or tag).get_text()))
+    for tag in soup.find_all("script", type=re.compile("math/tex")):
+        tag.replace_with(f"${tag.string}$")
+    if soup.find("body") or soup.find(class_="lang-en"):
+        for tag in soup.select(_UNSEEN + (", .lang-ja" if soup.find(class_="lang-en") else "")):
+            tag.extract()
+    for tag in reversed(soup.find_all(True)):
+        classes = tag.get("class", ())
+        if tag.name in ("sup", "sub"):
+            tag.replace_with(f"{'^' if tag.name == 'sup' else '_'}{{{tag.get_text()}}}")
+        elif tag.name == "var" or "tex-span" in classes:
+            tag.replace_with(f"${tag.get_text()}$")
+        elif (tag.name in ("code", "tt") or "tex-font-style-tt" in classes) and not tag.find_parent("pre"):
+            tag.replace_with(f"`{tag.get_text()}`")
+        elif "property-title" in classes:
+            tag.replace_with(tag.get_text() + " ")
+
+
+def _latex_text(source: str) -> str:
+    from pylatexenc import latex2text, latexwalker, macrospec
+
+    def fenced(code: str, label: str = "") -> str:
+        return f"\n```{label}\n{code.strip()}\n```\n"
+
+    def example(node: Any) -> str:
+        sides = (re.sub(r"(?m)%$", "", side.latex_verbatim()[1:-1]) for side in node.nodeargd.argnlist)
+        return "".join(map(fenced, sides, ("input", "output")))
+
+    def heading(node: Any, l2tobj: Any) -> str:
+        return f"\n# {l2tobj.nodelist_to_text(node.nodeargd.argnlist[-1:])}\n"
+
+    def problem(node: Any, l2tobj: Any) -> str:
+        given = [l2tobj.nodelist_to_text([part]) for part in node.nodelist[:5]]
+        return "Time limit {3}\nMemory limit {4}\n".format(*given, *[""] * 5) + str(
+            l2tobj.nodelist_to_text(node.nodelist)
+        )
+
+    grammar = latexwalker.get_default_latex_context_db()
+    grammar.add_context_category(
+        "olymp", [macrospec.MacroSpec("exmp", "{{"), macrospec.MacroSpec("t", "{")], prepend=True
+    )
+    texts: dict[str, Any] = {name: f"\n# {title}\n" for name, title in _OLYMP.items()}
+    texts |= dict.fromkeys(("section", "subsection", "subsubsection", "paragraph"), heading)
+    texts |= {"exmp": example, "t": "`%s`", "texttt": "`%s`"}
+    environments = {"problem": problem, "verbatim": lambda node: fenced(node.nodeargd.verbatim_text)}
+    meanings = latex2text.get_default_latex_context_db()
+    meanings.add_context_category(
+        "olymp",
+        [latex2text.MacroTextSpec(*entry) for entry in texts.items()],
+        [latex2text.EnvironmentTextSpec(*entry) for entry in environments.items()],
+        prepend=True,
+    )
+    converter = latex2text.LatexNodes2Text(meanings, math_mode="verbatim")
+    return str(converter.latex_to_text(source, latex_context=grammar))
+
+
+def _pdf_text(saved: bytes, path: Path) -> str:
+    import logging
+
+    from pypdf import PdfReader
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    hint = _("Save the text of this one problem as statement.txt.")
+    try:
+        pages = PdfReader(io.BytesIO(saved)).pages
+        text = "\n".join(page.extract_text() for page in pages) if len(pages) <= MOST_PAGES else None
+    except Exception:  # a damaged file makes pypdf raise errors of every kind
+        text = ""
+    if text is None:
+        message = _("{name} has more than {most} pages, which is too many for one statement.")
+        raise ConfigError(message.format(name=path.name, most=MOST_PAGES), hint)
+    if not text.strip():
+        raise ConfigError(_("No text can be read from {name}.").format(name=path.name), hint)
+    return text

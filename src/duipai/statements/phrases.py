@@ -1,0 +1,112 @@
+"""Find the phrases of phrases.toml in a sentence. That file explains how a phrase is written."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from duipai.statements.sentences import Kind, Sentence, Token
+from duipai.statements.terms import Term, Unreadable
+
+_PARTS = re.compile(r"\\.|<\w+>|\{\w+(?::\w+)?\}|[A-Z]+|[a-z]+(?:'[a-z]+)?|\S")
+_SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|", "*": "*", "+": "+", "^": "^", "$": "$"}
+# Each word of the phrases has a letter, so that a phrase is a regular expression with a letter per token.
+_letters: dict[str, str] = {}
+_serials = count()  # a phrase may have a slot twice, but a regular expression may not
+
+
+class Match(NamedTuple):
+    """A phrase that was found: its meaning, the tokens that it covers, and those in each of its slots."""
+
+    meaning: str
+    start: int
+    end: int
+    slots: dict[str, tuple[Token, ...]]
+
+    def term(self, slot: str) -> Term:
+        """Return the formula in a slot, or the number that its words name."""
+        tokens = self.slots[slot]
+        if tokens[0].chains:
+            return tokens[0].chains[0].groups[0][0]
+        numbers, text = _data()["numbers"], "".join(token.text for token in tokens)
+        if text not in numbers:
+            raise Unreadable
+        return Fraction(numbers[text])
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def _stem(word: str) -> str:
+    word = word.replace("’", "'")
+    return word.removesuffix("s") if len(word) > 3 else "th" if word in ("st", "nd", "rd") else word
+
+
+def _letter(word: str) -> str:
+    return _letters.setdefault(_stem(word), chr(0x100 + len(_letters)))
+
+
+@cache
+def _expression(phrase: str) -> str:
+    return "".join(map(_part, _PARTS.findall(phrase)))
+
+
+def _part(part: str) -> str:
+    if part == "~":
+        return f"[^{_letter(',')}{_letter(';')}]{{0,12}}?"
+    if part in _SYNTAX:
+        return _SYNTAX[part]
+    if part.isupper():
+        return "." if part == "ANY" else Kind[part].value
+    if part[0] == "<":
+        return f"(?:{_expression(_data()['classes'][part[1:-1]])})"
+    if part[0] == "{":
+        slot, _colon, kind = part[1:-1].partition(":")
+        return f"(?P<{slot}_{next(_serials)}>{_expression(_data()['classes'][kind or slot])})"
+    return _letter(part.removeprefix("\\"))
+
+
+@cache
+def _table(name: str) -> list[tuple[str, re.Pattern[str]]]:
+    entries = _data()[name].items()
+    return [(meaning, re.compile(_expression(phrase))) for meaning, phrases in entries for phrase in phrases]
+
+
+@lru_cache(maxsize=4096)
+def find(table: str, sentence: Sentence) -> list[Match]:
+    """Return the phrases of a table in order. Of two that overlap, the earlier and then the longer counts."""
+    patterns = _table(table)
+    text = "".join(
+        _letters.get(_stem(token.text), "w") if token.kind == Kind.WORD else token.kind.value
+        for token in sentence.tokens
+    )
+    matches = []
+    for meaning, found in _longest(patterns, text):
+        spans = {
+            group.partition("_")[0]: found.span(group) for group, value in found.groupdict().items() if value
+        }
+        slots = {slot: sentence.tokens[start:end] for slot, (start, end) in spans.items()}
+        matches.append(Match(meaning, *found.span(), slots))
+    return matches
+
+
+def _longest(patterns: list[tuple[str, re.Pattern[str]]], text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    at = 0
+    while at < len(text):
+        hits = [(meaning, found) for meaning, pattern in patterns if (found := pattern.search(text, at))]
+        if not hits:
+            return
+        best = min(hits, key=lambda hit: (hit[1].start(), -hit[1].end()))
+        yield best
+        patterns = [(meaning, found.re) for meaning, found in hits]
+        at = max(best[1].end(), at + 1)
+
+
+def meanings(table: str, sentence: Sentence) -> set[str]:
+    return {match.meaning for match in find(table, sentence)}

@@ -1,0 +1,100 @@
+"""Read a statement: its layout, then its facts, and keep of both only what every sample fits."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from duipai.errors import ConfigError
+from duipai.i18n import _
+from duipai.shapes.model import Shape
+from duipai.shapes.read import violation_of
+from duipai.shapes.syntax import parse_shape
+from duipai.statements.bounds import Fact, Trust
+from duipai.statements.constraints import Constraints
+from duipai.statements.layout import Layout
+from duipai.statements.limits import Judged, read_judging
+from duipai.statements.markup import read_lines
+from duipai.statements.prose import prose_layouts
+from duipai.statements.sections import Sections, split_sections
+from duipai.statements.template import read_template
+from duipai.statements.terms import Unreadable
+from duipai.statements.write import Draft
+from duipai.text import decode
+
+
+@dataclass(frozen=True)
+class Statement:
+    """All that was read from a statement. It has no shape if no reading of its input fits the samples."""
+
+    name: str
+    samples: tuple[tuple[str, str], ...]  # each input with its answer
+    judged: Judged
+    text: str = ""  # of the shape
+    shape: Shape | None = None
+    unread: tuple[str, ...] = ()  # each constraint that the shape lacks, and each guess in it
+
+
+def read_statement(path: Path, inputs: Sequence[bytes] = ()) -> Statement:
+    """Read the file. `inputs` are samples from elsewhere, which the shape has to fit as well."""
+    lines = read_lines(path)
+    sections = split_sections(lines)
+    statement = Statement(path.name, sections.samples, read_judging(lines, sections))
+    if statement.judged.is_interactive:  # its samples show a conversation
+        return replace(statement, samples=())
+    samples = list(dict.fromkeys([*(text for text, _answer in sections.samples), *map(decode, inputs)]))
+    for layout in _layouts(sections, samples):
+        constraints = Constraints(sections, layout)
+        if not (fitted := _Fitted(layout, samples, path.name)).take([]):
+            continue
+        refused = fitted.take_most(constraints.facts)
+        doubted = [*constraints.unread, *(fact.sentence for fact in refused if fact.trust is Trust.STATED)]
+        unread = [*(sentence.text for sentence in doubted if sentence), *fitted.draft.guesses]
+        if not samples:
+            unread.append(_("No sample confirms the layout of the input."))
+        return replace(
+            statement, text=fitted.draft.text, shape=fitted.shape, unread=tuple(dict.fromkeys(unread))
+        )
+    return statement
+
+
+def _layouts(sections: Sections, samples: list[str]) -> Iterator[Layout]:
+    """Yield the readings of the format that fit the samples, the likeliest first."""
+    with suppress(Unreadable):
+        yield Layout(read_template(sections.lines["input"], sections.lines["story"]), samples)
+    for body in prose_layouts(sections):
+        with suppress(Unreadable):
+            yield Layout(body, samples)
+
+
+class _Fitted:
+    """A shape that grows by facts, as long as it stays valid and every sample fits it."""
+
+    draft: Draft
+    shape: Shape
+
+    def __init__(self, layout: Layout, samples: list[str], source: str) -> None:
+        self.layout, self.samples, self.source = layout, samples, source
+        self.facts: list[Fact] = []
+
+    def take(self, facts: list[Fact]) -> bool:
+        """Take all of the facts or none."""
+        try:
+            draft = Draft(self.layout, self.facts + facts)
+            shape = parse_shape(draft.text, self.source)
+        except Unreadable, ConfigError:
+            return False
+        if any(violation_of(shape, sample.encode()) for sample in self.samples):
+            return False
+        self.facts, self.draft, self.shape = self.facts + facts, draft, shape
+        return True
+
+    def take_most(self, facts: list[Fact]) -> list[Fact]:
+        """Take the facts that fit, and return the others. Rules come last, since they need the bounds."""
+        if self.take(facts):
+            return []
+        facts = sorted(
+            facts, key=lambda fact: (fact.condition.sign not in ("<", "<=", "letters", "options"), fact.trust)
+        )
+        half = len(facts) // 2
+        return self.take_most(facts[:half]) + self.take_most(facts[half:]) if half else facts

@@ -1,0 +1,289 @@
+"""Turn a chain of comparisons into conditions on the values of the input."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, pairwise, product
+
+from duipai.statements.formulas import Chain
+from duipai.statements.layout import INDEXES, Layout, Loop, Value, as_product
+from duipai.statements.terms import (
+    DOTS,
+    ONE,
+    ZERO,
+    Name,
+    Op,
+    Term,
+    Unreadable,
+    difference,
+    names_in,
+    op,
+    rewritten,
+)
+
+_SIGNS = {"≤": "<=", "<": "<", "=": "=", "≠": "!="}
+_ORDERS = {"≤": "sorted", "<": "increasing", "≥": "descending"}
+_MIRRORED = str.maketrans("≤<≥>", "≥>≤<")
+_MOST_MEANINGS = 64
+
+
+@dataclass(frozen=True)
+class Names:
+    """The values that a sentence can speak of. Of two with one name, it means the one in its topic."""
+
+    layout: Layout
+    topic: Sequence[Value] = ()
+    subscripts: Container[Term] = ()  # those that the sentence uses
+
+    def values(self, name: Name) -> list[Value]:
+        named = self.layout.named
+        return named(name, self.topic) or named(name) or named(Name(name.name.swapcase(), name.index))
+
+    def is_index(self, term: Term) -> bool:
+        """Whether the term is a letter that runs over positions, such as `i`."""
+        if not isinstance(term, Name) or term.index:
+            return False
+        if self.layout.named(term):
+            return term in INDEXES and term in self.subscripts
+        return set(term.name) <= set("ijk") or term in self.subscripts
+
+    def bound(self, term: Term) -> list[Term]:
+        """Put values in place of the names. There is a result for each choice of values that go together."""
+        term = rewritten(term, self._unfolded)
+        names = [name for name in dict.fromkeys(names_in(term)) if not self.is_index(name)]
+        choices = list(product(*map(self.values, names)))[:_MOST_MEANINGS]
+        meanings = [dict(zip(names, values, strict=True)) for values in choices]
+        terms = [self._bound(term, meaning) for meaning in meanings if _go_together(meaning)]
+        if not terms:
+            raise Unreadable
+        return terms
+
+    def _unfolded(self, term: Term) -> Term | None:
+        if isinstance(term, Name) and not self.values(term) and not self.is_index(term):
+            measured = [value for value in self.layout.values if value.length_name == term]
+            return Op("len", (measured[0],)) if measured else as_product(term)
+        return None
+
+    def _bound(self, term: Term, meaning: dict[Name, Value]) -> Term:
+        letters = {name.index[-1]: value for name, value in meaning.items() if name.index and value.is_list}
+        if len({letter for letter in letters if self.is_index(letter)}) > 1:  # every a_i against every b_j
+            raise Unreadable
+
+        outer = {name.index[0]: value for name, value in meaning.items() if name.index[1:] and value.loops}
+
+        def bind(part: Term) -> Term | None:
+            match part:
+                case Op("abs", (Name() as name,)) if name in meaning and meaning[name].is_text:
+                    return Op("len", (meaning[name],))
+                case Op("word"):
+                    return part
+                case Name() if part in meaning:
+                    return self._element(part, meaning[part])
+                case Name() if part in letters:
+                    return letters[part].position or letters[part].loops[-1].position
+                case Name() if part in outer:
+                    return outer[part].loops[-1].position
+                case Name():
+                    raise Unreadable
+            return None
+
+        return rewritten(term, bind)
+
+    def _element(self, name: Name, value: Value) -> Term:
+        """Return the value itself if the name stands for any of its items, or else its first or last."""
+        if name == value.symbol or all(map(self.is_index, name.index)):
+            return value
+        pairs = zip(name.index, value.symbol.index, strict=False)
+        if len(name.index) == len(value.symbol.index) and all(
+            one == two or self.is_index(one) for one, two in pairs
+        ):
+            return value
+        if len(name.index) == 1 and value.is_list and not value.is_text:
+            first, last = positions(value if value.count else value.loops[-1])
+            if (index := self.bound(name.index[0])[0]) in (first, last):
+                return Op("first" if index == first else "last", (value,))
+        raise Unreadable
+
+
+def positions(owner: Value | Loop) -> tuple[Term, Term]:
+    """Return the first and the last subscript of an array or a loop."""
+    return owner.first, difference(op("+", owner.first, owner.count or ONE), ONE)
+
+
+def _go_together(meaning: dict[Name, Value]) -> bool:
+    for (name, one), (other, two) in combinations(meaning.items(), 2):
+        numbers = [
+            [part for part in value.symbol.index if isinstance(part, Fraction)] for value in (one, two)
+        ]
+        if name.index == other.index and all(numbers) and numbers[0] != numbers[1]:
+            return False
+        if one.scope[-1:] != two.scope[-1:] and all(
+            len(value.scope) > len(value.loops) for value in (one, two)
+        ):
+            return False
+    return True
+
+
+def is_about_positions(chain: Chain, names: Names) -> bool:
+    """Whether the chain only says what a subscript runs over, as `1 ≤ i ≤ n` and `i ≠ j` do."""
+    used = [name for group in chain.groups for term in group for name in names_in(term)]
+    if any(names.is_index(term) for group in chain.groups[1:-1] for term in group):
+        return True
+    return any(map(names.is_index, used)) and not any(name.index for name in used)
+
+
+def covers_all_positions(chain: Chain, names: Names) -> bool:
+    """Whether such a chain leaves out no item of some list."""
+    ends = [group[0] for group in (chain.groups[0], chain.groups[-1])]
+    if not set(chain.relations) & set("<≤") or any(map(names.is_index, ends)):
+        return set(chain.relations) <= set("≠<∈") or DOTS in chain.groups[-1]
+    first, last = (names.bound(end)[0] for end in ends)
+    span = (
+        difference(first, ZERO, chain.relations[0] == "<"),
+        difference(last, ZERO, -(chain.relations[-1] == "<")),
+    )
+    lengths = [(ONE, value.length) for value in names.layout.values]
+    return span in [*map(positions, names.layout.positions.values()), *lengths]
+
+
+def conditions_of(chain: Chain, names: Names) -> Iterator[Op]:
+    """Yield what the chain says. Raises Unreadable at the end if some link of it cannot be said."""
+    if set(chain.relations) <= set("≥>") and not any(DOTS in group for group in chain.groups):
+        chain = Chain(chain.groups[::-1], chain.relations[::-1].translate(_MIRRORED))
+    if (DOTS,) in chain.groups:
+        yield from _ordered(chain, names)
+        return
+    groups = [_without_dots(group) for group in chain.groups]
+    links = [
+        (left, sign, right) for (left, right), sign in zip(pairwise(groups), chain.relations, strict=True)
+    ]
+    if re.fullmatch("[<≤]≠[<≤]", chain.relations):  # both lie between the ends
+        links += [(groups[0], chain.relations[0], groups[2]), (groups[1], chain.relations[2], groups[3])]
+    if set(chain.relations) <= set("<≤"):  # a list in the middle needs bounds of its own
+        links += [(groups[0], "≤", group) for group in groups[2:-1]]
+        links += [
+            (group, "≤", groups[-1])
+            for group in groups[1:-2]
+            if all(isinstance(end, Fraction) for end in groups[-1])
+        ]
+    is_whole = True
+    for lefts, sign, rights in links:
+        for left, right in product(lefts, rights):
+            try:
+                yield from _link(left, sign, right, names)
+            except Unreadable:
+                is_whole = False
+    if not is_whole:
+        raise Unreadable
+
+
+def _without_dots(group: tuple[Term, ...]) -> Sequence[Term]:
+    if DOTS not in group:
+        return group
+    return list(dict.fromkeys(_unnumbered(term) for term in group if term != DOTS))
+
+
+def _unnumbered(term: Term) -> Term:
+    return rewritten(term, lambda part: Name(part.name) if isinstance(part, Name) else None)
+
+
+def _ordered(chain: Chain, names: Names) -> Iterator[Op]:
+    """Read `1 ≤ a_1 < a_2 < … < a_n ≤ m`."""
+    terms = [group[0] for group in chain.groups]
+    inside = [at for at, term in enumerate(terms) if isinstance(term, Name) and term.index]
+    if not inside:
+        raise Unreadable
+    start, end = inside[0], inside[-1]
+    lists = list(dict.fromkeys(_unnumbered(terms[at]) for at in inside))
+    groups = (*chain.groups[:start], tuple(lists), *chain.groups[end + 1 :])
+    outer = chain.relations[:start] + chain.relations[end:]
+    if outer:
+        yield from conditions_of(Chain(groups, outer.replace("=", "≤")), names)
+    for at in (start - 1, end):
+        if chain.relations[max(at, 0) : at + 1] == "=":
+            yield from _link(terms[at], "=", terms[at + 1], names)
+    signs = set(chain.relations[start:end])
+    if len(signs) > 1 or not signs <= _ORDERS.keys():
+        raise Unreadable
+    yield from _bound(Op(_ORDERS[signs.pop()], tuple(lists)), names)
+
+
+def _bound(condition: Op, names: Names) -> Iterator[Op]:
+    yield from (term for term in names.bound(condition) if isinstance(term, Op))
+
+
+def _link(left: Term, sign: str, right: Term, names: Names) -> Iterator[Op]:
+    match left, sign, right:
+        case _, "≥" | ">", _:
+            yield from _link(right, sign.translate(_MIRRORED), left, names)
+        case _, "∈", Op("interval", (low, high)):
+            yield from (*_link(low, "≤", left, names), *_link(left, "≤", high, names))
+        case Name(), "∈", Op("set", (low, *middle, high)) if DOTS in middle:
+            yield from _link(left, "∈", Op("interval", (low, high)), names)
+        case Name(), "∈", Op("set", options) if not any(names_in(right)):
+            yield from _bound(Op("options", (left, *options)), names)
+        case _, "∣", _:
+            yield from _link(Op("%", (right, left)), "=", ZERO, names)
+        case Op("max", parts), "≤" | "<", _:
+            yield from (condition for part in parts for condition in _link(part, sign, right, names))
+        case _, "≤" | "<", Op("min", parts):
+            yield from (condition for part in parts for condition in _link(left, sign, part, names))
+        case Op("tuple", ones), "≠", Op("tuple", twos) if len(ones) == len(twos):
+            yield from different_tuples(ones, twos, names)
+        case Name(one, (_, *_)), _, Name(two, (_, *_)) if (
+            one == two
+            and any(value.is_list for value in names.values(left))
+            and names.values(left) == names.values(right)
+        ):
+            yield from _bound(Op(_rule_between(left, sign, right, names), (Name(one),)), names)
+        case Name(name, (row, column)), "=", Fraction() if row == column and names.is_index(row):
+            yield from _bound(Op("diagonal", (Name(name), right)), names)
+        case _ if sign in _SIGNS:
+            for condition in _bound(Op(_SIGNS[sign], (left, right)), names):
+                yield from _without_magnitudes(condition)
+        case _:
+            raise Unreadable
+
+
+def _without_magnitudes(condition: Op) -> Iterator[Op]:
+    match condition:
+        case Op("<=" | "<" as sign, (Op("abs", (inner,)), high)):
+            yield from (Op(sign, (inner, high)), Op(sign, (difference(ZERO, high), inner)))
+        case Op("<=", (low, Op("abs"))) if low == ZERO:
+            pass
+        case Op("<=" | "<" as sign, (low, Op("abs", (inner,)))) if low == (ONE if sign == "<=" else ZERO):
+            yield Op("!=", (inner, ZERO))
+        case _:
+            yield condition
+
+
+def _rule_between(left: Name, sign: str, right: Name, names: Names) -> str:
+    """Name the rule that a comparison of two items of one list gives."""
+    if sign == "=" and len(left.index) == 2 and left.index == right.index[::-1]:
+        return "symmetric"
+    if sign == "≠" and all(map(names.is_index, left.index + right.index)):
+        return "distinct"
+    step = difference(right.index[-1], left.index[-1])
+    if sign == "≠" and step in (ONE, -ONE):
+        return "changing"
+    order = sign if step == ONE else sign.translate(_MIRRORED) if step == -ONE else None
+    if (
+        order not in _ORDERS
+        or left.index[:-1] != right.index[:-1]
+        or not any(map(names.is_index, names_in(left.index[-1])))
+    ):
+        raise Unreadable
+    return _ORDERS[order]
+
+
+def different_tuples(ones: tuple[Term, ...], twos: tuple[Term, ...], names: Names) -> Iterator[Op]:
+    lists = tuple(map(_unnumbered, ones))
+    if lists == tuple(map(_unnumbered, twos)) and all(
+        names.is_index(part) for name in names_in(*ones) for part in name.index
+    ):
+        yield from _bound(Op("distinct", lists), names)
+    elif lists == tuple(map(_unnumbered, twos))[::-1]:
+        yield from _bound(Op("simple", lists), names)
+    else:
+        yield from _bound(Op("!=", (Op("tuple", ones), Op("tuple", twos))), names)

@@ -1,0 +1,93 @@
+"""Sort the lines of a statement under their headings, and take its samples."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile, pairwise, takewhile
+
+from duipai.statements.markup import Line
+from duipai.statements.phrases import find
+from duipai.statements.sentences import Sentence, sentences_of
+from duipai.statements.tables import without_tables
+
+_LONGEST_HEADING = 40
+_COPY_BUTTONS = ("Copy", "复制")
+
+
+@dataclass(frozen=True)
+class Sections:
+    """The lines of each part: story, input, output, constraints, notes and interaction."""
+
+    lines: dict[str, list[str]]
+    samples: tuple[tuple[str, str], ...]
+
+    @cached_property
+    def sentences(self) -> dict[str, list[Sentence]]:
+        return defaultdict(
+            list, {part: sentences_of(without_tables(lines)) for part, lines in self.lines.items()}
+        )
+
+
+def split_sections(lines: list[Line]) -> Sections:
+    parts: list[tuple[str, list[Line]]] = [("story", [])]
+    for line in lines:
+        part, rest = _heading(line)
+        seen = {name for name, _lines in parts}
+        if part and part.startswith("bare_"):
+            part = part.removeprefix("bare_")
+            part = f"sample_{part}" if seen & {part, "samples", "sample_input"} else part
+        if part == "input":  # an earlier one is a copy within the story
+            parts = [("story" if name == part else name, own) for name, own in parts]
+        if part:
+            parts.append((part, [rest] if rest else []))
+        elif line.is_heading and parts[-1][0].startswith(("sample", "explanation", "constraints")):
+            parts.append(("notes", []))
+        else:
+            parts[-1][1].append(line)
+    texts: dict[str, list[str]] = defaultdict(list)
+    for part, own in parts:
+        shown = (line for line in own if not line.is_code or (part == "input" and ";\n" not in line.text))
+        texts[part] += [text for line in shown for text in line.text.split("\n") if text.strip()]
+    # Some pages hold the whole statement once more under its first heading.
+    elsewhere = {text for part, own in texts.items() if part != "story" for text in own}
+    texts["story"] = [text for text in texts["story"] if text not in elsewhere]
+    sides = [(part, _sample(own)) for part, own in parts if part in ("sample_input", "sample_output")]
+    pairs = [
+        (one[1], two[1])
+        for one, two in pairwise(sides)
+        if (one[0], two[0]) == ("sample_input", "sample_output")
+    ]
+    samples = tuple(pair for pair in pairs if pair[0].strip())
+    return Sections(
+        defaultdict(list, {part: own for part, own in texts.items() if not part.startswith("sample")}),
+        samples,
+    )
+
+
+def _heading(line: Line) -> tuple[str | None, Line | None]:
+    """Return the part that the line opens, and the text after a heading such as "Constraints: 1 ≤ n"."""
+    title, _colon, rest = re.sub("[:：】]", ":", line.text, count=1).partition(":")
+    if line.is_code or not 0 < len(title) <= _LONGEST_HEADING or not re.search(r"[^\W\d_]{2}", title):
+        return None, None
+    for button in _COPY_BUTTONS:
+        title = title.removesuffix(button)
+    for sentence in sentences_of([re.sub(r"[【\[\]#*]", " ", title)])[:1]:
+        for match in find("headings", sentence):
+            if (match.start, match.end) == (0, len(sentence.tokens)):
+                if (
+                    rest.strip()
+                    and match.meaning.startswith("bare_")
+                    and re.search(r"std|standard|标准|\.(in|out|txt)", rest)
+                ):
+                    break
+                return match.meaning, Line(rest, rest) if rest.strip() else None
+    return None, None
+
+
+def _sample(lines: list[Line]) -> str:
+    """Take the first block of code, or else the lines up to a blank one."""
+    lines = list(dropwhile(lambda line: line.source.strip() in ("", *_COPY_BUTTONS), lines))
+    plain = takewhile(lambda line: line.source.strip(), lines)
+    taken = [line for line in lines if line.is_code][:1] or plain
+    return "\n".join(line.source for line in taken).replace("\xa0", " ").strip("\n") + "\n"

@@ -1,0 +1,215 @@
+"""Split lines into sentences, and those into words and parsed formulas."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from duipai.statements.formulas import Chain, parse_formula, plain_formula
+from duipai.statements.pasted import mark_formulas, plain_characters
+from duipai.statements.terms import DOTS, Name, Op, Term, names_in
+
+_QUOTED = r"[\"'“‘「]\s*(`[^`]+`|\$[^$]+\$)\s*[\"'”’」]|(?<![A-Za-z])[\"'“‘]([!-~]{1,12}?)[\"'”’](?![A-Za-z])"
+_PIECES = re.compile(r"(`[^`]+`|\$[^$]+\$)")
+_WORDS = re.compile(r"[a-z]+(?:['’][a-z]+)?|\.\.\.|[^\s\-*\"“”]")
+_ABBREVIATIONS = re.compile(r"\b(?:i\.\s?e|e\.\s?g)\.")
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+_NEXT_CHAIN = r"(,)(?=\s*-?\d[^,]*[<≤])"
+_JOINERS = {",", "、", "and", "和", "与", "及"}
+
+
+class Kind(StrEnum):
+    """What a token is. Phrases call each kind by its name in capitals, and match it as this letter."""
+
+    WORD = "w"
+    NUMBER = "d"
+    NAME = "n"
+    NAMES = "l"  # a list of them, perhaps with dots
+    TERM = "t"
+    RELATION = "r"
+    LITERAL = "q"
+    OTHER = "x"
+
+
+@dataclass(frozen=True)
+class Token:
+    """A word, a Chinese character, a mark of punctuation, a quoted literal or a formula."""
+
+    kind: Kind
+    text: str
+    chains: tuple[Chain, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """Those of a list, with any brackets around it taken off."""
+        terms = self.chains[0].groups[-1] if self.chains else ()
+        match terms:
+            case [Op("tuple" | "set" | "interval", parts)]:
+                return parts
+        return terms
+
+    @cached_property
+    def names(self) -> list[Name]:
+        return list(names_in(*(term for chain in self.chains for group in chain.groups for term in group)))
+
+    @property
+    def compares(self) -> bool:
+        """Whether this is a comparison, even one that could not be parsed."""
+        return self.kind == Kind.RELATION or (
+            self.kind == Kind.OTHER and bool(set(self.text) & set("<≤=≠≥>∈"))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """A sentence as it is shown to the user, and its tokens."""
+
+    text: str
+    tokens: tuple[Token, ...]
+    starts_line: bool = True
+
+    @property
+    def names(self) -> list[Name]:
+        return [name for token in self.tokens for name in token.names]
+
+    @property
+    def is_chinese(self) -> bool:
+        return bool(_CHINESE.search(self.text))
+
+
+@lru_cache(maxsize=1024)
+def with_formulas(line: str) -> str:
+    """Mark the formulas and literals that the markup did not, and put all of them in plain signs."""
+    is_chinese = bool(_CHINESE.search(line))
+    pieces = _PIECES.split(re.sub(_QUOTED, lambda found: found[1] or f"`{found[2]}`", line))
+    pieces[::2] = [mark_formulas(plain_characters(text), is_chinese=is_chinese) for text in pieces[::2]]
+    plain = _PIECES.sub(
+        lambda found: found[0] if found[0][0] == "`" else f"${plain_formula(found[0][1:-1])}$",
+        "".join(pieces),
+    )
+    return plain.replace("$$", "")
+
+
+def sentences_of(lines: Iterable[str]) -> list[Sentence]:
+    """Split the lines, after joining those that were only wrapped."""
+    joined: list[str] = []
+    for line in lines:
+        if joined and _is_wrapped(joined[-1], line):
+            joined[-1] += " " + line
+        else:
+            joined.append(line)
+    return [
+        sentence for line in joined for sentence in _split(with_formulas(_ABBREVIATIONS.sub("that is", line)))
+    ]
+
+
+def _is_wrapped(line: str, following: str) -> bool:
+    if line.count("(") > line.count(")") and following.count("(") < following.count(")"):
+        return True
+    if re.search(r"^(?=.{35})[^$]*[\u4e00-\u9fff，]$", line) and not re.match("第|接下来|对于", following):
+        return True
+    is_open = re.search(r"[a-z,]$|^(?=.{60}).*[^.:;。：；]$", line)
+    return bool(is_open and re.match(r"[a-z]{2}|\(", following)) or bool(
+        re.search(r"^(?=.{60}).* [a-z]+$", line) and not re.match("[A-Z][a-z]", following)
+    )
+
+
+def _split(line: str) -> Iterator[Sentence]:
+    tokens: list[Token] = []
+    text, depth, is_first = "", 0, True
+    for piece in [*re.findall(r"`[^`]+`|\$[^$]+\$|[^`$.。!?()]+|\.(?!\S)|\.+\S?|.", line), ""]:
+        text += piece.strip("$")
+        depth = max(0, depth + (piece == "(") - (piece == ")"))
+        if piece and (depth or piece not in ".。!?"):
+            tokens += _tokens(piece)
+        elif tokens:
+            yield Sentence(" ".join(text.split()), _with_lists(tokens), is_first)
+            tokens, text, is_first = [], "", False
+
+
+def _tokens(piece: str) -> Iterator[Token]:
+    if len(piece) > 2 and piece[0] == piece[-1] == "`":
+        yield Token(Kind.LITERAL, piece[1:-1].strip())
+    elif len(piece) > 2 and piece[0] == "$":
+        yield from _formula_tokens(piece[1:-1].strip())
+    else:
+        yield from (Token(Kind.WORD, word) for word in _WORDS.findall(piece.lower().replace(" - ", " — ")))
+
+
+def _formula_tokens(text: str) -> Iterator[Token]:
+    """A formula may hold words, punctuation and remarks in brackets, as in `n (n < 9)`."""
+    if re.fullmatch("`[^`]+`", text):
+        yield from _tokens(text)
+    elif (named := re.fullmatch(rf"([^<≤=≠≥>∈]+?){_NEXT_CHAIN}(.*)", text)) and parse_formula(named[1]):
+        yield from (*_formula_tokens(named[1]), *_tokens(named[2]), *_formula_tokens(named[3].strip()))
+    elif chains := parse_formula(text):
+        yield Token(_kind(chains), text, chains)
+    elif parts := _separated(text):
+        for number, part in enumerate(parts):
+            yield from _tokens(part) if number % 2 else _formula_tokens(part.strip())
+    elif text:
+        yield Token(Kind.OTHER, text)
+
+
+def _separated(text: str) -> list[str] | None:
+    """Formulas at the even places, and what separates them at the odd ones."""
+    inner = r"(?:[^()]|\([^()]*\))*"
+    if remark := re.fullmatch(rf"(.*?)(\()({inner}[<≤=≠≥>∈]{inner})(\))(.*)", text):
+        return list(remark.groups())
+    parts = re.split(r"([;:∀⇒\u4e00-\u9fff、。]+|^[,.()]|[,.(%]$|\b(?:and|or|if|for|(?i:subtask))\b)", text)
+    if len(parts) == 1:
+        parts = re.split(_NEXT_CHAIN, text)
+    if len(parts) == 1 and text.count("(") != text.count(")"):
+        parts = re.split(r"(\))$" if text.endswith(")") else r"([()])", text)
+    return parts if len(parts) > 1 else None
+
+
+def _kind(chains: tuple[Chain, ...]) -> Kind:
+    first = chains[0]
+    terms = Token(Kind.OTHER, "", chains).terms
+    are_names = all(isinstance(term, Name) or term == DOTS for term in terms)
+    if first.relations:
+        defines_list = len(chains) == 1 and first.relations == "=" and are_names and DOTS in terms
+        return Kind.NAMES if defines_list else Kind.RELATION
+    if len(terms) > 1 or terms == (DOTS,):
+        return Kind.NAMES if are_names else Kind.TERM
+    return Kind.NAME if are_names else Kind.NUMBER if isinstance(terms[0], Fraction) else Kind.TERM
+
+
+def _with_lists(tokens: list[Token]) -> tuple[Token, ...]:
+    """Join names that stand apart, as in "$a_1$, ..., and $a_n$", to one list."""
+    joined: list[Token] = []
+    for token in tokens:
+        start = len(joined)
+        while start and joined[start - 1].text in _JOINERS:
+            start -= 1
+        last = joined[start - 1] if start else None
+        if (
+            last
+            and _is_list_part(last)
+            and _is_list_part(token)
+            and (start < len(joined) or DOTS in (last.terms[-1], token.terms[0]))
+        ):
+            chain = Chain((last.terms + token.terms,), "")
+            joined[start - 1 :] = [Token(Kind.NAMES, f"{last.text}, {token.text}", (chain,))]
+        elif (
+            last
+            and token.kind == last.kind == Kind.RELATION
+            and joined[-1].text == ","
+            and _is_one_chain(last, token)
+        ):
+            joined[start - 1 :] = _formula_tokens(f"{last.text}, {token.text}")
+        else:
+            joined.append(token)
+    return tuple(joined)
+
+
+def _is_one_chain(one: Token, two: Token) -> bool:
+    """Whether two formulas are halves of one, as in "$1 ≤ n$, $m ≤ 9$"."""
+    return 0 < len(parse_formula(f"{one.text}, {two.text}")) < len(one.chains) + len(two.chains)
+
+
+def _is_list_part(token: Token) -> bool:
+    return token.kind in (Kind.NAME, Kind.NAMES) and not token.text.startswith("(") and "=" not in token.text

@@ -1,0 +1,42 @@
+"""Turn a table of subtasks into sentences, one for each row."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from duipai.statements.formulas import plain_formula
+
+_ARRAY = re.compile(r"\\begin\{array\}\{[^}]*\}(.*)\\end\{array\}")
+_CELL = re.compile(r"(?:\$[^$]*\$|[^|])+")
+
+
+def without_tables(lines: list[str]) -> Iterator[str]:
+    for is_table, run in groupby(lines, lambda line: line.startswith("|") and line.count("|") > 1):
+        if is_table:
+            yield from _rows([_CELL.findall(line.replace("||", "| |")) for line in run])
+            continue
+        for line in run:
+            if array := _ARRAY.search(line):
+                rows = re.split(r"\\\\|\\cr\b", array[1].replace("\\hline", ""))
+                yield from _rows([row.split("&") for row in rows])
+            else:
+                yield line
+
+
+def _rows(table: list[list[str]]) -> Iterator[str]:
+    heads, *rows = ([plain_formula(cell.replace("$", "")) for cell in row] for row in table)
+    for row in rows:
+        limits = [limit for head, cell in zip(heads, row, strict=False) if (limit := _limit(head, cell))]
+        yield f"Subtask: {'; '.join(limits)}"
+
+
+def _limit(head: str, cell: str) -> str:
+    """The name and the sign may each stand in the head or in the cell."""
+    name = head.strip("{}").rstrip("≤<= ")
+    if (
+        re.match(r"[≤<=]?[\s\d{}.*^+-]+$", cell)
+        and re.match(r"[\w∑|,\s{}]{1,12}$", name)
+        and not re.search(r"[^\W\d_]{3}|分", name)
+    ):
+        return f"${name} {'<' if '<' in cell + head else '≤'} {cell.lstrip('≤<=')}$"
+    return f"${cell}$" if re.search(r"\w.*[≤<]", cell) else ""
