@@ -12,7 +12,7 @@ LIMITS = ("time_limit", "memory_limit", "input_file", "output_file")
 BUILDING = ("compiler", "cxxflags", "python")
 JUDGES = ("checker", "validator", "interactor")
 PROGRAM = click.Path(readable=False)  # any text, which a shell completes as a file's name
-_PROGRAMS = ("PROGRAM", "CHECKER")
+_PROGRAMS = ("PROGRAM", "CHECKER", "FILE")
 
 
 type _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -38,6 +38,9 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     ),
     "validator": _value("--validator", metavar="PROGRAM", help=_("A program that rejects illegal inputs.")),
     "interactor": _value("--interactor", metavar="PROGRAM", help=_("The interactor of the problem.")),
+    "statement": _value(
+        "--statement", metavar="FILE", help=_("The statement: Markdown, text, HTML, TeX or PDF.")
+    ),
     "no_ref": _switch("--no-ref", help=_("Run without a reference, and look for crashes and timeouts.")),
     "tests": _value("-n", "--tests", metavar="N", type=int, help=_("The number of tests.")),
     "duration": _value("--for", "duration", metavar="TIME", help=_("Stop after this long, such as 30s.")),

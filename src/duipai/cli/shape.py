@@ -11,18 +11,23 @@ from duipai.i18n import _
 from duipai.workspace.settings import Options
 
 
-@click.command(
-    "shape", help=_("Learn the shape of the input from a generator or from samples, and print it.")
-)
+@click.command("shape", help=_("Print the shape of the input, from a statement, a generator or samples."))
 @click.argument("paths", metavar="[DIR | FILES]", type=click.Path(exists=True, path_type=Path), nargs=-1)
-@options("gen", "seed", "input_file", *BUILDING)
+@options("gen", "statement", "seed", "input_file", *BUILDING)
 def command(paths: tuple[Path, ...], as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.report.shape import learned_report
     from duipai.search.describe import shape
 
     learned = shape(*paths, **chosen)
     if as_json:
-        print_json({"shape": learned.text, "samples": learned.samples, "draft": learned.is_draft})
+        print_json(
+            {
+                "shape": learned.text,
+                "unread": learned.unread,
+                "samples": learned.samples,
+                "draft": learned.is_draft,
+            }
+        )
     else:
         click.echo(learned_report(learned), nl=False)
     return Status.DONE

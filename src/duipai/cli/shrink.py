@@ -16,7 +16,7 @@ from duipai.workspace.settings import Options
 @click.command("shrink", help=_("Make an input on which the solution fails small."))
 @click.argument("input", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
-@options("gen", "ref", "sol", *JUDGES, "no_ref", "seed", *LIMITS, *BUILDING, "no_audit", "html")
+@options("gen", "ref", "sol", "statement", *JUDGES, "no_ref", "seed", *LIMITS, *BUILDING, "no_audit", "html")
 def command(input: Path, folder: Path, html: bool, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.api import shrink
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     "gen",
     "ref",
     "sol",
+    "statement",
     *JUDGES,
     "no_ref",
     "tests",

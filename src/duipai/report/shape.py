@@ -11,7 +11,13 @@ if TYPE_CHECKING:
 
 def learned_report(learned: Learned) -> str:
     """The shape under a comment on where it comes from, ready to be saved."""
-    if learned.generator:
+    advice = _("Set the bounds and rules to the statement's, and save this as input.shape.")
+    if learned.statement:
+        origin = _("Read from {name}.")
+        advice = _("Save this as input.shape to change it.")
+        if learned.unread:
+            advice = _("Add or check the following, and save this as input.shape:")
+    elif learned.generator:
         origin = ngettext(
             "Learned from {count} input of {name}.", "Learned from {count} inputs of {name}.", learned.samples
         )
@@ -23,8 +29,10 @@ def learned_report(learned: Learned) -> str:
         )
     else:
         origin = ngettext("Learned from {count} input.", "Learned from {count} inputs.", learned.samples)
+    name = repr(learned.statement or learned.generator)[1:-1]
     comments = (
-        plain(origin.format(count=learned.samples, name=repr(learned.generator)[1:-1])).plain,
-        _("Set the bounds and rules to the statement's, and save this as input.shape."),
+        origin.format(count=learned.samples, name=name),
+        advice,
+        *(f"- {text}" for text in learned.unread),
     )
-    return "".join(f"# {comment}\n" for comment in comments) + learned.text
+    return "".join(f"# {plain(comment).plain}\n" for comment in comments) + learned.text

@@ -47,7 +47,9 @@ def listen_report(event: ListenEvent) -> RenderableType:
 
 
 def listen_next_steps() -> Text:
-    return Text(_("In a problem's folder, duipai judge SOLUTION tries the samples, and duipai searches."))
+    steps = _("In a problem's folder, duipai judge SOLUTION tries the samples, and duipai searches.")
+    paste = _("Paste the problem's text into statement.txt there, and you can delete the generator.")
+    return Text(f"{steps}\n{paste}")
 
 
 def received_json(received: Received) -> dict[str, object]:

@@ -1,6 +1,6 @@
-"""Learn the shape of a problem's inputs, from its generator or from samples."""
+"""Learn the shape of a problem's inputs, from its statement, its generator or samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
@@ -12,8 +12,10 @@ from duipai.model import Role
 from duipai.shapes.learn.learn import enough_samples, learn_shape
 from duipai.shapes.model import Shape
 from duipai.shapes.write import format_shape
+from duipai.statements.find import is_statement
 from duipai.units import format_bytes
 from duipai.workspace.folder import Purpose, open_workspace
+from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Options, Settings
 
 _LEAST_SAMPLES = 10  # fewer say little about ranges, and obey rules by chance
@@ -26,6 +28,8 @@ class Learned:
     shape: Shape
     samples: int
     generator: str | None = None
+    statement: str | None = None  # the name of the one that it was read from
+    unread: tuple[str, ...] = ()  # each constraint of the statement that the shape lacks, and each guess
 
     @property
     def text(self) -> str:
@@ -34,15 +38,35 @@ class Learned:
 
     @property
     def is_draft(self) -> bool:
-        return not self.generator and self.samples < _LEAST_SAMPLES
+        return not (self.generator or self.statement) and self.samples < _LEAST_SAMPLES
 
 
 def shape(*paths: str | Path, **options: Unpack[Options]) -> Learned:
-    """Learn a shape from input files, or from a folder: by its generator, or else by the inputs in it."""
+    """Learn a shape from files, or from a folder: by its statement, its generator or its inputs."""
     places = [Path(path) for path in paths] or [Path()]
+    if len(places) == 1 and is_statement(places[0]):
+        options["statement"], places = places[0], [places[0].parent]
     if len(places) > 1 or not places[0].is_dir():
         return _learned(_read(places))
     workspace = open_workspace(places[0], Purpose.SHAPE, **options)
+    statement = workspace.statement
+    if not statement:
+        return _from_programs_or_inputs(workspace)
+    if statement.shape:
+        return Learned(statement.shape, len(workspace.samples), None, statement.name, statement.unread)
+    if workspace.samples and not workspace.roles:
+        learned = _learned([bytes_of(test.input) for test in workspace.samples])
+    elif workspace.roles:
+        learned = _from_programs_or_inputs(workspace)
+    else:
+        raise ConfigError(
+            statement.why_no_shape,
+            _("Give the generator with --gen, or name sample inputs: duipai shape 1.in 2.in"),
+        )
+    return replace(learned, unread=(statement.why_no_shape,))
+
+
+def _from_programs_or_inputs(workspace: Workspace) -> Learned:
     if source := workspace.roles.get(Role.GENERATOR):
         generator = workspace.build_generator().tried_out()
         return _learned(draw_samples(generator, workspace.settings.seed or 0), source.name)

@@ -12,7 +12,7 @@ from duipai.inputs.source import EmptyInputs, draw_inputs, draw_samples
 from duipai.judging.judge import Judge
 from duipai.judging.model import Outcome
 from duipai.judging.programs import Programs
-from duipai.model import Request
+from duipai.model import Request, Role
 from duipai.search.candidates import CandidateJudge, IsSame, hurried, same_kind_as
 from duipai.search.confirm import failure_of
 from duipai.search.context import Context
@@ -50,7 +50,12 @@ class _Job:
         self._programs, self._source = context.programs, context.source
         self._failure, self._original = failure, original
         self._on_event, self._is_same = context.on_event, is_same
-        shape = context.workspace.shape
+        workspace = context.workspace
+        self._is_shape_certain = workspace.shape_is_certain
+        # A generator shows rules that a partly read statement lacks.
+        shape = (
+            workspace.shape if workspace.shape_is_certain or Role.GENERATOR not in workspace.roles else None
+        )
         self._shape = shape if shape and not violation_of(shape, original) else None
         self._progress = Shrinking(*[len(original.split())] * 2)
         self._next_tick = 0.0
@@ -137,7 +142,7 @@ class _Job:
     def _shrinkage(self, shrunk: Shrunk) -> Shrinkage:
         if validator := self._programs.validator:
             return Shrinkage(self._original, Validity.VALIDATED, validator.program.name)
-        if self._shape:
+        if self._shape and self._is_shape_certain:
             return Shrinkage(self._original, Validity.VALIDATED, self._shape.source)
         if shrunk.shape:
             return Shrinkage(self._original, Validity.INFERRED, format_shape(shrunk.shape))

@@ -11,10 +11,12 @@ from duipai.errors import DuipaiError
 from duipai.folders import SETTINGS_FILE
 from duipai.search.results import Ending, OnEvent, SearchEvent, StressResult
 from duipai.shapes.find import SHAPE_FILE
+from duipai.statements.find import find_statement
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.sources import local_headers
 from duipai.workspace.folder import SAMPLE_FOLDERS, Purpose, open_workspace
 from duipai.workspace.settings import Options, load_settings
+from duipai.workspace.statement import statement_file
 
 _POLL_SECONDS = 0.1  # polling also works on shared and network folders, which announce no changes
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh")
@@ -83,8 +85,10 @@ class _Files:
     def __init__(self, folder: Path, **options: Unpack[Options]) -> None:
         self._suffixes: Collection[str] = load_languages()
         self._folder, self._programs, self._headers = folder, set[Path](), list[Path]()
+        self._statement: Path | None = None
         with suppress(DuipaiError, OSError):  # the search will report it
             settings = load_settings(folder, **options)
+            self._statement = statement_file(settings)
             self._suffixes = load_languages(settings.languages)
             roles = open_workspace(folder, Purpose.SEARCH, **options).roles
             self._programs = {source.path for source in roles.values()}
@@ -116,6 +120,7 @@ class _Files:
 
     def _paths(self) -> Iterator[Path]:
         yield from (*self._programs, *self._headers)
+        yield from filter(None, [self._statement or find_statement(self._folder)])
         for folder in {self._folder, *(program.parent for program in self._programs)}:
             for path in folder.glob("[!.]*"):
                 name, suffix = path.name.lower(), path.suffix.lower()

@@ -68,7 +68,9 @@ class Constraints:
                 or topic
             )
             scope = (part != "story" and _scope_of(sentence)) or scope
-            opens_list = sentence.text.endswith(":") or (opens_list and sentence.tokens[0].kind != Kind.WORD)
+            opens_list = (sentence.text.endswith(":") and len(sentence.tokens) > 2) or (
+                opens_list and sentence.tokens[0].kind != Kind.WORD
+            )
             self._read_sentence(sentence, part, scope, Names(self.layout, topic))
 
     def _query_in(self, sentence: Sentence) -> list[Value]:

@@ -11,3 +11,9 @@ def find_statement(folder: Path) -> Path | None:
     files = {path.name.casefold(): path for path in folder.iterdir()} if folder.is_dir() else {}
     named = (files.get(stem + suffix) for stem in STEMS for suffix in SUFFIXES)
     return next((path for path in named if path and path.is_file() and path.stat().st_size), None)
+
+
+def is_statement(path: Path) -> bool:
+    """Whether a file that the user names is a statement. A text file may as well be an input."""
+    suffix = path.suffix.casefold()
+    return path.is_file() and suffix in SUFFIXES and (suffix != ".txt" or path.stem.casefold() in STEMS)

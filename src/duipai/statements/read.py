@@ -34,6 +34,14 @@ class Statement:
     shape: Shape | None = None
     unread: tuple[str, ...] = ()  # each constraint that the shape lacks, and each guess in it
 
+    @property
+    def why_no_shape(self) -> str:
+        if self.judged.is_interactive:
+            return _("{name} describes an interactive problem, which needs an interactor.").format(
+                name=self.name
+            )
+        return _("The input format in {name} was not understood.").format(name=self.name)
+
 
 def read_statement(path: Path, inputs: Sequence[bytes] = ()) -> Statement:
     """Read the file. `inputs` are samples from elsewhere, which the shape has to fit as well."""

@@ -12,6 +12,7 @@ from duipai.statements.sentences import Sentence, sentences_of
 from duipai.statements.tables import without_tables
 
 _LONGEST_HEADING = 40
+_PROSE = re.compile(r"(?:\w+[,:]? ){3}.*\w.?[.:]\s*$|[\u4e00-\u9fff].*[。：]")
 _COPY_BUTTONS = ("Copy", "复制")
 
 
@@ -48,7 +49,10 @@ def split_sections(lines: list[Line]) -> Sections:
     texts: dict[str, list[str]] = defaultdict(list)
     for part, own in parts:
         shown = (line for line in own if not line.is_code or (part == "input" and ";\n" not in line.text))
-        texts[part] += [text for line in shown for text in line.text.split("\n") if text.strip()]
+        is_remark = part == "samples" or (part.startswith("sample") and any(line.is_code for line in own))
+        texts["explanation" if is_remark else part] += [
+            text for line in shown for text in line.text.split("\n") if text.strip()
+        ]
     # Some pages hold the whole statement once more under its first heading.
     elsewhere = {text for part, own in texts.items() if part != "story" for text in own}
     texts["story"] = [text for text in texts["story"] if text not in elsewhere]
@@ -86,8 +90,8 @@ def _heading(line: Line) -> tuple[str | None, Line | None]:
 
 
 def _sample(lines: list[Line]) -> str:
-    """Take the first block of code, or else the lines up to a blank one."""
+    """Take the first block of code, or else the lines up to a blank one or a sentence."""
     lines = list(dropwhile(lambda line: line.source.strip() in ("", *_COPY_BUTTONS), lines))
-    plain = takewhile(lambda line: line.source.strip(), lines)
+    plain = takewhile(lambda line: line.source.strip() and not _PROSE.search(line.source), lines)
     taken = [line for line in lines if line.is_code][:1] or plain
     return "\n".join(line.source for line in taken).replace("\xa0", " ").strip("\n") + "\n"

@@ -10,7 +10,7 @@ from typing import Unpack
 
 from duipai.comparing.named import LINES, parse_comparison
 from duipai.data import as_typed, digest_of
-from duipai.errors import ConfigError
+from duipai.errors import AmbiguityError, ConfigError
 from duipai.formats.problem import Checker, Interactor, Problem
 from duipai.i18n import _
 from duipai.judging.model import Origin, Test
@@ -19,7 +19,8 @@ from duipai.shapes.find import shape_in
 from duipai.toolchains.locate import Source, locate
 from duipai.workspace.model import Workspace
 from duipai.workspace.roles import Roles
-from duipai.workspace.settings import Options, Settings, load_settings
+from duipai.workspace.settings import Options, load_settings
+from duipai.workspace.statement import with_statement, with_ways_around_a_generator
 
 SAMPLE_FOLDERS = ("samples", "sample")
 _JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
@@ -37,6 +38,10 @@ class Purpose(Enum):
     EXPORT_LIVE = auto()
 
 
+# A setter's statement may still be unfinished, so it decides nothing about the tests.
+_READS_STATEMENT = (Purpose.SEARCH, Purpose.SHRINK, Purpose.SCALE, Purpose.SHAPE)
+
+
 def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options]) -> Workspace:
     """Read a folder's settings, shape and samples, and find which of its programs is which."""
     settings = load_settings(path, **options)
@@ -44,16 +49,23 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
     shape = None if ignores_shape else shape_in(settings.folder)
     comparison = (settings.checker and parse_comparison(settings.checker)) or LINES
     problem = Problem("", settings.folder, (), comparison=comparison, files=settings.solution_files)
-    workspace = _with_roles(Workspace(settings, problem, shape=shape), purpose)
+    workspace = _with_samples(Workspace(settings, problem, shape=shape))
+    if purpose in _READS_STATEMENT and not (ignores_shape and settings.gen):
+        workspace = with_statement(workspace)
+    workspace = _with_roles(workspace, purpose)
     checker, interactor = map(workspace.roles.get, (Role.CHECKER, Role.INTERACTOR))
     problem = replace(
-        problem,
+        workspace.problem,
         checker=Checker(checker) if checker else None,
         interactor=Interactor(interactor) if interactor else None,
     )
     workspace = replace(workspace, problem=problem)
     # The sample of an interactive problem shows a conversation, and is no input for the interactor.
-    return workspace if interactor else _with_samples(workspace)
+    if interactor:
+        return replace(workspace, samples=())
+    if workspace.several_answers:  # a sample's answer is then just one of many
+        return replace(workspace, samples=tuple(test._replace(answer=None) for test in workspace.samples))
+    return workspace
 
 
 def _with_roles(workspace: Workspace, purpose: Purpose) -> Workspace:
@@ -62,7 +74,7 @@ def _with_roles(workspace: Workspace, purpose: Purpose) -> Workspace:
     needed = [Role.GENERATOR] if makes_inputs and not workspace.shape else []
     match purpose:
         case Purpose.SEARCH | Purpose.SHRINK:
-            return replace(workspace, roles=_for_search(Roles(settings), settings, needed))
+            return replace(workspace, roles=_for_search(Roles(settings), workspace, needed))
         case Purpose.SCALE:
             # The reference does not run, but finding it tells which of the other programs is the solution.
             roles = Roles(settings).cast([*needed, Role.SOLUTION], [Role.REFERENCE, Role.INTERACTOR])
@@ -76,14 +88,25 @@ def _with_roles(workspace: Workspace, purpose: Purpose) -> Workspace:
             return _for_setter(workspace, purpose, needed)
 
 
-def _for_search(roles: Roles, settings: Settings, needed: list[Role]) -> dict[Role, Source]:
+def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> dict[Role, Source]:
+    settings = workspace.settings
     if roles.has(Role.INTERACTOR):
         # It may draw its own input, and it needs no reference to judge.
         return roles.cast([Role.SOLUTION], [role for role in Role if role is not Role.SOLUTION])
     required = [*needed, Role.SOLUTION]
     if not (settings.no_ref or roles.has(Role.CHECKER)):
         required.append(Role.REFERENCE)
-    sources = roles.cast(required, [Role.GENERATOR, Role.REFERENCE, Role.CHECKER, Role.VALIDATOR])
+    optional = [Role.GENERATOR, Role.REFERENCE, Role.CHECKER, Role.VALIDATOR]
+    try:
+        sources = roles.cast(required, optional)
+    except AmbiguityError:
+        raise
+    except ConfigError as error:
+        if needed and not roles.has(Role.GENERATOR):
+            raise with_ways_around_a_generator(error, workspace) from None
+        if not (workspace.shape or workspace.statement):
+            raise
+        sources = roles.cast([*needed, Role.SOLUTION], optional)  # the solution is checked alone
     if Role.REFERENCE in sources and Role.CHECKER not in sources:
         _require_different(sources[Role.SOLUTION], sources[Role.REFERENCE])
     return sources

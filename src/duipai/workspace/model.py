@@ -26,6 +26,7 @@ from duipai.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from duipai.shapes.model import Shape
+    from duipai.statements.read import Statement
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Workspace:
     std_gives_answers: bool = False  # so it has the reference's role, and the brute force is the witness
     shape: Shape | None = None
     shape_is_certain: bool = True  # all that it draws is known to be legal
+    statement: Statement | None = None
     samples: tuple[Test, ...] = ()
     seed_on_stdin: bool = False  # the generator reads its seed there
     failures_folder: str = FAILURES_FOLDER  # counted from `folder`
@@ -76,6 +78,18 @@ class Workspace:
     def comparison(self) -> Comparison:
         return self.problem.comparison
 
+    @property
+    def generator_check(self) -> Shape | None:
+        """The shape that the generator's inputs must fit. A generator may go below a statement's bounds."""
+        is_read = self.statement and self.statement.shape is self.shape
+        return self.shape if Role.GENERATOR in self.roles and not is_read else None
+
+    @property
+    def several_answers(self) -> str | None:
+        """The statement's sentence that allows several answers, if nothing is there to judge those."""
+        is_judged = self.settings.checker or self.problem.checker or self.problem.interactor
+        return self.statement.judged.several_answers if self.statement and not is_judged else None
+
     def setup(self, seed: int | None) -> Setup:
         """The roles as they are shown. Without a seed, one is drawn."""
         names = {role: source.name for role, source in self.roles.items()}
@@ -83,7 +97,7 @@ class Workspace:
             trusted = (names[Role.REFERENCE], self.witness.name)
             names[Role.REFERENCE], names[Role.SOLUTION] = trusted[::-1] if self.std_gives_answers else trusted
         if self.shape:
-            names.setdefault(Role.VALIDATOR if Role.GENERATOR in names else Role.GENERATOR, self.shape.source)
+            names.setdefault(Role.VALIDATOR if self.generator_check else Role.GENERATOR, self.shape.source)
         if seed is None:
             seed = random_seed(starts_small=bool(self.shape) and Role.GENERATOR not in self.roles)
         compares = Role.REFERENCE in names and not names.keys() & {Role.CHECKER, Role.INTERACTOR}
@@ -127,7 +141,7 @@ class Workspace:
                 result_of(checker) if checker else self.comparison,
                 by_role,
                 interactor,
-                self.shape if Role.GENERATOR in self.roles else None,  # its own inputs need no check
+                self.generator_check,
                 AnswerCache(key) if key else None,
                 tuple(result_of(solutions[source]) for source in self.wrong),
                 result_of(solutions[self.witness]) if self.witness else None,

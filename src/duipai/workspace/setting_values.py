@@ -150,7 +150,9 @@ _SUBTASK_PARSERS: dict[str, Callable[[object], object]] = {
     "all_or_nothing": _switch,
 }
 _PARSERS: dict[str, Callable[[object], object]] = {
-    **dict.fromkeys([*ROLE_OPTIONS.values(), "compiler", "cxxflags", "python", "cluster"], _text),
+    **dict.fromkeys(
+        [*ROLE_OPTIONS.values(), "compiler", "cxxflags", "python", "cluster", "statement"], _text
+    ),
     **dict.fromkeys(["no_ref", "no_shrink", "no_audit", "stop_first"], _switch),
     **dict.fromkeys(["input_file", "output_file"], _file_name),
     "tests": _whole(1, SEEDS),

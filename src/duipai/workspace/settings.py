@@ -31,6 +31,7 @@ class Options(TypedDict, total=False):
     checker: str | Path | None
     validator: str | Path | None
     interactor: str | Path | None
+    statement: str | Path | None
     no_ref: bool | None
     tests: int | None
     duration: str | float | None  # --for
@@ -58,6 +59,7 @@ class Settings:
     checker: str | None = None
     validator: str | None = None
     interactor: str | None = None
+    statement: str | None = None
     no_ref: bool = False
     tests: int | None = None
     duration: float | None = None
