@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from duipai.api import contest as contest
     from duipai.api import shrink as shrink
     from duipai.api import stress as stress
+    from duipai.api import verify as verify
     from duipai.api import watch as watch
     from duipai.authoring.export import export as export
     from duipai.authoring.make import make as make
@@ -40,6 +41,7 @@ _HOMES = {
     "shrink": "api",
     "stress": "api",
     "validate": "grading.validate",
+    "verify": "api",
     "watch": "api",
 }
 

@@ -13,6 +13,7 @@ from duipai.workspace.settings import Options
 
 if TYPE_CHECKING:
     from duipai.contests.results import ContestResult, OnProgress
+    from duipai.grading.verify import Verifying, VerifyResult
     from duipai.search.watch import WatchEvent
 
 
@@ -67,6 +68,25 @@ def shrink(
 
     workspace = open_workspace(folder, Purpose.SHRINK, **(options | {"no_shrink": False}))
     return _reported(shrink_given(Path(input), workspace, on_event or (lambda _event: None)), workspace, html)
+
+
+def verify(
+    problem: str | Path = ".",
+    *,
+    html: bool = False,
+    on_event: Callable[[Verifying], None] | None = None,
+    **options: Unpack[Options],
+) -> VerifyResult:
+    """Judge every solution of a problem against what is declared about it, and validate the inputs.
+
+    A solution that differs is a result. With `html`, a page is saved in the folder, or beside the zip.
+    """
+    from duipai.grading.verify import verify_problem
+    from duipai.report.verify import with_page
+
+    path = Path(problem).absolute()
+    result = verify_problem(path, on_event or (lambda _event: None), **options)
+    return with_page(result, path if path.is_dir() else path.parent) if html else result
 
 
 def contest(

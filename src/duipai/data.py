@@ -19,6 +19,7 @@ from duipai.text import without_bom
 
 Data = bytes | Path
 
+_SNIFFED_BYTES = 1 << 20
 MOST_BYTES_HELD = 8 << 20
 _SCRATCH, _DRAFT = "duipai-", ".duipai-"
 _LOCK, _CLAIMED = ".duipai-lock", ".duipai-claimed"
@@ -90,16 +91,21 @@ def read_data(path: Path) -> Data:
 def as_typed(path: Path) -> Data:
     """A file that a person saved, without the BOM and the CRs that an editor adds."""
     data = read_data(path)
-    return without_crlf(data) if isinstance(data, Path) else undo_text_mode(without_bom(data))
+    return with_lf(data if isinstance(data, Path) else without_bom(data))
 
 
-def without_crlf(data: Data) -> Data:
-    """A copy if need be, so that the original stays as it is."""
-    return undo_text_mode(copy_of(data)) if has_crlf(data) else data
+def with_lf(data: Data) -> Data:
+    """Return text with LF in place of its CRLF or CR line ends. The original stays as it is."""
+    if not has_cr_line_ends(data):
+        return data
+    if b"\n" in head_of(data, _SNIFFED_BYTES):
+        return undo_text_mode(copy_of(data))
+    return bytes_of(data).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def has_crlf(data: Data) -> bool:
-    return b"\r\n" in head_of(data, 1 << 20)
+def has_cr_line_ends(data: Data) -> bool:
+    start = head_of(data, _SNIFFED_BYTES)
+    return b"\0" not in start and (b"\r\n" if b"\n" in start else b"\r") in start
 
 
 def scratch_prefix() -> str:

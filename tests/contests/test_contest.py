@@ -75,7 +75,8 @@ def test_standings(folder):
         (5, "slow", 0, Verdict.TLE),
     ]
     assert "oops" in marks(result)["broken"].compiler_message
-    assert not any(mark.remarks for mark in marks(result).values())
+    assert not marks(result)["乙"].remarks
+    assert "an NOI judge would give 0" in marks(result)["甲"].remarks[0]
 
 
 def test_a_cdf_sets_scores_files_places_and_the_checker(folder):
@@ -108,7 +109,7 @@ def test_a_cdf_sets_scores_files_places_and_the_checker(folder):
         ("sum (1).cpp", BY_STREAMS, 0, "sum (1).cpp is not judged"),
         ("sum/main.cpp", BY_STREAMS, 0, "sum/main.cpp is not judged"),
         ("a/sum/sum.cpp", BY_STREAMS, 0, "a/sum/sum.cpp is not judged"),
-        ("Sum.CPP", BY_STREAMS, 100, "Sum.CPP should be sum.cpp"),
+        ("Sum.CPP", by_files(), 100, "Sum.CPP should be sum.cpp"),
         (
             "sum.cpp",
             by_files("sun.in", "sun.out"),
@@ -116,8 +117,8 @@ def test_a_cdf_sets_scores_files_places_and_the_checker(folder):
             "It opens sun.in, sun.out, but should open sum.in, sum.out.",
         ),
         ("sum.cpp", by_files("sum.in", "sum.ans"), 0, "It opens sum.ans, but should open sum.out."),
-        ("sum.cpp", by_files("in.txt", "out.txt", "\n#ifdef LOCAL\n{}\n#endif\n"), 100, ""),
-        ("sum.cpp", by_files(around="/* {} */"), 100, ""),
+        ("sum.cpp", by_files("in.txt", "out.txt", "\n#ifdef LOCAL\n{}\n#endif\n"), 100, "would give 0"),
+        ("sum.cpp", by_files(around="/* {} */"), 100, "would give 0"),
         ("sum.cpp", BY_STREAMS + " " * (1 << 20), 0, "larger than 1 MiB"),
     ],
     ids=range(10),
@@ -158,7 +159,7 @@ def test_copying_works_only_for_trusted_code(tmp_path, monkeypatch):
         {
             "honest/sum.cpp": BY_STREAMS,
             "includes/sum.cpp": f'#include "{tmp_path}/source/honest/sum.cpp"',
-            "reads/sum.py": f"import shutil; shutil.os.system('cat {tmp_path}/data/sum/sum2.ans')",
+            "reads/sum.py": f"import shutil; shutil.os.system('cat {tmp_path}/data/sum/sum2.a*')",
         }
     )
     assert scores(duipai.contest(trust_code=True)) == {"honest": 100, "includes": 100, "reads": 25}

@@ -20,7 +20,7 @@ def result_with(*names, text="plain"):
         CaseResult("sum1", Verdict.AC, 1, cpu_seconds=0.012, peak_bytes=3 << 20),
         CaseResult(text, Verdict.WA, cpu_seconds=0.5, message=text),
     )
-    half = Mark(50, Verdict.WA, tests, file=text, remarks=(text,))
+    half = Mark(50, Verdict.WA, tests, file=text, remarks=(text,), source=text)
     marks = {name: [half, Mark(0, Verdict.CE, compiler_message=text)] for name in names}
     tasks = (TaskHeading("求和", 100, 2), TaskHeading(text, 100, 2))
     return ContestResult(text, tasks, ranked(marks | {"absent": [Mark(), Mark(fault=text)]}), 1, 0, (text,))
@@ -33,10 +33,20 @@ def rows_of(result):
 def test_the_csv_is_utf8_with_a_bom():
     result = result_with('张三, "小张"')
     assert contest_csv(result).startswith(b"\xef\xbb\xbf")
-    assert rows_of(result)[:2] == [
+    assert rows_of(result) == [
         ["Rank", "Contestant", "Total", "求和", "plain", "Remarks"],
-        ["1", '张三, "小张"', "50", "50", "0", "求和: plain"],
+        ["1", '张三, "小张"', "50", "50", "CE", "求和: plain"],
+        ["2", "absent", "0", "No source", "?", ""],
     ]
+
+
+def test_the_page_has_statistics_and_sources(folder):
+    result = result_with("a", "b", text="int main() { return 1 < 2; }")
+    assert result.statistics[0][:6] == (2, 50, 50, 0, 0, 0)
+    assert [count for _name, count in result.statistics[0].passes] == [2, 0]
+    assert (result.statistics[1].zero, result.statistics[1].not_compiled) == (0, 2)
+    page = saved_reports(result, folder).reports[0].read_text("utf-8")
+    assert page.count("<pre>int main() { return 1 &lt; 2; }</pre>") == 4  # two sources and two messages
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r=1", "\n=1", "＝1"])

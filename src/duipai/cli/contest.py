@@ -16,7 +16,7 @@ from duipai.workspace.settings import Options
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
 @click.option("--rejudge", is_flag=True, help=_("Judge again even what has not changed."))
 @click.option("--trust-code", is_flag=True, help=_("Run the contestants' code without a sandbox."))
-@options("checker", "time_limit", "memory_limit", "jobs", "cluster", *BUILDING)
+@options("checker", "time_limit", "memory_limit", "noi", "jobs", "cluster", *BUILDING)
 def command(
     folder: Path, rejudge: bool, trust_code: bool, as_json: bool, **chosen: Unpack[Options]
 ) -> Status:

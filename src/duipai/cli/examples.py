@@ -31,6 +31,10 @@ def examples() -> dict[str, dict[str, str]]:
             "validate": _("check the inputs in this folder"),
             "validate data.zip --validator v.py": _("check those of a package"),
         },
+        "verify": {
+            "verify": _("the solutions and tests in this folder"),
+            "verify problem.zip --html": _("those of a package, with a page"),
+        },
         "shrink": {
             "shrink big.in": _("with the programs in this folder"),
             "shrink big.in --html": _("and write a page about the small input"),

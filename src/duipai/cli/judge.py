@@ -15,7 +15,7 @@ from duipai.workspace.settings import Options
 @click.command("judge", help=_("Judge a solution on stored tests: a folder or a zip from any judge."))
 @click.argument("solution", type=PROGRAM)
 @click.argument("problem", type=click.Path(path_type=Path), default=".")
-@options("checker", "interactor", "ref", "stop_first", "jobs", *LIMITS, *BUILDING)
+@options("checker", "interactor", "ref", "noi", "stop_first", "jobs", *LIMITS, *BUILDING)
 def command(solution: str, problem: Path, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.grading.judge import judge
 

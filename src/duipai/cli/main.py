@@ -21,6 +21,7 @@ _COMMANDS = [
     "judge",
     "run",
     "validate",
+    "verify",
     "shrink",
     "shape",
     "make",

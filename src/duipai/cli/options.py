@@ -57,6 +57,7 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "no_shrink": _switch("--no-shrink", help=_("Keep a failing input as it is.")),
     "no_audit": _switch("--no-audit", help=_("Skip the sanitizer and coverage checks.")),
     "html": click.option("--html", is_flag=True, help=_("Also save a failure as a web page.")),
+    "noi": _switch("--noi", help=_("Judge as NOI does: exact file names, static memory and C++14.")),
     "stop_first": _switch("--stop-first", help=_("Stop at the first failed test.")),
 }
 _ALWAYS = [

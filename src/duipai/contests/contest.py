@@ -20,7 +20,6 @@ from duipai.formats.problem import Problem
 from duipai.grading.prepare import paced, prepare
 from duipai.grading.score import score
 from duipai.i18n import _
-from duipai.judging.file_names import file_remarks
 from duipai.model import Verdict
 from duipai.processes.threads import result_of
 from duipai.text import decode, listed
@@ -41,7 +40,7 @@ def judge_contest(
     with ExitStack() as closing_later:
         title, tasks = read_contest(settings, closing_later, **options)
         source = subfolder(settings.folder, "source")
-        handed_in = _handed_in(source, tasks, list(builder.languages))
+        handed_in = _handed_in(source, tasks, list(builder.languages), settings.noi)
         prepared = [prepare(Workspace(settings, task.problem)) for task in tasks]
         workspaces = [paced(*each) for each in prepared]
         problems = [workspace.problem for workspace in workspaces]
@@ -77,12 +76,14 @@ def judge_contest(
     )
 
 
-def _handed_in(source: Path, tasks: Sequence[Task], suffixes: Sequence[str]) -> dict[str, list[Submission]]:
+def _handed_in(
+    source: Path, tasks: Sequence[Task], suffixes: Sequence[str], exact: bool
+) -> dict[str, list[Submission]]:
     handed_in: dict[str, list[Submission]] = {}
     for folder in contestant_folders(source):
         name = shown_name(folder.name)
         name = folder.name if name in handed_in else name  # the same name, saved in two encodings
-        handed_in[name] = list(map(Hand(folder, tasks, suffixes).submission_for, tasks))
+        handed_in[name] = list(map(Hand(folder, tasks, suffixes, exact).submission_for, tasks))
     if not any(submission.path or submission.remarks for own in handed_in.values() for submission in own):
         message = _("No contestant under {folder} has a source for any task.").format(folder=source)
         raise ConfigError(message, layout_hint())
@@ -122,15 +123,15 @@ def _mark_of(submission: Submission, sheet: Sheet | str, problem: Problem) -> Ma
     mark = Mark(file=submission.file, remarks=submission.remarks)
     if isinstance(sheet, str):
         return replace(mark, fault=sheet)
+    mark = replace(mark, source=decode(sheet.entry.content))
     if sheet.fault:
         return replace(mark, fault=sheet.fault)
     if sheet.compiler_message:
         return replace(mark, verdict=Verdict.CE, compiler_message=sheet.compiler_message)
-    scored = score(problem, sheet.results)
-    if scored.verdict is not Verdict.AC:
-        remarks = file_remarks(decode(sheet.entry.content), Path(sheet.entry.name).suffix, problem.files)
-        mark = replace(mark, remarks=(*mark.remarks, *remarks))
-    return replace(mark, score=scored.score, verdict=scored.verdict, tests=tuple(scored.tests))
+    scored, remarks = score(problem, sheet.results), (*mark.remarks, *sheet.remarks)
+    return replace(
+        mark, score=scored.score, verdict=scored.verdict, tests=tuple(scored.tests), remarks=remarks
+    )
 
 
 def _notes(tasks: Sequence[Task], problems: Sequence[Problem], source: Path) -> Iterator[str]:

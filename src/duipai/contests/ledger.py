@@ -31,6 +31,7 @@ class Ledger:
         self._key = key_of(
             (version("duipai"), chosen_language()),
             (problem.comparison, problem.files, problem.rules, problem.time_factors, problem.memory_factors),
+            problem.noi_name,
             checker and (checker.protocol, _identity(checker.program)),
             interactor and (interactor.protocol, _identity(interactor.program)),
             [(path.name, digest_of(path)) for path in files],
@@ -50,7 +51,7 @@ class Sheet:
 
     def __init__(self, entry: Entry, path: Path, tests: Sequence[tuple[str, str]], rejudge: bool) -> None:
         self.entry, self._path, self._tests = entry, path, tests  # each test is a key and a name
-        self._known, self.compiler_message = ({}, "") if rejudge else _load(path)
+        self._known, self.compiler_message, self.remarks = ({}, "", []) if rejudge else _load(path)
         self.fault = ""
         self.is_new = False  # some of it was judged in this run
 
@@ -73,7 +74,8 @@ class Sheet:
         )
         if not marked.fault:
             self._known |= {self._tests[position][0]: result for position, result in marked.results.items()}
-            _save(self._path, self._known, self.compiler_message)
+            self.remarks = list(dict.fromkeys([*self.remarks, *marked.remarks]))
+            _save(self._path, self._known, self.compiler_message, self.remarks)
 
 
 def _key_of_test(test: StoredTest, is_told_to_a_program: bool) -> str:
@@ -87,16 +89,16 @@ def _identity(program: Program) -> object:
     return program.results_key or [digest_of(Path(word)) if os.path.isfile(word) else word for word in words]
 
 
-def _load(path: Path) -> tuple[dict[str, CaseResult], str]:
+def _load(path: Path) -> tuple[dict[str, CaseResult], str, list[str]]:
     with suppress(OSError, ValueError):  # a power cut can leave the file empty
-        results, compiler_message = json.loads(path.read_bytes())
+        results, compiler_message, remarks = json.loads(path.read_bytes())
         cases = {key: CaseResult(**it | {"verdict": Verdict(it["verdict"])}) for key, it in results.items()}
-        return cases, compiler_message
-    return {}, ""
+        return cases, compiler_message, remarks
+    return {}, "", []
 
 
-def _save(path: Path, results: dict[str, CaseResult], compiler_message: str) -> None:
+def _save(path: Path, results: dict[str, CaseResult], compiler_message: str, remarks: list[str]) -> None:
     with draft_entry(path.parent.name) as draft, suppress(PermissionError):  # on Windows, while it is read
-        record = [{key: asdict(result) for key, result in results.items()}, compiler_message]
+        record = [{key: asdict(result) for key, result in results.items()}, compiler_message, remarks]
         (draft / path.name).write_text(json.dumps(record), encoding="utf-8")
         (draft / path.name).replace(path)

@@ -13,6 +13,7 @@ from duipai.data import scratch_folder
 from duipai.errors import CompileError, DuipaiError
 from duipai.grading.loop import judge_stored_test
 from duipai.grading.results import CaseResult
+from duipai.grading.rules import breaches_of, remarks_on
 from duipai.i18n import _
 from duipai.judging.judge import Judge
 from duipai.judging.programs import Programs
@@ -24,7 +25,7 @@ from duipai.toolchains.confine import find_sandbox
 from duipai.toolchains.locate import Source
 from duipai.workers.pool import Link
 from duipai.workspace.model import Workspace
-from duipai.workspace.package import with_limits
+from duipai.workspace.package import with_factors
 from duipai.workspace.settings import Settings
 
 _MOST_MESSAGE_LETTERS = 600
@@ -46,6 +47,7 @@ class Marked(NamedTuple):
     results: Mapping[int, CaseResult] = {}  # by position, without the tests that have to run alone
     compiler_message: str = ""  # if it does not compile
     fault: str = ""  # of the set-up: a missing compiler, or a checker that broke on this source's output
+    remarks: tuple[str, ...] = ()  # on its file names and its static memory
 
 
 @dataclass(frozen=True)
@@ -105,19 +107,20 @@ def _mark(entry: Entry, workspace: Workspace, judge: Judge, builder: Builder) ->
     with scratch_folder() as folder:
         path = Path(folder, entry.name)  # alone, so that it can include or import nothing else
         path.write_bytes(entry.content)
-        tests = with_limits(problem, Settings(path.parent), path.suffix).tests
+        tests = with_factors(problem, path).tests
         try:
-            solution = replace(
-                workspace.build_solution(Source(path.name, path), builder), files=problem.files
-            )
+            solution = workspace.build_solution(Source(path.name, path), builder)
+            breaches = breaches_of(solution, problem)
             for position in entry.positions:
-                if result := judge_stored_test(judge, solution, problem.rules, tests[position], entry.alone):
+                result = breaches.result_on(test := tests[position])
+                if result := result or judge_stored_test(judge, solution, problem.rules, test, entry.alone):
                     results[position] = _in_brief(result)
+            remarks = tuple(remarks_on(solution, problem, any(each.failed for each in results.values())))
         except CompileError as error:
             return Marked(compiler_message=f"{error.message}\n{error.evidence}".strip())
         except DuipaiError as error:
             return Marked(fault=str(error))
-    return Marked(results)
+    return Marked(results, remarks=remarks)
 
 
 def _in_brief(result: CaseResult) -> CaseResult:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, median
 from typing import NamedTuple
 
 from duipai.grading.results import CaseResult
@@ -20,6 +21,7 @@ class Mark:
     file: str = ""  # in the contestant's folder
     remarks: tuple[str, ...] = ()  # on a misnamed file and the like
     fault: str = ""  # of the set-up, which kept the source from being judged
+    source: str = ""  # its text
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,18 @@ class TaskHeading(NamedTuple):
     tests: int
 
 
+class TaskStatistics(NamedTuple):
+    """How the contestants did on one task. The scores are those of the sources that were judged."""
+
+    sources: int
+    mean: float
+    median: float
+    full: int
+    zero: int  # without those that do not compile
+    not_compiled: int
+    passes: tuple[tuple[str, int], ...]  # each test's name, and how many sources pass it
+
+
 @dataclass(frozen=True)
 class ContestResult:
     title: str
@@ -49,6 +63,27 @@ class ContestResult:
     @property
     def faults(self) -> int:
         return sum(bool(mark.fault) for standing in self.standings for mark in standing.marks)
+
+    @property
+    def statistics(self) -> list[TaskStatistics]:
+        """The statistics of each task, in order."""
+        columns = zip(*(standing.marks for standing in self.standings), strict=True)
+        return [_statistics(task, marks) for task, marks in zip(self.tasks, columns, strict=True)]
+
+
+def _statistics(task: TaskHeading, marks: Sequence[Mark]) -> TaskStatistics:
+    scores = [mark.score for mark in marks if mark.verdict]
+    not_compiled = sum(mark.verdict is Verdict.CE for mark in marks)
+    by_test = zip(*(mark.tests for mark in marks if mark.tests), strict=True)
+    return TaskStatistics(
+        len(scores),
+        round(fmean(scores or [0]), 2),
+        round(median(scores or [0]), 2),
+        sum(score >= task.full_score for score in scores),
+        scores.count(0) - not_compiled,
+        not_compiled,
+        tuple((each[0].name, sum(not test.failed for test in each)) for each in by_test),
+    )
 
 
 class Progress(NamedTuple):

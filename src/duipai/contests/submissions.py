@@ -37,8 +37,9 @@ def contestant_folders(source: Path) -> list[Path]:
 class Hand:
     """One contestant's files. The suffixes are those of the languages, the preferred one first."""
 
-    def __init__(self, folder: Path, tasks: Sequence[Task], suffixes: Sequence[str]) -> None:
+    def __init__(self, folder: Path, tasks: Sequence[Task], suffixes: Sequence[str], exact: bool) -> None:
         self._folder, self._suffixes = folder, suffixes
+        self._spelling = str if exact else str.casefold  # as on NOI Linux, or as on Windows
         self._taken = {task.source_name.casefold() for task in tasks}
         self._files = [PurePosixPath(path.relative_to(folder).as_posix()) for path in _files_in(folder)]
 
@@ -51,7 +52,7 @@ class Hand:
             for suffix in self._suffixes
             for place in places
             for file in self._files
-            if str(file).casefold() == (place + suffix).casefold()
+            if self._spelling(str(file)) == self._spelling(place + suffix)
         ]
         if not fitting:
             return self._explain_absence(task, places[-1])

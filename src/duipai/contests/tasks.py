@@ -11,11 +11,10 @@ from duipai.contests.submissions import shown_name
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
 from duipai.formats.lemon import Contest, Task, cdf_in, read_cdf
-from duipai.formats.problem import Problem
+from duipai.formats.pairs import with_own_files
 from duipai.formats.recognition import open_problem
 from duipai.i18n import _
-from duipai.model import FileIO
-from duipai.workspace.package import configured, settings_folder, zipped_settings
+from duipai.workspace.package import configured, require_terms, settings_folder, zipped_settings
 from duipai.workspace.settings import Options, Settings, load_settings
 from duipai.workspace.subtasks import with_own_subtasks
 
@@ -34,7 +33,9 @@ def read_contest(settings: Settings, closing_later: ExitStack, **options: Unpack
     data = subfolder(settings.folder, "data")
     if cdf := cdf_in(settings.folder):
         title, tasks = read_cdf(cdf, data)
-        return Contest(title, tuple(task._replace(problem=_under(settings, task.problem)) for task in tasks))
+        return Contest(
+            title, tuple(task._replace(problem=configured(task.problem, settings)) for task in tasks)
+        )
     packages = [path for path in entries_of(data) if path.is_dir() or path.suffix.lower() == ".zip"]
     if not packages:
         raise ConfigError(_("There is no task in {folder}.").format(folder=data), layout_hint())
@@ -47,22 +48,8 @@ def read_contest(settings: Settings, closing_later: ExitStack, **options: Unpack
             own = load_settings(settings_folder(problem) or path, **options)
         else:
             problem, own = zipped_settings(problem, replace(settings, subtasks=()), **options)
-        problem = _under(own, _under(settings, with_own_subtasks(problem, own)))
-        found.append(_task_of(shown_name(path.name if path.is_dir() else path.stem), problem))
+        require_terms(problem, own if own.from_file else settings)
+        name = shown_name(path.name if path.is_dir() else path.stem)
+        problem = with_own_files(with_own_subtasks(problem, own), name)
+        found.append(Task(name, name, configured(configured(problem, settings), own)))
     return Contest(shown_name(settings.folder.name), tuple(found))
-
-
-def _under(settings: Settings, problem: Problem) -> Problem:
-    return replace(
-        configured(problem, settings),
-        time_factors={} if settings.time_limit else problem.time_factors,
-        memory_factors={} if settings.memory_limit else problem.memory_factors,
-    )
-
-
-def _task_of(name: str, problem: Problem) -> Task:
-    """Where nothing says how a task reads and writes, streams or its own files will do, but no others."""
-    if not (files := problem.files).required:
-        names = (files.input_name or f"{name}.in", files.output_name or f"{name}.out")
-        problem = replace(problem, files=FileIO(*names, required=False, only_these=True))
-    return Task(name, name, problem)

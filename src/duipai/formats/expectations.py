@@ -24,6 +24,14 @@ class Expectation:
     message: str = ""  # the checker says this on some test
     tests: frozenset[str] | None = None  # the names of the tests that the claim is about, if not all
 
+    def rules_out_a_pass(self, full_score: float) -> bool:
+        """Tell whether a solution that passes every test would break this claim."""
+        if self.loses_points or self.passed_subtasks is not None:
+            return True
+        if self.score and self.tests is None and self.score[1] < full_score:
+            return True
+        return any(each and Verdict.AC not in each for each in (self.permitted, self.required, self.overall))
+
 
 ACCEPTED = Expectation(permitted=frozenset({Verdict.AC}))
 REJECTED = Expectation(required=FAILURES)
@@ -38,6 +46,7 @@ def failing_with(verdicts: Iterable[Verdict]) -> Expectation:
 WORDS = {
     "accepted": ACCEPTED,
     "ac": ACCEPTED,
+    "brute": Expectation(permitted=(FAILURES - {Verdict.WA}) | {Verdict.AC}),  # right wherever it finishes
     "wrong": REJECTED,
     "slow": failing_with(TIMEOUTS),
     "tle": failing_with(TIMEOUTS),

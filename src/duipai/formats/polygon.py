@@ -31,7 +31,7 @@ from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol
 from duipai.model import FileIO, Limits, Verdict
 
-RULES = Rules(flags=(ONLINE_JUDGE,))
+RULES = Rules(flags=(ONLINE_JUDGE,), ignores_case_of_files=True)
 # The other tags, do-not-run and failed, declare nothing that a solution could meet.
 _TAGS = {
     "main": ACCEPTED,

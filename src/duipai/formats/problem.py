@@ -119,6 +119,7 @@ class Rules:
     flags: tuple[str, ...] = ()  # added to every build of a solution in C or C++
     cxxflags: tuple[str, ...] = ()  # the judge's standard and optimisation, unless the user states their own
     counts_static_memory: bool = False  # global arrays count in full, even where they are never touched
+    ignores_case_of_files: bool = False  # the judge runs on Windows
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,7 @@ class Problem:
     time_factors: Mapping[str, float] = field(default_factory=dict)  # by the suffix of the solution
     memory_factors: Mapping[str, float] = field(default_factory=dict)
     pace: Pace | None = None
+    noi_name: str = ""  # of a task whose tests are named as at NOI
     is_loose: bool = False  # names alone say which files are its tests
     root: Path | None = None  # the folder that was given, or that its zip was unpacked to
     notes: tuple[str, ...] = ()  # on what the judge would silently drop or ignore

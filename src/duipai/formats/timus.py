@@ -65,7 +65,7 @@ def read_package(path: Path) -> Problem:
     """Read the problem of a `!test.ini`. With standard streams, it is built as on the Timus site."""
     problem = read_timus(path, path.parent).problem
     flags = (ONLINE_JUDGE,) if problem.files == FileIO() else ()
-    return replace(problem, rules=replace(problem.rules, flags=flags))
+    return replace(problem, rules=replace(problem.rules, flags=flags, ignores_case_of_files=True))
 
 
 def read_timus(path: Path, base: Path) -> TesterSettings:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from duipai.comparing.named import LINES
-from duipai.data import Data, bytes_of, digest_of, head_of, undo_text_mode, write_data
+from duipai.data import Data, bytes_of, digest_of, has_cr_line_ends, head_of, with_lf, write_data
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.formats.problem import Problem, StoredTest
 from duipai.grading.each import run_each
@@ -26,7 +26,7 @@ from duipai.workspace.build import build_member
 
 
 def with_inputs(problem: Problem, builder: Builder, jobs: int) -> Problem:
-    problem = _without_boms(problem)
+    problem = _as_plain_text(problem)
     tests = problem.tests
     for generator in dict.fromkeys(test.recipe.generator for test in tests if test.recipe):
         positions = [k for k, test in enumerate(tests) if test.recipe and test.recipe.generator == generator]
@@ -69,7 +69,7 @@ def to_be_answered(test: StoredTest) -> StoredTest:
 
 
 def as_plain_text(test: StoredTest) -> StoredTest:
-    """Notepad may start a file with a BOM, and PowerShell's `>` writes UTF-16."""
+    """Undo what Windows adds: CRLF line ends, Notepad's BOM, and the UTF-16 of PowerShell's `>`."""
     return replace(test, input=_plain(test.input), answer=test.answer and _plain(test.answer))
 
 
@@ -81,22 +81,34 @@ def missing_answers(tests: list[StoredTest]) -> ConfigError:
     )
 
 
-def _without_boms(problem: Problem) -> Problem:
-    tests = list(map(as_plain_text, problem.tests))
-    if not (names := [new.name for new, old in zip(tests, problem.tests, strict=True) if new != old]):
-        return problem
-    note = _(
+def _as_plain_text(problem: Problem) -> Problem:
+    marked = _(
         "These tests have a BOM or are in UTF-16, and were read as plain text: {names}. "
         "A real judge would pass the bytes on, so save them as UTF-8 without a BOM."
     )
-    return replace(problem.with_tests(tests), notes=(*problem.notes, note.format(names=listed(names))))
+    with_crs = _(
+        "These inputs have CRLF or CR line ends, and were read with LF: {names}. "
+        "A judge on Linux may pass the CRs on."
+    )
+    names = {
+        marked: [t.name for t in problem.tests if _has_bom(t.input) or _has_bom(t.answer or b"")],
+        with_crs: [test.name for test in problem.tests if has_cr_line_ends(test.input)],
+    }
+    notes = [note.format(names=listed(found)) for note, found in names.items() if found]
+    return replace(
+        problem.with_tests(list(map(as_plain_text, problem.tests))), notes=(*problem.notes, *notes)
+    )
+
+
+def _has_bom(data: Data) -> bool:
+    return head_of(data, len(BOM_UTF8)).startswith((BOM_UTF8, *UTF16_BOMS))
 
 
 def _plain(data: Data) -> Data:
-    if not head_of(data, len(BOM_UTF8)).startswith((BOM_UTF8, *UTF16_BOMS)):
+    if not (_has_bom(data) or has_cr_line_ends(data)):
         return data
     key = key_of("plain", digest_of(data))
-    return _recalled(key) or _kept(undo_text_mode(without_bom(bytes_of(data))), key)
+    return _recalled(key) or _kept(with_lf(without_bom(bytes_of(data)) if _has_bom(data) else data), key)
 
 
 def _generated(runner: FreshRunner, test: StoredTest) -> StoredTest:

@@ -7,9 +7,11 @@ from typing import Unpack
 
 from duipai.data import copy_of, digest_of
 from duipai.errors import CompileError, ConfigError
+from duipai.formats.problem import Problem
 from duipai.grading.loop import run_tests, skipped
 from duipai.grading.prepare import paced, prepare
 from duipai.grading.results import CaseResult, JudgeResult, OnEvent, Started
+from duipai.grading.rules import breaches_of, remarks_on
 from duipai.grading.score import score
 from duipai.i18n import _
 from duipai.judging.programs import Programs
@@ -43,15 +45,21 @@ def judge(
         try:
             built = workspace.build_solution(source, builder)
         except CompileError as error:
-            nothing = score(workspace.problem, skipped(workspace.problem.tests))
-            return replace(nothing, verdict=Verdict.CE, score=0, compile_error=str(error))
+            return not_compiled(workspace.problem, error)
         results = _run_all(workspace, programs, built, emit)
         # A derived limit is never below the one that was tried, so only a timeout needs it measured.
         if workspace.problem.pace and any(result.verdict is Verdict.TLE for result in results):
             tried, workspace = workspace.problem.tests, paced(workspace, programs)
             if workspace.problem.tests != tried:
                 results = _run_all(workspace, programs, built, emit)
-        return _with_transcript(score(workspace.problem, list(map(_lasting, results))))
+        result = score(workspace.problem, list(map(_lasting, results)))
+        remarks = remarks_on(built, workspace.problem, bool(result.first_failure))
+        return _with_transcript(replace(result, notes=(*result.notes, *remarks)))
+
+
+def not_compiled(problem: Problem, error: CompileError) -> JudgeResult:
+    nothing = score(problem, skipped(problem.tests))
+    return replace(nothing, verdict=Verdict.CE, score=0, compile_error=str(error))
 
 
 def _located(solution: str | Path) -> Source:
@@ -75,6 +83,7 @@ def _run_all(workspace: Workspace, programs: Programs, solution: Ladder, emit: O
         problem.rules,
         problem.tests,
         settings.jobs,
+        breaches=breaches_of(solution, problem),
         stop_first=settings.stop_first,
         on_result=emit,
     )

@@ -10,6 +10,7 @@ from duipai.data import size_of
 from duipai.errors import BrokenProgramError
 from duipai.formats.problem import Rules, StoredTest
 from duipai.grading.results import CaseResult, Evidence
+from duipai.grading.rules import Breaches
 from duipai.i18n import _
 from duipai.judging.judge import Judge
 from duipai.judging.model import Breakdown, Origin, Outcome, Test
@@ -34,6 +35,7 @@ def run_tests(
     tests: Sequence[StoredTest],
     jobs: int,
     *,
+    breaches: Breaches = Breaches(),  # noqa: B008 (it is a tuple)
     stop_first: bool = False,
     on_result: Callable[[CaseResult], None] = lambda _result: None,
 ) -> list[CaseResult]:
@@ -45,7 +47,7 @@ def run_tests(
     def alone_if_in_doubt(result: CaseResult | None) -> _Unit | None:
         return None if result else (tests[len(results)], True)
 
-    with local_pool(partial(_job, programs, solution, rules), jobs) as pool:
+    with local_pool(partial(_job, programs, solution, rules, breaches), jobs) as pool:
         for result in in_order(pool, ((test, jobs == 1) for test in tests), alone_if_in_doubt):
             on_result(result)
             results.append(result if result.failed and not has_failed else replace(result, evidence=None))
@@ -86,10 +88,10 @@ def judge_stored_test(
 
 @contextmanager
 def _job(
-    programs: Programs, solution: Ladder, rules: Rules, link: Link
+    programs: Programs, solution: Ladder, rules: Rules, breaches: Breaches, link: Link
 ) -> Iterator[Callable[[_Unit], CaseResult | None]]:
     with Judge(programs, link.stop, fresh=True) as judge:
-        yield lambda unit: judge_stored_test(judge, solution, rules, *unit)
+        yield lambda unit: breaches.result_on(unit[0]) or judge_stored_test(judge, solution, rules, *unit)
 
 
 def _is_in_doubt(verdict: Verdict, share_of_limit: float) -> bool:

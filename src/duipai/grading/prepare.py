@@ -18,7 +18,7 @@ from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source
 from duipai.units import format_seconds
-from duipai.workspace.build import build_member, files_for
+from duipai.workspace.build import build_member, with_flags
 from duipai.workspace.model import Workspace
 
 _TESTS_THAT_TRY_A_CHECKER = 5
@@ -72,9 +72,15 @@ def paced(workspace: Workspace, programs: Programs) -> Workspace:
 def _build_reference(workspace: Workspace, named: Source | None) -> Ladder | None:
     problem, builder = workspace.problem, workspace.builder()
     if named:
-        program = builder.build(workspace.with_grader(named))
+        program = builder.build(
+            with_flags(workspace.with_grader(named), problem, workspace.settings, builder)
+        )
     elif problem.reference:
-        program = build_member(problem.reference, problem, builder)
+        source = workspace.with_grader(Source(problem.reference.name, problem.reference))
+        program = build_member(with_flags(source, problem, workspace.settings, builder), problem, builder)
     else:
         return None
-    return Ladder(program, workspace.limits.loosened(), files_for(program, problem.files))
+    # It is trusted, so it may use whichever files it likes.
+    return Ladder(
+        program, workspace.limits.loosened(), replace(problem.files, required=False, only_these=False)
+    )

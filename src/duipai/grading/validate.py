@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from duipai.data import bytes_of, has_crlf, head_of, without_crlf
+from duipai.data import bytes_of, head_of
 from duipai.errors import ConfigError
-from duipai.formats.problem import Problem, StoredTest, name_of
+from duipai.formats.problem import Problem, StoredTest, Validator, name_of
 from duipai.grading.complete import with_inputs
 from duipai.grading.each import run_each
 from duipai.i18n import _
@@ -49,22 +49,26 @@ def validate(problem: str | Path = ".", **options: Unpack[Options]) -> ValidateR
         return validate_problem(with_own_shape(workspace))
 
 
+def can_validate(workspace: Workspace) -> bool:
+    names = (name_of(validator.source) for validator in workspace.problem.validators)
+    return bool(workspace.shape) or any(not name.endswith(_GRAMMARS) for name in names)
+
+
 def validate_problem(workspace: Workspace) -> ValidateResult:
     """Hold each stored input to the workspace's shape and its problem's validators."""
     problem = with_inputs(workspace.problem, workspace.builder(), workspace.settings.jobs)
     stored = problem.tests
-    findings = dict(_findings(workspace, stored))
-    notes = (*problem.notes, *_notes(problem, stored))
-    if not findings:
+    if not can_validate(workspace):
         raise ConfigError(
             _("There is no validator that can be run."),
             _("Put validator.cpp or input.shape beside the tests, or give a program with --validator."),
         )
+    findings = dict(_findings(workspace, stored))
     tests = [
         InputResult(test.name, next((found[k] for found in findings.values() if k in found), None))
         for k, test in enumerate(stored)
     ]
-    return ValidateResult(tuple(findings), tuple(tests), notes)
+    return ValidateResult(tuple(findings), tuple(tests), (*problem.notes, *_notes(problem)))
 
 
 def _findings(workspace: Workspace, tests: list[StoredTest]) -> Iterator[tuple[str, Objections]]:
@@ -77,27 +81,22 @@ def _findings(workspace: Workspace, tests: list[StoredTest]) -> Iterator[tuple[s
     for validator in problem.validators:
         if not name_of(validator.source).endswith(_GRAMMARS):
             ladder = Ladder(build_member(validator.source, problem, workspace.builder()), Limits().loosened())
-            objections = run_each(
-                ladder, partial(_objection, validator.valid_exit_code), tests, workspace.settings.jobs
-            )
+            objections = run_each(ladder, partial(_objection, validator), tests, workspace.settings.jobs)
             yield name_of(validator.source), {k: text for k, text in enumerate(objections) if text}
 
 
-def _objection(valid_exit_code: int, runner: FreshRunner, test: StoredTest) -> str | None:
-    # A strict validator would reject every file that was saved on Windows, at its first line.
-    run = runner.run_one(Request(without_crlf(test.input), None, test.validator_arguments))
+def _objection(validator: Validator, runner: FreshRunner, test: StoredTest) -> str | None:
+    name, named = name_of(validator.source), dict(test.named_validator_arguments)
+    arguments = named.get(name) or named.get(Path(name).stem, test.validator_arguments)
+    run = runner.run_one(Request(test.input, None, arguments))
     if run.exceeded:
         raise broken_by(Role.VALIDATOR, runner.program.name, run, runner.limits)
-    if run.exit_code == valid_exit_code and not run.crash:
+    if run.exit_code == validator.valid_exit_code and not run.crash:
         return None
     said = last_words(run.errors.strip() or head_of(run.output, 1000))
     return said or describe_ending(run._replace(errors=b""), runner.limits)
 
 
-def _notes(problem: Problem, tests: list[StoredTest]) -> Iterator[str]:
-    if names := [test.name for test in tests if has_crlf(test.input)]:
-        yield _("These inputs have CRLF line ends and were validated with LF: {names}.").format(
-            names=listed(names)
-        )
+def _notes(problem: Problem) -> Iterator[str]:
     if names := [name_of(v.source) for v in problem.validators if name_of(v.source).endswith(_GRAMMARS)]:
         yield _("Checktestdata and VIVA files are not run: {names}.").format(names=listed(names))

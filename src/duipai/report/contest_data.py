@@ -7,6 +7,7 @@ import unicodedata
 
 from duipai.contests.results import ContestResult, Mark, Standing
 from duipai.i18n import _
+from duipai.model import Verdict
 from duipai.report.judge_json import case_json, plain_number
 from duipai.text import escaped
 
@@ -20,7 +21,7 @@ def contest_csv(result: ContestResult) -> bytes:
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_as_text, headings))
     for standing in result.standings:
-        scores = ("?" if mark.fault else _number(mark.score) for mark in standing.marks)
+        scores = map(_cell, standing.marks)
         name, remarks = _as_text(standing.name), _as_text(_remarks_of(standing, result))
         writer.writerow([standing.rank, name, _number(standing.score), *scores, remarks])
     return text.getvalue().encode("utf-8-sig")
@@ -44,6 +45,12 @@ def contest_json(result: ContestResult) -> dict[str, object]:
         "notes": result.notes,
         "reports": result.reports,
     }
+
+
+def _cell(mark: Mark) -> float | str:
+    if mark.fault:
+        return "?"
+    return {None: _("No source"), Verdict.CE: Verdict.CE.value}.get(mark.verdict, _number(mark.score))
 
 
 def _mark_json(mark: Mark) -> dict[str, object]:

@@ -21,6 +21,7 @@ from duipai.report.difference import Excerpt, SideBySide
 from duipai.report.explain import Explanation
 from duipai.report.run import usage_of
 from duipai.report.terminal import indented, note_line, plain, short_path, verdict_name, verdict_style
+from duipai.text import listed
 from duipai.units import format_bytes, format_points, format_seconds
 
 _MOST_NAME_CELLS = 32
@@ -122,6 +123,10 @@ def _setup(started: Started) -> Table:
         Role.SOLUTION.word: started.program,
         _("problem"): with_commas([problem.layout, count, *limits, *files]),
     }
+    if flags := [*problem.rules.cxxflags, *problem.rules.flags]:
+        rows[_("judge's flags")] = " ".join(flags)
+    if problem.grader:
+        rows[_("grader")] = listed([path.name for path in problem.grader])
     if problem.interactor:
         rows[Role.INTERACTOR.word] = name_of(problem.interactor.source)
     if problem.checker:

@@ -11,20 +11,21 @@ from pathlib import Path
 from duipai.data import head_of, scratch_folder
 from duipai.errors import CompileError, ConfigError
 from duipai.folders import Folder, entries_of
-from duipai.formats.problem import Named, Problem
+from duipai.formats.problem import ONLINE_JUDGE, Named, Problem
 from duipai.i18n import _
 from duipai.judging.checkers import CheckerProgram
+from duipai.judging.file_names import paths_opened_by, source_text
 from duipai.judging.protocols import protocol_in
 from duipai.model import ANY_FILE_IO, FileIO
 from duipai.text import decode
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source, locate
 from duipai.toolchains.program import Program
-from duipai.toolchains.sources import base_name
 from duipai.toolchains.tools import run_tool
 from duipai.workspace.settings import Settings
 
 _SNIFFED_BYTES = 1 << 20
+_C_FAMILY = (".c", ".cc", ".cpp", ".cxx", ".c++")
 _HYDRO_NAMES = {".cpp": "foo.cc", ".java": "Main.java"}  # of the solution; otherwise foo and its own suffix
 
 
@@ -65,15 +66,32 @@ def files_of_members(problem: Problem, builder: Builder) -> Iterator[Path]:
             yield from files_needed(runnable(source, builder), builder, _folders_of(problem.judge_files))
 
 
-def files_for(solution: Program, files: FileIO) -> FileIO:
-    """The rule on files that this solution is held to on stored tests."""
-    names = {files.input_name, files.output_name}
-    if None not in names and names & set(map(base_name, solution.file_names)):
+def files_for(solution: Program, problem: Problem) -> FileIO:
+    """Return the rule on files that this solution is held to on stored tests."""
+    files = problem.files
+    if files.input_name and files.output_name and paths_opened_by(solution):
         return replace(files, required=True)  # having chosen files, it must get both names right
-    # The judge defines this macro and we do not, so the source opens files here that it would not there.
-    if files == FileIO() and solution.source and b"ONLINE_JUDGE" in head_of(solution.source, _SNIFFED_BYTES):
-        return ANY_FILE_IO
-    return files
+    # Only C and C++ are given the macro. In another language the source opens files that it would not there.
+    text, suffix = source_text(solution)
+    lacks_macro = ONLINE_JUDGE in problem.rules.flags and suffix not in _C_FAMILY
+    return ANY_FILE_IO if files == FileIO() and lacks_macro and "ONLINE_JUDGE" in text else files
+
+
+def with_grader(source: Source, problem: Problem, builder: Builder) -> Source:
+    """Join a solution with the problem's grader in its language, if there is one."""
+    language = builder.language_of(source.path)
+    own = [path for path in problem.grader if language and builder.language_of(path) is language]
+    return replace(source, linked=(*source.linked, *own))
+
+
+def with_flags(source: Source, problem: Problem, settings: Settings, builder: Builder) -> Source:
+    """Give a source in C or C++ its judge's flags. What the user states with `cxxflags` wins."""
+    language, rules = builder.language_of(source.path), problem.rules
+    if not (language and language.dialect):
+        return source
+    stated = settings.cxxflags if language.dialect == "c++" else ""
+    flags = [flag for flag in rules.flags if flag != ONLINE_JUDGE or "ONLINE_JUDGE" not in (stated or "")]
+    return replace(source, flags=(*source.flags, *(rules.cxxflags if stated is None else ()), *flags))
 
 
 def runnable(source: Source, builder: Builder) -> Source:
@@ -100,11 +118,14 @@ def source_for(executable: str, folder: Folder, builder: Builder) -> Path | None
     return next(filter(None, map(folder.file, names)), None)
 
 
-def build_solution(source: Source, problem: Problem, builder: Builder) -> Program:
-    """Build a solution with the files that the problem gives to it."""
+def build_solution(source: Source, problem: Problem, settings: Settings, builder: Builder) -> Program:
+    """Build a solution as its judge does, with the grader, flags and files that the problem gives to it."""
     extras = problem.solution_files
     if source.path.is_dir():
-        return replace(_build_folder(source.path, builder), extra_files=extras)
+        if _has_scripts(source.path):
+            return replace(_build_folder(source.path, builder), extra_files=extras)
+        source = _entry_of(source.path, builder)
+    source = with_flags(with_grader(source, problem, builder), problem, settings, builder)
     if any(path.name in ("compile.sh", "execute.sh") for path in extras):
         return _build_by_scripts(source, extras, builder)
     program = builder.build(source, include_folders=_folders_of(extras))
@@ -118,12 +139,20 @@ def _folders_of(files: Sequence[Path]) -> list[Path]:
 
 def _build_folder(folder: Path, builder: Builder) -> Program:
     """A Kattis program: the scripts `build` and `run`, or sources of which one is the entry."""
-    if (folder / "build").is_file() or (folder / "run").is_file():
+    if _has_scripts(folder):
         copy = shutil.copytree(folder, Path(tempfile.mkdtemp(dir=_scratch().name), folder.name))
         if (copy / "build").is_file():
             _run_script("sh", "build", copy)
         (copy / "run").chmod(0o755)
         return replace(builder.build(Source(folder.name, copy / "run")), name=folder.name)
+    return builder.build(_entry_of(folder, builder))
+
+
+def _has_scripts(folder: Path) -> bool:
+    return (folder / "build").is_file() or (folder / "run").is_file()
+
+
+def _entry_of(folder: Path, builder: Builder) -> Source:
     sources = [path for path in entries_of(folder) if builder.language_of(path)]
     if not sources:
         message = _("{name} holds no source in a known language.").format(name=folder.name)
@@ -134,7 +163,7 @@ def _build_folder(folder: Path, builder: Builder) -> Program:
     language = builder.language_of(entry)
     others = [path for path in sources if path != entry] if language and language.dialect else []
     linked = [path for path in others if builder.language_of(path) is language]
-    return builder.build(Source(entry.name, entry, linked=tuple(linked)))
+    return Source(entry.name, entry, linked=tuple(linked))
 
 
 def _build_by_scripts(source: Source, extras: tuple[Path, ...], builder: Builder) -> Program:

@@ -11,15 +11,16 @@ from typing import Unpack
 from duipai.comparing.named import LINES, parse_comparison
 from duipai.data import as_typed, digest_of
 from duipai.errors import AmbiguityError, ConfigError
-from duipai.formats.problem import Checker, Interactor, Problem
+from duipai.formats.problem import FULL_SCORE, Checker, Interactor, Problem
 from duipai.i18n import _
 from duipai.judging.model import Origin, Test
 from duipai.model import Role
 from duipai.shapes.find import shape_in
-from duipai.toolchains.locate import Source, locate
+from duipai.toolchains.locate import Source
 from duipai.workspace.model import Workspace
 from duipai.workspace.roles import Roles
 from duipai.workspace.settings import Options, load_settings
+from duipai.workspace.solutions import declared_in, source_of
 from duipai.workspace.statement import with_statement, with_ways_around_a_generator
 
 SAMPLE_FOLDERS = ("samples", "sample")
@@ -36,6 +37,7 @@ class Purpose(Enum):
     MAKE = auto()
     EXPORT = auto()  # the tests are made already
     EXPORT_LIVE = auto()
+    VERIFY = auto()
 
 
 # A setter's statement may still be unfinished, so it decides nothing about the tests.
@@ -70,7 +72,7 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
 
 def _with_roles(workspace: Workspace, purpose: Purpose) -> Workspace:
     settings = workspace.settings
-    makes_inputs = purpose not in (Purpose.SHRINK, Purpose.EXPORT)
+    makes_inputs = purpose not in (Purpose.SHRINK, Purpose.EXPORT, Purpose.VERIFY)
     needed = [Role.GENERATOR] if makes_inputs and not workspace.shape else []
     match purpose:
         case Purpose.SEARCH | Purpose.SHRINK:
@@ -84,7 +86,7 @@ def _with_roles(workspace: Workspace, purpose: Purpose) -> Workspace:
         case Purpose.SHAPE:
             generator = Roles(settings).revealed(Role.GENERATOR)
             return replace(workspace, roles={Role.GENERATOR: generator} if generator else {})
-        case Purpose.MAKE | Purpose.EXPORT | Purpose.EXPORT_LIVE:
+        case Purpose.MAKE | Purpose.EXPORT | Purpose.EXPORT_LIVE | Purpose.VERIFY:
             return _for_setter(workspace, purpose, needed)
 
 
@@ -127,7 +129,11 @@ def _require_different(solution: Source, reference: Source) -> None:
 
 def _for_setter(workspace: Workspace, purpose: Purpose, needed: list[Role]) -> Workspace:
     settings = workspace.settings
-    wrong = [locate(text, settings.folder) for text in settings.wrong]
+    wrong = [
+        source_of(solution, settings.folder)
+        for solution in declared_in(settings)
+        if any(claim.rules_out_a_pass(FULL_SCORE) for claim in solution.expectations)
+    ]
     roles = Roles(settings, without={source.path for source in wrong})
     required = [*needed, Role.REFERENCE]
     found = roles.cast(required, _JUDGES if purpose is Purpose.EXPORT else [Role.GENERATOR, *_JUDGES])
@@ -137,8 +143,8 @@ def _for_setter(workspace: Workspace, purpose: Purpose, needed: list[Role]) -> W
     std_gives_answers = bool(witness and not settings.ref)
     if witness and std_gives_answers:
         found[Role.REFERENCE], witness = witness, found[Role.REFERENCE]
-    if purpose is Purpose.MAKE and (solution := _setters_solution(roles, required)) not in (None, *taken):
-        assert solution
+    solution = _setters_solution(roles, required) if purpose in (Purpose.MAKE, Purpose.VERIFY) else None
+    if solution and solution not in taken:
         found[Role.SOLUTION] = solution
     return replace(
         workspace,

@@ -21,7 +21,14 @@ from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source
-from duipai.workspace.build import build_checker, build_member, build_solution, files_for, files_of_members
+from duipai.workspace.build import (
+    build_checker,
+    build_member,
+    build_solution,
+    files_for,
+    files_of_members,
+    with_grader,
+)
 from duipai.workspace.settings import Settings
 
 if TYPE_CHECKING:
@@ -149,8 +156,8 @@ class Workspace:
 
     def build_solution(self, source: Source, builder: Builder) -> Ladder:
         """Build any solution to this problem, in a sandbox if the builder has one. Raises CompileError."""
-        program = build_solution(self.with_grader(source), self.problem, builder)
-        files = files_for(program, self.problem.files) if self.problem.subtasks else self.problem.files
+        program = build_solution(source, self.problem, self.settings, builder)
+        files = files_for(program, self.problem) if self.problem.subtasks else self.problem.files
         return Ladder(program, self.limits, files)
 
     def build_reference_as_solution(self) -> Ladder:
@@ -160,10 +167,7 @@ class Workspace:
 
     def with_grader(self, source: Source) -> Source:
         """The source of a solution or a reference, with the grader's sources in its language linked to it."""
-        builder = self.builder()
-        language = builder.language_of(source.path)
-        linked = [path for path in self.problem.grader if language and builder.language_of(path) is language]
-        return replace(source, linked=(*source.linked, *linked))
+        return with_grader(source, self.problem, self.builder())
 
     def build_generator(self, stop: Event | None = None) -> Generator:
         """Build the generator. It has yet to be given any further arguments, and tried out."""

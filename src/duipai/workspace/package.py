@@ -1,6 +1,6 @@
 """Opens a problem with stored tests, with the user's settings and its own `duipai.toml` on top."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,20 +9,31 @@ from typing import Unpack
 from duipai.comparing.named import parse_comparison
 from duipai.errors import ConfigError
 from duipai.folders import is_inside
+from duipai.formats.pairs import with_noi_rules
 from duipai.formats.problem import Checker, Interactor, Problem, Validator
 from duipai.formats.recognition import is_archive, open_problem
 from duipai.i18n import _
-from duipai.model import FileIO, Role
+from duipai.model import FileIO, Limits, Role
 from duipai.shapes.find import shape_in
 from duipai.toolchains.locate import Source
 from duipai.workspace.model import Workspace
 from duipai.workspace.roles import Roles
 from duipai.workspace.settings import Options, Settings, load_settings, settings_file
+from duipai.workspace.solutions import declared_in
 from duipai.workspace.subtasks import with_own_subtasks
 
 # What any package can say. The rest would choose what runs on the user's machine.
 _PACKAGE_ROLES = (Role.CHECKER, Role.INTERACTOR, Role.VALIDATOR)
-_PACKAGE_KEYS = ("time_limit", "memory_limit", "input_file", "output_file", "subtasks", *_PACKAGE_ROLES)
+_PACKAGE_KEYS = (
+    "time_limit",
+    "memory_limit",
+    "input_file",
+    "output_file",
+    "subtasks",
+    "solutions",
+    "noi",
+    *_PACKAGE_ROLES,
+)
 _BUILD_KEYS = {"compiler", "cxxflags", "python", "languages"}
 
 
@@ -35,7 +46,10 @@ def open_package(path: Path, solution: Path | None, **options: Unpack[Options]) 
             problem, own = zipped_settings(problem, users, **options)
         else:
             own = users = load_settings(settings_folder(problem) or problem.root or path.parent, **options)
-        yield Workspace(users, configured(with_own_subtasks(problem, own), own, solution))
+        require_terms(problem, own)
+        problem = with_factors(configured(with_own_subtasks(problem, own), own, solution), solution)
+        declared = declared_in(replace(own, wrong=()) if is_archive(path) else own)
+        yield Workspace(users, replace(problem, solutions=(*declared, *problem.solutions)))
 
 
 def with_own_shape(workspace: Workspace) -> Workspace:
@@ -52,7 +66,7 @@ def configured(problem: Problem, settings: Settings, solution: Path | None = Non
         revealed = filter(None, (roles.revealed(role) for roles in beside))
         return settings.source(role) or next((found for found in revealed if found.path != solution), None)
 
-    problem = with_limits(problem, settings, solution.suffix.lower() if solution else "")
+    problem = _with_limits(problem, settings)
     if comparison := parse_comparison(settings.checker or ""):
         problem = replace(_without_own_checking(problem), comparison=comparison, checker=None)
     elif checker := program(Role.CHECKER):
@@ -60,30 +74,55 @@ def configured(problem: Problem, settings: Settings, solution: Path | None = Non
     if interactor := program(Role.INTERACTOR):
         problem = replace(problem, interactor=Interactor(interactor))
     if validator := program(Role.VALIDATOR):
-        tests = [replace(test, validator_arguments=()) for test in problem.tests]
-        problem = replace(problem.with_tests(tests), validators=(Validator(validator),))
+        if problem.validators:  # their arguments mean nothing to another
+            tests = (replace(t, validator_arguments=(), named_validator_arguments=()) for t in problem.tests)
+            problem = problem.with_tests(list(tests))
+        problem = replace(problem, validators=(Validator(validator),))
     if settings.input_file or settings.output_file:
         names = (
             settings.input_file or problem.files.input_name,
             settings.output_file or problem.files.output_name,
         )
         problem = replace(problem, files=FileIO(*names, required=False, only_these=True))
+    if settings.noi:
+        problem = with_noi_rules(problem, solution.stem if solution else settings.folder.name)
     return problem
 
 
-def with_limits(problem: Problem, settings: Settings, suffix: str) -> Problem:
-    """The problem with the limits for a solution of this suffix."""
-    time, memory = problem.time_factors.get(suffix, 1), problem.memory_factors.get(suffix, 1)
-    changed = {
-        limits: settings.limits(
-            replace(
-                limits, cpu_seconds=limits.cpu_seconds * time, memory_bytes=int(limits.memory_bytes * memory)
-            )
+def require_terms(problem: Problem, settings: Settings) -> None:
+    """Refuse loose tests beside a configuration of an unknown layout, unless the user states the terms."""
+    if problem.unread and not (settings.from_file or settings.time_limit or settings.checker):
+        raise ConfigError(
+            _("{name} seems to say how to judge, in a layout that is not read here.").format(
+                name=problem.unread[0].name
+            ),
+            _("To judge without it, give --time-limit or --checker, or add a duipai.toml."),
         )
-        for limits in {test.limits for test in problem.tests}
-    }
-    problem = problem.with_tests([replace(test, limits=changed[test.limits]) for test in problem.tests])
-    return replace(problem, pace=None) if settings.time_limit else problem
+
+
+def with_factors(problem: Problem, solution: Path | None) -> Problem:
+    """Return the problem with the limits that its judge gives to the language of this solution."""
+    suffix = solution.suffix.lower() if solution else ""
+    time, memory = problem.time_factors.get(suffix, 1), problem.memory_factors.get(suffix, 1)
+    return _with_each_limit(
+        problem,
+        lambda old: replace(
+            old, cpu_seconds=old.cpu_seconds * time, memory_bytes=int(old.memory_bytes * memory)
+        ),
+    )
+
+
+def _with_limits(problem: Problem, settings: Settings) -> Problem:
+    """Put the user's limits in place of the package's, for every language alike."""
+    problem = _with_each_limit(problem, settings.limits)
+    if settings.time_limit:
+        problem = replace(problem, pace=None, time_factors={})
+    return replace(problem, memory_factors={}) if settings.memory_limit else problem
+
+
+def _with_each_limit(problem: Problem, change: Callable[[Limits], Limits]) -> Problem:
+    changed = {limits: change(limits) for limits in {test.limits for test in problem.tests}}
+    return problem.with_tests([replace(test, limits=changed[test.limits]) for test in problem.tests])
 
 
 def _without_own_checking(problem: Problem) -> Problem:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from duipai.errors import ConfigError, suggest
+from duipai.formats.expectations import WORDS, parse_expectation
 from duipai.i18n import _
 from duipai.model import SEEDS, Role
 from duipai.toolchains.locate import split_command
@@ -108,6 +109,27 @@ def _texts(value: object) -> tuple[str, ...]:
     return tuple(map(_text, value if isinstance(value, list) else [value]))
 
 
+def _solutions(value: object, stem: str = "") -> dict[str, str]:
+    if not isinstance(value, Mapping):
+        raise _Unusable(_('Under the line [solutions], write each like this: "std.cpp" = "accepted"'))
+    declared: dict[str, str] = {}
+    for key, entry in value.items():
+        name = stem + key.replace("\\", "/")
+        if isinstance(entry, Mapping):  # TOML reads an unquoted std.cpp as a table
+            declared |= _solutions(entry, f"{name}.")
+            continue
+        word = entry if isinstance(entry, str) else f"scores {entry}"
+        if not parse_expectation(word):
+            choices = [*WORDS, "scores 30", "scores 30..60", "passes 1 2"]
+            raise ConfigError(
+                _("{key} cannot be {value}.").format(key=name, value=repr(entry)), suggest(word, choices)
+            )
+        if (path := PureWindowsPath(_text(name))).anchor or ".." in path.parts:
+            raise _Unusable(_("A package can only use files in its own folder."))
+        declared[name] = word
+    return declared
+
+
 def _bounds(value: object) -> object:
     if not (isinstance(value, Mapping) and all(type(bound) is int for bound in value.values())):
         raise _Unusable(_("Give a whole number for each name, like this: max = { n = 1000 }"))
@@ -153,7 +175,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     **dict.fromkeys(
         [*ROLE_OPTIONS.values(), "compiler", "cxxflags", "python", "cluster", "statement"], _text
     ),
-    **dict.fromkeys(["no_ref", "no_shrink", "no_audit", "stop_first"], _switch),
+    **dict.fromkeys(["no_ref", "no_shrink", "no_audit", "stop_first", "noi"], _switch),
     **dict.fromkeys(["input_file", "output_file"], _file_name),
     "tests": _whole(1, SEEDS),
     "seed": _whole(0, SEEDS - 1),
@@ -164,4 +186,5 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "languages": _tables,
     "subtasks": _subtasks,
     "wrong": _texts,
+    "solutions": _solutions,
 }

@@ -48,6 +48,7 @@ class Options(TypedDict, total=False):
     no_shrink: bool | None
     no_audit: bool | None
     stop_first: bool | None
+    noi: bool | None
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,10 @@ class Settings:
     no_shrink: bool = False
     no_audit: bool = False
     stop_first: bool = False
+    noi: bool = False  # stored tests are judged by the rules of NOI
     subtasks: tuple[SubtaskSettings, ...] = ()
     wrong: tuple[str, ...] = ()  # solutions that the tests must defeat
+    solutions: Mapping[str, str] = field(default_factory=dict)  # what is declared about each file
     languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     from_file: Mapping[str, Path] = field(default_factory=dict)  # the folder of the file that set a key
 

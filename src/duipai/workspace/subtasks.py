@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from duipai.errors import ConfigError
-from duipai.formats.problem import Aggregation, Problem, StoredTest, Subtask
+from duipai.formats.problem import Aggregation, Problem, StoredTest, subtask_of
 from duipai.i18n import _
 from duipai.text import listed
 from duipai.workspace.settings import Settings
@@ -24,8 +24,8 @@ def with_own_subtasks(problem: Problem, settings: Settings) -> Problem:
     subtasks = []
     for number, tests in enumerate(by_subtask(problem.tests, len(settings.subtasks)), 1):
         score, whole = settings.subtasks[number - 1].score, settings.subtasks[number - 1].all_or_nothing
-        scored = tuple(replace(test, points=score if whole else score / len(tests)) for test in tests)
-        subtasks.append(Subtask(str(number), score, scored, Aggregation.MIN if whole else Aggregation.SUM))
+        told = [replace(test, validator_arguments=("--group", str(number))) for test in tests]
+        subtasks.append(subtask_of(str(number), score, told, Aggregation.MIN if whole else Aggregation.SUM))
     return replace(problem, subtasks=tuple(subtasks))
 
 

@@ -1,0 +1,35 @@
+"""Reads the solutions that `duipai.toml` declares, under `[solutions]` or as `wrong`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from duipai.folders import Folder
+from duipai.formats.expectations import REJECTED, parse_expectation
+from duipai.formats.problem import Solution
+from duipai.toolchains.locate import Source, locate
+from duipai.workspace.settings import Settings
+
+
+def declared_in(settings: Settings) -> Iterator[Solution]:
+    """Yield each declared solution. A file's own entry wins over a pattern such as `wrong/*.cpp`."""
+    folder, declared = Folder(settings.folder), dict[Path, str]()
+    for name, word in sorted(settings.solutions.items(), key=lambda entry: "*" not in entry[0]):
+        matches = sorted(folder.path.glob(name, case_sensitive=False)) if "*" in name else []
+        declared |= dict.fromkeys(matches or [folder.resolve(name)], word)
+    for path, word in declared.items():
+        expectation = parse_expectation(word)
+        assert expectation, "the settings were checked"
+        yield Solution(path.relative_to(folder.path).as_posix(), path, word, (expectation,))
+    for text in settings.wrong:
+        if folder.resolve(text) not in declared:
+            yield Solution(text, text, "wrong", (REJECTED,))
+
+
+def source_of(solution: Solution, folder: Path) -> Source:
+    """Locate a solution, which may be a folder of sources."""
+    named = solution.source
+    if isinstance(named, Source):
+        return named
+    if isinstance(named, Path) and named.is_dir():
+        return Source(solution.name, named)
+    return locate(named, folder)
