@@ -26,6 +26,7 @@ _HEADER = struct.Struct("6q")
 _REQUEST = struct.Struct("4q")
 _REPLY = struct.Struct("7q")
 _BATCH_BYTES = 1 << 20  # of requests, and of replies, after which a batch takes no more
+_LATER_FIELDS = Run(b"")[Run._fields.index("crash") :]
 EXCHANGE_BYTES = 4 * _BATCH_BYTES + 4 * MOST_BYTES_HELD
 
 
@@ -67,16 +68,18 @@ class Exchange:
         """Return the finished runs, and by position what those that used the output file wrote there."""
         _count, finished, start, end, *_limits = _HEADER.unpack_from(self._memory)
         replies, unpack = self._memory[start:end], _REPLY.unpack_from
-        runs, files, at = [], {}, 0
+        runs, files, at, header_size = [], {}, 0, _REPLY.size
         for position in range(finished):
             status, cpu, wall, peak_kib, printed, complained, filed = unpack(replies, at)
-            errors_at = at + _REPLY.size + printed
-            at = errors_at + complained + filed
-            output, errors = replies[errors_at - printed : errors_at], replies[errors_at : at - filed]
-            code, crash = read_status(status) if status else (0, None)
-            runs.append(Run(output, errors, code, cpu / 1e9, wall / 1e9, peak_kib << 10 or None, crash))
+            output = replies[at + header_size : (at := at + header_size + printed)]
+            errors = replies[at : (at := at + complained)] if complained else b""
             if filed:
-                files[position] = replies[at - filed : at]
+                files[position] = replies[at : (at := at + filed)]
+            fields = (output, errors, 0, cpu / 1e9, wall / 1e9, peak_kib << 10 or None)
+            runs.append(tuple.__new__(Run, fields + _LATER_FIELDS))  # a third of the cost of Run(...)
+        if finished and status:
+            code, crash = read_status(status)
+            runs[-1] = runs[-1]._replace(exit_code=code, crash=crash)
         return runs, files
 
 

@@ -84,9 +84,13 @@ class FastRunner(Runner):
     def run(self, requests: Sequence[Request], *, until_failure: bool = False) -> list[Run]:
         runs: list[Run] = []
         while len(runs) < len(requests):
-            for answer in self._run_resident(requests[len(runs) :]):
-                runs.append(run := answer or self._run_fresh(requests[len(runs)]))
-                if until_failure and (run.exit_code or run.crash or run.exceeded):
+            answers = self._run_resident(requests[len(runs) :])
+            if all(answers):  # only the last of a batch can be unclean
+                runs += filter(None, answers[:-1])
+                answers = answers[-1:]
+            for answer in answers:
+                runs.append(answer or self._run_fresh(requests[len(runs)]))
+                if until_failure and not runs[-1].clean:
                     return runs
         return runs
 

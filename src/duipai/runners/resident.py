@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from duipai.data import scratch_folder, size_of
@@ -197,10 +198,13 @@ class Resident:
             trusted[-1] = None
         cpu_limit, memory_limit = self._limits.cpu_seconds, self._limits.memory_bytes
         safe_seconds = _SAFE_SHARE_OF_TIME * cpu_limit
-        for position, run in enumerate(runs):
-            if (run.peak_bytes or 0) > memory_limit:
-                self.alive = False  # a rewound process would show this peak for ever
-                return [*trusted[:position], None]
-            if run.cpu_seconds > safe_seconds:
-                trusted[position] = None
+        most_bytes = max(filter(None, map(attrgetter("peak_bytes"), runs)), default=0)
+        if most_bytes > memory_limit:
+            self.alive = False  # a rewound process would show this peak for ever
+        if most_bytes > memory_limit or max(map(attrgetter("cpu_seconds"), runs)) > safe_seconds:
+            for position, run in enumerate(runs):
+                if (run.peak_bytes or 0) > memory_limit:
+                    return [*trusted[:position], None]
+                if run.cpu_seconds > safe_seconds:
+                    trusted[position] = None
         return trusted

@@ -40,7 +40,8 @@ void begin_run(int64_t seed, int64_t cpu_nanoseconds_so_far);
 
 /* memory.c */
 struct snapshot *take_snapshot(char *stack_top);
-bool rewind_to(struct snapshot *snapshot, long page_faults_so_far);
+struct rusage;
+void rewind_to(struct snapshot *snapshot, struct rusage *usage);
 
 /* streams.c */
 #ifdef CAN_REWIND

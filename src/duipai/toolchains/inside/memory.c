@@ -1,27 +1,28 @@
 /* A snapshot of the process's memory, and the way back to it.
  *
- * Pages that hold something are copied back. All others came from a file or were zero, and the kernel makes
- * them so again when they are dropped. Touching one of those is a page fault, so a run without page faults
- * needs only the copy. Pages that runs keep touching join the copy.
+ * Each page is either zero or a private view of a file, so the kernel restores it when it is dropped. Writing to
+ * it is a page fault. Pages that runs keep writing to are copied back instead, and a run without page faults needs
+ * only that copy.
  */
 #include "duipai.h"
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
-enum { MOST_SPANS = 1024, MOST_COPIED = 16 << 20, WORTH_COPYING = 1 << 20 };
+enum { MOST_SPANS = 1024, WORTH_COPYING = 1 << 20 };
 
 struct span { char *start, *end; };
 struct spans { size_t count; struct span at[MOST_SPANS]; };
 
 /* It lives in a shared mapping, which is no part of itself. */
 struct snapshot {
-    struct spans mapped, writable, copied, touched;
+    struct spans mapped, writable, copied, touched, viewed;
     char *heap_end, *stack_top;
     long page_faults, faulting_runs;
-    char copy[MOST_COPIED];
+    char copy[WORTH_COPYING];
 };
 
 static bool append(struct spans *spans, char *start, char *end) {
@@ -45,20 +46,22 @@ static bool list_mappings(struct snapshot *snapshot) {
     return snapshot->mapped.count;
 }
 
-/* Lists the pages that differ from their file or from zero, unless they come to more than `most` bytes. */
+/* Lists as touched the pages that differ from their file or from zero, and fails if they pass `most` bytes.
+ * It lists as viewed some of those that were only read. */
 static bool list_touched(struct snapshot *snapshot, size_t most) {
     const uint64_t present = 1ull << 63, swapped = 1ull << 62, from_file = 1ull << 61;
-    size_t page = getpagesize(), total = 0;
+    size_t page = getpagesize(), touched = 0, viewed = 0;
     uint64_t entries[512];
     int file = NEXT(open)("/proc/self/pagemap", O_RDONLY);
     bool fits = file >= 0;
-    snapshot->touched.count = 0;
+    snapshot->touched.count = snapshot->viewed.count = 0;
     for (struct span *span = snapshot->writable.at; span < snapshot->writable.at + snapshot->writable.count; span++)
         for (size_t i = 0; fits && span->start + i * page < span->end; i++) {
             char *at = span->start + i * page;
             if (i % 512 == 0) fits = pread(file, entries, sizeof entries, (uintptr_t)at / page * 8) > 0;
-            if (fits && entries[i % 512] & (present | swapped) && !(entries[i % 512] & from_file))
-                fits = (total += page) <= most && append(&snapshot->touched, at, at + page);
+            if (!fits || !(entries[i % 512] & (present | swapped))) continue;
+            if (!(entries[i % 512] & from_file)) fits = (touched += page) <= most && append(&snapshot->touched, at, at + page);
+            else if ((viewed += page) <= most) append(&snapshot->viewed, at, at + page);
         }
     NEXT(close)(file);
     return fits;
@@ -79,6 +82,20 @@ static void keep_touched(struct snapshot *snapshot) {
     copy_pages(snapshot, false);
 }
 
+/* What the loader has written so far becomes a file too. Nothing may change it between the two calls. */
+static bool move_touched_to_file(struct snapshot *snapshot) {
+    int file = syscall(SYS_memfd_create, "snapshot", 0);
+    off_t offset = 0;
+    for (struct span *span = snapshot->touched.at; span < snapshot->touched.at + snapshot->touched.count; span++) {
+        ssize_t size = span->end - span->start;
+        if (span->start >= snapshot->writable.at[snapshot->writable.count - 1].start) break; /* the stack, not in use */
+        if (pwrite(file, span->start, size, offset) != size) return false;
+        if (mmap(span->start, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, offset) == MAP_FAILED) return false;
+        offset += size;
+    }
+    return !NEXT(close)(file);
+}
+
 static int drop(void *start, size_t size) { return madvise(start, size, MADV_DONTNEED); }
 
 static void for_each_gap(struct span whole, const struct spans *filled, int (*act)(void *, size_t)) {
@@ -95,24 +112,24 @@ struct snapshot *take_snapshot(char *stack_top) {
     if (snapshot == MAP_FAILED) return NULL;
     snapshot->stack_top = stack_top - (uintptr_t)stack_top % getpagesize();
     snapshot->heap_end = (char *)syscall(SYS_brk, 0);
-    if (!list_mappings(snapshot) || !list_touched(snapshot, MOST_COPIED)) return NULL;
-    keep_touched(snapshot);
-    return snapshot;
+    return list_mappings(snapshot) && list_touched(snapshot, SIZE_MAX) && move_touched_to_file(snapshot) ? snapshot : NULL;
 }
 
-/* Returns whether it needed the kernel, which can take long. */
-bool rewind_to(struct snapshot *snapshot, long page_faults_so_far) {
-    bool learned = false, faulted = page_faults_so_far != snapshot->page_faults;
-    if (faulted) {
-        snapshot->page_faults = page_faults_so_far;
-        syscall(SYS_brk, snapshot->heap_end);
-        long runs = ++snapshot->faulting_runs;
-        learned = !(runs & (runs - 1)) && list_touched(snapshot, WORTH_COPYING);
-        for_each_gap((struct span){0, snapshot->stack_top}, &snapshot->mapped, munmap);
-        for (size_t i = 0; i < snapshot->writable.count; i++)
-            for_each_gap(snapshot->writable.at[i], &snapshot->copied, drop);
-    }
+static long page_faults(const struct rusage *usage) { return usage->ru_minflt + usage->ru_majflt; }
+
+/* It takes the usage at the end of the run, and brings that up to date if it had much to do. */
+void rewind_to(struct snapshot *snapshot, struct rusage *usage) {
+    if (page_faults(usage) == snapshot->page_faults) return copy_pages(snapshot, true);
+    syscall(SYS_brk, snapshot->heap_end);
+    long runs = ++snapshot->faulting_runs;
+    bool learned = !(runs & (runs - 1)) && list_touched(snapshot, WORTH_COPYING);
+    for_each_gap((struct span){0, snapshot->stack_top}, &snapshot->mapped, munmap);
+    for (size_t i = 0; i < snapshot->writable.count; i++) for_each_gap(snapshot->writable.at[i], &snapshot->copied, drop);
     copy_pages(snapshot, true);
     if (learned) keep_touched(snapshot);
-    return faulted;
+    /* Reading a dropped page is a fault too, and would bring us here after every run. */
+    for (struct span *span = snapshot->viewed.at; span < snapshot->viewed.at + snapshot->viewed.count; span++)
+        for (volatile char *at = span->start; at < span->end; at += getpagesize()) (void)*at;
+    getrusage(RUSAGE_SELF, usage);
+    snapshot->page_faults = page_faults(usage);
 }

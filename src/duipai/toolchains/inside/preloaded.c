@@ -17,6 +17,7 @@ static int start_program(const struct start *s) {
 
 static jmp_buf *after_run;
 static volatile int exit_code;
+static void (*end_iostreams)(void *); /* it flushes cout, once the last std::ios_base::Init is gone */
 
 void _exit(int code) {
     exit_code = code;
@@ -28,6 +29,7 @@ void _Exit(int code) { _exit(code); }
 
 /* Registered before any of the program's own exit handlers, so it runs after them. */
 static void at_end(int code, void *unused) {
+    if (end_iostreams) end_iostreams(NULL);
     fflush(NULL);
     _exit(code);
 }
@@ -36,8 +38,9 @@ static void at_end(int code, void *unused) {
 static void warm_up(void) {
     void *volatile block = malloc(1);
     free(block);
-    void (*classic_locale)(void) = dlsym(RTLD_DEFAULT, "_ZNSt6locale7classicEv");
-    if (classic_locale) classic_locale();
+    void (*start_iostreams)(void *) = dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitC1Ev");
+    if (start_iostreams) start_iostreams(NULL);
+    end_iostreams = dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitD1Ev");
     extern struct lookup __start_lookups[], __stop_lookups[];
     for (struct lookup *lookup = __start_lookups; lookup < __stop_lookups; lookup++) lookup->found = original(lookup->name);
 }
@@ -96,7 +99,7 @@ static void serve_by_rewinding(const struct start *start) {
             turn.reply.cpu_nanoseconds = cpu_nanoseconds(&usage) - cpu_start;
             turn.reply.peak_kib = usage.ru_maxrss;
             in_memory = NULL;
-            if (rewind_to(snapshot, usage.ru_minflt + usage.ru_majflt)) getrusage(RUSAGE_SELF, &usage);
+            rewind_to(snapshot, &usage);
         }
     }
 }
