@@ -1,6 +1,7 @@
 """Faults of the set-up. A wrong solution is a result, never one of these."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from duipai.i18n import _
 
@@ -25,11 +26,10 @@ class ConfigError(DuipaiError):
 class AmbiguityError(ConfigError):
     """The programs could be meant in several ways. Each choice is the options that select it."""
 
-    def __init__(
-        self, message: str, hint: str = "", evidence: str = "", choices: Sequence[Mapping[str, str]] = ()
-    ) -> None:
-        super().__init__(message, hint, evidence)
+    def __init__(self, *texts: str, choices: Sequence[Mapping[str, str]] = (), folder: Path = Path()) -> None:
+        super().__init__(*texts)
         self.choices = choices  # the likeliest first
+        self.folder = folder  # from which their paths count
 
 
 class CompileError(DuipaiError):

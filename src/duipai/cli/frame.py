@@ -14,7 +14,7 @@ from typing import NoReturn
 
 import click
 
-from duipai.errors import DuipaiError
+from duipai.errors import AmbiguityError, DuipaiError
 from duipai.i18n import _, set_language
 
 LANGUAGES = ("en", "zh")
@@ -99,7 +99,8 @@ def print_json(result: Mapping[str, object]) -> None:
 
 
 def error_json(error: DuipaiError) -> dict[str, object]:
-    return {"verdict": "ERROR", "error": str(error)}
+    choices = {"choices": error.choices} if isinstance(error, AmbiguityError) else {}
+    return {"verdict": "ERROR", "error": str(error), **choices}
 
 
 def _fail(error: DuipaiError, arguments: list[str]) -> Status:

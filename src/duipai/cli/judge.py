@@ -5,6 +5,7 @@ from typing import Unpack
 
 import click
 
+from duipai.cli.choose import asking
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, LIMITS, PROGRAM, options
 from duipai.i18n import _
@@ -16,6 +17,7 @@ from duipai.workspace.settings import Options
 @click.argument("solution", type=PROGRAM)
 @click.argument("problem", type=click.Path(path_type=Path), default=".")
 @options("checker", "interactor", "ref", "noi", "stop_first", "jobs", *LIMITS, *BUILDING)
+@asking
 def command(solution: str, problem: Path, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.grading.judge import judge
 

@@ -45,7 +45,7 @@ class _Commands(click.Group):
         # While a shell completes the first word, it may yet become a command.
         if args[0] not in (*_COMMANDS, *_GROUP_OPTIONS) if args else not ctx.resilient_parsing:
             if args and not (args[0].startswith("-") or ctx.resilient_parsing):
-                _require_folder(args[0])
+                _require_problem(args[0])
             args = ["stress", *args]
         return super().parse_args(ctx, args)
 
@@ -58,13 +58,20 @@ class _Commands(click.Group):
         return own or stress.params[0].shell_complete(ctx, incomplete)
 
 
-def _require_folder(word: str) -> None:
+def _require_problem(word: str) -> None:
     """Before Click finds fault with the words after it."""
-    from duipai.workspace.settings import existing_folder
+    from duipai.workspace.evidence import Evidence
+    from duipai.workspace.settings import load_problem_settings
 
-    if not os.path.exists(word) and (hint := did_you_mean(word, _COMMANDS)):
-        raise ConfigError(_("There is no command or folder {name}.").format(name=word), hint)
-    existing_folder(word)
+    if os.path.isdir(word):
+        return
+    try:
+        settings = load_problem_settings(word)
+        Evidence(settings.folder, settings).asked_for(settings.problem or word)
+    except ConfigError:
+        if not os.path.exists(word) and (hint := did_you_mean(word, _COMMANDS)):
+            raise ConfigError(_("There is no command or folder {name}.").format(name=word), hint) from None
+        raise
 
 
 def _command(name: str) -> click.Command:

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 import click
 
+from duipai.cli.choose import asking
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.i18n import _
@@ -18,6 +19,7 @@ from duipai.workspace.settings import Options
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
 @click.option("--force", is_flag=True, help=_("Replace the numbered tests that are there."))
 @options("gen", "ref", "sol", *JUDGES, "tests", "duration", "seed", "jobs", *LIMITS, *BUILDING, "no_audit")
+@asking
 def command(folder: Path, force: bool, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.authoring.make import make
     from duipai.report.make import make_report

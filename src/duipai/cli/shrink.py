@@ -6,6 +6,7 @@ from typing import Unpack
 
 import click
 
+from duipai.cli.choose import asking
 from duipai.cli.frame import Status
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.cli.stress import run_search
@@ -15,8 +16,9 @@ from duipai.workspace.settings import Options
 
 @click.command("shrink", help=_("Make an input on which the solution fails small."))
 @click.argument("input", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@click.argument("folder", metavar="[DIR|PROBLEM]", type=click.Path(path_type=Path), default=".")
 @options("gen", "ref", "sol", "statement", *JUDGES, "no_ref", "seed", *LIMITS, *BUILDING, "no_audit", "html")
+@asking
 def command(input: Path, folder: Path, html: bool, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.api import shrink
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import click
 
+from duipai.cli.choose import asking
 from duipai.cli.frame import Status, print_json
 from duipai.cli.options import BUILDING, JUDGES, LIMITS, options
 from duipai.i18n import _
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command("stress", help=_("Test the solution against the reference until they differ."))
-@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@click.argument("folder", metavar="[DIR|PROBLEM]", type=click.Path(path_type=Path), default=".")
 @options(
     "gen",
     "ref",
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 @click.option("--watch", "watching", is_flag=True, help=_("Search again on each save."))
 @click.option("--scale", "scaling", is_flag=True, help=_("Time the solution on growing sizes instead."))
 @click.option("--max-size", metavar="N", type=int, help=_("The largest size for --scale."))
+@asking
 def command(
     folder: Path,
     html: bool,

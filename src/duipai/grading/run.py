@@ -17,6 +17,7 @@ from duipai.runners.launch import launch_for
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import locate
 from duipai.toolchains.program import Program
+from duipai.workspace.evidence import as_in_search
 from duipai.workspace.settings import Options, load_settings
 
 STANDARD_STREAMS = (0, 1, 2)
@@ -33,7 +34,7 @@ def run(
     Otherwise it runs in the current folder, with nothing redirected.
     """
     settings = load_settings(".", **options)
-    built = Builder(settings.build).build(locate(program))
+    built = Builder(settings.build).build(as_in_search(locate(program), settings))
     if not stat.S_ISREG(os.fstat(streams[0]).st_mode):
         return run_once(built, settings.limits(), streams, settings.seed)
     with FreshRunner(built, _patient(settings.limits()), settings.solution_files) as runner:

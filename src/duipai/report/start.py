@@ -7,15 +7,16 @@ from rich.text import Text
 
 from duipai.errors import DuipaiError
 from duipai.i18n import _, ngettext, with_commas
-from duipai.report.terminal import command_line, error_report, indented, plain, short_path
+from duipai.report.terminal import error_report, indented, plain, short_path
 from duipai.start.init import Started
 from duipai.start.listen import ListenEvent, Listening, Received
+from duipai.toolchains.locate import join_command
 from duipai.units import format_bytes, format_seconds
 
 
 def init_report(started: Started) -> Group:
     folder = short_path(started.folder)
-    command = command_line(["duipai", *([] if folder == "." else [folder]), "--for", "3s"])
+    command = join_command(["duipai", *([] if folder == "." else [folder]), "--for", "3s"])
     if started.kept:
         advice = _("The new files are for an example problem. Rewrite them for yours, then run:")
     else:

@@ -15,7 +15,6 @@ from duipai.report.explain import explain, flaky_remark
 from duipai.report.setup import setup_report
 from duipai.report.shrink import shrunk_from, validity_report
 from duipai.report.terminal import (
-    command_line,
     indented,
     labelled,
     new_console,
@@ -28,6 +27,7 @@ from duipai.report.terminal import (
 from duipai.search.results import Ending, Failure, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
+from duipai.toolchains.locate import join_command
 from duipai.units import format_bytes, format_seconds
 from duipai.workspace.model import Setup
 
@@ -151,7 +151,7 @@ def _saved_report(failure: Failure, saved: Saved, setup: Setup) -> Iterator[Rend
     words = ["duipai", "run", program, *setup.run_options]
     words += ["--seed", str(failure.seed)] if failure.flaky else []
     given = saved.file(".sent") if failure.outcome.played else saved.input
-    replay = f"{command_line(words)} < {command_line([short_path(given)])}"
+    replay = f"{join_command(words)} < {join_command([short_path(given)])}"
     yield labelled(_("Saved:"), ", ".join(files))
     if given.exists():
         yield labelled(_("Replay:"), replay)

@@ -14,8 +14,9 @@ from duipai.shapes.find import SHAPE_FILE
 from duipai.statements.find import find_statement
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.sources import local_headers
-from duipai.workspace.folder import SAMPLE_FOLDERS, Purpose, open_workspace
-from duipai.workspace.settings import Options, load_settings
+from duipai.workspace.folder import Purpose, open_workspace
+from duipai.workspace.samples import SAMPLE_FOLDERS
+from duipai.workspace.settings import Options, load_problem_settings
 from duipai.workspace.statement import statement_file
 
 _POLL_SECONDS = 0.1  # polling also works on shared and network folders, which announce no changes
@@ -50,10 +51,10 @@ def search_on_each_save(
     **options: Unpack[Options],
 ) -> StressResult | None:
     """Until Ctrl-C. Returns the result of the search that it cut short, if it did."""
-    load_settings(folder, **options)  # no save can mend the command line
+    home = load_problem_settings(folder, **options).folder  # no save can mend the command line
     with suppress(KeyboardInterrupt):
         while True:
-            files = _Files(Path(folder).absolute(), **options)
+            files = _Files(home, folder, **options)
             with suppress(_Outdated):
                 outcome = _outcome_of(search, files, on_event)
                 if isinstance(outcome, StressResult) and outcome.ending is Ending.INTERRUPTED:
@@ -82,13 +83,13 @@ def _outcome_of(
 class _Files:
     """What a search depends on, and how it was when the search began."""
 
-    def __init__(self, folder: Path, **options: Unpack[Options]) -> None:
+    def __init__(self, home: Path, folder: str | Path, **options: Unpack[Options]) -> None:
         self._suffixes: Collection[str] = load_languages()
-        self._folder, self._programs, self._headers = folder, set[Path](), list[Path]()
+        self._folder, self._programs, self._headers = home, set[Path](), list[Path]()
         self._statement: Path | None = None
         with suppress(DuipaiError, OSError):  # the search will report it
-            settings = load_settings(folder, **options)
-            self._statement = statement_file(settings)
+            settings = load_problem_settings(folder, **options)
+            self._statement = statement_file(settings, Path(settings.problem or "").stem)
             self._suffixes = load_languages(settings.languages)
             roles = open_workspace(folder, Purpose.SEARCH, **options).roles
             self._programs = {source.path for source in roles.values()}

@@ -97,7 +97,9 @@ def _role_holders(folder: Path) -> dict[Role, str]:
     programs = Roles(load_settings(folder))
     holders = {role: source.name for role in _ROLES if (source := programs.revealed(role))}
     with suppress(ConfigError):  # a lone a.cpp is the solution, and ours must not take its place
-        holders = {role: source.name for role, source in programs.cast([Role.SOLUTION], _ROLES).items()}
+        holders = {
+            role: source.name for role, source in programs.cast([Role.SOLUTION], _ROLES).sources.items()
+        }
     return {Role.GENERATOR: shape.name} | holders if (shape := shape_file(folder)) else holders
 
 

@@ -8,23 +8,27 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Unpack
 
-from duipai.comparing.named import LINES, parse_comparison
-from duipai.data import as_typed, digest_of
+from duipai.comparing.named import LINES, STOCK_CHECKERS, parse_comparison
+from duipai.data import digest_of
 from duipai.errors import AmbiguityError, ConfigError
+from duipai.folders import FAILURES_FOLDER, Folder
 from duipai.formats.problem import FULL_SCORE, Checker, Interactor, Problem
 from duipai.i18n import _
-from duipai.judging.model import Origin, Test
 from duipai.model import Role
 from duipai.shapes.find import shape_in
 from duipai.toolchains.locate import Source
 from duipai.workspace.model import Workspace
-from duipai.workspace.roles import Roles
-from duipai.workspace.settings import Options, load_settings
+from duipai.workspace.problems import Choice
+from duipai.workspace.roles import Lineup, Roles
+from duipai.workspace.samples import samples_in
+from duipai.workspace.settings import Options, Settings, load_problem_settings
 from duipai.workspace.solutions import declared_in, source_of
 from duipai.workspace.statement import with_statement, with_ways_around_a_generator
 
-SAMPLE_FOLDERS = ("samples", "sample")
 _JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
+_ANY_SPACING = STOCK_CHECKERS["lcmp"]  # as `diff -w` compares
+# An interactor may draw its own input. Neither it nor a checker needs an answer to judge by.
+_EXCUSES = {Role.INTERACTOR: (Role.GENERATOR, Role.REFERENCE), Role.CHECKER: (Role.REFERENCE,)}
 
 
 class Purpose(Enum):
@@ -41,27 +45,73 @@ class Purpose(Enum):
 
 
 # A setter's statement may still be unfinished, so it decides nothing about the tests.
+_FOR_SETTERS = (Purpose.MAKE, Purpose.EXPORT, Purpose.EXPORT_LIVE, Purpose.VERIFY)
 _READS_STATEMENT = (Purpose.SEARCH, Purpose.SHRINK, Purpose.SCALE, Purpose.SHAPE)
 
 
 def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options]) -> Workspace:
-    """Read a folder's settings, shape and samples, and find which of its programs is which."""
-    settings = load_settings(path, **options)
+    """Read the settings, shape and samples of a folder or of one problem in it, and find its programs."""
+    settings = load_problem_settings(path, **options)
+    wrong = _wrong_solutions(settings) if purpose in _FOR_SETTERS else []
+    roles = Roles(settings, without={source.path for source in wrong})
+    # The problem's statement decides which roles are needed, and the roles decide which problem it is.
+    choice = roles.likeliest_problem() if purpose not in _FOR_SETTERS else Choice()
+    workspace = _without_programs(settings, purpose, choice)
+    makes_inputs = purpose not in (Purpose.SHRINK, Purpose.EXPORT, Purpose.VERIFY)
+    needed = [Role.GENERATOR] if makes_inputs and not workspace.shape else []
+    match purpose:
+        case Purpose.SEARCH | Purpose.SHRINK:
+            lineup = _for_search(roles, workspace, needed)
+        case Purpose.SCALE:
+            # The reference does not run, but finding it tells which of the other programs is the solution.
+            lineup = roles.cast([*needed, Role.SOLUTION], [Role.REFERENCE, Role.INTERACTOR])
+            lineup.sources.pop(Role.REFERENCE, None)
+        case Purpose.SHAPE:
+            generator = roles.revealed(Role.GENERATOR)
+            lineup = roles.cast([Role.GENERATOR] if generator else [])
+        case Purpose.MAKE | Purpose.EXPORT | Purpose.EXPORT_LIVE | Purpose.VERIFY:
+            return _for_setter(workspace, roles, purpose, needed, wrong)
+    if lineup.choice.name != choice.name and Role.SOLUTION in lineup.sources:
+        workspace = _without_programs(settings, purpose, lineup.choice)
+    return _with_lineup(workspace, roles, lineup)
+
+
+def _without_programs(settings: Settings, purpose: Purpose, choice: Choice) -> Workspace:
+    """The workspace with the shape, the samples, the statement and the failures of one problem."""
     ignores_shape = purpose is Purpose.SHAPE or (purpose is Purpose.SCALE and settings.gen)
-    shape = None if ignores_shape else shape_in(settings.folder)
     comparison = (settings.checker and parse_comparison(settings.checker)) or LINES
-    problem = Problem("", settings.folder, (), comparison=comparison, files=settings.solution_files)
-    workspace = _with_samples(Workspace(settings, problem, shape=shape))
-    if purpose in _READS_STATEMENT and not (ignores_shape and settings.gen):
-        workspace = with_statement(workspace)
-    workspace = _with_roles(workspace, purpose)
-    checker, interactor = map(workspace.roles.get, (Role.CHECKER, Role.INTERACTOR))
+    samples, notes = samples_in(settings.folder, choice)
+    shared = settings.folder / FAILURES_FOLDER
+    failures = Folder(shared).resolve(choice.name).relative_to(settings.folder).as_posix()
+    if choice.name and any(shared.glob("*.in")):
+        note = _("The inputs in {shared}/ may be another problem's. Move those for this one to {own}/.")
+        notes.append(note.format(shared=FAILURES_FOLDER, own=failures))
+    workspace = Workspace(
+        settings,
+        Problem("", settings.folder, (), comparison=comparison, files=settings.solution_files),
+        shape=None if ignores_shape else shape_in(settings.folder),
+        samples=tuple(samples),
+        failures_folder=failures,
+        notes=tuple(notes),
+    )
+    reads_statement = purpose in _READS_STATEMENT and not (ignores_shape and settings.gen)
+    return with_statement(workspace, choice.name) if reads_statement else workspace
+
+
+def _with_lineup(workspace: Workspace, roles: Roles, lineup: Lineup) -> Workspace:
+    sources, problem = lineup.sources, workspace.problem
+    checker, interactor = map(sources.get, (Role.CHECKER, Role.INTERACTOR))
+    answerers = filter(None, [*map(sources.get, (Role.SOLUTION, Role.REFERENCE)), *workspace.wrong])
+    is_lenient = lineup.loop and lineup.loop.ignores_spaces and not workspace.settings.checker
     problem = replace(
-        workspace.problem,
+        problem,
+        comparison=_ANY_SPACING if is_lenient and problem.comparison is LINES else problem.comparison,
         checker=Checker(checker) if checker else None,
         interactor=Interactor(interactor) if interactor else None,
+        grader=roles.evidence.graders_for(source.path for source in answerers),
     )
-    workspace = replace(workspace, problem=problem)
+    notes = (*workspace.notes, *lineup.notes)
+    workspace = replace(workspace, problem=problem, roles=sources, generator_stdin=lineup.typed, notes=notes)
     # The sample of an interactive problem shows a conversation, and is no input for the interactor.
     if interactor:
         return replace(workspace, samples=())
@@ -70,37 +120,12 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
     return workspace
 
 
-def _with_roles(workspace: Workspace, purpose: Purpose) -> Workspace:
-    settings = workspace.settings
-    makes_inputs = purpose not in (Purpose.SHRINK, Purpose.EXPORT, Purpose.VERIFY)
-    needed = [Role.GENERATOR] if makes_inputs and not workspace.shape else []
-    match purpose:
-        case Purpose.SEARCH | Purpose.SHRINK:
-            return replace(workspace, roles=_for_search(Roles(settings), workspace, needed))
-        case Purpose.SCALE:
-            # The reference does not run, but finding it tells which of the other programs is the solution.
-            roles = Roles(settings).cast([*needed, Role.SOLUTION], [Role.REFERENCE, Role.INTERACTOR])
-            return replace(
-                workspace, roles={role: roles[role] for role in roles if role is not Role.REFERENCE}
-            )
-        case Purpose.SHAPE:
-            generator = Roles(settings).revealed(Role.GENERATOR)
-            return replace(workspace, roles={Role.GENERATOR: generator} if generator else {})
-        case Purpose.MAKE | Purpose.EXPORT | Purpose.EXPORT_LIVE | Purpose.VERIFY:
-            return _for_setter(workspace, purpose, needed)
-
-
-def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> dict[Role, Source]:
-    settings = workspace.settings
-    if roles.has(Role.INTERACTOR):
-        # It may draw its own input, and it needs no reference to judge.
-        return roles.cast([Role.SOLUTION], [role for role in Role if role is not Role.SOLUTION])
+def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> Lineup:
     required = [*needed, Role.SOLUTION]
-    if not (settings.no_ref or roles.has(Role.CHECKER)):
-        required.append(Role.REFERENCE)
-    optional = [Role.GENERATOR, Role.REFERENCE, Role.CHECKER, Role.VALIDATOR]
     try:
-        sources = roles.cast(required, optional)
+        lineup = roles.cast(
+            required if workspace.settings.no_ref else [*required, Role.REFERENCE], Role, _EXCUSES
+        )
     except AmbiguityError:
         raise
     except ConfigError as error:
@@ -108,10 +133,11 @@ def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> dict[
             raise with_ways_around_a_generator(error, workspace) from None
         if not (workspace.shape or workspace.statement):
             raise
-        sources = roles.cast([*needed, Role.SOLUTION], optional)  # the solution is checked alone
-    if Role.REFERENCE in sources and Role.CHECKER not in sources:
+        lineup = roles.cast(required, Role, _EXCUSES)  # the solution is checked alone
+    sources = lineup.sources
+    if Role.REFERENCE in sources and not sources.keys() & {Role.CHECKER, Role.INTERACTOR}:
         _require_different(sources[Role.SOLUTION], sources[Role.REFERENCE])
-    return sources
+    return lineup
 
 
 def _require_different(solution: Source, reference: Source) -> None:
@@ -127,17 +153,21 @@ def _require_different(solution: Source, reference: Source) -> None:
         )
 
 
-def _for_setter(workspace: Workspace, purpose: Purpose, needed: list[Role]) -> Workspace:
-    settings = workspace.settings
-    wrong = [
+def _wrong_solutions(settings: Settings) -> list[Source]:
+    return [
         source_of(solution, settings.folder)
         for solution in declared_in(settings)
         if any(claim.rules_out_a_pass(FULL_SCORE) for claim in solution.expectations)
     ]
-    roles = Roles(settings, without={source.path for source in wrong})
+
+
+def _for_setter(
+    workspace: Workspace, roles: Roles, purpose: Purpose, needed: list[Role], wrong: list[Source]
+) -> Workspace:
+    settings = workspace.settings
     required = [*needed, Role.REFERENCE]
-    found = roles.cast(required, _JUDGES if purpose is Purpose.EXPORT else [Role.GENERATOR, *_JUDGES])
-    witness = roles.standard() if roles.has(Role.REFERENCE) else None
+    lineup = roles.cast(required, _JUDGES if purpose is Purpose.EXPORT else [Role.GENERATOR, *_JUDGES])
+    found, witness = lineup.sources, roles.standard() if roles.has(Role.REFERENCE) else None
     taken = [*found.values(), *filter(None, [witness])]
     # A brute force seldom copes with a setter's largest tests.
     std_gives_answers = bool(witness and not settings.ref)
@@ -146,20 +176,20 @@ def _for_setter(workspace: Workspace, purpose: Purpose, needed: list[Role]) -> W
     solution = _setters_solution(roles, required) if purpose in (Purpose.MAKE, Purpose.VERIFY) else None
     if solution and solution not in taken:
         found[Role.SOLUTION] = solution
-    return replace(
+    workspace = replace(
         workspace,
-        roles=found,
         wrong=() if purpose is Purpose.EXPORT_LIVE else tuple(_named_apart(wrong, {*taken, *found.values()})),
         # An interactor gives the verdicts, and a brute force may run out of questions.
         witness=None if Role.INTERACTOR in found else witness,
         std_gives_answers=std_gives_answers,
     )
+    return _with_lineup(workspace, roles, lineup)
 
 
 def _setters_solution(roles: Roles, required: list[Role]) -> Source | None:
-    if roles.has(Role.SOLUTION) or roles.has(Role.REFERENCE):
-        with suppress(ConfigError):  # a setter needs no solution besides the reference
-            return roles.cast([*required, Role.SOLUTION])[Role.SOLUTION]
+    with suppress(ConfigError):  # a setter needs no solution besides the reference
+        if roles.has(Role.SOLUTION) or roles.has(Role.REFERENCE):
+            return roles.cast([*required, Role.SOLUTION]).sources[Role.SOLUTION]
     return None
 
 
@@ -169,18 +199,3 @@ def _named_apart(wrong: Sequence[Source], others: Iterable[Source]) -> Iterator[
     for source in wrong:
         is_shared = names[source.name] > 1
         yield replace(source, name=f"{source.path.parent.name}/{source.name}") if is_shared else source
-
-
-def _with_samples(workspace: Workspace) -> Workspace:
-    samples, notes = [], list(workspace.notes)
-    for place in sorted(path for path in workspace.folder.iterdir() if path.name.lower() in SAMPLE_FOLDERS):
-        from duipai.formats.pairs import find_pairs
-
-        pairs, remarks = find_pairs(place)
-        notes += remarks
-        for pair in pairs:
-            assert isinstance(pair.input, Path)
-            answer = as_typed(pair.answer) if isinstance(pair.answer, Path) else None
-            name = pair.input.relative_to(workspace.folder).as_posix()
-            samples.append(Test(as_typed(pair.input), None, answer, Origin.SAMPLE, name))
-    return replace(workspace, samples=tuple(samples), notes=tuple(notes))

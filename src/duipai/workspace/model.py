@@ -20,6 +20,7 @@ from duipai.model import Limits, Role
 from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
+from duipai.toolchains.languages import load_languages
 from duipai.toolchains.locate import Source
 from duipai.workspace.build import (
     build_checker,
@@ -29,6 +30,7 @@ from duipai.workspace.build import (
     files_of_members,
     with_grader,
 )
+from duipai.workspace.files import program_file
 from duipai.workspace.settings import Settings
 
 if TYPE_CHECKING:
@@ -65,7 +67,7 @@ class Workspace:
     shape_is_certain: bool = True  # all that it draws is known to be legal
     statement: Statement | None = None
     samples: tuple[Test, ...] = ()
-    seed_on_stdin: bool = False  # the generator reads its seed there
+    generator_stdin: str = ""  # what the generator reads, with `{seed}` in it
     failures_folder: str = FAILURES_FOLDER  # counted from `folder`
     notes: tuple[str, ...] = ()  # on what the folder holds but cannot be used
 
@@ -167,13 +169,18 @@ class Workspace:
 
     def with_grader(self, source: Source) -> Source:
         """The source of a solution or a reference, with the grader's sources in its language linked to it."""
+        # Where no judge sets the rules, a brute force may well have a `main` of its own.
+        if self.problem.grader and not self.problem.subtasks:
+            file = program_file(source.path, load_languages(self.settings.languages))
+            if source.linked or not file.is_functions_only:
+                return source
         return with_grader(source, self.problem, self.builder())
 
     def build_generator(self, stop: Event | None = None) -> Generator:
         """Build the generator. It has yet to be given any further arguments, and tried out."""
         program = self.builder(stop).build(self.roles[Role.GENERATOR])
         ladder = Ladder(program.untimed(), self.limits.loosened(), self.settings.file_hints, generating=True)
-        return Generator(ladder=ladder, seed_on_stdin=self.seed_on_stdin).with_arguments(program.arguments)
+        return Generator(ladder=ladder, stdin=self.generator_stdin).with_arguments(program.arguments)
 
     def build_for_search(self, seed: int) -> tuple[Programs, InputSource]:
         """Build everything side by side. The inputs are the generator's, or else the shape's."""

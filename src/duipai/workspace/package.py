@@ -10,12 +10,14 @@ from duipai.comparing.named import parse_comparison
 from duipai.errors import ConfigError
 from duipai.folders import is_inside
 from duipai.formats.pairs import with_noi_rules
-from duipai.formats.problem import Checker, Interactor, Problem, Validator
+from duipai.formats.problem import Checker, Interactor, Problem, Validator, shared_equally
 from duipai.formats.recognition import is_archive, open_problem
 from duipai.i18n import _
 from duipai.model import FileIO, Limits, Role
 from duipai.shapes.find import shape_in
+from duipai.text import listed
 from duipai.toolchains.locate import Source
+from duipai.workspace.evidence import Evidence
 from duipai.workspace.model import Workspace
 from duipai.workspace.roles import Roles
 from duipai.workspace.settings import Options, Settings, load_settings, settings_file
@@ -46,10 +48,35 @@ def open_package(path: Path, solution: Path | None, **options: Unpack[Options]) 
             problem, own = zipped_settings(problem, users, **options)
         else:
             own = users = load_settings(settings_folder(problem) or problem.root or path.parent, **options)
+        problem = _for_solution(problem, solution, users) if solution and problem.is_loose else problem
         require_terms(problem, own)
         problem = with_factors(configured(with_own_subtasks(problem, own), own, solution), solution)
         declared = declared_in(replace(own, wrong=()) if is_archive(path) else own)
         yield Workspace(users, replace(problem, solutions=(*declared, *problem.solutions)))
+
+
+def _for_solution(problem: Problem, solution: Path, settings: Settings) -> Problem:
+    """Loose tests without those of the other problems in the solution's folder, and with its grader."""
+    places = [
+        Evidence(folder, settings) for folder in dict.fromkeys([solution.parent, *problem.program_folders])
+    ]
+    grader = next(filter(None, (evidence.graders_for([solution]) for evidence in places)), ())
+    problem = replace(problem, grader=problem.grader or grader)
+    if not is_inside(problem.folder, solution.parent):
+        return problem
+    choice = places[0].problems.choose(places[0].load(solution))
+    own = set(choice.among([test.name for test in problem.tests]))
+    if not (others := [test.name for test in problem.tests if test.name not in own]):
+        return problem
+    note = _("These tests are named after other programs, and are left out: {names}.").format(
+        names=listed(others)
+    )
+    if not own:
+        raise ConfigError(
+            note, _("If they are for this solution, move them to a folder of their own and give that.")
+        )
+    tests = [test for test in problem.tests if test.name in own]
+    return replace(problem, subtasks=shared_equally(tests), notes=(*problem.notes, note))
 
 
 def with_own_shape(workspace: Workspace) -> Workspace:
@@ -63,7 +90,7 @@ def configured(problem: Problem, settings: Settings, solution: Path | None = Non
     beside = [Roles(Settings(folder, languages=settings.languages)) for folder in problem.program_folders]
 
     def program(role: Role) -> Source | None:
-        revealed = filter(None, (roles.revealed(role) for roles in beside))
+        revealed = filter(None, (roles.revealed(role, solution) for roles in beside))
         return settings.source(role) or next((found for found in revealed if found.path != solution), None)
 
     problem = _with_limits(problem, settings)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from duipai.formats.pairs import SAMPLE
@@ -10,6 +11,33 @@ from duipai.workspace.names import Key, words_in
 
 # As contests label their problems: A, c2, T1, P1001, 1850C.
 _LABEL = re.compile(r"[a-z]( .*)?|\d+( .*)?|(?:cf|abc|arc|agc|task|problem|prob) .+")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One problem among those of a folder."""
+
+    name: str = ""  # empty if the folder seems to hold no other
+    key: Key = ()
+    others: frozenset[Key] = frozenset()
+
+    def owns(self, test: str) -> bool:
+        return any(are_related(self.key, owner) for owner in self._owners_of(test))
+
+    def among(self, tests: list[str]) -> list[str]:
+        """The tests that are not named after another problem, as `B_1`, `sample_B2` and `B/1` are."""
+        if not (self.name or any(map(self.owns, tests))):
+            return tests  # `tree1.in` beside `tree.cpp` is as much a test for `fast.cpp`
+        return [test for test in tests if self.owns(test) or not self._owners_of(test)]
+
+    def _owners_of(self, test: str) -> list[Key]:
+        keys = {*self.others, *(self.key[:length] for length in range(1, len(self.key) + 1))}
+        # A small number is rather that of a test or a subtask.
+        keys = {key for key in keys if not (key[0].isdigit() and len(key[0]) < 3)}
+        owners = []
+        for words in (words_in(SAMPLE.sub("", part)) for part in PurePath(test).with_suffix("").parts):
+            owners += sorted((key for key in keys if _starts_with(words, key)), key=len)[-1:]
+        return owners
 
 
 class Problems:
@@ -33,31 +61,20 @@ class Problems:
         )
         return None if helper in self._starts or is_other_letter else 0
 
-    def key_of(self, solution: Key, is_chosen: bool = False) -> Key:
-        """The words that set a solution's problem apart. There are none if the folder seems to hold no other.
-
-        `is_chosen` says that the user has asked for this problem, as one of several.
-        """
-        own = [helper for helper in self._helpers if _starts_with(solution, helper)]
-        key = max(own, key=len, default=solution)
-        others = [other for other in self._keys if not _starts_with(other, key)]
-        if own or is_chosen:
-            return key if others else ()
+    def choose(
+        self, solution: ProgramFile, cast: Iterable[ProgramFile] = (), is_asked: bool = False
+    ) -> Choice:
+        """The solution's problem. `cast` are its programs, and `is_asked` says that the user named it."""
+        own = [helper for helper in self._helpers if _starts_with(solution.name.key, helper)]
+        key = max(own, key=len, default=solution.name.key)
+        others = {other for other in self._keys if not are_related(other, key)} - {it.name.key for it in cast}
         has_rival = any(
-            other in self._helpers or (_is_label(key) and _is_label(other)) for other in others
-        )  # fmt: skip
-        return key if has_rival else ()
-
-    def owners_of(self, test: str) -> set[Key]:
-        """The problems that a test is named after, as in `A_1`, `sample_A2` or `A/1`."""
-        owners = set()
-        for part in PurePath(test).parts:
-            words = words_in(SAMPLE.sub("", part))
-            starts = (words[:length] for length in range(len(words), 0, -1))
-            key = next((start for start in starts if start in self._keys | self._helpers), None)
-            if key and not (key == words and key[0].isdigit()):  # 1.in is any problem's first test
-                owners.add(key)
-        return owners
+            own or is_asked or other in self._helpers or (_is_label(key) and _is_label(other))
+            for other in others
+        )
+        spelt = re.search(r"[\W_]*".join(map(re.escape, key)), solution.path.stem, re.IGNORECASE)
+        name = spelt[0] if spelt else "_".join(key)
+        return Choice(name if has_rival else "", solution.name.key, frozenset(others))
 
     def _owner(self, key: Key) -> Key | None:
         return next((key[:length] for length in range(len(key), 0, -1) if key[:length] in self._keys), None)

@@ -1,9 +1,10 @@
 """What the user asked for: the options of a call or a command line, on top of `duipai.toml`."""
 
+import json
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -54,6 +55,7 @@ class Options(TypedDict, total=False):
 @dataclass(frozen=True)
 class Settings:
     folder: Path
+    problem: str | None = None  # the one that the user asks for among several, as in `duipai C`
     gen: str | None = None
     ref: str | None = None
     sol: str | None = None
@@ -144,6 +146,14 @@ def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
     return Settings(folder, **(stored | given), from_file=dict.fromkeys(stored.keys() - given.keys(), folder))
 
 
+def load_problem_settings(path: str | Path, **options: Unpack[Options]) -> Settings:
+    """The settings for a folder, or for one of its problems, which is named by its solution or its letter."""
+    path = Path(os.path.abspath(path))
+    if path.is_dir() or not path.parent.is_dir():
+        return load_settings(path, **options)
+    return replace(load_settings(path.parent, **options), problem=path.name)
+
+
 def existing_folder(given: str | Path) -> Path:
     folder = Path(os.path.abspath(given))
     if folder.is_file():
@@ -159,6 +169,18 @@ def existing_folder(given: str | Path) -> Path:
 
 def settings_file(folder: Path) -> Path | None:
     return Folder(folder).file(SETTINGS_FILE)
+
+
+def can_keep(folder: Path, options: Iterable[str]) -> bool:
+    """Whether `duipai.toml` has none of these yet."""
+    return not _read_file(folder).keys() & options
+
+
+def keep_in_file(folder: Path, options: Mapping[str, str]) -> None:
+    """Add settings to `duipai.toml`. They go first, where they are in no table."""
+    path = settings_file(folder) or folder / SETTINGS_FILE
+    lines = "".join(f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in options.items())
+    path.write_bytes((lines + (decode(path.read_bytes()) if path.exists() else "")).encode())
 
 
 def _read_file(folder: Path) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from duipai.data import bytes_of, size_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.judging.model import Origin, Test
-from duipai.statements.find import find_statement
+from duipai.statements.find import STEMS, find_statement, is_statement
 from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
 
@@ -19,16 +19,18 @@ if TYPE_CHECKING:
 _MOST_SAMPLE_BYTES = 64 << 10  # larger samples would slow the reading, and show no more of the layout
 
 
-def statement_file(settings: Settings) -> Path | None:
+def statement_file(settings: Settings, problem: str = "") -> Path | None:
+    """In a folder of several problems only a statement that is named after this one counts."""
     if settings.statement:
         return settings.from_file.get("statement", Path.cwd()) / settings.statement
-    return find_statement(settings.folder)
+    path = find_statement(settings.folder, [problem.casefold()] if problem else STEMS)
+    return path if path and is_statement(path) else None
 
 
-def with_statement(workspace: Workspace) -> Workspace:
+def with_statement(workspace: Workspace, problem: str = "") -> Workspace:
     """Add the shape, the samples, the limits and the comparison of the statement, if there is one."""
     settings = workspace.settings
-    if not (path := statement_file(settings)):
+    if not (path := statement_file(settings, problem)):
         return workspace
     from duipai.statements.read import read_statement
 

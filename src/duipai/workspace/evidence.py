@@ -2,17 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from enum import IntEnum, auto
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from duipai.errors import ConfigError
+from duipai.i18n import _
 from duipai.model import Role
 from duipai.toolchains.languages import load_languages
+from duipai.toolchains.locate import Source
 from duipai.workspace.files import ProgramFile, files_in, program_file
 from duipai.workspace.loop_script import Loop, read_loop
-from duipai.workspace.names import Kind
+from duipai.workspace.names import Kind, words_in
 from duipai.workspace.problems import Problems, are_related
 from duipai.workspace.settings import Settings
 
@@ -46,28 +50,58 @@ _RANK_AS_REFERENCE = {Kind.STANDARD: Rank.STANDARD, Kind.TRUSTED: Rank.TRUSTED}
 class Evidence:
     """What the names, the sources and the old loops of one folder say."""
 
-    def __init__(self, settings: Settings, without: Container[Path] = ()) -> None:
+    def __init__(self, folder: Path, settings: Settings, without: Container[Path] = ()) -> None:
         languages = load_languages(settings.languages)
-        self.files = [file for file in files_in(settings.folder, languages) if file.path not in without]
+        self.files = [file for file in files_in(folder, languages) if file.path not in without]
         known = {file.path: file for file in self.files}
         self.load = cache(lambda path: known.get(path) or program_file(path, languages))
         scripts = (file for file in self.files if not file.testlib_role)
         self.loops = [loop for file in scripts if (loop := read_loop(file, self.load, list(languages)))]
-        self.graders = [file for file in self.files if file.name.kind is Kind.GRADER]
-        self._imported = {
-            name
-            for file in self.files
-            if file.is_python
-            for name in re.findall(r"(?:from|import)\s+(\w+)", file.text)
-        }
-        self._claims: dict[Role, list[Claim]] = defaultdict(list)
-        for file in self.files:
-            for role, rank in self._claims_of(file):
-                self._claims[role].append(Claim(file, role, rank))
+        self._graders = [file for file in self.files if file.name.kind is Kind.GRADER]
+
+    @cached_property
+    def problems(self) -> Problems:
         rivals = (claim.file for claim in self._claims[Role.SOLUTION] if claim.rank >= Rank.LEFT)
         helpers = (claim.file for role in Role if role is not Role.SOLUTION for claim in self._claims[role])
-        self.problems = Problems(rivals, helpers)
-        self.left = [claim.file for claim in self._claims[Role.SOLUTION] if claim.rank is Rank.LEFT]
+        return Problems(rivals, helpers)
+
+    @property
+    def left(self) -> list[ProgramFile]:
+        """The programs that could be solutions, and have no other role."""
+        return [claim.file for claim in self._claims[Role.SOLUTION] if claim.rank is Rank.LEFT]
+
+    def asked_for(self, problem: str) -> list[ProgramFile]:
+        """The programs that `duipai C.cpp` or `duipai C` may mean as the solution."""
+        sources, name = [file for file in self.files if file.language], problem.lower()
+        words = words_in(problem.removesuffix(".exe"))
+        found = (
+            [file for file in sources if file.path.name == problem]
+            or [file for file in sources if name in (file.path.name.lower(), file.path.stem.lower())]
+            or [
+                claim.file
+                for claim in self.claims(Role.SOLUTION, None)
+                if words and claim.rank >= Rank.LEFT and claim.file.name.key[: len(words)] == words
+            ]
+        )
+        if not found:
+            raise ConfigError(
+                _("There is no folder, program or problem called {name}.").format(name=problem),
+                _("Give the folder that holds the programs, or see duipai --help."),
+            )
+        return found
+
+    def graders_for(self, programs: Iterable[Path]) -> tuple[Path, ...]:
+        """The grader in the language of each of these programs that has only functions."""
+        found = []
+        for file in (file for file in map(self.load, programs) if self._graders and file.is_functions_only):
+            fitting = [
+                (closeness, "grader" in grader.path.name.lower(), grader.path)
+                for grader in self._graders
+                if grader.language is file.language
+                and (closeness := self.problems.closeness(grader.name.key, file.name.key)) is not None
+            ]
+            found += [max(fitting)[-1]] if fitting else []
+        return tuple(dict.fromkeys(found))
 
     def claims(self, role: Role, solution: ProgramFile | None) -> list[Claim]:
         """The claims to a role, if this is the solution."""
@@ -75,6 +109,19 @@ class Evidence:
             *self._claims[role],
             *(claim for loop in self.loops for claim in _claims_in(loop, role, solution)),
         ]
+
+    @cached_property
+    def _claims(self) -> dict[Role, list[Claim]]:
+        claims = defaultdict(list)
+        for file in self.files:
+            for role, rank in self._claims_of(file):
+                claims[role].append(Claim(file, role, rank))
+        return claims
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        texts = (file.text for file in self.files if file.is_python)
+        return {name for text in texts for name in re.findall(r"(?:from|import)\s+(\w+)", text)}
 
     def _claims_of(self, file: ProgramFile) -> Iterator[tuple[Role, Rank]]:
         name, kind = file.name, file.name.kind
@@ -93,7 +140,7 @@ class Evidence:
             return
         if kind in _RANK_AS_REFERENCE:
             yield Role.REFERENCE, _RANK_AS_REFERENCE[kind]
-        is_module = file.path.stem in self._imported or (file.is_functions_only and not self.graders)
+        is_module = file.path.stem in self._imported or (file.is_functions_only and not self._graders)
         if kind in (None, Kind.SOLUTION) and file.makes_inputs and not is_module:
             yield Role.GENERATOR, Rank.CONTENT
         elif kind is None:
@@ -115,6 +162,18 @@ class Evidence:
             or (is_checker and (loop.own_judge == file.path.name or not file.takes_arguments))
             for loop in self.loops
         ) or (file.starts_programs and not file.reads_input and kind not in (Kind.VALIDATOR, Kind.INTERACTOR))
+
+
+def as_in_search(source: Source, settings: Settings) -> Source:
+    """The source with the flags and the grader that a search here, or in its own folder, would give it."""
+    for folder in dict.fromkeys([settings.folder, source.path.parent]) if not source.home else ():
+        evidence = Evidence(folder, settings)
+        called = next(
+            (loop.sources[source.path] for loop in evidence.loops if source.path in loop.sources), source
+        )
+        linked = called.linked or evidence.graders_for([source.path])
+        source = replace(source, linked=linked, flags=() if settings.cxxflags else called.flags)
+    return source
 
 
 def _is_for(loop: Loop, solution: ProgramFile | None) -> bool:

@@ -63,7 +63,7 @@ def test_a_source_wins_over_its_executable(folder):
     [
         ("gen.cpp brute.cpp sol.cpp main.cpp", "solution: main.cpp, sol.cpp.\nChoose one, like this: --sol"),
         ("gen.cpp brute.cpp a.cpp b.cpp", "solution: a.cpp, b.cpp"),
-        ("gen.cpp a.cpp b.cpp", "without a role: a.cpp, b.cpp"),
+        ("gen.cpp a.cpp b.cpp", "--sol .\\.cpp --ref .\\.cpp"),
         ("gen.cpp sol.cpp", "(?s)No reference.*--no-ref"),
         ("", "No generator"),
     ],
