@@ -187,6 +187,197 @@ n: 2..1000, m: 1..5000
 repeat m:
     u: 1..n, v: 1..n
 where spanned(u, v, 1, n)
+== chords
+n: 1..1e5
+repeat n:
+    l: 1..2*n, r: 1..2*n
+where unique(l, r)
+== two hands
+n: 1..1e5, m: 1..1e5
+a[n]: 1..1e5
+b[m]: 1..1e5
+where unique(a, b)
+== cards
+n: 1..1e5
+a[2*n]: 1..n
+where occurs(a, 2)
+== colours
+n: 1..1e5, k: 1..1e5
+c[n]: 1..k
+where covers(c, 1, k), changing(c)
+s: [a-e]{1..1e5}
+where covers(s, "abc"), changing(s)
+== moves
+q: 1..1e5
+repeat q:
+    a: -3..3, b: -3..3, c: -3..3, d: -3..3
+    where (a, b) != (c, d), (a, b) != (0, 0), abs(c) + abs(d) <= 4
+== stock
+q: 1..1e5
+repeat q:
+    one of:
+        op: 1, x: 0..1e9, c: 1..1e9
+        op: 2, y: 1..1e9
+where spends(y, c), count(op, 2) >= 1
+== closed cases
+repeat 1..20 until 0:
+    n: 0..100
+    repeat 0..100 until -1 -1:
+        x: -1..9, y: -1..9
+    empty line
+== any script
+n: 1..99, w: "是" | "否"
+s: [东南西北]{n}
+where count(s, "东") >= 1
+== empty strings
+n: 0..50
+s: [ab]{n}
+t: [ab]{0..50}
+a[0..50]: 1..9
 """
 
-SHAPES = dict(entry.split("\n", 1) for entry in _CATALOGUE.split("\n== ")[1:])
+# Valid shapes, such as statements give, whose rules leave few ways or pull against each other.
+_TIGHT = r"""
+== connected under totals
+T: 1..1e4
+repeat T:
+    n: 2..2e5, m: 1..2e5
+    repeat m:
+        u: 1..n, v: 1..n
+    where simple(u, v), connected(u, v, n)
+where sum(n) <= 2e5, sum(m) <= 3e5
+== even under a total
+T: 1..1e4
+repeat T:
+    n: 2..2e5
+    where n % 2 = 0
+    s: [()]{n}
+    where balanced(s, "(", ")")
+where sum(n) <= 5000
+== dense arcs
+n: 2..300, m: n*(n-1)-1..n*(n-1)
+repeat m:
+    u: 1..n, v: 1..n
+    where u != v
+where distinct(u, v)
+== few vertices
+n: 1..100, m: 0..2e5
+repeat m:
+    u: 1..n-1, v: u+1..n, w: -9..9
+where simple(u, v), connected(u, v, n)
+== few edges
+n: 1..1e5, m: 100..200
+repeat m:
+    u: 1..n, v: 1..n
+where simple(u, v), connected(u, v, n)
+== alphabet
+s: [a-z]{26}
+where distinct(s)
+c[26]: [a-z]
+where distinct(c)
+repeat 26:
+    d: [A-Z]
+where distinct(d)
+== names
+n: 1..1e5
+repeat n:
+    s: [a-z]{1..10}, x: 1..1e9
+where distinct(s), distinct(x)
+== grids under a total
+T: 1..1e4
+repeat T:
+    n: 1..1e3, m: 1..1e3
+    repeat n:
+        s: [.#SG]{m}
+    where count(s, "S") = 1, count(s, "G") = 1
+where sum(n*m) <= 2e5
+== words under a total
+n: 1..2e5
+repeat n:
+    s: [a-z]{1..2e5}
+where sum(len(s)) <= 2e5
+== lists under a total
+T: 1..100
+repeat T:
+    n: 1..1e5, q: 1..1e5
+    repeat q:
+        k: 1..n, v[k]: 1..n
+        where increasing(v)
+where sum(k) <= 2e5, sum(n) + sum(q) <= 1e5
+== rising bounds
+n: 1..2e5
+a[i = 1..n]: 1..2*i-1
+where distinct(a)
+== derangement
+n: 2..2e5
+p[i = 1..n]: 1..n
+where distinct(p), p != i
+== parity
+n: 1..2e5
+repeat n:
+    have: 0..1e9, need: 0..1e9
+    where (have + need) % 2 = 1
+== parts
+a: 1..1e9, b: 1..1e9, c: 1..1e9, n: 3..1e9
+where a + b + c = n
+x: 1..1e9, y: 1..1e9, z: 1..1e9
+where x < y, y < z, x + y > z, x*y <= 1e12
+== edges on two lines
+n: 2..1e5
+u[n-1]: 1..n
+v[n-1]: 1..n
+where tree(u, v)
+l[n]: 1..1e9
+r[n]: 1..1e9
+where l < r, l % 2 = 0
+== route
+n: 2..1e5, m: 1..1e5
+repeat m:
+    u: 1..n, v: 1..n
+s: 1..n, t: 1..n
+where s != t, reachable(u, v, s, t), acyclic(u, v)
+== bipartite
+n: 1..500, m: 1..500, k: 0..1e5
+repeat k:
+    u: 1..n, v: 1..m
+where distinct(u, v)
+== intervals
+n: 1..300, m: 1..1e5
+repeat m:
+    l: 1..n, r: l..n
+where distinct(l, r), sorted(l)
+== shares
+n: 1..2e5, s: 1..1e9
+a[n]: 1..1e4
+where sum(a) = s, sorted(a)
+b[n]: -1 | 1
+where sum(b) >= 0
+p[n]: 0..1 with 2 decimals
+where sum(p) = 1
+== times in queries
+q: 1..2e5
+repeat q:
+    one of:
+        op: "in", t: 1..1e9, s: [a-z]{1..10}
+        op: "ask", t: 1..1e9
+where increasing(t), count(op, "ask") >= 1
+== sparse board
+h: 1..1e9, w: 1..1e9, n: 1..1e5
+repeat n:
+    x: 1..h, y: 1..w
+    where (x, y) != (1, 1), (x, y) != (h, w)
+where distinct(x, y)
+== start before the grid
+n: 1..500, m: 1..500, x: 1..n, y: 1..m
+repeat n:
+    s: [.#]{m}
+where cell(s, x, y) = "."
+== unlimited cases
+T: 1..1e4
+repeat T:
+    n: 1..1e3, m: 1..1e3
+    repeat n:
+        a[m]: 0..9
+"""
+
+SHAPES, TIGHT_SHAPES = (dict(entry.split("\n", 1) for entry in text.split("\n== ")[1:]) for text in (_CATALOGUE, _TIGHT))

@@ -2,10 +2,12 @@
 
 import re
 from decimal import Decimal
+from random import Random
 
 from duipai.errors import suggest
 from duipai.i18n import _
-from duipai.shapes.expressions import ARITHMETIC, COMPARISONS, Call, Expr, Word, names_in
+from duipai.shapes.dice import Dice
+from duipai.shapes.expressions import ARITHMETIC, COMPARISONS, MEASURES, TUPLE, Call, Expr, Word, names_in
 from duipai.shapes.generating import draw_record
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
@@ -18,22 +20,25 @@ from duipai.shapes.model import (
     Pick,
     Place,
     Repeat,
-    Rule,
     Shape,
     Span,
     Text,
+    Where,
     all_fields,
+    all_repeats,
 )
-from duipai.shapes.rules import MEASURES, RULES
+from duipai.shapes.rules import RULES
 
 # Each name in sight and its type, in the letters of a function's signature.
 Types = dict[str, str]
 _AS_LIST = {"N": "L", "L": "L", "T": "S", "S": "S"}
+_IN_A_ROW = {"L": "N", "S": "T"}
+_NAMED_RULES = {name: rule for name, rule in RULES.items() if rule.signature}
 
 
 def check_shape(shape: Shape) -> None:
     _Checker(shape).block(shape.body, {})
-    draw_record(shape, seed=0, size=1)
+    draw_record(shape, Dice(Random(0), size=1))
 
 
 class _Checker:
@@ -63,11 +68,26 @@ class _Checker:
                 gathered |= {name: _AS_LIST[kind] for name, kind in inner.items()}
             else:
                 _check_rule(statement, types | gathered)
+                self._check_totals(statement.condition, block, statement.place)
         return {name: kind for name, kind in types.items() if name not in outer} | gathered
 
+    def _check_totals(self, expr: Expr, block: Block, place: Place) -> None:
+        """The lists in `sum(n*m)` must run side by side."""
+        if isinstance(expr, Call):
+            names = set(names_in(expr)) if expr.function == "sum" else set()
+            repeats = [each for each in all_repeats(block) if names & each.fields.keys()]
+            kinds = {bool(each.count) for each in all_fields(block) if each.name in names}
+            if len(repeats) > 1 or (repeats and len(kinds) > 1 and names <= repeats[0].fields.keys()):
+                raise Mistake(_("The names in one total must come from the same rows."), place)
+            for argument in expr.arguments:
+                self._check_totals(argument, block, place)
+
     def _repeat(self, repeat: Repeat, types: Types, last: bool) -> Types:
-        if repeat.count.span.exact is None and not last:
-            raise Mistake(_("Only the last repeat of the file can run until the input ends."), repeat.place)
+        if repeat.count.span.exact is None and not (last or repeat.until):
+            hint = _("Give its count, or the line that closes it: `repeat 1..100 until 0:`.")
+            raise Mistake(
+                _("Only the last repeat of the file can run until the input ends."), repeat.place, hint
+            )
         if not any(all_fields(repeat.body)):
             raise Mistake(_("This repeat has no line in it."), repeat.place)
         index = self._count(repeat.count, types, repeat.place)
@@ -142,16 +162,24 @@ def _has_fraction(expr: Expr) -> bool:
     return any(map(_has_fraction, expr.arguments)) if isinstance(expr, Call) else isinstance(expr, Decimal)
 
 
-def _check_rule(rule: Rule, types: Types) -> None:
+def _check_rule(rule: Where, types: Types) -> None:
     function, arguments = rule.condition
     if function in COMPARISONS:
-        numeric = {_type_of(side, types, rule.place) in "NL" for side in arguments}
-        if len(numeric) > 1:
-            raise Mistake(_("A number cannot be compared with text."), rule.place)
-    elif function in RULES:
+        left, right = (
+            each.arguments if isinstance(each, Call) and each.function == TUPLE else [each]
+            for each in arguments
+        )
+        if len(left) != len(right):
+            raise Mistake(_("Both sides must have the same number of values."), rule.place)
+        for pair in zip(left, right, strict=True):
+            if len({_type_of(side, types, rule.place) in "NL" for side in pair}) > 1:
+                raise Mistake(_("A number cannot be compared with text."), rule.place)
+    elif function in _NAMED_RULES:
         _check_arguments(rule.condition, types, rule.place)
     else:
-        raise Mistake(_("{name} is not a rule.").format(name=function), rule.place, suggest(function, RULES))
+        raise Mistake(
+            _("{name} is not a rule.").format(name=function), rule.place, suggest(function, _NAMED_RULES)
+        )
 
 
 def _check_number(expr: Expr, types: Types, place: Place) -> None:
@@ -160,7 +188,7 @@ def _check_number(expr: Expr, types: Types, place: Place) -> None:
 
 
 def _check_arguments(expr: Call, types: Types, place: Place) -> str:
-    function = (MEASURES | RULES)[expr.function]
+    function = MEASURES.get(expr.function) or RULES[expr.function]
     given = "".join(_type_of(argument, types, place) for argument in expr.arguments)
     if not re.fullmatch(function.signature, given):
         hint = _("It is written like {example}, after the lines or the repeat that it speaks of.")
@@ -178,13 +206,22 @@ def _type_of(expr: Expr, types: Types, place: Place) -> str:
     if not isinstance(expr, Call):
         return "W" if isinstance(expr, Word) else "N"
     if expr.function in ARITHMETIC:
-        if len(expr.arguments) < 2:
+        if expr.function == "abs" and len(expr.arguments) > 1:
+            raise Mistake(_("{name} cannot take these arguments.").format(name=expr.function), place)
+        if expr.function != "abs" and len(expr.arguments) < 2:
             raise Mistake(_("{name} needs two or more numbers.").format(name=expr.function), place)
-        for argument in expr.arguments:
-            _check_number(argument, types, place)
-        return "N"
+        given = {_type_of(argument, types, place) for argument in expr.arguments}
+        if not given <= {"N", "L"}:
+            raise Mistake(_("A single number is needed here, not text or a list."), place)
+        return "L" if "L" in given else "N"
+    if expr.function == TUPLE:
+        raise Mistake(_("Values in brackets can only be compared, as in (a, b) != (c, d)."), place)
+    if expr.function == "sum" and len(expr.arguments) == 1 and isinstance(term := expr.arguments[0], Call):
+        if any(types.get(name) in _IN_A_ROW for name in names_in(term)):
+            _check_number(term, {name: _IN_A_ROW.get(kind, kind) for name, kind in types.items()}, place)
+            return "N"
     if expr.function not in MEASURES:
         message = _("{name} is not a function that gives a value.").format(name=expr.function)
-        raise Mistake(message, place, suggest(expr.function, ["min", "max", "gcd", *MEASURES]))
-    given = _check_arguments(expr, types, place)
-    return _AS_LIST[given[0]] if expr.function in ("first", "last", "cell") else "N"
+        raise Mistake(message, place, suggest(expr.function, ["abs", "min", "max", "gcd", *MEASURES]))
+    first = _check_arguments(expr, types, place)[0]
+    return _AS_LIST[first] if expr.function in ("first", "last", "cell") else "N"

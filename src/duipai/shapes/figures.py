@@ -12,15 +12,13 @@ from duipai.shapes.model import (
     Line,
     Number,
     Repeat,
-    Rule,
     Shape,
     conditions_of,
     own_fields,
 )
 from duipai.shapes.records import Record, column
-from duipai.shapes.rules import GRAPH_RULES
-
-_DIRECTED_RULES = {"acyclic", "reachable"}
+from duipai.shapes.rules import having
+from duipai.shapes.traits import Trait
 
 
 class Edge(NamedTuple):
@@ -71,7 +69,7 @@ class _Finder:
                         yield from self.in_block(statement.body, row, inner)
 
     def _table(self, repeat: Repeat, record: Record, scope: Scope, rules: list[Call]) -> Figure | None:
-        lines = [statement for statement in repeat.body if not isinstance(statement, Rule)]
+        lines = [statement for statement in repeat.lines if statement != Line(())]
         if len(lines) != 1 or not isinstance(lines[0], Line):
             return None
         fields, rows = lines[0].fields, record[repeat.key]
@@ -86,17 +84,17 @@ class _Finder:
         ):
             return None
         x, y, *others = (each.name for each in fields)
-        said = {rule.function for rule in rules if rule.arguments[:2] in ((x, y), (y, x))}
-        if "children" in said:
+        said = [rule for rule in rules if rule.arguments[:2] in ((x, y), (y, x))]
+        if having(Trait.CHILDREN, said):
             edges = [
                 Edge(k, row[side], side) for k, row in enumerate(rows, 1) for side in (x, y) if row[side]
             ]
             return Graph(range(1, len(rows) + 1), edges, rooted=True)
-        if said & GRAPH_RULES or self._are_vertices(*fields[:2]):
+        if having(Trait.GRAPH, said) or self._are_vertices(*fields[:2]):
             edges = [Edge(row[x], row[y], " ".join(str(row[name]) for name in others)) for row in rows]
-            return Graph(_vertices(fields[:2], edges, scope), edges, bool(said & _DIRECTED_RULES))
+            return Graph(_vertices(fields[:2], edges, scope), edges, bool(having(Trait.DIRECTED, said)))
         is_free = first.kind == fields[1].kind and not first.needs and not others
-        if (is_free and "distinct" in said) or (
+        if (is_free and having(Trait.DISTINCT, said) and not having(Trait.ORDER | Trait.LOOPLESS, said)) or (
             not self._learned and (x, y) == ("x", "y") and not first.needs
         ):
             return Points([(float(row[x]), float(row[y])) for row in rows]) if rows else None
@@ -120,7 +118,7 @@ def _parents(field: Field, counted: Count | None, record: Record, rules: list[Ca
     if not (counted and counted.index and isinstance(field.kind, Number)):
         return None
     pair = {counted.index, field.name}
-    is_ruled = any(rule.function in ("tree", "forest") and set(rule.arguments) == pair for rule in rules)
+    is_ruled = any(set(rule.arguments) == pair for rule in having(Trait.FOREST, rules))
     if not (is_ruled or split_offset(field.kind.span.high) == (counted.index, -1)):
         return None
     parents = dict(zip(count(counted.first), column(record, field.name)))

@@ -4,17 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from random import Random
 
-from duipai.i18n import _
-from duipai.shapes.draw.dice import Dice, Unfit
-from duipai.shapes.draw.statements import Draw
-from duipai.shapes.mistakes import Mistake
-from duipai.shapes.model import (
-    Place,
-    Shape,
-)
+from duipai.shapes.dice import Dice
+from duipai.shapes.draw.plan import plan_of
+from duipai.shapes.extents import capped
+from duipai.shapes.mistakes import Mistake, Unfit
+from duipai.shapes.model import Shape
 from duipai.shapes.records import Record, write_input
 
-_TRIES_OF_AN_INPUT = 300
+_FEWEST_TRIES, _MOST_TRIES = 12, 300
 _MOST_VALUES_WASTED = 200_000
 
 
@@ -31,30 +28,27 @@ def generate(
     `size` bounds every count and length, as far as the shape allows; `largest` makes them as large as that.
     `caps` lowers the upper bounds of single names, as a subtask does.
     """
+    return draw_input(capped(shape, caps) if caps else shape, Dice(Random(seed), size, largest))
+
+
+def draw_input(shape: Shape, dice: Dice) -> bytes:
     try:
-        return write_input(shape, draw_record(shape, seed, size, largest=largest, caps=caps))
+        return write_input(shape, draw_record(shape, dice))
     except Mistake as mistake:
         raise mistake.as_error(shape.source) from None
 
 
-def draw_record(
-    shape: Shape,
-    seed: int,
-    size: int | None = None,
-    *,
-    largest: bool = False,
-    caps: Mapping[str, int] | None = None,
-    tries: int = _TRIES_OF_AN_INPUT,
-) -> Record:
-    dice = Dice(Random(seed), size, largest, caps or {})
-    faults: Counter[tuple[str, Place]] = Counter()
-    for attempt in range(tries):
+def draw_record(shape: Shape, dice: Dice, tries: int = _MOST_TRIES) -> Record:
+    plan, failures, wasted = plan_of(shape), list[Unfit](), 0
+    while len(failures) < tries and (len(failures) < _FEWEST_TRIES or wasted < _MOST_VALUES_WASTED):
+        record: Record = {}
         try:
-            return Draw(shape, dice).block(shape.body, {}, {}, {})
+            plan.one(dice, record)
         except Unfit as unfit:
-            faults[unfit.message, unfit.place] += 1
-        if attempt >= 4 and dice.drawn > _MOST_VALUES_WASTED:
-            break
-        dice.loosen(attempt)
-    message, place = faults.most_common(1)[0][0]
-    raise Mistake(message, place, _("Check the bounds and the rules that lead up to it."))
+            wasted += dice.drawn
+            dice.loosen(len(failures))
+            failures.append(unfit.with_traceback(None))
+        else:
+            return record
+    commonest = Counter(each.cause.place for each in failures).most_common(1)[0][0]
+    raise next(each for each in failures if each.cause.place == commonest).as_mistake()

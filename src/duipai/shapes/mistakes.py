@@ -2,7 +2,8 @@
 
 from duipai.errors import ConfigError
 from duipai.i18n import _
-from duipai.shapes.model import Place
+from duipai.shapes.model import LENGTH, Field, Place, Where
+from duipai.shapes.write import format_expression
 
 
 class Mistake(Exception):
@@ -23,3 +24,27 @@ class Mistake(Exception):
             self.hint,
             shown and f"{shown}\n{'^':>{column}}",
         )
+
+
+class TooLarge(Mistake):
+    """The input would not fit in memory."""
+
+
+class Unfit(Exception):
+    """The values drawn so far leave no way to meet a rule, or a bound of the name."""
+
+    def __init__(self, cause: Where | Field, *, is_arithmetic: bool = False) -> None:
+        self.cause = cause
+        self.is_arithmetic = is_arithmetic
+
+    def as_mistake(self) -> Mistake:
+        if isinstance(self.cause, Where):
+            rule = format_expression(self.cause.condition)
+            message = _("No input was found that obeys {rule}.").format(rule=rule)
+        elif self.is_arithmetic:
+            message = _("A bound divides by zero or is too large to work out.")
+        elif self.cause.name.startswith(LENGTH):
+            message = _("No length lies within these bounds.")
+        else:
+            message = _("No value of {name} lies within its bounds.").format(name=self.cause.name)
+        return Mistake(message, self.cause.place, _("Check the bounds and the rules that lead up to it."))

@@ -1,12 +1,16 @@
 """A shape: the lines of an input, the values on them, and the rules between those."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from duipai.shapes.expressions import Call, Expr, names_in, split_offset
-from duipai.shapes.rules import WORD_RULES
+
+# One character per byte, so that any input can be read and written back unchanged.
+BYTES = "latin-1"
+UNICODE = "utf-8"
+LENGTH = "#"  # starts the name of a free length while it is drawn; no written name can start so
 
 
 class Place(NamedTuple):
@@ -90,6 +94,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Line:
+    """With no fields, it is an empty line."""
+
     fields: tuple[Field, ...]
 
 
@@ -116,7 +122,9 @@ class OneOf:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Where:
+    """A rule as a shape states it."""
+
     condition: Call
     place: Place = field(default=Place(), compare=False)
 
@@ -130,6 +138,7 @@ class Repeat:
     count: Count
     body: Block
     place: Place = field(default=Place(), compare=False)
+    until: tuple[int | str, ...] = ()  # the values on the line that closes it, if one does
 
     @cached_property
     def key(self) -> str:
@@ -141,15 +150,20 @@ class Repeat:
         return {each.name: each for each in own_fields(self.body)}
 
     @cached_property
+    def lines(self) -> Block:
+        """The body without its rules."""
+        return tuple(each for each in self.body if not isinstance(each, Where))
+
+    @cached_property
     def plain_line(self) -> Line | None:
-        """The body, if it is just one line of single values. Such tables are most of a large input."""
-        match self.body:
+        """The line, if the body is just one line of single values. Such tables are most of a large input."""
+        match self.lines:
             case [Line(fields) as line] if not any(each.count for each in fields):
                 return line
         return None
 
 
-Statement = Line | OneOf | Repeat | Rule
+Statement = Line | OneOf | Repeat | Where
 Block = tuple[Statement, ...]
 
 
@@ -157,27 +171,12 @@ Block = tuple[Statement, ...]
 class Shape:
     body: Block
     source: str = field(default="input.shape", compare=False)
+    encoding: str = BYTES  # of its inputs; UNICODE if it has words or letters beyond ASCII
 
     @cached_property
     def counters(self) -> frozenset[str]:
         """The names that say how many of something follow."""
         return frozenset(name for span in all_lengths(self.body) for name in names_in(*span))
-
-    @cached_property
-    def word_rules(self) -> dict[Expr, list[Call]]:
-        """For a name, the rules that each of its strings obeys on its own."""
-        rules: dict[Expr, list[Call]] = {}
-        for rule in (rule for block in all_blocks(self.body) for rule in conditions_of(block)):
-            if rule.function in WORD_RULES:
-                rules.setdefault(rule.arguments[0], []).append(rule)
-        return rules
-
-    @cached_property
-    def test_counts(self) -> frozenset[str]:
-        """The counters of repeats that declare sizes of their own."""
-        repeats = (each for each in self.body if isinstance(each, Repeat))
-        tests = (each for each in repeats if len(each.body) > 1 and self.sizes & each.fields.keys())
-        return frozenset(name for each in tests for name in each.count.needs)
 
     @cached_property
     def sizes(self) -> frozenset[str]:
@@ -232,5 +231,21 @@ def all_lengths(block: Block) -> Iterator[Span]:
     yield from (each.kind.length for each in all_fields(block) if isinstance(each.kind, Text))
 
 
+def with_fields(block: Block, change: Callable[[Field], Field]) -> Block:
+    """The block with every field in it changed, at any depth."""
+
+    def line(old: Line) -> Line:
+        return Line(tuple(map(change, old.fields)))
+
+    def statement(old: Statement) -> Statement:
+        if isinstance(old, Repeat):
+            return replace(old, body=with_fields(old.body, change))
+        if isinstance(old, OneOf):
+            return OneOf(tuple(map(line, old.lines)))
+        return line(old) if isinstance(old, Line) else old
+
+    return tuple(map(statement, block))
+
+
 def conditions_of(block: Block) -> list[Call]:
-    return [statement.condition for statement in block if isinstance(statement, Rule)]
+    return [statement.condition for statement in block if isinstance(statement, Where)]

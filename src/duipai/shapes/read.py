@@ -4,14 +4,32 @@ import codecs
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import islice
 from operator import le
 from typing import Any, NamedTuple
 
 from duipai.i18n import _
-from duipai.shapes.expressions import Scope, evaluate, evaluate_by_rows
-from duipai.shapes.model import Block, Field, Line, Number, OneOf, Pick, Repeat, Rule, Shape, Span, Text
-from duipai.shapes.records import ENCODING, Record, as_rows, holds
+from duipai.shapes.expressions import COMPARISONS, Scope, evaluate, evaluate_by_rows, names_in
+from duipai.shapes.model import (
+    BYTES,
+    Block,
+    Field,
+    Line,
+    Number,
+    OneOf,
+    Pick,
+    Repeat,
+    Shape,
+    Span,
+    Text,
+    Where,
+    all_fields,
+    conditions_of,
+)
+from duipai.shapes.records import Record, Table, closing_line
+from duipai.shapes.rules import holds
 from duipai.shapes.write import format_expression
+from duipai.text import decode
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")
 _INTEGERS = re.compile(f"(?:(?:{_INTEGER.pattern}) )*+")
@@ -33,24 +51,44 @@ class Lines(NamedTuple):
     numbers: list[int]
 
 
-def split_lines(data: bytes) -> Lines:
-    text = data.removeprefix(codecs.BOM_UTF8).decode(ENCODING).replace("\r\n", "\n").replace("\r", "\n")
+def split_lines(data: bytes, encoding: str = BYTES) -> Lines:
+    try:
+        text = data.removeprefix(codecs.BOM_UTF8).decode(encoding)
+    except UnicodeDecodeError:
+        text = decode(data)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     split = str.split if text.isascii() else _TOKEN.findall  # some bytes of UTF-8 are Latin-1 spaces
     lines = list(map(split, text.split("\n")))
     return Lines(list(filter(None, lines)), [number for number, line in enumerate(lines, 1) if line])
 
 
-def read_input(shape: Shape, data: bytes) -> Record:
-    return read_lines(shape.body, split_lines(data))
+def read_input(shape: Shape, data: bytes, *, with_rules: bool = True) -> Record:
+    """Blank lines are skipped, unless the input only fits if some of them are empty strings or arrays."""
+    lines = split_lines(data, shape.encoding)
+    try:
+        return _read(shape.body, _Reader(lines, with_rules))
+    except Violation as violation:
+        if not any(
+            each.length and each.length.exact is None and each.length.low == 0
+            for each in all_fields(shape.body)
+        ):
+            raise
+        try:
+            return _read(shape.body, _Reader(lines, with_rules, heeds_blanks=True))
+        except Violation:
+            raise violation from None
 
 
 def read_lines(block: Block, lines: Lines) -> Record:
-    reader = _Reader(lines)
+    return _read(block, _Reader(lines))
+
+
+def _read(block: Block, reader: _Reader) -> Record:
     try:
         record = reader.block(block, {})
     except ArithmeticError:
         raise reader.violation(_("A bound divides by zero or is too large to work out.")) from None
-    if reader.taken < len(lines.tokens):
+    if reader.taken < len(reader.lines.tokens):
         reader.take()
         raise reader.violation(_("The input should have ended before this line."))
     return record
@@ -74,9 +112,11 @@ def _integers(kind: Number, tokens: Sequence[str]) -> list[int] | None:
 
 
 class _Reader:
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: Lines, with_rules: bool = True, heeds_blanks: bool = False) -> None:
         self.lines = lines
         self.taken = 0
+        self._with_rules, self._heeds_blanks = with_rules, heeds_blanks
+        self._blanks = (0, 0)  # the lines taken when a blank one was last, and how many were since
 
     def violation(self, problem: str) -> Violation:
         line = self.lines.numbers[self.taken - 1] if self.taken else 1
@@ -93,7 +133,8 @@ class _Reader:
         for statement in block:
             if isinstance(statement, Line):
                 if self._is_blank(statement, scope):
-                    self._line(statement, [], record, scope)
+                    empty = [""] if statement.fields and not statement.fields[0].count else []
+                    self._line(statement, empty, record, scope)
                 else:
                     self._line(statement, self.take(), record, scope)
             elif isinstance(statement, OneOf):
@@ -102,35 +143,55 @@ class _Reader:
                 self._line(statement.by_code[code], tokens, record, scope)
             elif isinstance(statement, Repeat):
                 record[statement.key] = self._rows(statement, block, scope)
-            elif not holds(statement, record, scope):
+            elif self._with_rules and not holds(statement, record, scope):
                 rule = format_expression(statement.condition)
                 raise self.violation(_("The rule {rule} is broken.").format(rule=rule))
         return record
 
-    @staticmethod
-    def _is_blank(line: Line, scope: Scope) -> bool:
-        """Whether the line is an array of no values."""
-        count = line.fields[0].count
-        return count is not None and len(line.fields) == 1 and evaluate(count.span.high, scope) == 0
+    def _is_blank(self, line: Line, scope: Scope) -> bool:
+        """Whether the line is empty, or is an array of no values or a string of no letters."""
+        span = line.fields[0].length if len(line.fields) == 1 else None
+        if line.fields and not span:
+            return False
+        is_surely = not span or evaluate(span.high, scope) == 0
+        if self._heeds_blanks and (not span or evaluate(span.low, scope) == 0):
+            return self._take_blank() or is_surely
+        return is_surely
 
-    def _rows(self, repeat: Repeat, block: Block, scope: Record) -> list[Record]:
+    def _take_blank(self) -> bool:
+        """Whether a blank line comes next, as any number do at the end."""
+        numbers, taken = self.lines.numbers, self.taken
+        used = 1 + (self._blanks[1] if self._blanks[0] == taken else 0)
+        self._blanks = taken, used
+        return taken == len(numbers) or (numbers[taken - 1] if taken else 0) + used < numbers[taken]
+
+    def _rows(self, repeat: Repeat, block: Block, scope: Record) -> Sequence[Record]:
         count, rows = repeat.count, list[Record]()
         wanted = None if count.span.exact is None else evaluate(count.span.low, scope)
-        if wanted and (table := self._plain_table(repeat, wanted, scope)):
+        if wanted and not repeat.until and (table := self._plain_table(repeat, wanted, scope)):
             return table
-        if wanted is None:
-            closing = sum(not isinstance(later, Rule) for later in block[block.index(repeat) + 1 :])
-            end = len(self.lines.tokens) - closing
-        while self.taken < end if wanted is None else len(rows) < wanted:
+        tokens, closing = self.lines.tokens, closing_line(repeat).split()
+        later = block[block.index(repeat) + 1 :] if wanted is None and not closing else ()
+        end = len(tokens) - sum(not isinstance(each, Where) and each != Line(()) for each in later)
+        least = evaluate(count.span.low, scope) if self._heeds_blanks else 0
+
+        def goes_on() -> bool:
+            if closing:
+                return self.taken < end and tokens[self.taken] != closing
+            return (self.taken < end or len(rows) < least) if wanted is None else len(rows) < wanted
+
+        while goes_on():
             position = {count.index: count.first + len(rows)} if count.index else {}
             before = self.taken
             rows.append(self.block(repeat.body, scope | position) | position)
             if self.taken == before and len(rows) > len(self.lines.tokens) + _MOST_BLANK_ROWS:
                 raise self.violation(_("The input ends too early."))
+        if closing:
+            self.take()
         self._within(_("The number of rows"), len(rows), count.span, scope)
         return rows
 
-    def _plain_table(self, repeat: Repeat, height: int, scope: Record) -> list[Record] | None:
+    def _plain_table(self, repeat: Repeat, height: int, scope: Record) -> Table | None:
         """A faultless table of integers, read by columns for speed. Anything else is left to the slow way."""
         fields = repeat.plain_line.fields if repeat.plain_line else ()
         lines = self.lines.tokens[self.taken : self.taken + height]
@@ -145,8 +206,14 @@ class _Reader:
             if not (all(map(le, lows, values)) and all(map(le, values, highs))):
                 return None
             columns[field.name] = values
+        for law in conditions_of(repeat.body) if self._with_rules else ():
+            is_plain = law.function in COMPARISONS and not any(
+                isinstance(scope.get(name), list) for name in names_in(law)
+            )
+            if not (is_plain and all(islice(evaluate_by_rows(law, scope, columns), height))):
+                return None
         self.taken += height
-        return as_rows(columns, height)
+        return Table(columns, height)
 
     def _line(self, line: Line, tokens: list[str], record: Record, scope: Record) -> None:
         at = 0

@@ -1,18 +1,44 @@
 """An input as values. A record maps each name in a block to its value, and each repeat's key to its rows."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
-from duipai.shapes.expressions import Scope, evaluate
-from duipai.shapes.model import Block, Field, Line, Number, OneOf, Repeat, Rule, Shape
-from duipai.shapes.rules import ROW_BY_ROW_RULES
+from duipai.shapes.expressions import Column
+from duipai.shapes.model import Block, Field, Line, Number, OneOf, Repeat, Shape, Where
 
 Record = dict[str, Any]
-
-# One character per byte, so that any input can be read and written back unchanged.
-ENCODING = "latin-1"
+Columns = dict[str, list[Any]]  # None stands where a row lacks the name
 
 
-def tables_of(record: Record) -> dict[str, list[Record]]:
+class Table(Sequence[Record]):
+    """The rows of a repeat, kept by columns. A large input is drawn, read and written without making them."""
+
+    def __init__(self, columns: Columns, height: int) -> None:
+        self.columns = columns
+        self.height = height
+
+    @cached_property
+    def rows(self) -> list[Record]:
+        rows: list[Record] = [{} for _row in range(self.height)]
+        for name, values in self.columns.items():
+            for row, value in zip(rows, values, strict=True):
+                if value is not None:
+                    row[name] = value
+        return rows
+
+    def __len__(self) -> int:
+        return self.height
+
+    def __getitem__(self, position: Any) -> Any:
+        return self.rows[position]
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.rows)
+
+
+def tables_of(record: Record) -> dict[str, Sequence[Record]]:
     return {key: rows for key, rows in record.items() if key[0] == "*"}
 
 
@@ -21,32 +47,22 @@ def column(record: Record, name: str) -> list[Any]:
     if name in record:
         value = record[name]
         return value if isinstance(value, list) else [value]
-    values: list[Any] = []
     for rows in tables_of(record).values():
-        direct = [row[name] for row in rows if name in row]
-        if direct and not isinstance(direct[0], list):
-            return direct
-        if direct or (rows and tables_of(rows[0])):
-            values.extend(value for row in rows for value in column(row, name))
-    return values
+        if values := column_in(rows, name):
+            return values
+    return []
 
 
-def as_rows(columns: Record, height: int) -> list[Record]:
-    rows: list[Record] = [{} for _row in range(height)]
-    for name, values in columns.items():
-        for row, value in zip(rows, values, strict=True):
-            row[name] = value
-    return rows
-
-
-def holds(rule: Rule, record: Record, scope: Scope) -> bool:
-    """Whether the rule is true of a block, whose own values and those around it are in `scope`."""
-    if rule.condition.function in ROW_BY_ROW_RULES:
-        rows = [row for rows in tables_of(record).values() for row in rows]
-        known = {name: [row.get(name) for row in rows] for name in rule.needs}
+def column_in(rows: Sequence[Record], name: str) -> list[Any]:
+    if isinstance(rows, Table):
+        direct = [value for value in rows.columns.get(name, ()) if value is not None]
+        is_nested = bool(tables_of(rows.columns))
     else:
-        known = {name: scope[name] if name in scope else column(record, name) for name in rule.needs}
-    return bool(evaluate(rule.condition, known))
+        direct = [row[name] for row in rows if name in row]
+        is_nested = bool(rows and tables_of(rows[0]))
+    if direct:
+        return list(chain.from_iterable(direct)) if isinstance(direct[0], list) else direct
+    return [value for row in rows for value in column(row, name)] if is_nested else []
 
 
 def line_of(statement: Line | OneOf, record: Record) -> Line:
@@ -57,21 +73,57 @@ def write_input(shape: Shape, record: Record) -> bytes:
     lines: list[str] = []
     _write_block(shape.body, record, lines)
     lines.append("")
-    return "\n".join(lines).encode(ENCODING)
+    return "\n".join(lines).encode(shape.encoding)
+
+
+def closing_line(repeat: Repeat) -> str:
+    return " ".join(map(str, repeat.until))
 
 
 def _write_block(block: Block, record: Record, lines: list[str]) -> None:
     for statement in block:
         if isinstance(statement, Repeat):
-            if plain := statement.plain_line:
-                template = " ".join(_placeholder(field, field.name) for field in plain.fields)
-                lines.extend(map(template.format_map, record[statement.key]))
-            else:
-                for row in record[statement.key]:
-                    _write_block(statement.body, row, lines)
-        elif not isinstance(statement, Rule):
+            lines += row_lines(statement, record[statement.key])
+            if statement.until:
+                lines.append(closing_line(statement))
+        elif not isinstance(statement, Where):
             parts = [_written(field, record[field.name]) for field in line_of(statement, record).fields]
             lines.append(" ".join(filter(None, parts)))
+
+
+def row_lines(repeat: Repeat, rows: Sequence[Record]) -> Iterable[str]:
+    """The lines of text that these rows of the repeat make."""
+    if isinstance(rows, Table) and (by_columns := [_column_lines(each, rows) for each in repeat.lines]):
+        if len(texts := [each for each in by_columns if each]) == len(by_columns):
+            return texts[0] if len(texts) == 1 else chain.from_iterable(zip(*texts, strict=True))
+    elif plain := repeat.plain_line:
+        return map(" ".join(_placeholder(field, field.name) for field in plain.fields).format_map, rows)
+    lines: list[str] = []
+    for row in rows:
+        _write_block(repeat.body, row, lines)
+    return lines
+
+
+def _column_lines(statement: object, table: Table) -> Iterator[str] | None:
+    """The statement's line in each row, unless it has to be written row by row."""
+    if isinstance(statement, Line):
+        fields = statement.fields
+        columns: list[Column] = [table.columns[field.name] for field in fields]
+        if not fields:
+            return repeat("", len(table))
+        if not any(field.count for field in fields):
+            return map(" ".join(map(_placeholder, fields)).format, *columns)
+        parts = (map(_written, repeat(field), each) for field, each in zip(fields, columns, strict=True))
+        return (" ".join(filter(None, row)) for row in zip(*parts, strict=True))
+    if isinstance(statement, OneOf) and not any(f.count for line in statement.lines for f in line.fields):
+        names = list(table.columns)
+        templates = {
+            code: " ".join(_placeholder(field, str(names.index(field.name))) for field in line.fields)
+            for code, line in statement.by_code.items()
+        }
+        chosen = map(templates.__getitem__, table.columns[statement.code_name])
+        return map(str.format, chosen, *table.columns.values())
+    return None
 
 
 def _placeholder(field: Field, name: str = "") -> str:

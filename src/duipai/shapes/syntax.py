@@ -12,9 +12,11 @@ from lark.indenter import DedentError, Indenter
 
 from duipai.i18n import _
 from duipai.shapes.check import check_shape
-from duipai.shapes.expressions import Call, Expr, Word, call, plus
+from duipai.shapes.expressions import TUPLE, Call, Expr, Word, call, plus
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
+    BYTES,
+    UNICODE,
     Block,
     Count,
     Field,
@@ -25,11 +27,11 @@ from duipai.shapes.model import (
     Pick,
     Place,
     Repeat,
-    Rule,
     Shape,
     Span,
     Statement,
     Text,
+    Where,
 )
 
 MOST_CHARACTERS = 20_000
@@ -38,10 +40,13 @@ MOST_TOKENS_IN_A_LINE = 200
 
 _GRAMMAR = r"""
 start: _NEWLINE? block
-block: (line | one_of | repeat | where)+
+block: (line | empty | one_of | repeat | where)+
 line: field ("," field)* _NEWLINE
+empty: _EMPTY_LINE _NEWLINE
 one_of: "one" "of" ":" _NEWLINE _INDENT line+ _DEDENT
-repeat: REPEAT count ":" _NEWLINE _INDENT block _DEDENT
+repeat: REPEAT count [until] ":" _NEWLINE _INDENT block _DEDENT
+until: "until" closing+
+?closing: NUMBER -> literal | MINUS NUMBER -> below_zero | WORD -> word
 where: "where" rule ("," rule)* _NEWLINE
 rule: sum (COMPARISON sum)*
 
@@ -57,9 +62,10 @@ kind: sum ".." sum ["with" NUMBER "decimals"] -> number
 ?signed: power | MINUS signed -> negative
 ?power: atom | atom POWER signed -> binary
 ?atom: NUMBER -> literal | WORD -> word | NAME -> name | "(" sum ")"
-     | NAME "(" sum ("," sum)* ")" -> function
+     | NAME "(" sum ("," sum)* ")" -> function | "(" sum ("," sum)+ ")" -> several
 
 REPEAT: "repeat"
+_EMPTY_LINE.2: /empty[\t ]+line\b/
 PLUS: "+"
 MINUS: "-"
 TIMES: "*" | "/" | "%"
@@ -67,8 +73,8 @@ POWER: "^"
 COMPARISON: "<=" | ">=" | "!=" | "==" | "<" | ">" | "="
 NAME: /[^\W\d]\w*/
 NUMBER: /[0-9]{1,100}(\.[0-9]{1,100})?([eE]-?[0-9]{1,2})?/
-WORD: /"(\\[!-~]|[!#-\[\]-~])+"/
-ALPHABET: /\[(\\[!-~]|[!-\[^-~])+\]/
+WORD: /"(\\[!-~]|[!#-\[\]-~]|[^\x00-\xa0\s])+"/
+ALPHABET: /\[(\\[!-~]|[!-\[^-~]|[^\x00-\xa0\s])+\]/
 _NEWLINE: /((#[^\n]*)?\n[\t ]*)+/
 %ignore /[\t ]+/
 %declare _INDENT _DEDENT
@@ -107,24 +113,29 @@ def parse_shape(text: str, source: str = "input.shape") -> Shape:
     """The shape that the text describes. One that no input can have is refused here."""
     text = "\n".join(text.splitlines()) + "\n"
     try:
-        shape = Shape(_parse(text.translate(_TO_ASCII)), source)
+        shape = _parse(text.translate(_TO_ASCII), source)
         check_shape(shape)
     except Mistake as mistake:
         raise mistake.as_error(source, text) from None
     return shape
 
 
-def _parse(text: str) -> Block:
+def _parse(text: str, source: str) -> Shape:
     if len(text) > MOST_CHARACTERS:
         raise Mistake(_("A shape may have at most {most} characters.").format(most=MOST_CHARACTERS), Place())
     try:
-        block: Block = _Build().transform(_parser().parse(text))
+        tree = _parser().parse(text)
+        words = tree.scan_values(
+            lambda token: isinstance(token, Token) and token.type in ("WORD", "ALPHABET")
+        )
+        encoding = BYTES if all(map(str.isascii, words)) else UNICODE
+        block: Block = _Build().transform(tree)
     except VisitError as error:
         raise error.orig_exc from None
     except UnexpectedInput as error:
         hint = _("A line looks like `n: 1..100, a[n]: 0..9`, `repeat n:` or `where distinct(a)`.")
         raise Mistake(*_unexpected(error), hint) from None
-    return block
+    return Shape(block, source, encoding)
 
 
 def _unexpected(error: UnexpectedInput) -> tuple[str, Place]:
@@ -164,7 +175,7 @@ class _Build(Transformer[Token, Block]):
     def start(self, block: Block) -> Block:
         return block
 
-    def block(self, *parts: Statement | list[Rule]) -> Block:
+    def block(self, *parts: Statement | list[Where]) -> Block:
         return tuple(each for part in parts for each in (part if isinstance(part, list) else [part]))
 
     def line(self, *fields: Field) -> Line:
@@ -173,20 +184,39 @@ class _Build(Transformer[Token, Block]):
     def one_of(self, *lines: Line) -> OneOf:
         return OneOf(lines)
 
-    def repeat(self, keyword: Token, count: Count, body: Block) -> Repeat:
-        return Repeat(count, body, _place(keyword))
+    def repeat(
+        self, keyword: Token, count: Count, until: tuple[int | str, ...] | None, body: Block
+    ) -> Repeat:
+        return Repeat(count, body, _place(keyword), until or ())
 
-    def where(self, *chains: list[Rule]) -> list[Rule]:
+    def until(self, *values: int | Decimal | Word) -> tuple[int | str, ...]:
+        return tuple(
+            each.text if isinstance(each, Word) else each if isinstance(each, int) else str(each)
+            for each in values
+        )
+
+    def below_zero(self, minus: Token, number: Token) -> Expr:
+        return self.negative(minus, self.literal(number))
+
+    def empty(self) -> Line:
+        return Line(())
+
+    def several(self, *values: Expr) -> Call:
+        return Call(TUPLE, values)
+
+    def where(self, *chains: list[Where]) -> list[Where]:
         return [rule for chain in chains for rule in chain]
 
     @v_args(meta=True)
-    def rule(self, meta: Any, parts: list[Any]) -> list[Rule]:
+    def rule(self, meta: Any, parts: list[Any]) -> list[Where]:
         if len(parts) == 1:
             if not isinstance(parts[0], Call):
                 raise Mistake(_("A rule is a comparison, or a function such as distinct(a)."), _place(meta))
-            return [Rule(parts[0], _place(meta))]
+            return [Where(parts[0], _place(meta))]
         links = zip(parts[::2], parts[1::2], parts[2::2], strict=False)
-        return [Rule(call(sign.replace("==", "="), left, right), _place(meta)) for left, sign, right in links]
+        return [
+            Where(call(sign.replace("==", "="), left, right), _place(meta)) for left, sign, right in links
+        ]
 
     def field(self, name: Token, count: Count | None, kind: Kind) -> Field:
         return Field(str(name), kind, count, _place(name))

@@ -1,18 +1,37 @@
 """A shape as text that `parse_shape` reads back."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import groupby
 
-from duipai.shapes.expressions import COMPARISONS, Call, Expr, Word, plus
-from duipai.shapes.model import Block, Count, Field, Kind, Line, Number, OneOf, Repeat, Shape, Span, Text
+from duipai.shapes.expressions import COMPARISONS, TUPLE, Call, Expr, Word, literal, plus
+from duipai.shapes.model import (
+    UNICODE,
+    Block,
+    Count,
+    Field,
+    Kind,
+    Line,
+    Number,
+    OneOf,
+    Repeat,
+    Shape,
+    Span,
+    Text,
+)
 
 _INDENT = "    "
 _BINDING = dict.fromkeys(COMPARISONS, 0) | {"+": 1, "-": 1, "*": 2, "/": 2, "%": 2, "^": 3}
 
 
 def format_shape(shape: Shape) -> str:
-    return "".join(line + "\n" for line in _block(shape.body))
+    text = "".join(line + "\n" for line in _block(shape.body))
+    return text if shape.encoding == UNICODE else re.sub("[\x80-\xff]", lambda byte: _hex(byte[0]), text)
+
+
+def _hex(letter: str) -> str:
+    return f"\\x{ord(letter):02x}"
 
 
 def format_expression(expr: Expr, binding: int = 0) -> str:
@@ -26,7 +45,8 @@ def format_expression(expr: Expr, binding: int = 0) -> str:
         return f"({text})" if expr < 0 and binding > _BINDING["*"] else text
     own = _BINDING.get(expr.function)
     if own is None:
-        return f"{expr.function}({', '.join(map(format_expression, expr.arguments))})"
+        name = "" if expr.function == TUPLE else expr.function
+        return f"{name}({', '.join(map(format_expression, expr.arguments))})"
     left, right = expr.arguments
     operator = expr.function if own else f" {expr.function} "
     text = (
@@ -45,7 +65,11 @@ def _number(value: int | Decimal) -> str:
 
 def _escaped(text: str, special: str) -> str:
     return "".join(
-        "\\" + letter if letter in special else letter if "!" <= letter <= "~" else f"\\x{ord(letter):02x}"
+        "\\" + letter
+        if letter in special
+        else _hex(letter)
+        if letter <= " " or "~" < letter <= "\xa0"
+        else letter
         for letter in text
     )
 
@@ -53,12 +77,13 @@ def _escaped(text: str, special: str) -> str:
 def _block(block: Block) -> Iterator[str]:
     for statement in block:
         if isinstance(statement, Line):
-            yield ", ".join(map(_field, statement.fields))
+            yield ", ".join(map(_field, statement.fields)) or "empty line"
         elif isinstance(statement, OneOf):
             yield "one of:"
             yield from (_INDENT + line for line in _block(statement.lines))
         elif isinstance(statement, Repeat):
-            yield f"repeat {_count(statement.count)}:"
+            closing = " ".join(format_expression(literal(each)) for each in statement.until)
+            yield f"repeat {_count(statement.count)}{closing and ' until '}{closing}:"
             yield from (_INDENT + line for line in _block(statement.body))
         else:
             yield f"where {format_expression(statement.condition)}"
@@ -88,9 +113,7 @@ def _kind(kind: Kind) -> str:
     if isinstance(kind, Text):
         length = "" if kind.length.exact == 1 else f"{{{_span(kind.length)}}}"
         return f"[{_alphabet(kind.alphabet)}]{length}"
-    return " | ".join(
-        format_expression(Word(each) if isinstance(each, str) else each) for each in kind.options
-    )
+    return " | ".join(format_expression(literal(each)) for each in kind.options)
 
 
 def _alphabet(letters: str) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import combinations, islice
 
+from duipai.shapes.edit.columns import edited
+from duipai.shapes.edit.dimensions import Dimension, mentioned
+from duipai.shapes.edit.removal import Pointing, pointings, without
 from duipai.shapes.model import Text
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.records import Record, column
-from duipai.shrinking.columns import edited
-from duipai.shrinking.dimensions import Dimension, mentioned
 from duipai.shrinking.lower import HUGE, change, filled, number_groups
 from duipai.shrinking.reducer import Move, Reducer
-from duipai.shrinking.removal import Pointing, pointings, without
 
 _MOST_FOR_PAIRS = 14
 _MOST_COMPENSATED = 6

@@ -5,11 +5,12 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
+from duipai.shapes.dice import Dice
+from duipai.shapes.edit.columns import cells_of, with_cells
 from duipai.shapes.generating import draw_record
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import Field, Number
-from duipai.shapes.records import Record
-from duipai.shrinking.columns import cells_of, with_cells
+from duipai.shapes.records import Record, Table
 from duipai.shrinking.drop import drop_runs, removals
 from duipai.shrinking.gate import Candidate
 from duipai.shrinking.lower import HUGE, simplest
@@ -54,7 +55,7 @@ def _length(candidate: Candidate) -> int:
     """Tokens, with the letters of a string counted too."""
 
     def letters(value: Any) -> int:
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list | Table):
             return sum(map(letters, value.values() if isinstance(value, dict) else value))
         return len(value) - 1 if isinstance(value, str) else 0
 
@@ -66,9 +67,7 @@ def _fresh(reducer: Reducer, rng: Random, beyond: int, count: int) -> Iterator[R
     largest = min(12, max((each.length_in(reducer.record) for each in sizes), default=1)) + beyond
     for _each in range(count):
         with suppress(Mistake):
-            yield draw_record(
-                reducer.shape, rng.getrandbits(32), rng.randint(min(2, largest), largest), tries=2
-            )
+            yield draw_record(reducer.shape, Dice(rng, rng.randint(min(2, largest), largest)), tries=2)
 
 
 def _nearby(walker: Reducer, rng: Random) -> Iterator[Record]:

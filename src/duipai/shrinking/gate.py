@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from duipai.data import digest_of
+from duipai.shapes.edit.fit import fitted
 from duipai.shapes.model import Shape
 from duipai.shapes.read import Violation, read_input
 from duipai.shapes.records import Record, write_input
-from duipai.shrinking.fit import fitted
 
 # Given inputs in order of preference: the position of the first on which the failure shows, if any.
 FirstFailing = Callable[[Sequence[bytes]], int | None]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from duipai.shapes.edit.columns import cells_of, with_cells
 from duipai.shapes.model import Field, Number, Text
 from duipai.shapes.records import Record
-from duipai.shrinking.columns import cells_of, with_cells
 from duipai.shrinking.reducer import Move, Reducer
 
 Change = Callable[[list[Any]], list[Any]]

@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from duipai.shapes.model import Field, Number, OneOf, Pick, Shape, all_blocks, all_fields
+from duipai.shapes.edit.dimensions import Dimension, dimensions
+from duipai.shapes.model import Field, Number, OneOf, Pick, Shape, all_blocks, all_fields, conditions_of
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.records import Record
-from duipai.shrinking.dimensions import Dimension, dimensions
+from duipai.shapes.rules import having
+from duipai.shapes.traits import Trait
 from duipai.shrinking.gate import Candidate, Gate
 
 # An edit. It may be tried on a later record than it was made for, and gives None where it no longer applies.
@@ -29,11 +31,8 @@ class Reducer:
         codes = {each.code_name for each in statements if isinstance(each, OneOf)}
         fields = {field.name: field for field in all_fields(shape.body)}
         # A time or a date has limits that no rule states, so only those that were given are sure to be legal.
-        self.untouched = {
-            name
-            for name, rules in shape.word_rules.items()
-            if any(rule.function == "pattern" for rule in rules)
-        }
+        laws = (law for block in all_blocks(shape.body) for law in conditions_of(block))
+        self.untouched = {law.arguments[0] for law in having(Trait.FORMAT, laws)}
         # What can change without changing the layout.
         self.fields = [
             field

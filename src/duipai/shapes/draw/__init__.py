@@ -1,1 +1,1 @@
-"""The random choices behind a generated input, from single values to whole graphs."""
+"""Draw an input: a shape is turned once into a plan of steps, which then runs with any dice."""

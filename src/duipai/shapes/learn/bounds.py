@@ -7,8 +7,8 @@ from itertools import chain
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
+from duipai.shapes.evidence import Evidence, index_name, position_name, table_name
 from duipai.shapes.expressions import Call, Expr, call, evaluate, plus, split_offset
-from duipai.shapes.learn.evidence import Evidence, index_name, position_name, table_name
 from duipai.shapes.learn.facts import Numbers, round_up
 from duipai.shapes.learn.spans import Caution, Context, Sizes, SpanLearner, first_position
 from duipai.shapes.model import (

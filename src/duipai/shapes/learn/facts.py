@@ -7,8 +7,8 @@ from functools import cached_property
 from math import ceil, floor
 from typing import Any, NamedTuple
 
+from duipai.shapes.evidence import Sightings
 from duipai.shapes.expressions import ARITHMETIC, Call, Expr, evaluate
-from duipai.shapes.learn.evidence import Sightings
 from duipai.shapes.records import Record
 
 

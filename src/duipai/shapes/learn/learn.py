@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from duipai.shapes.evidence import Evidence
 from duipai.shapes.learn.bounds import BoundLearner
-from duipai.shapes.learn.evidence import Evidence
 from duipai.shapes.learn.laws import LawLearner
 from duipai.shapes.learn.layout import find_layout
 from duipai.shapes.learn.names import renamed, usual_names

@@ -13,11 +13,11 @@ from duipai.shapes.model import (
     Number,
     OneOf,
     Repeat,
-    Rule,
     Shape,
     Span,
     Statement,
     Text,
+    Where,
     all_blocks,
     all_counts,
     all_fields,
@@ -27,7 +27,8 @@ from duipai.shapes.model import (
     own_fields,
 )
 from duipai.shapes.pointers import Pointers
-from duipai.shapes.rules import GRAPH_RULES
+from duipai.shapes.rules import having
+from duipai.shapes.traits import Trait
 
 
 def usual_names(block: Block) -> dict[str, str]:
@@ -43,7 +44,7 @@ def usual_names(block: Block) -> dict[str, str]:
 def _twins(block: Block) -> dict[str, str]:
     """The fields of an operation that are just like those of an earlier one, and can share their names."""
     statements = [statement for inner in all_blocks(block) for statement in inner]
-    ruled = {name for each in statements if isinstance(each, Rule) for name in each.needs}
+    ruled = {name for each in statements if isinstance(each, Where) for name in each.needs}
     taken = ruled | Shape(block).counters
     twins: dict[str, str] = {}
     for choice in (each for each in statements if isinstance(each, OneOf)):
@@ -68,9 +69,8 @@ def _wishes(block: Block) -> Iterator[tuple[str, list[str]]]:
     fields = list(all_fields(block))
     yield from ((each.name, list("nmqk")) for each in fields if each.name in pointers.sizes)
     yield from ((each.index, list("ij")) for each in all_counts(block) if each.index)
-    for rule in (rule for inner in all_blocks(block) for rule in conditions_of(inner)):
-        if rule.function in GRAPH_RULES:
-            yield from ((str(end), [wish]) for end, wish in zip(rule.arguments, "uv", strict=False))
+    for rule in having(Trait.GRAPH, (rule for inner in all_blocks(block) for rule in conditions_of(inner))):
+        yield from ((str(end), [wish]) for end, wish in zip(rule.arguments, "uv", strict=False))
     for inner in all_blocks(block):
         is_test = len(list(filter(_is_input, inner))) > 1 and any(
             each.name in pointers.sizes for each in own_fields(inner)
@@ -97,7 +97,7 @@ def _line_wishes(line: Line, pointers: Pointers, in_test: bool) -> Iterator[tupl
 
 
 def _is_input(statement: Statement) -> bool:
-    return not isinstance(statement, Rule)
+    return not isinstance(statement, Where)
 
 
 def renamed(block: Block, names: dict[str, str]) -> Block:
@@ -125,9 +125,9 @@ def renamed(block: Block, names: dict[str, str]) -> Block:
 
     def statement(old: Statement) -> Statement:
         if isinstance(old, Repeat):
-            return Repeat(counted(old.count), renamed(old.body, names))
-        if isinstance(old, Rule):
-            return Rule(Call(old.condition.function, tuple(map(expr, old.condition.arguments))))
+            return replace(old, count=counted(old.count), body=renamed(old.body, names))
+        if isinstance(old, Where):
+            return Where(Call(old.condition.function, tuple(map(expr, old.condition.arguments))))
         return line(old) if isinstance(old, Line) else OneOf(tuple(map(line, old.lines)))
 
     return tuple(map(statement, block))

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from duipai.shapes.evidence import position_name
 from duipai.shapes.expressions import Call, Expr, call, plus, split_offset
-from duipai.shapes.learn.evidence import position_name
 from duipai.shapes.learn.facts import Ceiling, Numbers
 from duipai.shapes.model import (
     Block,
@@ -25,7 +25,7 @@ from duipai.shapes.model import (
     all_lengths,
     all_repeats,
 )
-from duipai.shapes.rules import is_prime
+from duipai.shapes.rules.numbers import is_prime
 
 
 class Caution(NamedTuple):

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from itertools import accumulate
 from typing import Any
 
+from duipai.shapes.edit.dimensions import Dimension
 from duipai.shapes.expressions import Call, call, split_offset
 from duipai.shapes.model import (
     Block,
@@ -16,16 +17,17 @@ from duipai.shapes.model import (
     Line,
     Number,
     Repeat,
-    Rule,
     Span,
     Text,
+    Where,
     conditions_of,
     own_fields,
 )
 from duipai.shapes.pointers import Pointers
 from duipai.shapes.records import Record, column, line_of
-from duipai.shapes.rules import GRAPH_RULES, successors
-from duipai.shrinking.dimensions import Dimension
+from duipai.shapes.rules import having
+from duipai.shapes.rules.graphs import successors
+from duipai.shapes.traits import Trait
 
 
 class Pointing(Enum):
@@ -53,14 +55,14 @@ def without(
 def pointings(dimension: Dimension, pointers: Pointers) -> list[Pointing]:
     """Those that give different results. Each costs a pass over the whole input."""
     names, graph = pointers.into(dimension.size), _graph_rules(dimension, pointers)
-    if not names or any(rule.function == "tree" and names == set(rule.arguments) for rule in graph):
+    if not names or any(names == set(rule.arguments) for rule in having(Trait.TREE, graph)):
         return [Pointing.CUT]
     return [Pointing.CUT, Pointing.MERGE] if graph else list(Pointing)
 
 
 def _graph_rules(dimension: Dimension, pointers: Pointers) -> list[Call]:
     names, rules = pointers.into(dimension.size), conditions_of(dimension.block)
-    return [rule for rule in rules if rule.function in GRAPH_RULES and set(rule.arguments[:2]) <= names]
+    return [rule for rule in having(Trait.GRAPH, rules) if set(rule.arguments[:2]) <= names]
 
 
 class _Removal:
@@ -76,10 +78,9 @@ class _Removal:
         self.base = pointers.base.get(self.size, 1)
         rules = conditions_of(dimension.block)
         self.graph = _graph_rules(dimension, pointers)
-        self.distinct = {
-            rule.arguments for rule in rules if rule.function in ("distinct", "increasing", "simple")
-        }
-        self.is_tree = any(rule.function == "tree" for rule in self.graph)
+        self.distinct = {rule.arguments for rule in having(Trait.DISTINCT, rules)}
+        self.tallied = {name for rule in having(Trait.EVEN, rules) for name in rule.arguments}
+        self.is_tree = bool(having(Trait.TREE, self.graph))
         self.is_linked = False  # each position points at another: a parent, a child or a successor
         if self.names and self.kept:
             self.kept_before = [0, *accumulate(position not in gone for position in range(self.length))]
@@ -93,8 +94,8 @@ class _Removal:
                 for name in self.graph[0].arguments[:2]
             )
             return self._nearest_kept(*ends)
-        for rule in conditions_of(block):
-            if rule.function == "children" and rule.arguments[0] in self.names:
+        for rule in having(Trait.CHILDREN, conditions_of(block)):
+            if rule.arguments[0] in self.names:
                 self.is_linked = True
                 children = zip(*(column(record, str(name)) for name in rule.arguments), strict=True)
                 return self._next_kept({at: max(each) - self.base for at, each in enumerate(children)})
@@ -160,8 +161,8 @@ class _Removal:
         record = dict(old)
         for statement in block:
             if isinstance(statement, Repeat):
-                record[statement.key] = self._rows(statement, old[statement.key], record)
-            elif not isinstance(statement, Rule):
+                record[statement.key] = self._rows(statement, list(old[statement.key]), record)
+            elif not isinstance(statement, Where):
                 line = line_of(statement, old)
                 for field in line.fields:
                     if field.count or isinstance(field.kind, Text):
@@ -190,7 +191,9 @@ class _Removal:
         if field.name not in self.names or not self.kept:
             return items if shorter is None else shorter
         is_permutation = shorter is not None and (field.name,) in self.distinct
-        if self.pointing is Pointing.CUT and (is_permutation or shorter is None):
+        if self.pointing is Pointing.CUT and (
+            is_permutation or field.name in self.tallied or shorter is None
+        ):
             shorter = [value for value in items if not self._is_lost(value)]
             _recount(record, span, len(shorter))
         values = items if shorter is None else shorter

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from duipai.shapes.model import Block, Field, Repeat, Rule
+from duipai.shapes.model import Block, Field, Repeat, Where
 from duipai.shapes.records import Record, line_of
 
 
@@ -30,7 +30,7 @@ class Evidence:
                 self._add(table_name(statement), rows, scope)
                 for position, row in enumerate(rows, 1):
                     self._note(statement.body, row, scope | {position_name(statement): position})
-            elif not isinstance(statement, Rule):
+            elif not isinstance(statement, Where):
                 for each in line_of(statement, record).fields:
                     self._add(each.name, record[each.name], scope)
 

@@ -1,0 +1,1 @@
+"""Edit an input as values, so that it keeps its shape."""
