@@ -380,4 +380,6 @@ repeat T:
         a[m]: 0..9
 """
 
-SHAPES, TIGHT_SHAPES = (dict(entry.split("\n", 1) for entry in text.split("\n== ")[1:]) for text in (_CATALOGUE, _TIGHT))
+SHAPES, TIGHT_SHAPES = (
+    dict(entry.split("\n", 1) for entry in text.split("\n== ")[1:]) for text in (_CATALOGUE, _TIGHT)
+)

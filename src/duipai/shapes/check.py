@@ -216,10 +216,14 @@ def _type_of(expr: Expr, types: Types, place: Place) -> str:
         return "L" if "L" in given else "N"
     if expr.function == TUPLE:
         raise Mistake(_("Values in brackets can only be compared, as in (a, b) != (c, d)."), place)
-    if expr.function == "sum" and len(expr.arguments) == 1 and isinstance(term := expr.arguments[0], Call):
-        if any(types.get(name) in _IN_A_ROW for name in names_in(term)):
-            _check_number(term, {name: _IN_A_ROW.get(kind, kind) for name, kind in types.items()}, place)
-            return "N"
+    if (
+        expr.function == "sum"
+        and len(expr.arguments) == 1
+        and isinstance(term := expr.arguments[0], Call)
+        and any(types.get(name) in _IN_A_ROW for name in names_in(term))
+    ):
+        _check_number(term, {name: _IN_A_ROW.get(kind, kind) for name, kind in types.items()}, place)
+        return "N"
     if expr.function not in MEASURES:
         message = _("{name} is not a function that gives a value.").format(name=expr.function)
         raise Mistake(message, place, suggest(expr.function, ["abs", "min", "max", "gcd", *MEASURES]))

@@ -186,7 +186,7 @@ def functions_in(expr: Expr) -> Iterator[str]:
 
 
 def substituted(expr: Expr, by: Mapping[Any, Expr]) -> Expr:
-    """With each name or call in `by` replaced. A total is left alone: its names stand for one row's values."""
+    """With each name or call in `by` replaced. A total is left alone, as its names mean one row's values."""
     if isinstance(expr, str | Call) and expr in by:
         return by[expr]
     if isinstance(expr, Call) and expr.function != "sum":

@@ -1,4 +1,4 @@
-"""Find values for a few variables that obey their conditions, and lie as near as may be to those wished for."""
+"""Find values for a few variables that obey their conditions and lie near those wished for."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice

@@ -57,10 +57,13 @@ class LawLearner:
         inner = Findings(self._trials_inside(repeat), outer.pointers, outer.careful)
         implied = [Where(call("!=", *law.arguments)) for law in having(Trait.LOOPLESS, laws)]
         body = tuple(each for each in self._block(repeat.body, inner) if each not in implied)
-        if len(outer.trials.records) >= LEAST_LISTS and not having(Trait.TREE | Trait.CHILDREN, laws):
-            if others := _proposed([subjects.Row(inner, repeat)]):
-                count = replace(repeat.count, index=position_name(repeat))
-                return replace(repeat, count=count, body=(*body, *map(Where, others)))
+        if (
+            len(outer.trials.records) >= LEAST_LISTS
+            and not having(Trait.TREE | Trait.CHILDREN, laws)
+            and (others := _proposed([subjects.Row(inner, repeat)]))
+        ):
+            count = replace(repeat.count, index=position_name(repeat))
+            return replace(repeat, count=count, body=(*body, *map(Where, others)))
         return replace(repeat, count=_indexed(outer, repeat.count, repeat.fields.values(), laws), body=body)
 
     def _trials_inside(self, repeat: Repeat) -> Trials:

@@ -12,7 +12,7 @@ from duipai.shapes.traits import Trait
 
 @dataclass(frozen=True)
 class Rule:
-    """One kind of thing that `where` can say. Each method is given a law, which is one use of it, such as `distinct(x, y)`.
+    """One kind of thing that `where` can say. A law is one use of it, such as `distinct(x, y)`.
 
     Only `holds` decides what is legal. The others may do nothing, or their best: what they give is checked.
     """

@@ -45,10 +45,13 @@ class Comparison(Rule):
         value, (left, right) = scope[name], law.arguments
         if law.function == "!=":
             return
-        if name in law.arguments and list(names_in(law)).count(name) == 1:
-            if isinstance(other := evaluate(right if left == name else left, scope), int):
-                yield from (other, other - 1, other + 1)
-                return
+        if (
+            name in law.arguments
+            and list(names_in(law)).count(name) == 1
+            and isinstance(other := evaluate(right if left == name else left, scope), int)
+        ):
+            yield from (other, other - 1, other + 1)
+            return
         trial = dict(scope)
         lists = [each for each in names_in(law) if isinstance(scope[each], list)]
         test = formula(
@@ -99,9 +102,12 @@ class Differs(Comparison):
                     places = (enumerate(each, block.first_position(count)) for each in lists)
                     if all(place != value for place, value in chain.from_iterable(places)):
                         yield call(self.name, field.name, count.index or index_name(field))
-        if isinstance(subject, Single) or (isinstance(subject, Series) and subject.field.count):
-            if isinstance(subject.field.kind, Number) and {-1, 0, 1} & subject.different == {-1, 1}:
-                yield call(self.name, subject.name, 0)
+        if (
+            (isinstance(subject, Single) or (isinstance(subject, Series) and subject.field.count))
+            and isinstance(subject.field.kind, Number)
+            and {-1, 0, 1} & subject.different == {-1, 1}
+        ):
+            yield call(self.name, subject.name, 0)
 
     def _neighbours(self, subject: Neighbours) -> Iterator[Call]:
         """Two vertices that are never the same, or other numbers that chance would often have made equal."""
@@ -175,11 +181,15 @@ class Bounds(Comparison):
         """An array that stays on one side of an earlier one, position by position."""
         if isinstance(subject, Series) and subject.is_free_array and not subject.has(Trait.TALLIED):
             for peer in subject.block.integers:
-                if peer.count and peer.length == subject.field.length and subject.count.span.exact:
-                    if subject.trials.true_by_design(
+                if (
+                    peer.count
+                    and peer.length == subject.field.length
+                    and subject.count.span.exact
+                    and subject.trials.true_by_design(
                         law := call(self.name, subject.name, peer.name), subject.name
-                    ):
-                        yield law
+                    )
+                ):
+                    yield law
 
 
 RULES = (Exceeds(">"), Differs("!="), Bounds(">="), Bounds("<="), Comparison("<"), Comparison("="))

@@ -79,7 +79,7 @@ def compare(left: Expr | None, sign: str, right: Expr | None) -> list[Call]:
 
 
 class Sheet:
-    """Columns of equal height while they are drawn, as codes. Each starts in the spread that the dice chose."""
+    """Columns of equal height while they are drawn, as codes. Each starts in a spread from the dice."""
 
     index: str | None = None  # the name of the rows' positions
     first = 1

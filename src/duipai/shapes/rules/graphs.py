@@ -183,9 +183,13 @@ class Acyclic(GraphRule):
         return True
 
     def propose(self, subject: Subject) -> Iterator[Call]:
-        if isinstance(subject, Edges) and _may_be_graph(subject) and not subject.has(Trait.FOREST):
-            if (subject.start.needs | subject.end.needs).isdisjoint(subject.ends):
-                yield from subject.trials.first_true(call(self.name, *subject.ends))
+        if (
+            isinstance(subject, Edges)
+            and _may_be_graph(subject)
+            and not subject.has(Trait.FOREST)
+            and (subject.start.needs | subject.end.needs).isdisjoint(subject.ends)
+        ):
+            yield from subject.trials.first_true(call(self.name, *subject.ends))
 
 
 class Spanned(GraphRule):

@@ -67,11 +67,15 @@ class Diagonal(Rule):
         return all(cell == value for cell in values[:: isqrt(len(values)) + 1])
 
     def propose(self, subject: Subject) -> Iterator[Call]:
-        if isinstance(subject, Matrix) and (values := _square(subject)) and isinstance(values[0], str | int):
-            if subject.trials.true(law := call(self.name, subject.name, literal(values[0]))):
-                yield law
-                only_there = call("=", call("count", *law.arguments), subject.repeat.count.span.high)
-                yield from subject.trials.first_true(only_there)
+        if (
+            isinstance(subject, Matrix)
+            and (values := _square(subject))
+            and isinstance(values[0], str | int)
+            and subject.trials.true(law := call(self.name, subject.name, literal(values[0])))
+        ):
+            yield law
+            only_there = call("=", call("count", *law.arguments), subject.repeat.count.span.high)
+            yield from subject.trials.first_true(only_there)
 
     def draw(self, law: Call, sheet: Sheet) -> None:
         name = str(law.arguments[0])

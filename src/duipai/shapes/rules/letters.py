@@ -104,10 +104,14 @@ class End(Measured):
         """Positions that start at 0, or a list that a 0 closes."""
         lists = [each for each in subject.trials.columns(subject.name) if each]
         is_plain = subject.count.span.exact is None or subject.field.needs <= subject.pointers.sizes
-        if len(lists) >= 2 * LEAST_LISTS and is_plain and (mark := lists[0][self.position]) in (-1, 0):
-            if always := self._is(subject, subject.name, mark):
-                yield from always
-                yield from subject.trials.first_true(call("=", call("count", subject.name, mark), 1))
+        if (
+            len(lists) >= 2 * LEAST_LISTS
+            and is_plain
+            and (mark := lists[0][self.position]) in (-1, 0)
+            and (always := self._is(subject, subject.name, mark))
+        ):
+            yield from always
+            yield from subject.trials.first_true(call("=", call("count", subject.name, mark), 1))
 
     def draw(self, law: Call, sheet: Sheet) -> None:
         sign, measure, other = self.parts(law)
