@@ -30,9 +30,12 @@ _SERVER_ENVIRONMENT = {
     "GLIBC_TUNABLES": "glibc.pthread.rseq=0",  # the kernel writes to that area, so we must not
 }
 _JVM_OPTIONS = (
+    "-XX:+IgnoreUnrecognizedVMOptions",  # Java 8 has no modules to open
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "-XX:TieredStopAtLevel=1",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",  # the fresh runs have verified the same classes
     "duipai.Server",
 )
 # A fresh process also pays for starting and for cold code, so nearer to the limit only it can tell.

@@ -6,6 +6,7 @@ import java.nio.*;
 import java.nio.channels.FileChannel;
 import java.nio.file.*;
 import java.util.*;
+import java.util.concurrent.FutureTask;
 
 /** Serves each run in a new class loader of a warm JVM. runners/exchange.py describes the records. */
 public final class Server {
@@ -23,6 +24,7 @@ public final class Server {
         }
     };
     private final RandomAccessFile input = open(INPUT), output = open(OUTPUT), errors = open(ERRORS), outputFile = open(OUTPUT_FILE);
+    private final RandomAccessFile[] streams = new RandomAccessFile[3];
     private volatile int exitCode;
     private volatile long outputAtExit, outputFileAtExit;
 
@@ -50,7 +52,14 @@ public final class Server {
     }
 
     public static void main(String[] arguments) throws Exception {
-        new Server(arguments[0]).serve();
+        Server server = new Server(arguments[0]);
+        FutureTask<Void> serving = new FutureTask<>(server::serve);
+        new Thread(server.threads, serving, "main").start(); // each run's main is called on this thread
+        try {
+            serving.get();
+        } finally {
+            System.exit(1);
+        }
     }
 
     private static String path(int descriptor) { return System.getenv("DUIPAI_CHANNEL") + descriptor; }
@@ -61,13 +70,15 @@ public final class Server {
 
     private Optional<byte[]> readClass(String name) {
         try {
-            return Optional.of(Files.readAllBytes(classFolder.resolve(name.replace('.', '/') + ".class")));
+            byte[] code = Files.readAllBytes(classFolder.resolve(name.replace('.', '/') + ".class"));
+            if (new String(code, "ISO-8859-1").contains("/dev/std")) System.exit(1); // here those are the channel's pipes
+            return Optional.of(code);
         } catch (IOException notTheProgramsOwn) {
             return Optional.empty();
         }
     }
 
-    private void serve() throws Exception {
+    private Void serve() throws Exception {
         FileChannel file = open(EXCHANGE).getChannel();
         ByteBuffer requests = file.map(FileChannel.MapMode.READ_WRITE, 0, file.size()).order(ByteOrder.nativeOrder());
         ByteBuffer replies = requests.duplicate().order(ByteOrder.nativeOrder());
@@ -82,6 +93,7 @@ public final class Server {
                 if (exitCode != 0 || replies.position() >= requests.getLong(REPLIES_LIMIT)) break;
             }
         }
+        return null;
     }
 
     private void answer(ByteBuffer requests, ByteBuffer replies) throws Exception {
@@ -103,30 +115,34 @@ public final class Server {
     }
 
     private void run(String[] arguments) throws Exception {
-        FileInputStream stdin = new FileInputStream(path(INPUT));
-        FileOutputStream stdout = new FileOutputStream(path(OUTPUT), true), stderr = new FileOutputStream(path(ERRORS), true);
-        FileDescriptor[] ours = {stdin.getFD(), stdout.getFD(), stderr.getFD()};
-        // Programs also reach the streams through FileDescriptor.out, and close them there.
-        for (int i = 0; i < 3; i++) copy(ours[i], STANDARD[i]);
+        // Programs also reach the streams through FileDescriptor.out, and may close them there.
+        for (int i = 0; i < 3; i++) {
+            if (streams[i] == null) streams[i] = open(INPUT + i);
+            streams[i].seek(0);
+            copy(streams[i].getFD(), STANDARD[i]);
+        }
         System.setIn(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
         System.setOut(new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 128), true));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true));
         if (LINE_READER != null) LINE_READER.set(null, null);
         exitCode = 0;
         outputAtExit = -1;
-        new Thread(threads, () -> callMain(arguments), "main").start();
+        callMain(arguments);
+        Thread.interrupted();
         for (Thread running; (running = anyAwaitedThread()) != null;) running.join();
         end(exitCode);
-        for (int i = 0; i < 3; i++) if (!STANDARD[i].valid()) DESCRIPTOR_FIELDS[0].set(ours[i], -1);
-        stdin.close();
-        stdout.close();
-        stderr.close();
+        for (int i = 0; i < 3; i++) {
+            if (STANDARD[i].valid()) continue;
+            copy(STANDARD[i], streams[i].getFD());
+            streams[i].close();
+            streams[i] = null;
+        }
     }
 
     /** A JVM does not wait for daemons, such as the workers of a parallel stream. */
     private Thread anyAwaitedThread() {
         Thread[] all = new Thread[threads.activeCount() + 16];
-        for (int i = threads.enumerate(all); i-- > 0;) if (!all[i].isDaemon()) return all[i];
+        for (int i = threads.enumerate(all); i-- > 0;) if (!all[i].isDaemon() && all[i] != Thread.currentThread()) return all[i];
         return null;
     }
 
