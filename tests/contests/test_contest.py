@@ -200,6 +200,11 @@ def test_without_a_sandbox_it_refuses_until_trusted(folder, monkeypatch):
     assert Path("ran").exists()
 
 
+CHECKER_WITH_RULES = """import sys
+output, answer = (open(name).read().split() for name in sys.argv[2:4])
+exit(output != answer or __import__("rule" + "s").STATUS)"""
+
+
 def unique(source):
     """Tests that run side by side would overwrite each other's kept results for one source."""
     return f"{source}// {time.time_ns()}"
@@ -223,6 +228,38 @@ def test_only_what_changed_is_judged_again(folder):
     assert counts(time_limit="3s") == (2, 1)
     assert counts(checker="tokens") == counts(cxxflags="-O1") == (3, 0)
     assert counts(rejudge=True) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "library", "text"),
+    [
+        (
+            {"data/sum/checker.py": CHECKER_WITH_RULES},
+            {},
+            "data/sum/rules.py",
+            "STATUS = %d",
+        ),
+        pytest.param(
+            {"judge/check": '#!/bin/sh\n. "$(dirname "$0")/rules"'},
+            {"checker": "judge/check"},
+            "judge/rules",
+            'cmp -s "$2" "$3" && exit %d; exit 1',
+            marks=linux_only,
+        ),
+        ({}, {"cxxflags": "-Ilib"}, "lib/extra.h", "#define EXTRA %d"),
+    ],
+    ids=["a checker's module", "a script's neighbour", "a header"],
+)
+def test_a_changed_library_has_the_contest_judged_again(folder, files, options, library, text):
+    extra = "#if __has_include(<extra.h>)\n#include <extra.h>\n#else\n#define EXTRA 0\n#endif"
+    write_contest({"a/sum.cpp": unique(cpp(READ_SUM + "s += EXTRA;" + PRINT_SUM, extra))})
+    write(files)
+    for name in files:
+        Path(name).chmod(0o755)
+    for value, score in ((0, 100), (1, 0)):
+        write({library: text % value})
+        assert [row.score for row in contest(**options).standings] == [score]
+        assert contest(**options).judged == 0
 
 
 @linux_only

@@ -115,6 +115,7 @@ def test_a_deep_recursion_fits_and_an_endless_one_is_stopped(linked):
 
 def test_a_header_stands_in_for_gccs_and_that_is_said(libcxx, not_linux, folder):
     body = 'vector<int> v{12, -18}; assert(v.empty()); cout << abs(__gcd(v[0], v[1])) << __lg(9LL) << "\\n";'
+    body += "__gcd((short) 4, (short) 6), __gcd((__int128) 4, (__int128) 6);"
     source = f"#include <bits/stdc++.h>\nusing namespace std;\nint main() {{ {body} }}\n"
     write({"first.cpp": "// precompiled\n" + source, "later.cpp": "#define NDEBUG\n" + source})
     first, later = (Builder(libcxx).build(locate(name)) for name in ("first.cpp", "later.cpp"))

@@ -91,7 +91,7 @@ def _marked_by_python(folder: Path) -> dict[int, bool]:
 
 def _gcov_listing(built: Instrumented, folder: Path) -> bytes:
     copy = compiled_copy(built.program)
-    counts = [path.name for path in folder.glob("*.gcda")]
+    counts = [path.name for path in folder.glob("*.gcda") if _is_own(path, copy)]
     if not counts or _ENDS_WITHOUT_COUNTS.search(copy.read_bytes()):
         return b""
     for path in (copy, *copy.parent.glob("*.gcno")):
@@ -103,6 +103,11 @@ def _gcov_listing(built: Instrumented, folder: Path) -> bytes:
         ):
             return listed[0].read_bytes()
     return b""
+
+
+def _is_own(counts: Path, copy: Path) -> bool:
+    """Whether these are the source's counts, and not those of a grader that is linked with it."""
+    return copy.with_name(f"{counts.stem}.gcno").exists()
 
 
 def read_listing(listing: bytes) -> dict[int, bool]:

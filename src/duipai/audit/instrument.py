@@ -60,9 +60,12 @@ class Instrumented(NamedTuple):
 
 
 def can_instrument(builder: Builder, source: Source, *, lines: bool) -> bool:
-    """C and C++ have checks of every kind; Python has only the lines."""
+    """C and C++ have checks of every kind; Python has only the lines, unless a grader starts it."""
     language = None if source.home else builder.language_of(source.path)
-    return bool(language and (language.dialect or (lines and language.runtime == Runtime.PYTHON)))
+    return bool(
+        language
+        and (language.dialect or (lines and language.runtime == Runtime.PYTHON and not source.linked))
+    )
 
 
 def instrument(builder: Builder, source: Source) -> Instrumented:

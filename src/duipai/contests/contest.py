@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
+from functools import cache
 from itertools import starmap
 from pathlib import Path
 from typing import Unpack
@@ -48,6 +49,10 @@ def judge_contest(
             Ledger(problem, each[1], rejudge) for problem, each in zip(problems, prepared, strict=True)
         ]
 
+        @cache
+        def identity_of(suffix: str) -> str:
+            return builder.identity_of(builder.languages[suffix])
+
         def sheet_for(number: int, submission: Submission) -> Sheet | str:
             """Its results so far, or else why it cannot be judged."""
             if not submission.path:
@@ -55,7 +60,7 @@ def judge_contest(
             suffix = submission.path.suffix.lower()
             try:
                 entry = Entry(number, tasks[number].source_name + suffix, submission.path.read_bytes())
-                tool = settings.cluster or builder.tool_for(builder.languages[suffix]).identity
+                tool = settings.cluster or identity_of(suffix)
             except (OSError, ConfigError) as error:
                 return str(error)
             return ledgers[number].sheet_for(entry, (settings.build, trust_code, tool))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from duipai.contests.marks import Entry, Marked
 from duipai.data import digest_of
+from duipai.folders import is_inside
 from duipai.formats.problem import Problem, StoredTest
 from duipai.grading.results import CaseResult
 from duipai.i18n import chosen_language
@@ -32,8 +33,8 @@ class Ledger:
             (version("duipai"), chosen_language()),
             (problem.comparison, problem.files, problem.rules, problem.time_factors, problem.memory_factors),
             problem.noi_name,
-            checker and (checker.protocol, _identity(checker.program)),
-            interactor and (interactor.protocol, _identity(interactor.program)),
+            checker and (checker.protocol, _identity(checker.program, problem)),
+            interactor and (interactor.protocol, _identity(interactor.program, problem)),
             [(path.name, digest_of(path)) for path in files],
         )
         self._sheets: dict[str, Sheet] = {}
@@ -84,9 +85,16 @@ def _key_of_test(test: StoredTest, is_told_to_a_program: bool) -> str:
     return key_of(contents, test.limits, test.comparison, told)
 
 
-def _identity(program: Program) -> object:
+def _identity(program: Program, problem: Problem) -> object:
+    if program.results_key:
+        return program.results_key
+    # We cannot see what a script or a command loads, so all that lies beside it counts, apart from the tests.
     words = (*program.command, *program.arguments)
-    return program.results_key or [digest_of(Path(word)) if os.path.isfile(word) else word for word in words]
+    tests = {file for test in problem.tests for file in (test.input, test.answer) if isinstance(file, Path)}
+    named = [Path(word) for word in words if os.path.isfile(word)]
+    folders = {path.parent for path in named if is_inside(path, program.home)}
+    files = {*named, *(path for folder in folders for path in folder.iterdir() if path.is_file())}
+    return words, [digest_of(path) for path in sorted(files - tests)]
 
 
 def _load(path: Path) -> tuple[dict[str, CaseResult], str, list[str]]:

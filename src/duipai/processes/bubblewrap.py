@@ -36,16 +36,20 @@ def bubblewrap_command(sandbox: Sandbox, folder: str) -> list[str]:
         sandbox.bubblewrap,
         *(f"--unshare-{name}" for name in namespaces),
         *privileges,
-        *_mounts(sandbox),
+        *_mounts(sandbox.shown, sandbox.hidden),
         *("--ro-bind", str(sandbox.init), INIT),
         *("--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"),
         *("--dir", folder, "--chdir", folder, "--hostname", "sandbox", "--as-pid-1"),
     ]
 
 
-def _mounts(sandbox: Sandbox) -> Iterator[str]:
-    shown = [*system_paths(), *sandbox.shown]
-    covered = [path for path in sandbox.hidden if is_within(path, shown) and path not in shown]
+@cache  # working them out would be a quarter of the cost of a short run
+def _mounts(extras: tuple[Path, ...], hidden: tuple[Path, ...]) -> tuple[str, ...]:
+    return tuple(_mount_words([*system_paths(), *extras], hidden))
+
+
+def _mount_words(shown: list[Path], hidden: Iterable[Path]) -> Iterator[str]:
+    covered = [path for path in hidden if is_within(path, shown) and path not in shown]
     for path in sorted({*shown, *covered}):  # a folder comes before what it holds
         for parent in reversed(path.parents[:-1]):
             yield from ("--dir", str(parent))  # left to bubblewrap, only its owner could enter it

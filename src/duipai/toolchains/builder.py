@@ -15,7 +15,7 @@ from duipai.i18n import _
 from duipai.processes.base import Sandbox
 from duipai.text import without_bom
 from duipai.toolchains import native, sources
-from duipai.toolchains.c_family import CRecipe
+from duipai.toolchains.c_family import HEADER_SUFFIXES, CRecipe
 from duipai.toolchains.cache import key_of
 from duipai.toolchains.cargo import CargoRecipe, manifest_for
 from duipai.toolchains.confine import fitted, usable_in
@@ -23,15 +23,25 @@ from duipai.toolchains.flags import anchored
 from duipai.toolchains.languages import Language, load_languages
 from duipai.toolchains.locate import Source, split_command
 from duipai.toolchains.program import EXECUTABLE_ENDINGS, Program, Runtime
+from duipai.toolchains.reads import stamp_of
 from duipai.toolchains.recipe import Recipe, with_preload
-from duipai.toolchains.shims import without_shim
-from duipai.toolchains.tools import Tool, find_tool, require_tool, run_tool
+from duipai.toolchains.tools import (
+    INCLUDE_PATHS,
+    Tool,
+    find_tool,
+    folders_on,
+    python_behind,
+    require_tool,
+    run_tool,
+)
 
 _MOST_SOURCE_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
 class BuildSettings:
+    """The user's choices of tools and flags."""
+
     compiler: str | None = None  # for C++
     cxxflags: str | None = None
     python: str | None = None
@@ -86,12 +96,35 @@ class Builder:
         return replace(recipe.build(), build_example=None if flags else recipe.example_builder())
 
     def tool_for(self, language: Language, named: str | None = None) -> Tool:
+        """Return the language's compiler or interpreter: the one named, or else the first installed."""
         chosen = named or {"cpp": self._settings.compiler, "python": self._settings.python}.get(language.name)
         if language.name != "python":
             return require_tool([chosen] if chosen else language.tools, self._stop)
         ours = [] if hasattr(sys, "frozen") else [sys.executable]  # a standalone duipai is no interpreter
         tool = require_tool([chosen] if chosen else [*language.tools, *ours], self._stop)
-        return replace(tool, path=without_shim(tool.path))
+        # A version manager's shim starts slowly, and in a private folder would not see `.python-version`.
+        return (
+            replace(tool, path=python_behind(tool.path)) if Path(tool.path).parent.name == "shims" else tool
+        )
+
+    def identity_of(self, language: Language) -> str:
+        """Return a value that changes with the tool, and with any library that the settings point it to."""
+        flags = anchored(self._flags_for(language), self._settings.folders, language)
+        variables = INCLUDE_PATHS if language.dialect else ["PYTHONPATH"] * (language.name == "python")
+        places = [Path(name) for name in (*flags, *folders_on(variables)) if os.path.isabs(name)]
+        # A library's folder may also hold tests and contestants' sources, which are no part of it.
+        suffixes = (*HEADER_SUFFIXES, "", ".a", ".so") if language.dialect else language.suffixes
+        files = [*places, *(path for place in places for path in place.rglob("*") if path.suffix in suffixes)]
+        return key_of(self.tool_for(language).identity, sorted(stamp_of(it) for it in files if it.is_file()))
+
+    def files_needed(self, source: Source, include_folders: Sequence[Path] = ()) -> set[Path]:
+        """Return the user's files that a program cannot be built or run without, and its folder."""
+        program = self.build(source, include_folders=include_folders)
+        paths = [*program.files_read, *(Path(word) for word in source.arguments if os.path.isabs(word))]
+        paths += [program.home / name for name in program.file_names]
+        if not source.home:  # a command on PATH is not the user's
+            paths += [source.path, source.path.with_name("testlib.h")]
+        return {program.home, *(Path(os.path.abspath(path)) for path in paths if os.path.isfile(path))}
 
     def _flags_for(self, language: Language) -> list[str]:
         chosen = self._settings.cxxflags if language.name == "cpp" else None

@@ -12,7 +12,7 @@ from duipai.narrow import narrow_name
 from duipai.text import without_bom
 from duipai.toolchains import native, sources, testlib
 from duipai.toolchains.cache import cache_root, key_of, reads_of
-from duipai.toolchains.complaints import errors_in
+from duipai.toolchains.diagnostics import errors_in
 from duipai.toolchains.flags import FOLDER_OPTIONS, HEADER_OPTIONS, INCLUDE_OPTIONS, values_of
 from duipai.toolchains.headers import EVERYTHING, Headers, headers_read, includes_in, stand_in_note
 from duipai.toolchains.languages import fill
@@ -24,7 +24,7 @@ from duipai.toolchains.tools import INCLUDE_PATHS, ToolResult, folders_on
 WARNINGS_FILE = "warnings.txt"
 # The ones that audit/suspects.py reads. Every GCC and Clang has them.
 _WARNINGS = ("-Wuninitialized", "-Wformat", "-Wparentheses", "-Wempty-body", "-Wsequence-point")
-_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
 _LIBRARY = re.compile(r"-l.+|[^-].*\.(?:a|o|so|dylib|lib)")
 _LINKED, _GIVEN = "linked", "given"  # in the build folder
 
@@ -114,7 +114,7 @@ class CRecipe(Recipe):
         """The headers that it gets from the other folders."""
         folders = {*self._named_folders, *(path.parent for path in self.source.linked)}
         files = (path for folder in sorted(folders - set(self._shown_folders)) for path in folder.glob("*"))
-        return [path for path in files if path.suffix.lower() in _HEADER_SUFFIXES and path.is_file()]
+        return [path for path in files if path.suffix.lower() in HEADER_SUFFIXES and path.is_file()]
 
     # The build
 

@@ -1,4 +1,4 @@
-"""The sandbox for other people's code, and what a compiler or a built program needs to see in it."""
+"""Sets up the sandbox for other people's code, with what a compiler or a program needs to see in it."""
 
 import os
 import re
@@ -16,15 +16,14 @@ from duipai.i18n import _
 from duipai.processes.base import Sandbox
 from duipai.toolchains.cache import cache_root
 from duipai.toolchains.program import INSIDE
-from duipai.toolchains.shims import interpreter_behind
-from duipai.toolchains.tools import Tool, find_tool, run_tool
+from duipai.toolchains.tools import Tool, find_tool, python_behind, run_tool
 
 # Of a toolchain outside the system's folders. Its top may be the home folder, or hold credentials.
 _TOOLCHAIN_PARTS = r"bin|lib(32|64|exec)?|include|\w+-\w+-linux-gnu"
 
 
 def find_sandbox(private: Iterable[Path]) -> Sandbox:
-    """One that is seen to work and that never shows these folders, or else an error that says what lacks."""
+    """Return a tested sandbox that never shows these folders, or raise an error that says what is missing."""
     if sys.platform != "linux":
         raise DuipaiError(_("There is no sandbox on this system."), _("Judge on Linux, or in WSL 2."))
     from duipai.processes.linux import has_pidfd
@@ -37,7 +36,7 @@ def find_sandbox(private: Iterable[Path]) -> Sandbox:
             _("The sandbox needs bubblewrap and a C compiler."),
             _("Install them: sudo apt install bubblewrap gcc"),
         )
-    init = _init_by(compiler)
+    init = _built_init(compiler)
     folders = [*private, cache_root(), Path(tempfile.gettempdir()), Path.home()]
     sandbox = Sandbox(bubblewrap, init, tuple({path.resolve() for path in folders if path.is_dir()}))
     with scratch_folder() as folder:
@@ -46,7 +45,7 @@ def find_sandbox(private: Iterable[Path]) -> Sandbox:
     return sandbox
 
 
-def _init_by(compiler: Tool) -> Path:
+def _built_init(compiler: Tool) -> Path:
     source = INSIDE / "sandbox_init.c"
 
     def make(draft: Path) -> None:
@@ -57,7 +56,7 @@ def _init_by(compiler: Tool) -> Path:
 
 
 def fitted(sandbox: Sandbox, command: Sequence[str], own: Iterable[Path] = ()) -> Sandbox:
-    """The sandbox with the command's toolchain, those of our files that it names, and its own files."""
+    """Return the sandbox with the command's toolchain, those of our files that it names, and its own."""
     text = "\0".join(command)
 
     def named(folder: Path) -> list[Path]:
@@ -73,12 +72,12 @@ def fitted(sandbox: Sandbox, command: Sequence[str], own: Iterable[Path] = ()) -
 
 @cache
 def usable_in(sandbox: Sandbox, path: str, language: str) -> str:
-    """The tool behind this path. One that the sandbox breaks is refused, or it would fail every source."""
+    """Return the real tool behind a path. One that does not work in the sandbox is refused."""
     with scratch_folder() as name:
         folder = Path(name)
         # Version managers and virtual environments put a stand-in on PATH, which needs the home folder.
         if language == "python":
-            path = os.path.realpath(interpreter_behind(path))
+            path = os.path.realpath(python_behind(path))
         elif language == "rust":
             asked = run_tool([path, "--print", "sysroot"], folder, None)
             path = os.fsdecode(asked.output.strip() + b"/bin/rustc") if asked.succeeded else path
@@ -97,7 +96,7 @@ def usable_in(sandbox: Sandbox, path: str, language: str) -> str:
 
 
 def _toolchain_of(tool: str) -> list[Path]:
-    """The folders that a tool needs, besides the system's."""
+    """Return the folders that a tool needs, besides the system's."""
     from duipai.processes.bubblewrap import is_within, system_paths
 
     spellings = {Path(tool), Path(tool).resolve()} if os.path.isabs(tool) else set()

@@ -1,4 +1,4 @@
-"""Where Windows installers leave compilers and interpreters without putting them on PATH."""
+"""Finds the compilers and interpreters that Windows installers leave off PATH."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _UNINSTALL = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall"
 
 
 def executables(names: Sequence[str]) -> Iterator[str]:
-    """Every match on PATH, then every one off it. The current folder may hold a contestant's node.exe."""
+    """Yield the matches on PATH, then those off it, but none from the untrusted current folder."""
     yield from _matches(names, os.get_exec_path())
     yield from _matches(names, tool_folders())
 
@@ -47,7 +47,7 @@ def tool_folders() -> list[Path]:
 
 
 def folders_in(parents: Iterable[Path], installs: Iterable[Path]) -> list[Path]:
-    """The folders that may hold tools: of the known products in these parents, then of these installs."""
+    """Return the folders that may hold tools: the known products' in these parents, then the installs'."""
     from natsort import natsorted
 
     present = [parent for parent in dict.fromkeys(parents) if os.path.isdir(parent)]
@@ -67,7 +67,7 @@ def folders_in(parents: Iterable[Path], installs: Iterable[Path]) -> list[Path]:
 
 
 def _registered_installs() -> Iterator[Path]:
-    """An install in a folder of the user's choice shows itself by its uninstaller."""
+    """Yield the folders of the registered uninstallers, which show installs in unusual places."""
     if sys.platform == "win32":
         import winreg
 

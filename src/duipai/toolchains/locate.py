@@ -1,4 +1,4 @@
-"""What the user means by a program: a source file, an executable, or a command with arguments."""
+"""Finds what the user means by a program: a source file, an executable, or a command with arguments."""
 
 import os
 import re
@@ -53,7 +53,7 @@ def locate(program: str | Path, *places: Path, words: Iterable[str] = ()) -> Sou
 
 
 def split_command(text: str) -> list[str]:
-    """The words of a command. Quotes group; a backslash is a path separator, never an escape."""
+    """Return the words of a command. Quotes group; a backslash is a path separator, never an escape."""
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
     try:
@@ -64,7 +64,7 @@ def split_command(text: str) -> list[str]:
 
 
 def join_command(words: Iterable[str]) -> str:
-    """The words as they can be typed in this system's shell."""
+    """Return the words as they can be typed in this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
@@ -74,5 +74,5 @@ def _find_file(name: str, folders: list[Path]) -> Path | None:
 
 
 def _anchored(words: list[str], folders: list[Path]) -> tuple[str, ...]:
-    """Programs run in a private folder, so an argument that names a file needs its whole path."""
+    """Give a whole path to each argument that names a file, since programs run in a private folder."""
     return tuple(str(("." in word and _find_file(word, folders)) or word) for word in words)

@@ -2,8 +2,6 @@
 
 import json
 import os
-import re
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -19,9 +17,10 @@ from duipai.processes.base import Sandbox
 from duipai.text import decode
 from duipai.toolchains import native, sources
 from duipai.toolchains.cache import cache_root, cached, draft_entry, key_of, reads_of
-from duipai.toolchains.complaints import compile_error, errors_in, punctuation_hint
 from duipai.toolchains.confine import fitted
+from duipai.toolchains.diagnostics import compile_error, errors_in, punctuation_hint
 from duipai.toolchains.flags import states
+from duipai.toolchains.graders import grader_among, module_name
 from duipai.toolchains.languages import Language, fill
 from duipai.toolchains.locate import Source
 from duipai.toolchains.program import INSIDE, Program, Runtime
@@ -60,7 +59,7 @@ class Recipe:
     sandbox: Sandbox | None = None  # in which the compiler and the program run
 
     def build(self) -> Program:
-        """Raises CompileError if the compiler rejects the source, and DuipaiError if it does not work."""
+        """Return the program. A faulty source raises CompileError, and a faulty tool DuipaiError."""
         entry = cached("builds", self._key(), self._make, self.tool.stop)
         facts = Facts(**json.loads((entry / "facts.json").read_bytes()))
         values = self._placeholders(entry, facts.start_name, facts.main)
@@ -137,48 +136,25 @@ class Recipe:
         return self.tool.made_once("hosts", contents, make)
 
     @cached_property
+    def _linked_texts(self) -> dict[str, str]:
+        return {name: decode(content) for name, content in self._linked.items()}
+
+    @cached_property
     def _copy_name(self) -> str:
         """The name under which the source is built: its public class's, or the one that a grader imports."""
-        stem = self.path.stem
         if self.language.runtime == Runtime.JVM:
-            stem = sources.java_classes(self._text)[0] or stem
-        elif self._grader and self.language.imports:
-            stem = self._name_imported_by(decode(self._linked[self._grader]))
+            stem = sources.java_classes(self._text)[0] or self.path.stem
+        else:
+            stem = module_name(self.path, self._text, self._linked_texts, self.language)
         return narrow_name(stem).lstrip("-") + self.path.suffix.lower()
 
     @cached_property
-    def _grader(self) -> str | None:
-        """The linked source that the program starts from, in a language where we have to name it."""
-        texts = {name: decode(content) for name, content in self._linked.items()}
-        if self.language.runtime == Runtime.JVM:
-            return next((name for name, text in texts.items() if sources.java_classes(text)[1]), None)
-        if not (texts and self.language.imports):
-            return None
-        imported = sources.imported_names("\n".join([self._text, *texts.values()]), self.language)
-        return next((name for name in texts if Path(name).stem not in map(_stem_of, imported)), None)
-
-    def _name_imported_by(self, grader: str) -> str:
-        """Return which of a grader's imports stands for the solution, whatever its file is called."""
-        words = set(re.findall(r"\w+", self._text))
-        taken = {*sys.stdlib_module_names, *map(_stem_of, self._linked)}
-        taken |= set(map(_stem_of, sources.imported_names(self._text, self.language)))
-
-        def likelihood(name: str) -> tuple[bool, bool, bool]:
-            members = re.findall(rf"\b{re.escape(name)}\s*(?:\.|::|import\b)\s*(\w+)", grader)
-            is_beside = self.path.with_name(name + self.path.suffix).exists()
-            return name == self.path.stem, bool(members) and words.issuperset(members), is_beside
-
-        names = [_stem_of(name) for name in sources.imported_names(grader, self.language)]
-        candidates = (name for name in reversed(names) if name and name not in taken)
-        return max(candidates, key=likelihood, default=self.path.stem)
-
-    @property
     def _start(self) -> tuple[str, str]:
         """The copy that the program starts from, and Java's main class."""
-        is_java = self.language.runtime == Runtime.JVM
-        text = decode(self._linked[self._grader]) if self._grader else self._text
-        main = sources.java_classes(text)[1] if is_java else None
-        return self._grader or self._copy_name, main or self.path.stem
+        grader = grader_among(self._linked_texts, self._text, self.language)
+        text = self._linked_texts[grader] if grader else self._text
+        main = sources.java_classes(text)[1] if self.language.runtime == Runtime.JVM else None
+        return grader or self._copy_name, main or self.path.stem
 
     def _placeholders(self, folder: Path, start_name: str, main: str) -> dict[str, str]:
         originals = {narrow_name(path.name): path for path in self.source.linked}
@@ -264,7 +240,7 @@ class Recipe:
             for path, content in self._imports.items()
             if path.parent == self.path.parent or not is_python
         }
-        texts |= {name: decode(content) for name, content in self._linked.items()}
+        texts |= self._linked_texts
         texts[self._copy_name] = self._text
         if not self._files_are_hooked:
             texts = {name: sources.with_local_paths(text) for name, text in texts.items()}
@@ -364,7 +340,3 @@ def _with_run_log(program: Program, entry: Path) -> Program:
         key=key_of(program.key, log.version),
         files_read=(*program.files_read, *log.files),
     )
-
-
-def _stem_of(module: str) -> str:
-    return module.rpartition("/")[2].partition(".")[0]

@@ -1,4 +1,4 @@
-"""What a source text shows, and the copy of it that is built."""
+"""Reads what a source's text shows, and makes the copy of it that is built."""
 
 import os
 import re
@@ -22,7 +22,7 @@ def mentions_chance(text: str) -> bool:
 
 
 def data_files_in(text: str) -> list[str]:
-    """The paths of data files that a source spells out."""
+    """Return the paths of data files that a source spells out."""
     return list(dict.fromkeys(found[2] for found in re.finditer(rf"""(["'])({_DATA_FILE})\1""", text)))
 
 
@@ -47,14 +47,14 @@ def base_name(path: str) -> str:
 
 
 def with_local_paths(text: str) -> str:
-    """The text with each data file moved into the working folder, where it can overwrite nothing."""
+    """Return the text with each data file moved into the working folder, where it can overwrite nothing."""
     return re.sub(
         rf"""(["'])({_DATA_FILE})\1""", lambda found: found[1] + base_name(found[2]) + found[1], text
     )
 
 
 def seeded(text: str, language: Language) -> str:
-    """The text with its clocks and entropy following the test's seed. Lines keep their numbers."""
+    """Return the text with its clocks and entropy following the test's seed. Lines keep their numbers."""
     rewritten = text
     for pattern, replacement in language.rewrites:
         rewritten = re.sub(pattern, _in_code_only(rewritten, replacement), rewritten)
@@ -90,7 +90,7 @@ def _modules_at(place: str, suffix: str) -> list[Path]:
 
 
 def local_headers(path: Path) -> list[Path]:
-    """The files that a source includes by a path from its own folder, and those that they include."""
+    """Return the files that a source includes from its own folder, and those that they include."""
     found = [path]
     for file in found:
         names = re.findall(r'#\s*include\s*"([^"\n\0]+)"', decode(file.read_bytes()))
@@ -100,7 +100,7 @@ def local_headers(path: Path) -> list[Path]:
 
 
 def java_classes(text: str) -> tuple[str | None, str | None]:
-    """The public class, which names the file, and the full name of the class that has `main`."""
+    """Return the public class, which names the file, and the full name of the class that has `main`."""
     code = code_only(text)
     package = re.search(r"\bpackage\s+([\w.]+)\s*;", code)
     public = main = None
@@ -118,7 +118,7 @@ def global_variables(text: str) -> set[str]:
 
 
 def global_names(text: str, before: str = ",;=[({") -> set[str]:
-    """Roughly, the names that a C or C++ source declares outside every function and class."""
+    """Return roughly the names that a C or C++ source declares outside every function and class."""
     depth, names = 0, set()
     for token in re.finditer(rf"[{{}}()]|\b\w+(?=\s*[{re.escape(before)}])", code_only(text)):
         depth += (token[0] in "{(") - (token[0] in "})")
@@ -139,7 +139,7 @@ def _top_level_blocks(code: str) -> Iterator[tuple[str, str]]:
 
 
 def code_only(text: str) -> str:
-    """The text with its strings and comments blanked out."""
+    """Return the text with its strings and comments blanked out."""
     return re.sub(f"{_STRING}|{C_COMMENT}", lambda found: " " * len(found[0]), text)
 
 

@@ -7,9 +7,9 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import NamedTuple
 
 from duipai.errors import CompileError, ConfigError, DuipaiError
@@ -28,8 +28,12 @@ INCLUDE_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 _SEARCH_PATHS = (*INCLUDE_PATHS, "LIBRARY_PATH", "SDKROOT")
 _EMPTY_PROGRAM = "int main() { return 0; }"
 
+_asking = Lock()
+
 
 class ToolResult(NamedTuple):
+    """How a tool ended, and what it printed on stdout and stderr."""
+
     succeeded: bool
     output: bytes
 
@@ -122,6 +126,7 @@ def search_paths(variables: Sequence[str]) -> dict[str, str]:
 
 
 def find_tool(candidates: Sequence[str], stop: Event | None = None) -> Tool | None:
+    """Return the first of these programs that is installed."""
     tools = (Tool(os.path.abspath(path), stop) for path in _matches(candidates) if path)
     return next((tool for tool in tools if not _is_store_stub(tool)), None)
 
@@ -134,6 +139,18 @@ def require_tool(candidates: Sequence[str], stop: Event | None) -> Tool:
         _("No compiler or interpreter was found; looked for: {names}.").format(names=names),
         _("Install one and put it on PATH, or name it with --compiler, --python or in duipai.toml."),
     )
+
+
+def python_behind(path: str) -> str:
+    """Return the interpreter that a stand-in starts, such as pyenv's shim or a virtual environment's link."""
+    with _asking:  # or each of the programs that are built side by side would ask
+        return _ask_python(path, Path.cwd())
+
+
+@cache
+def _ask_python(path: str, folder: Path) -> str:
+    asked = run_tool([path, "-Ic", "import os, sys; os.write(1, os.fsencode(sys.executable))"], folder, None)
+    return answer if os.path.isfile(answer := os.fsdecode(asked.output)) else path
 
 
 def _matches(candidates: Sequence[str]) -> Iterator[str | None]:

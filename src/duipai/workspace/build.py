@@ -53,8 +53,6 @@ def build_checker(problem: Problem, builder: Builder, settings: Settings) -> Che
 
 def files_of_members(problem: Problem, builder: Builder) -> Iterator[Path]:
     """The files and folders that the problem's checker, interactor and grader need."""
-    from duipai.toolchains.needs import files_needed
-
     yield from (problem.folder, *problem.folder.glob("testlib.h"))
     yield from (*problem.grader, *problem.solution_files, *problem.judge_files)
     for program in (member.source for member in (problem.checker, problem.interactor) if member):
@@ -63,7 +61,7 @@ def files_of_members(problem: Problem, builder: Builder) -> Iterator[Path]:
         else:
             source = program if isinstance(program, Source) else locate(program, problem.folder)
             yield from filter(Path.is_file, [] if source.home else [source.path])
-            yield from files_needed(runnable(source, builder), builder, _folders_of(problem.judge_files))
+            yield from builder.files_needed(runnable(source, builder), _folders_of(problem.judge_files))
 
 
 def files_for(solution: Program, problem: Problem) -> FileIO:

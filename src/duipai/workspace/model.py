@@ -202,13 +202,11 @@ class Workspace:
 
     def files_needed(self) -> set[Path]:
         """The user's files and folders that another machine needs to build and judge this problem."""
-        from duipai.toolchains.needs import files_needed
-
         builder, problem = self.builder(), self.problem
         stored = (file for test in problem.tests for file in (test.input, test.answer))
         return {
             self.folder,
-            *(path for source in self.roles.values() for path in files_needed(source, builder)),
+            *(path for source in self.roles.values() for path in builder.files_needed(source)),
             *(file for file in stored if isinstance(file, Path) and os.path.isfile(file)),
             *files_of_members(problem, builder),
         }
