@@ -1,12 +1,14 @@
 import os
+import re
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, duipai_json, write
+from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, duipai_json, linux_only, write
 
 import duipai
 from duipai.authoring.embed import inside
@@ -18,7 +20,7 @@ from duipai.model import MIB, FileIO
 
 pytestmark = pytest.mark.usefixtures("folder")
 
-TARGETS = ["hydro", "luogu", "kattis", "timus"]
+TARGETS = ["hydro", "luogu", "kattis", "lemon", "timus"]
 TESTS = {"tests/1.in": "1 5\n", "tests/1.ans": "5\n", "tests/2.in": "2 4 4\n", "tests/2.ans": "8\n"}
 SUBTASKS = "[[subtasks]]\nscore = 30\n[[subtasks]]\nscore = 70\n"
 IN_SUBTASKS = {"tests/1-1.in": "1 5\n", "tests/1-1.ans": "5\n"} | {
@@ -59,7 +61,7 @@ def test_limits_and_tests_come_back(target):
     assert judged(FIVE) == ("WA", 50)
 
 
-@pytest.mark.parametrize("target", TARGETS[:3])
+@pytest.mark.parametrize("target", TARGETS[:4])
 def test_subtasks_are_all_or_nothing(target):
     result = exported(
         target, IN_SUBTASKS | {"five.cpp": FIVE, "duipai.toml": 'wrong = "five.cpp"\n' + SUBTASKS}
@@ -91,7 +93,7 @@ def test_an_interactor_comes_back(target):
     assert judged(cpp(READ_SUM + "s++;" + PRINT_SUM)) == ("WA", 0)
 
 
-@pytest.mark.parametrize("target", ["hydro", "timus"])
+@pytest.mark.parametrize("target", ["hydro", "lemon", "timus"])
 def test_file_names_come_back(target):
     exported(target, TESTS, input_file="sum.in", output_file="sum.out")
     with open_problem(Path("p.zip"), None) as problem:
@@ -101,13 +103,18 @@ def test_file_names_come_back(target):
 @pytest.mark.parametrize(
     ("target", "files", "options", "complaint"),
     [
-        ("timus", IN_SUBTASKS | {"duipai.toml": SUBTASKS}, {}, "has no subtasks"),
+        ("timus", IN_SUBTASKS | {"duipai.toml": SUBTASKS}, {}, "cannot hold subtasks"),
         ("timus", TESTS | {"interactor.cpp": INTERACTOR}, {}, "cannot hold the interactor"),
-        ("luogu", TESTS, {"input_file": "a.in"}, "cannot have the solution use files"),
-        ("luogu", TESTS | {"checker.py": ""}, {}, "checker.py cannot go into this package"),
+        ("luogu", TESTS, {"input_file": "a.in"}, "cannot hold a solution that uses files"),
+        (
+            "luogu",
+            TESTS | {"checker.py": "raise SystemExit(1)"},
+            {},
+            "checker.py cannot go into this package",
+        ),
         (
             "kattis",
-            TESTS | {"checker.cpp": cpp("quitp(0.5);", top="#define quitp exit")},
+            TESTS | {"checker.cpp": cpp("quitp(1);", top="#define quitp exit")},
             {},
             "partial points",
         ),
@@ -116,7 +123,7 @@ def test_file_names_come_back(target):
         ("hydro", TESTS | {"duipai.toml": SUBTASKS}, {}, "belong to no subtask"),
         ("hydro", TESTS | {"tests/3.in": "1 1"}, {}, "have no answer: 3"),
         ("hydro", TESTS | {"tests/2.ans": "9"}, {}, "reference gets WA on test 2"),
-        ("hydro", TESTS | {"a.cpp": REFERENCE, "duipai.toml": 'wrong = "a.cpp"'}, {}, "passes the package"),
+        ("hydro", TESTS | {"a.cpp": REFERENCE, "duipai.toml": 'wrong = "a.cpp"'}, {}, 'declared as "wrong"'),
         ("hydro", TESTS | {"validator.py": "assert input() == '1 5'"}, {}, "test 2 is invalid"),
         ("luogu", TESTS | {"input.shape": "n: 1..1, a: 1..9"}, {}, "test 2 is invalid"),
         ("timus", TESTS | {"brute.cpp": FIVE}, {}, "brute.cpp disagrees with the answer of std.cpp"),
@@ -141,7 +148,7 @@ def test_kattis_gets_the_samples(files):
     result = exported("kattis", files | {"samples/a.in": "\ufeff2 1 2\r\n", "samples/a.out": "3\r\n"})
     assert result.judged[0].score == 100
     with zipfile.ZipFile("p.zip") as archive:
-        assert [archive.read(f"data/sample/1.{end}") for end in ("in", "ans")] == [b"2 1 2\n", b"3\n"]
+        assert [archive.read(f"p/data/sample/1.{end}") for end in ("in", "ans")] == [b"2 1 2\n", b"3\n"]
 
 
 def test_the_zip_is_reproducible_and_replaced_only_on_request():
@@ -151,6 +158,56 @@ def test_the_zip_is_reproducible_and_replaced_only_on_request():
     os.utime("p/tests/1.in", (10**9, 10**9))
     assert duipai_json("export", "kattis", "p", "-o", "p.zip", "--force", status=0)["tests"] == 2
     assert Path("p.zip").read_bytes() == first
+
+
+NEEDING = SUBTASKS + "needs = [1]\n"
+BUT_FIVE = cpp(READ_SUM + "s += s == 5;" + PRINT_SUM)
+
+
+@pytest.mark.parametrize("target", ["hydro", "kattis", "lemon"])
+def test_a_dependency_comes_back(target):
+    tests = IN_SUBTASKS | {"tests/2-1.in": "1 6\n", "tests/2-1.ans": "6\n"}
+    exported(target, tests | {"duipai.toml": NEEDING})
+    assert (judged(BUT_FIVE), judged(FIVE)) == (("WA", 0), ("WA", 30))
+
+
+@pytest.mark.parametrize(("source", "target"), [("kattis", "hydro"), ("lemon", "luogu"), ("hydro", "lemon")])
+def test_a_package_is_converted_with_its_scores(source, target):
+    exported(source, IN_SUBTASKS | {"duipai.toml": SUBTASKS})
+    Path("p.zip").rename("first.zip")
+    assert duipai.export(target, "first.zip", output="p.zip").tests == 3
+    assert (judged(REFERENCE), judged(FIVE)) == (("AC", 100), ("WA", 30))
+
+
+def test_what_a_target_cannot_say_of_a_package_is_refused_by_name():
+    exported("hydro", IN_SUBTASKS | {"duipai.toml": NEEDING})
+    with pytest.raises(duipai.DuipaiError, match="Luogu cannot hold subtasks that depend on others"):
+        duipai.export("luogu", "p.zip")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "validator", [{"valid.py": "assert input()"}, {"valid.cpp": cpp(READ_SUM + "return !s;")}]
+)
+def test_problemtools_gives_the_same_scores(validator):
+    declared = '[solutions]\n"five.cpp" = "scores 30"\n"none.cpp" = "wrong"\n'
+    programs = {
+        "five.cpp": FIVE,
+        "none.cpp": cpp('puts("0");'),
+        "checker.cpp": AT_LEAST,
+        "codes.h": "#define REJECT 1",
+    }
+    samples = {"samples/1.in": "1 3\n", "samples/1.ans": "3\n"}
+    exported("kattis", IN_SUBTASKS | programs | samples | validator | {"duipai.toml": declared + SUBTASKS})
+    assert duipai.validate("p.zip").valid
+    with zipfile.ZipFile("p.zip") as archive:
+        archive.extractall("kattis")
+    write({"kattis/p/statement/problem.en.md": "Add the numbers."})
+    command = [sys.executable, "-m", "problemtools.verifyproblem", "kattis/p", "-p", "data", "submissions"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    for name, result in {"std": r"AC \(100", "five": r"AC \(30", "none": "WA"}.items():
+        assert re.search(rf"{name}\.cpp.* OK: {result}", done.stdout), done.stdout
 
 
 def test_luogu_checker_reports_through_testlib(real_testlib):

@@ -171,7 +171,7 @@ def test_a_failing_reference_blames_the_problem():
         ({"gen.cpp": cpp("srand(7);" + DRAW_SUM)}, {}, "same input every time"),
         ({"gen.cpp": GENERATOR + '// "words.txt"', "words.txt": "a"}, {}, "depends on the file words.txt"),
         ({"gen.py": "print(0)"}, {"gen": "gen.py"}, "not a C or C\\+\\+ source"),
-        ({}, {"input_file": "sum.in"}, "cannot have the solution use files"),
+        ({}, {"input_file": "sum.in"}, "cannot hold a solution that uses files"),
         ({"interactor.py": ""}, {}, "cannot hold the interactor"),
         ({"brute.cpp": cpp('puts("-1");')}, {}, "brute.cpp disagrees with the answer of std.cpp"),
         ({"samples/1.in": "1 3", "samples/1.ans": "6"}, {}, "fails the sample"),

@@ -49,7 +49,7 @@ def test_force_replaces_all_numbered_tests_and_nothing_else():
     assert "--force" in duipai_json("make", status=2)["error"]
     assert stored()["9.in"] == b"old"
     duipai.make(tests=1, force=True)
-    assert stored().keys() == {"1.in", "1.ans", "edge.in"}
+    assert stored().keys() == {"1.in", "1.ans", "edge.in", "edge.ans"}
 
 
 def test_force_discards_only_what_make_wrote():
@@ -104,10 +104,18 @@ def test_a_disagreement_stops_until_one_program_is_trusted(name, options):
         ({"checker.cpp": cpp("")}, "accepts any output"),
         ({"std.cpp": None, "sol.cpp": REFERENCE, "brute.cpp": cpp("abort();")}, "use --ref sol.cpp"),
         ({"std.cpp": cpp("")}, "Every answer is empty"),
-        ({"a.cpp": REFERENCE, "duipai.toml": 'wrong = ["a.cpp"]\nfor = "0.2s"'}, "a.cpp is listed as wrong"),
+        (
+            {"a.cpp": REFERENCE, "duipai.toml": 'wrong = ["a.cpp"]\nfor = "0.2s"'},
+            'a.cpp is declared as "wrong"',
+        ),
         ({"duipai.toml": "[[subtasks]]\nscore = 90"}, "duipai.toml:1: .* add up to 90"),
         ({"duipai.toml": "[[subtasks]]\nscore = 1\n[[subtasks]]\nscor = 99"}, "(?s)Subtask 2: .*mean score"),
         ({"duipai.toml": '[[subtasks]]\nscore = 100\nwrong = "a"'}, "Move it above"),
+        ({"duipai.toml": "[[subtasks]]\nscore = 100\nneeds = 1"}, "only need earlier"),
+        (
+            {"std.cpp": cpp(READ_SUM + "s = int(s) * 99999999;" + PRINT_SUM)},
+            r"(?s)undefined.*std\.cpp:\d+  Signed",
+        ),
         ({"duipai.toml": "tests = 3\n[[subtasks]]\nscore = 100\ntests = 2"}, "cannot share 3 tests"),
     ],
 )
@@ -150,5 +158,67 @@ def test_a_test_is_added_for_a_wrong_solution_that_passed():
 
 def test_wrong_solutions_of_one_name_are_each_tried():
     lay_out({"a/x.cpp": REFERENCE, "b/x.cpp": cpp(""), "duipai.toml": 'wrong = ["a/x.cpp", "b/x.cpp"]'})
-    with pytest.raises(duipai.DuipaiError, match=r"a/x\.cpp is listed as wrong"):
+    with pytest.raises(duipai.DuipaiError, match=r"a/x\.cpp is declared as"):
         duipai.make(tests=1, duration="100ms")
+
+
+TWO_SUBTASKS = (
+    '[[subtasks]]\nscore = 30\ntests = 1\nargs = "2"\n[[subtasks]]\nscore = 70\ntests = 1\nargs = "9"\n'
+)
+
+
+def test_each_subtask_takes_its_generators_in_turn():
+    subtasks = '[[subtasks]]\nscore = 30\ntests = 2\ngen = ["gen_a.cpp {seed} 2", "gen_b.py"]\n'
+    subtasks += '[[subtasks]]\nscore = 70\ntests = 1\ngen = "gen_a.cpp {seed} 7"\nneeds = [1]'
+    lay_out({"gen.cpp": None, "gen_a.cpp": SIZED, "gen_b.py": "print(1, 0)", "duipai.toml": subtasks})
+    duipai.make()
+    assert [int(stored()[f"{name}.in"].split()[0]) for name in ("1-1", "1-2", "2-1")] == [2, 1, 7]
+    write({"no_zero.cpp": cpp(READ_SUM + "s += !s;" + PRINT_SUM)})
+    assert duipai.judge("no_zero.cpp").score == 0
+
+
+def test_the_setters_inputs_get_answers_that_follow_the_reference():
+    lay_out({"tests/edge.in": "1 77\r\n", "tests/kept.in": "1 5", "tests/kept.out": "5"})
+    assert [test.name for test in duipai.make(tests=1).tests] == ["1", "edge", "kept"]
+    assert (stored()["edge.ans"], stored()["edge.in"], "kept.ans" in stored()) == (
+        b"77\n",
+        b"1 77\r\n",
+        False,
+    )
+    write({"std.cpp": cpp(READ_SUM + "s += s == 77;" + PRINT_SUM)})
+    duipai.make(tests=1, force=True)
+    assert stored()["edge.ans"] == b"78\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "complaint"),
+    [
+        (
+            {"valid.py": "import sys; assert int(input()) < 5 or sys.argv[1:] == ['--group', '2']"},
+            "valid.py rejects",
+        ),
+        ({"input.shape": "n: 1..9\na[n]: 0..999"}, "does not fit input.shape"),
+    ],
+)
+def test_an_input_is_held_to_its_subtask(files, complaint):
+    caps = TWO_SUBTASKS.replace("tests = 1", "tests = 1\nmax = { n = 4 }", "input.shape" in files)
+    lay_out({"gen.cpp": SIZED, "duipai.toml": caps} | files)
+    duipai.make()
+    write({"tests/1-big.in": "5\n1 1 1 1 1\n", "tests/1-big.ans": "5\n"})
+    assert [test.name for test in duipai.validate().tests if test.objection] == ["1-big"]
+    with pytest.raises(duipai.DuipaiError, match=f"(?s){complaint}.*test 1-big"):
+        duipai.make(force=True)
+
+
+@pytest.mark.parametrize(("declared", "score"), [("wrong", 0), ("passes 1", 30), ("scores 70", 70)])
+def test_a_wrong_solution_loses_each_subtask_that_it_is_not_declared_to_win(declared, score):
+    settings = f'[solutions]\n"a.cpp" = "{declared}"\n{TWO_SUBTASKS}'
+    lay_out({"gen.cpp": SIZED, "a.cpp": WRONG_SOMETIMES, "duipai.toml": settings})
+    assert not duipai.make().notes
+    assert duipai.judge("a.cpp").score == score
+
+
+def test_a_subtask_that_cannot_defeat_a_wrong_solution_is_named():
+    wrong = cpp(READ_SUM + "s += s > 2000;" + PRINT_SUM)
+    lay_out({"gen.cpp": SIZED, "a.cpp": wrong, "duipai.toml": f'wrong = "a.cpp"\n{TWO_SUBTASKS}'})
+    assert "a.cpp is not defeated in subtask 1" in duipai.make(duration="200ms").notes[0]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from duipai.audit.findings import Kind
 from duipai.audit.probe import first_finding
 from duipai.data import Data
-from duipai.errors import BrokenProgramError
+from duipai.errors import BrokenProgramError, ConfigError
+from duipai.grading.validate import can_validate, validate_problem
 from duipai.i18n import _
 from duipai.judging.checkers import Case
 from duipai.judging.judge import Judge
@@ -28,6 +29,18 @@ def passed_samples(workspace: Workspace, programs: Programs, notes: list[str]) -
 def require_strict_checker(programs: Programs, tests: Iterable[Answered]) -> None:
     if checker := programs.sole_checker:
         require_rejects_bad_output(checker, [Case(given, answer, answer) for given, answer in tests])
+
+
+def require_valid(workspace: Workspace) -> tuple[str, ...]:
+    """The setter may have added or edited tests since they were made. Returns notes on them."""
+    if not can_validate(workspace):
+        return ()
+    result = validate_problem(workspace)
+    for test in result.tests:
+        if test.objection:
+            message = _("The input of test {name} is invalid.").format(name=test.name)
+            raise ConfigError(message, _("Mend it, or remove it from the tests."), test.objection)
+    return result.notes
 
 
 def require_defined_answers(workspace: Workspace, inputs: Sequence[Data]) -> None:

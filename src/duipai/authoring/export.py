@@ -1,35 +1,24 @@
-"""Package a problem for a judge, and judge the package before it is put in place."""
+"""Packages a problem for a judge, and judges the package before it is put in place."""
 
-import tempfile
-import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from duipai.authoring.checks import passed_samples, require_strict_checker
+from duipai.authoring.checks import passed_samples
 from duipai.authoring.live.package import live_package, require_embeddable
-from duipai.authoring.package import Material, Package, write_zip
-from duipai.authoring.rejudge import Checked, judge_live, judge_stored, require_valid
+from duipai.authoring.material import open_material
+from duipai.authoring.package import Package, write_folder, write_zip
+from duipai.authoring.rejudge import Checked, judge_live, judge_stored
 from duipai.authoring.results import ExportResult, OnEvent, Step
-from duipai.authoring.shelf import stored_tests
-from duipai.authoring.targets import hydro, kattis, luogu, timus
-from duipai.data import scratch_folder
+from duipai.authoring.targets import TARGETS
+from duipai.data import draft_folder, scratch_folder
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.workspace.folder import Purpose, open_workspace
 from duipai.workspace.model import Workspace
-from duipai.workspace.settings import Options, Settings, load_settings
-
-TARGETS: dict[str, Callable[[Material], Package]] = {
-    "hydro": hydro.package,
-    "luogu": luogu.package,
-    "kattis": kattis.package,
-    "timus": timus.package,
-}
-_Judge = Callable[[Path], Checked]
+from duipai.workspace.settings import Options
 
 
 def export(
@@ -42,64 +31,62 @@ def export(
     on_event: OnEvent | None = None,
     **options: Unpack[Options],
 ) -> ExportResult:
-    """Zip the tests of a folder for hydro, luogu, kattis or timus; or, with `live`, an interactor for Hydro.
+    """Zip a setter's folder, or any package that `judge` reads, for hydro, luogu, kattis, lemon or timus.
 
+    With `live`, the zip holds an interactor for Hydro that draws new tests for every submission.
     What the judge cannot express raises DuipaiError, as does any other fault, and nothing is written.
     """
-    settings, tell = load_settings(folder, **options), on_event or (lambda _event: None)
-    target = target.lower()
-    _require_sense(target, live, settings)
-    path = _destination(Path(output or f"{settings.folder.name}-{target}{'-live' * live}.zip"), force)
-    workspace = open_workspace(folder, Purpose.EXPORT_LIVE if live else Purpose.EXPORT, **options)
-    tell(workspace.setup(settings.seed or 0))
-    with scratch_folder() as scratch:
-        package, judge = _live(workspace, Path(scratch), tell) if live else _stored(target, workspace)
-        tell(Step(_("Judging the package...")))
-        with _drafting(path) as draft:
-            write_zip(package.files, draft)
-            if package.check_packed_size:
-                package.check_packed_size(draft.stat().st_size)
-            with zipfile.ZipFile(draft) as archive:
-                archive.extractall(Path(scratch, "package"))
-            checked = judge(Path(scratch, "package"))
-    return ExportResult(path, target, live, checked.tests, checked.judged, (*package.notes, *checked.notes))
+    target, given, tell = target.lower(), Path(folder), on_event or (lambda _event: None)
+    _require_sense(target, live, options.get("tests"))
+    name = given.resolve().name if given.is_dir() else given.stem
+    path = _destination(Path(output or f"{name}-{target}{'-live' * live}.zip"), force)
+    if live:
+        checked = _export_live(open_workspace(given, Purpose.EXPORT_LIVE, **options), path, tell)
+    else:
+        with open_material(given, tell, **options) as material:
+            TARGETS[target].require_can_hold(material)
+            package = TARGETS[target].package(material)
+            judge = partial(judge_stored, material=material, cpp14_judge=package.cpp14_judge)
+            checked = _write(
+                package._replace(notes=(*package.notes, *material.workspace.notes)), judge, path, tell
+            )
+    return ExportResult(path, target, live, checked.tests, checked.judged, checked.notes)
 
 
-def _live(workspace: Workspace, scratch: Path, tell: OnEvent) -> tuple[Package, _Judge]:
+def _export_live(workspace: Workspace, path: Path, tell: OnEvent) -> Checked:
+    tell(workspace.setup(workspace.settings.seed or 0))
     require_embeddable(workspace)
-    programs = workspace.build()
-    notes: list[str] = []
+    programs, notes = workspace.build(), list[str]()
     passed_samples(workspace, programs, notes)
     tell(Step(_("Building and trying the interactor...")))
-    package, interactor = live_package(workspace, programs, scratch)
-    package = package._replace(notes=notes)
-    return package, partial(judge_live, interactor=interactor, reference=workspace.roles[Role.REFERENCE].name)
+    with scratch_folder() as scratch:
+        package, interactor = live_package(workspace, programs, Path(scratch))
+        judge = partial(judge_live, interactor=interactor, reference=workspace.roles[Role.REFERENCE].name)
+        return _write(package._replace(notes=notes), judge, path, tell)
 
 
-def _stored(target: str, workspace: Workspace) -> tuple[Package, _Judge]:
-    tests, notes = stored_tests(workspace.settings), list[str]()
-    programs = workspace.build()
-    material = Material(workspace, tests, passed_samples(workspace, programs, notes))
-    package = TARGETS[target](material)
-    package = package._replace(notes=(*package.notes, *notes, *require_valid(material)))
-    require_strict_checker(programs, ((test.input, test.answer or b"") for test in material.all_tests))
-    return package, partial(judge_stored, workspace=workspace, own=programs, cpp14_judge=package.cpp14_judge)
+def _write(package: Package, judge: Callable[[Path], Checked], path: Path, tell: OnEvent) -> Checked:
+    """Judge the package, and only then put its zip in place, by one rename."""
+    tell(Step(_("Judging the package...")))
+    with scratch_folder() as scratch:
+        write_folder(package.files, Path(scratch, "package"))
+        checked = judge(Path(scratch, "package"))
+    top = f"{path.stem}/" if package.has_top_folder else ""
+    files = {**package.files, **package.solution_files(checked.judged)}
+    with draft_folder(path.parent) as folder:
+        write_zip({top + name: content for name, content in files.items()}, draft := folder / path.name)
+        if package.check_packed_size:
+            package.check_packed_size(draft.stat().st_size)
+        draft.replace(path)
+    return checked._replace(notes=tuple(dict.fromkeys((*package.notes, *checked.notes))))
 
 
-@contextmanager
-def _drafting(path: Path) -> Iterator[Path]:
-    """A file beside the path, which one rename puts in its place if all goes well."""
-    with tempfile.TemporaryDirectory(prefix=".duipai-", dir=path.parent) as folder:
-        yield Path(folder, path.name)
-        Path(folder, path.name).replace(path)
-
-
-def _require_sense(target: str, live: bool, settings: Settings) -> None:
+def _require_sense(target: str, live: bool, tests: int | None) -> None:
     if target not in TARGETS:
         raise ConfigError(_("There is no export for {judge}.").format(judge=target), suggest(target, TARGETS))
     if live and target != "hydro":
         raise ConfigError(_("Only Hydro can draw tests while it judges."), _("Leave out --live."))
-    if not live and settings.tests and "tests" not in settings.from_file:
+    if tests and not live:
         message = _("Without --live, a package holds the tests that were made.")
         raise ConfigError(message, _("Choose their number with duipai make -n."))
 

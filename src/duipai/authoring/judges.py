@@ -7,16 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from duipai.authoring.embed import Embedded, encoded, inside, with_local_headers
-from duipai.authoring.package import Material
+from duipai.authoring.material import Material
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.tolerance import Tolerance
 from duipai.errors import CompileError, ConfigError
+from duipai.folders import entries_of
+from duipai.formats.problem import Named, Problem
 from duipai.i18n import _
+from duipai.judging.protocols import CheckerProtocol
 from duipai.model import Role
 from duipai.toolchains import testlib
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locate import Source
+from duipai.toolchains.locate import Source, locate
 from duipai.toolchains.sources import code_only
+from duipai.workspace.build import runnable
 from duipai.workspace.settings import Settings
 
 
@@ -32,31 +36,47 @@ def comparison_code(comparison: Comparison) -> str:
     return inside("comparing.h") + f"\nconstexpr duipai::Comparison COMPARISON{{{', '.join(values)}}};\n\n"
 
 
-def judging_role(material: Material) -> Role:
-    if material.has(Role.INTERACTOR) and material.has(Role.CHECKER):
-        raise ConfigError(
-            _("This judge runs no checker after an interactor."),
-            _("Have the interactor give the verdict itself, and remove the checker."),
-        )
-    return Role.INTERACTOR if material.has(Role.INTERACTOR) else Role.CHECKER
+def judge_source(material: Material) -> Source | None:
+    """The problem's interactor, or else its checker. Of a folder of sources, it is the only one in C++."""
+    problem = material.problem
+    if not (judge := problem.interactor or problem.checker):
+        return None
+    source = located(judge.source, problem)
+    inner = [path for path in entries_of(source.path) if path.suffix in (".cpp", ".cc")]
+    return (
+        Source(inner[0].name, inner[0]) if len(inner) == 1 else runnable(source, material.workspace.builder())
+    )
+
+
+def located(program: Named, problem: Problem) -> Source:
+    if isinstance(program, str):
+        return locate(program, problem.folder)
+    return program if isinstance(program, Source) else Source(program.name, program)
 
 
 def cpp_judge(material: Material, *, with_testlib: bool) -> str:
-    """The setter's program with its local headers, or else ours for the comparison."""
-    role = judging_role(material)
-    if not (source := material.workspace.roles.get(role)):
+    """The problem's own program with its local headers, or else ours for the comparison."""
+    if not (source := judge_source(material)):
         return comparison_code(material.comparison) + inside("checker.cc")
-    if source.arguments or dialect_of(source, material.settings) != "c++":
+    settings = material.workspace.settings
+    if source.arguments or dialect_of(source, settings) != "c++":
         raise ConfigError(
-            _("The {role} {name} cannot go into this package.").format(role=role.word, name=source.name),
+            _("The {role} {name} cannot go into this package.").format(
+                role=_role_in(material).word, name=source.name
+            ),
             _("Give it as a C++ source without arguments."),
         )
-    return with_local_headers(source.path, testlib_of(source, material.settings) if with_testlib else None)
+    text = with_local_headers(source.path)
+    checker = material.problem.checker
+    if checker and checker.protocol is CheckerProtocol.POLYGON and _gives_points(text):
+        message = _("The checker gives points out of each test's worth, as only Polygon reads them.")
+        raise ConfigError(message, _("Have it give a fraction from 0 to 1, and name it with --checker."))
+    return with_local_headers(source.path, testlib_of(source, settings)) if with_testlib else text
 
 
 def kattis_judge(material: Material) -> bytes:
-    role = judging_role(material)
-    if re.search(r"\b(?:quitp|_pc)\s*\(", code_only(cpp_judge(material, with_testlib=False))):
+    role = _role_in(material)
+    if _gives_points(cpp_judge(material, with_testlib=False)):
         raise ConfigError(
             _("The {role} gives partial points, which duipai cannot pass on to Kattis.").format(
                 role=role.word
@@ -67,10 +87,27 @@ def kattis_judge(material: Material) -> bytes:
     return _adapted(cpp_judge(material, with_testlib=True), adapter)
 
 
-def hydro_judge(material: Material) -> bytes:
-    text = cpp_judge(material, with_testlib=False)
-    speaks_testlib = not material.has(judging_role(material)) or testlib.is_included(encoded(text))
+def kattis_validator(source: Source, settings: Settings) -> bytes:
+    return _adapted(
+        with_local_headers(source.path, testlib_of(source, settings)), inside("kattis_validator.h")
+    )
+
+
+def hydro_judge(material: Material, *, with_testlib: bool = False) -> bytes:
+    """A program that starts its stderr with testlib's verdict, which is all that Hydro and LemonLime read."""
+    speaks_testlib = not judge_source(material) or testlib.is_included(
+        encoded(cpp_judge(material, with_testlib=False))
+    )
+    text = cpp_judge(material, with_testlib=with_testlib)
     return encoded(text) if speaks_testlib else _adapted(text, inside("hydro.h"))
+
+
+def _role_in(material: Material) -> Role:
+    return Role.INTERACTOR if material.problem.interactor else Role.CHECKER
+
+
+def _gives_points(text: str) -> bool:
+    return bool(re.search(r"\b(?:quitp|_pc)\s*\(", code_only(text)))
 
 
 def _adapted(text: str, adapter: str) -> bytes:

@@ -1,73 +1,107 @@
-"""A package before it is zipped, what goes into one, and the zip itself."""
+"""A package before it is zipped, what its judge can express, and the zip itself."""
 
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from duipai.authoring.checks import Answered
-from duipai.authoring.quotas import subtasks_of
-from duipai.comparing.comparison import Comparison
-from duipai.data import Data, open_data, size_of
+from duipai.authoring.material import Material
+from duipai.authoring.results import Judged
+from duipai.data import Data, open_data, size_of, write_data
 from duipai.errors import ConfigError
-from duipai.formats.problem import StoredTest
+from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, name_of
 from duipai.i18n import _
-from duipai.model import Role
-from duipai.workspace.model import Workspace
-from duipai.workspace.setting_values import SubtaskSettings
-from duipai.workspace.settings import Settings
+from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
+from duipai.model import FileIO
+
+# These are called as testlib calls them, and differ only in how they give partial points.
+LIKE_TESTLIB = frozenset(
+    {
+        CheckerProtocol.TESTLIB,
+        CheckerProtocol.POLYGON,
+        CheckerProtocol.POLYGON_PERCENT,
+        CheckerProtocol.HYDRO_TESTLIB,
+        CheckerProtocol.EXIT_CODE,
+    }
+)
+BUNDLED = frozenset({Aggregation.MIN, Aggregation.ALL_OR_NOTHING})
 
 
 class Package(NamedTuple):
+    """The files that a target has made, and what else the export has to do about them."""
+
     files: Mapping[str, Data]  # by their names in the zip
     notes: Sequence[str] = ()
     check_packed_size: Callable[[int], None] | None = None
     cpp14_judge: str | None = None  # its name, if it compiles the checker or the interactor as C++14
-
-
-class Group(NamedTuple):
-    number: int
-    subtask: SubtaskSettings
-    tests: Sequence[StoredTest]
+    has_top_folder: bool = False  # named like the zip
+    solution_files: Callable[[Sequence[Judged]], Mapping[str, Data]] = lambda _judged: {}
 
 
 @dataclass(frozen=True)
-class Material:
-    """What a target makes its package from."""
+class Target:
+    """A judge that problems can be packaged for, and what its packages can say."""
 
-    workspace: Workspace
-    tests: Sequence[Sequence[StoredTest]]  # of each subtask
-    samples: Sequence[Answered] = ()
+    name: str
+    package: Callable[[Material], Package]
+    checkers: frozenset[CheckerProtocol] = LIKE_TESTLIB
+    interactors: frozenset[InteractorProtocol] = frozenset()
+    aggregations: frozenset[Aggregation] = BUNDLED | {Aggregation.SUM}
+    has_subtasks: bool = True
+    has_dependencies: bool = False
+    has_limits_per_test: bool = False
+    has_files: bool = False
+    has_graders: bool = False
+    has_checker_arguments: bool = False
 
-    @property
-    def settings(self) -> Settings:
-        return self.workspace.settings
+    def require_can_hold(self, material: Material) -> None:
+        """Raises, naming the first thing in the problem that this judge cannot express."""
+        if feature := next(self._lacks(material), None):
+            raise self.refusal(feature)
 
-    @property
-    def groups(self) -> Iterator[Group]:
-        return map(Group, count(1), subtasks_of(self.settings), self.tests)
+    def refusal(self, feature: str) -> ConfigError:
+        message = _("A package for {judge} cannot hold {feature}.").format(judge=self.name, feature=feature)
+        return ConfigError(message, _("Export for another judge, or take that out of the problem."))
 
-    @property
-    def all_tests(self) -> list[StoredTest]:
-        return [test for tests in self.tests for test in tests]
+    def _lacks(self, material: Material) -> Iterator[str]:
+        problem, tests = material.problem, material.tests
+        checker, interactor = problem.checker, problem.interactor
+        if interactor and interactor.protocol not in self.interactors:
+            yield _("the interactor {name}").format(name=name_of(interactor.source))
+        if interactor and checker:
+            yield _("a checker that runs after the interactor")
+        if checker and checker.protocol and checker.protocol not in self.checkers:
+            yield _("a checker of the kind {protocol}").format(protocol=checker.protocol)
+        if not self.has_checker_arguments and any(test.checker_arguments for test in tests):
+            yield _("arguments for the checker")
+        if len({test.comparison or problem.comparison for test in tests}) > 1:
+            yield _("tests that are compared in different ways")
+        if material.files != FileIO() and (interactor or not self.has_files):
+            yield _("a solution that uses files")
+        if not self.has_graders and (problem.grader or problem.solution_files):
+            yield _("a grader")
+        if not self.has_limits_per_test and len({test.limits for test in tests}) > 1:
+            yield _("tests with limits of their own")
+        if not self.has_subtasks and material.has_subtasks:
+            yield _("subtasks")
+        for subtask in problem.subtasks:
+            if subtask.needs and not self.has_dependencies:
+                yield _("subtasks that depend on others")
+            if subtask.penalty or subtask.aggregation not in self.aggregations:
+                yield _("the way in which subtask {name} is scored").format(name=subtask.name)
 
-    @property
-    def comparison(self) -> Comparison:
-        return self.workspace.comparison
 
-    def has(self, role: Role) -> bool:
-        return role in self.workspace.roles
-
-    def compares_as(self, *comparisons: Comparison) -> bool:
-        """Whether one of these will do. If the setter names no comparison, a judge's usual one does."""
-        if self.has(Role.CHECKER):
-            return False
-        return not self.settings.checker or self.comparison in comparisons
+def whole_points(points: Sequence[float], total: float = FULL_SCORE) -> list[int]:
+    """Whole numbers in the same proportions, with this total unless they are whole already."""
+    if all(each == int(each) for each in points):
+        return list(map(int, points))
+    sums = [int(round(total * each / sum(points), 6)) for each in accumulate(points, initial=0)]
+    return [after - before for before, after in pairwise(sums)]
 
 
 def files_of(test: StoredTest, input_name: str, answer_name: str) -> dict[str, Data]:
@@ -78,22 +112,10 @@ def as_yaml(content: Mapping[str, object]) -> bytes:
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True).encode()
 
 
-def refuse_files(settings: Settings, judge: str) -> None:
-    if settings.input_file or settings.output_file:
-        raise ConfigError(
-            _("A problem on {judge} cannot have the solution use files.").format(judge=judge),
-            _("Leave input-file and output-file unset, to use the standard streams."),
-        )
-
-
-def refuse_interaction(workspace: Workspace, judge: str) -> None:
-    if interactor := workspace.roles.get(Role.INTERACTOR):
-        raise ConfigError(
-            _("A package for {judge} cannot hold the interactor {name}.").format(
-                judge=judge, name=interactor.name
-            ),
-            _("Export the stored tests for hydro or kattis."),
-        )
+def write_folder(files: Mapping[str, Data], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_data(content, folder / name)
 
 
 def write_zip(files: Mapping[str, Data], path: Path) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from duipai.model import Verdict
+from duipai.toolchains.locate import Source
 from duipai.workspace.model import Setup
 
 
@@ -20,7 +21,7 @@ OnEvent = Callable[[Setup | Step], None]
 class MadeTest:
     name: str
     subtask: int
-    seed: int
+    seed: int | None  # None for a test that the setter wrote
     input_bytes: int
     verdicts: Mapping[str, Verdict]  # by the name of the program
     added_for: str | None = None  # the wrong solution that passed all the tests before it
@@ -41,6 +42,7 @@ class Judged:
     name: str
     verdict: Verdict
     score: float
+    source: Source | None = None
 
 
 @dataclass(frozen=True)

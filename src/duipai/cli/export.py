@@ -13,9 +13,9 @@ from duipai.i18n import _
 from duipai.workspace.settings import Options
 
 
-@click.command("export", help=_("Package the tests in DIR/tests for a judge."))
-@click.argument("target", metavar="hydro|luogu|kattis|timus")
-@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@click.command("export", help=_("Package a setter's folder, or another judge's package, for a judge."))
+@click.argument("target", metavar="hydro|luogu|kattis|lemon|timus")
+@click.argument("folder", metavar="[PROBLEM]", type=click.Path(path_type=Path), default=".")
 @click.option(
     "-o",
     "--output",

@@ -1,6 +1,6 @@
 """Reads the test data folder of Hydro, which `config.yaml` describes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from duipai.folders import Folder, entries_of
 from duipai.formats.config import unsupported
 from duipai.formats.hydro_subtasks import SubtaskReader
 from duipai.formats.luogu import is_luogu_config
-from duipai.formats.problem import Checker, Interactor, Problem, Rules, Validator
+from duipai.formats.problem import Checker, Interactor, Problem, Rules, StoredTest, Validator
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
@@ -87,14 +87,17 @@ def read_hydro(path: Path) -> Problem:
         config = read_yaml(file).fields(_KEYS, notes) if file else {}
         # To Hydro, an empty text is as good as none.
         problem = _configured({key: node for key, node in config.items() if node.text}, reader)
-    tests = problem.tests
-    if len(tests) > _SERVER_MOST_TESTS or sum(t.limits.cpu_seconds for t in tests) > _SERVER_MOST_SECONDS:
-        message = _(
-            "A stock Hydro server refuses more than {tests} tests or {seconds} s of time limits in all."
-        )
-        notes.append(message.format(tests=_SERVER_MOST_TESTS, seconds=_SERVER_MOST_SECONDS))
+    notes += filter(None, [server_refusal(problem.tests)])
     time_factors = {**_SERVER_TIME_FACTORS, **problem.time_factors}
     return replace(problem, time_factors=time_factors, notes=tuple(dict.fromkeys(notes)))
+
+
+def server_refusal(tests: Sequence[StoredTest]) -> str | None:
+    """Return why a stock server would not judge these tests, if it would not."""
+    if len(tests) <= _SERVER_MOST_TESTS and sum(t.limits.cpu_seconds for t in tests) <= _SERVER_MOST_SECONDS:
+        return None
+    message = _("A stock Hydro server refuses more than {tests} tests or {seconds} s of time limits in all.")
+    return message.format(tests=_SERVER_MOST_TESTS, seconds=_SERVER_MOST_SECONDS)
 
 
 def _configured(config: Mapping[str, Node], reader: SubtaskReader) -> Problem:

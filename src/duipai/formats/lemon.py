@@ -30,7 +30,8 @@ _ORDINARY, _WITH_GRADER = 0, 2
 # LemonLime's own names for the settings of g++, such as "C++14 O2".
 _STOCK_CONFIGURATION = re.compile(r"C\+\+(\d\d)(?: (O[23]))?")
 _BINARY_MAGIC = bytes.fromhex("20111127")
-_DEPENDENCY = re.compile(r"(\d+)_lemon_SUbtaskDEPENDENCE_fLAg")
+DEPENDENCY_ENDING = "_lemon_SUbtaskDEPENDENCE_fLAg"  # after the number of a test case, among the inputs
+_DEPENDENCY = re.compile(rf"(\d+){DEPENDENCY_ENDING}")
 _CHECKER_MODES = {4: CheckerProtocol.LEMON, 5: CheckerProtocol.TESTLIB}
 
 

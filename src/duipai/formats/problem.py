@@ -102,6 +102,7 @@ class Subtask:
     advisory: bool = False  # its tests run, but have no say in the verdict
     dependence: Dependence = Dependence.ALL_PASSED
     penalty: float = 0  # taken off the total if it fails
+    caps: Mapping[str, int] = field(default_factory=dict)  # upper bounds for names in the shape
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,13 @@ def validate_problem(workspace: Workspace) -> ValidateResult:
 def _findings(workspace: Workspace, tests: list[StoredTest]) -> Iterator[tuple[str, Objections]]:
     problem = workspace.problem
     if shape := workspace.shape:
+        from duipai.shapes.extents import capped
         from duipai.shapes.read import violation_of
 
-        violations = (violation_of(shape, bytes_of(test.input)) for test in tests)
+        shapes = (
+            own for subtask in problem.subtasks for own in [capped(shape, subtask.caps)] * len(subtask.tests)
+        )
+        violations = map(violation_of, shapes, (bytes_of(test.input) for test in tests))
         yield str(shape.source), {k: text for k, text in enumerate(violations) if text}
     for validator in problem.validators:
         if not name_of(validator.source).endswith(_GRAMMARS):

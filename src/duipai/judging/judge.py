@@ -76,6 +76,11 @@ class Judge:
         """The result on one test. The solution alone can be given another seed than the test's."""
         return self._judge_batch(solution, [test], solution_seed)[0]
 
+    def answer(self, test: Test) -> Data | Breakdown | None:
+        """Validate a test's input, and return the reference's answer to it if there is a reference."""
+        answers, breakdown = self._answers_to([test], [test.request])
+        return breakdown or answers[0]
+
     def check(self, solution: Ladder, test: Test, output: Data) -> Ruling | BrokenProgramError:
         """What the checker says of this output, given the test's answer."""
         return self._rulings(solution, [test], [output], [test.answer])[0]
@@ -92,10 +97,8 @@ class Judge:
         answers: Sequence[Data | None] = [test.answer for test in tests]
         breakdown = None
         if answers[0] is None:
-            shapely, misshapen = self._check_shape(requests)
-            legal, illegal = self._validate(shapely)
-            answers, unanswered = self._answer(tests, legal)
-            breakdown, requests = unanswered or illegal or misshapen, requests[: len(answers)]
+            answers, breakdown = self._answers_to(tests, requests)
+            requests = requests[: len(answers)]
         if not requests:
             return [breakdown] if breakdown else []
         self._on_turn(Role.SOLUTION)
@@ -105,6 +108,15 @@ class Judge:
             requests = [request._replace(seed=seed) for request in requests]
         results = self._results(solution, tests, requests, answers)
         return [*results, breakdown] if breakdown and passed(results[-1]) else results
+
+    def _answers_to(
+        self, tests: Sequence[Test], requests: Sequence[Request]
+    ) -> tuple[Sequence[Data | None], Breakdown | None]:
+        """The answers up to the first input that is illegal or that breaks the reference."""
+        shapely, misshapen = self._check_shape(requests)
+        legal, illegal = self._validate(shapely)
+        answers, unanswered = self._answer(tests, legal)
+        return answers, unanswered or illegal or misshapen
 
     def _check_shape(self, requests: Sequence[Request]) -> tuple[Sequence[Request], Breakdown | None]:
         if shape := self.programs.shape:

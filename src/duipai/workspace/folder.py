@@ -12,17 +12,17 @@ from duipai.comparing.named import LINES, STOCK_CHECKERS, parse_comparison
 from duipai.data import digest_of
 from duipai.errors import AmbiguityError, ConfigError
 from duipai.folders import FAILURES_FOLDER, Folder
-from duipai.formats.problem import FULL_SCORE, Checker, Interactor, Problem
+from duipai.formats.problem import Checker, Interactor, Problem
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.shapes.find import shape_in
-from duipai.toolchains.locate import Source
+from duipai.toolchains.locate import Source, locate
 from duipai.workspace.model import Workspace
 from duipai.workspace.problems import Choice
 from duipai.workspace.roles import Lineup, Roles
 from duipai.workspace.samples import samples_in
 from duipai.workspace.settings import Options, Settings, load_problem_settings
-from duipai.workspace.solutions import declared_in, source_of
+from duipai.workspace.solutions import source_of, wrong_in
 from duipai.workspace.statement import with_statement, with_ways_around_a_generator
 
 _JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
@@ -52,13 +52,16 @@ _READS_STATEMENT = (Purpose.SEARCH, Purpose.SHRINK, Purpose.SCALE, Purpose.SHAPE
 def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options]) -> Workspace:
     """Read the settings, shape and samples of a folder or of one problem in it, and find its programs."""
     settings = load_problem_settings(path, **options)
-    wrong = _wrong_solutions(settings) if purpose in _FOR_SETTERS else []
-    roles = Roles(settings, without={source.path for source in wrong})
+    for_setter = purpose in _FOR_SETTERS
+    wrong = [source_of(solution, settings.folder) for solution in wrong_in(settings)] if for_setter else []
+    generators = _subtasks_generators(settings) if for_setter else []
+    roles = Roles(settings, without={source.path for source in (*wrong, *generators)})
     # The problem's statement decides which roles are needed, and the roles decide which problem it is.
-    choice = roles.likeliest_problem() if purpose not in _FOR_SETTERS else Choice()
+    choice = Choice() if for_setter else roles.likeliest_problem()
     workspace = _without_programs(settings, purpose, choice)
     makes_inputs = purpose not in (Purpose.SHRINK, Purpose.EXPORT, Purpose.VERIFY)
-    needed = [Role.GENERATOR] if makes_inputs and not workspace.shape else []
+    has_inputs = workspace.shape or (generators and all(subtask.gen for subtask in settings.subtasks))
+    needed = [Role.GENERATOR] if makes_inputs and not has_inputs else []
     match purpose:
         case Purpose.SEARCH | Purpose.SHRINK:
             lineup = _for_search(roles, workspace, needed)
@@ -153,12 +156,11 @@ def _require_different(solution: Source, reference: Source) -> None:
         )
 
 
-def _wrong_solutions(settings: Settings) -> list[Source]:
-    return [
-        source_of(solution, settings.folder)
-        for solution in declared_in(settings)
-        if any(claim.rules_out_a_pass(FULL_SCORE) for claim in solution.expectations)
-    ]
+def _subtasks_generators(settings: Settings) -> list[Source]:
+    """The generators that only subtasks use. One with the usual name may serve the other subtasks too."""
+    named = [locate(command, settings.folder) for subtask in settings.subtasks for command in subtask.gen]
+    serves_all = all(subtask.gen for subtask in settings.subtasks)
+    return [source for source in named if serves_all or source.path.stem.lower() not in ("gen", "generator")]
 
 
 def _for_setter(

@@ -35,6 +35,8 @@ class SubtaskSettings:
     size: int | None = None
     max: Mapping[str, int] = field(default_factory=dict)  # upper bounds for names in the shape
     all_or_nothing: bool = True
+    gen: tuple[str, ...] = ()  # in place of the problem's generator; the tests take them in turn
+    needs: tuple[int, ...] = ()  # earlier subtasks that must pass for this one to score
 
 
 def parse_setting(
@@ -157,6 +159,10 @@ def _subtask(number: int, table: Mapping[str, object]) -> SubtaskSettings:
         values = {key: parse_setting(key, value, _SUBTASK_PARSERS) for key, value in given.items()}
         if "score" not in values:
             raise ConfigError(_("The score is missing."), _("Add a line such as: score = 30"))
+        if max(values.get("needs", ()), default=0) >= number:
+            raise ConfigError(
+                _("It can only need earlier subtasks."), _("Write their numbers: needs = [1, 2]")
+            )
     except ConfigError as error:
         message = _("Subtask {number}: {reason}").format(number=number, reason=error.message)
         raise ConfigError(message, error.hint) from None
@@ -169,6 +175,8 @@ _SUBTASK_PARSERS: dict[str, Callable[[object], object]] = {
     "args": lambda value: tuple(tuple(split_command(text)) for text in _texts(value or "")),
     "size": _whole(1, 10**18),
     "max": _bounds,
+    "gen": _texts,
+    "needs": lambda value: tuple(map(_whole(1, 100), value if isinstance(value, list) else [value])),
     "all_or_nothing": _switch,
 }
 _PARSERS: dict[str, Callable[[object], object]] = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from duipai.folders import Folder
 from duipai.formats.expectations import REJECTED, parse_expectation
-from duipai.formats.problem import Solution
+from duipai.formats.problem import FULL_SCORE, Solution
 from duipai.toolchains.locate import Source, locate
 from duipai.workspace.settings import Settings
 
@@ -23,6 +23,14 @@ def declared_in(settings: Settings) -> Iterator[Solution]:
     for text in settings.wrong:
         if folder.resolve(text) not in declared:
             yield Solution(text, text, "wrong", (REJECTED,))
+
+
+def wrong_in(settings: Settings) -> list[Solution]:
+    """Return the declared solutions that must not pass every test."""
+    declared = declared_in(settings)
+    return [
+        each for each in declared if any(claim.rules_out_a_pass(FULL_SCORE) for claim in each.expectations)
+    ]
 
 
 def source_of(solution: Solution, folder: Path) -> Source:

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -9,11 +10,13 @@ from duipai.authoring.embed import Embedded, with_local_headers
 from duipai.authoring.judges import dialect_of, testlib_of
 from duipai.authoring.live.rehearse import build_as_hydro, try_out
 from duipai.authoring.live.source import LiveSource
-from duipai.authoring.package import Package, refuse_files, refuse_interaction
-from duipai.authoring.quotas import Quota, generator_arguments, quotas_of
+from duipai.authoring.package import Package
+from duipai.authoring.subtasks import Quota, generator_arguments, quotas_of
 from duipai.authoring.targets import hydro
+from duipai.authoring.tests_folder import name_of_test, problem_of
 from duipai.data import Data
 from duipai.errors import CompileError, ConfigError
+from duipai.formats.problem import StoredTest
 from duipai.i18n import _
 from duipai.inputs.generator import Generator
 from duipai.judging.programs import Programs
@@ -30,8 +33,15 @@ _EMBEDDED = (Role.GENERATOR, Role.REFERENCE, Role.CHECKER)
 
 def require_embeddable(workspace: Workspace) -> None:
     settings = workspace.settings
-    refuse_interaction(workspace, "hydro --live")
-    refuse_files(settings, _("Hydro with an interactor"))
+    live = replace(hydro.TARGET, name="hydro --live")
+    if interactor := workspace.roles.get(Role.INTERACTOR):
+        raise live.refusal(_("the interactor {name}").format(name=interactor.name))
+    if settings.input_file or settings.output_file:
+        raise live.refusal(_("a solution that uses files"))
+    if workspace.problem.grader:
+        raise live.refusal(_("a grader"))
+    if any(subtask.gen or subtask.max for subtask in settings.subtasks):
+        raise live.refusal(_("subtasks with their own gen or max"))
     hint = _("Write it in C or C++, or run duipai make and export without --live.")
     if Role.GENERATOR not in workspace.roles:
         raise ConfigError(_("A live package needs a generator program; a shape will not do."), hint)
@@ -64,7 +74,11 @@ def live_package(workspace: Workspace, programs: Programs, scratch: Path) -> tup
         [{"id": next(ids), "input": "/dev/null", "output": "/dev/null"} for _test in range(quota.tests)]
         for quota in quotas
     ]
-    config = hydro.config(settings, {"type": "interactive", "interactor": INTERACTOR}, cases)
+    names = (name_of_test(settings, quota.number, k + 1) for quota in quotas for k in range(quota.tests))
+    subtasks = problem_of(workspace, [StoredTest(name, b"", None) for name in names]).subtasks
+    config = hydro.config(
+        {"type": "interactive", "interactor": INTERACTOR}, workspace.limits, subtasks, cases
+    )
     return Package({"config.yaml": config, INTERACTOR: path}), interactor
 
 

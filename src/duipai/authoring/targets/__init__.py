@@ -1,1 +1,11 @@
-"""A module for each judge that tests can be packaged for."""
+"""The judges that a problem can be packaged for, with a module each."""
+
+from duipai.authoring.targets import hydro, kattis, lemon, luogu, timus
+
+TARGETS = {
+    "hydro": hydro.TARGET,
+    "luogu": luogu.TARGET,
+    "kattis": kattis.TARGET,
+    "lemon": lemon.TARGET,
+    "timus": timus.TARGET,
+}

@@ -1,8 +1,9 @@
-"""A folder for Timus TESTER, with `!test.ini`."""
+"""Writes a folder for Timus TESTER, with `!test.ini`."""
 
 from duipai.authoring.embed import encoded
 from duipai.authoring.judges import cpp_judge
-from duipai.authoring.package import Material, Package, files_of, refuse_interaction
+from duipai.authoring.material import Material
+from duipai.authoring.package import Package, Target, files_of
 from duipai.comparing.named import TIMUS_TOKEN
 from duipai.data import Data
 from duipai.errors import ConfigError
@@ -15,12 +16,8 @@ _MOST_TESTS = 999
 _CHECKER = "checker.cpp"
 
 
-def package(material: Material) -> Package:
-    settings, tests = material.settings, material.all_tests
-    refuse_interaction(material.workspace, "Timus TESTER")
-    if settings.subtasks:
-        hint = _("Export for another judge, or remove the subtasks from duipai.toml.")
-        raise ConfigError(_("Timus TESTER has no subtasks."), hint)
+def _package(material: Material) -> Package:
+    tests = material.tests
     if len(tests) > _MOST_TESTS:
         message = _("Timus TESTER takes at most {most} tests.").format(most=_MOST_TESTS)
         raise ConfigError(message, _("Make fewer or smaller tests."))
@@ -34,11 +31,11 @@ def package(material: Material) -> Package:
         notes.append(
             _("The original TESTER builds nothing: compile checker.cpp, and name the .exe in !test.ini.")
         )
-    elif not settings.checker:
+    elif not material.states_comparison:
         notes.append(
             _("TESTER compares tokens, whatever lines they are on. To count lines, use --checker lines.")
         )
-    limits, mask = settings.limits(), "tests\\" + "0" * width
+    limits, mask = material.limits, "tests\\" + "0" * width
     values = TEMPLATE | {
         "TestInput": mask,
         "TestAnswer": f"{mask}.ans",
@@ -48,9 +45,12 @@ def package(material: Material) -> Package:
         "Checker": _CHECKER if _CHECKER in files else "#TOKEN",
         "GenAnswers": "No",
         "Interrupt": "No",
-        "InputFile": settings.input_file or "#STDIN",
-        "OutputFile": settings.output_file or "#STDOUT",
+        "InputFile": material.files.input_name or "#STDIN",
+        "OutputFile": material.files.output_name or "#STDOUT",
         "ScorePerTest": f"{FULL_SCORE / len(tests):g}",
         "ScoreAccepted": str(FULL_SCORE),
     }
     return Package({INI_NAME: ini_text(values).replace("\n", "\r\n").encode(), **files}, notes)
+
+
+TARGET = Target("Timus TESTER", _package, has_subtasks=False, has_files=True)

@@ -3,24 +3,29 @@
 import os
 import re
 import shutil
-import tempfile
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from natsort import natsorted
 
-from duipai.data import digest_of
+from duipai.data import digest_of, draft_folder
 from duipai.errors import ConfigError
 from duipai.folders import RESCUED_FOLDER
+from duipai.formats.expectations import WORDS
 from duipai.formats.pairs import find_pairs, is_extra
-from duipai.formats.problem import StoredTest
+from duipai.formats.problem import Problem, Solution, StoredTest, Validator, shared_equally
 from duipai.grading.complete import as_plain_text
 from duipai.i18n import _
+from duipai.judging.model import Origin, Test
+from duipai.model import Role
 from duipai.text import listed
+from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
-from duipai.workspace.subtasks import TESTS_FOLDER, by_subtask
+from duipai.workspace.solutions import declared_in, source_of
+from duipai.workspace.subtasks import TESTS_FOLDER, by_subtask, own_subtasks
 
 _MADE_NAME = re.compile(r"(?i)\d+(-\d+)?\.(in|ans|out)")
 # This and the rescued tests lie beside the tests, since people upload all that is in that folder.
@@ -45,18 +50,24 @@ def require_free(folder: Path) -> None:
 def replacing(settings: Settings, notes: list[str]) -> Iterator[Path]:
     """A folder to fill. If all goes well, its files take the place of the numbered tests, all at once."""
     folder, record = tests_folder(settings), settings.folder / _RECORD
-    with tempfile.TemporaryDirectory(prefix=".duipai-", dir=folder.parent) as scratch:
+    with draft_folder(folder.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         new.mkdir()
         yield new
-        made = [_fingerprint(path) for path in _numbered(new)]
+        made = [_fingerprint(path) for path in sorted(new.iterdir())]
         if folder.exists():
-            earlier = record.read_text(encoding="latin-1").splitlines() if record.is_file() else []
-            notes += _rescue(folder, {*earlier, *made}, settings.folder / RESCUED_FOLDER)
+            notes += _rescue(folder, {*_recorded(settings), *made}, settings.folder / RESCUED_FOLDER)
             _swap(folder, new, old)
         else:
             new.rename(folder)
         record.write_text("".join(f"{line}\n" for line in made), encoding="utf-8")
+
+
+def _recorded(settings: Settings) -> set[str]:
+    record = settings.folder / _RECORD
+    return (
+        set(record.read_text(encoding="utf-8", errors="replace").splitlines()) if record.is_file() else set()
+    )
 
 
 def _numbered(folder: Path) -> list[Path]:
@@ -86,7 +97,7 @@ def _rescue(folder: Path, ours: Container[str], refuge: Path) -> list[str]:
 
 
 def _swap(folder: Path, new: Path, old: Path) -> None:
-    replaced = [path.name for path in _numbered(folder)]
+    replaced = [path.name for path in (*_numbered(folder), *new.iterdir())]
 
     def left_out(parent: str, _names: list[str]) -> list[str]:
         return replaced if Path(parent) == folder else []
@@ -100,16 +111,56 @@ def _swap(folder: Path, new: Path, old: Path) -> None:
             old.rename(folder)
 
 
-def stored_tests(settings: Settings) -> list[list[StoredTest]]:
-    """The tests of each subtask, with those that the setter added."""
-    folder = tests_folder(settings)
+def own_tests(settings: Settings) -> list[tuple[int, Test]]:
+    """The tests that the setter wrote, each with its subtask. An answer that `make` gave them is left out."""
+    folder, ours = tests_folder(settings), _recorded(settings)
+    pairs = find_pairs(folder)[0] if folder.is_dir() else []
+    found = []
+    for pair in pairs:
+        if (
+            isinstance(pair.input, Path)
+            and pair.input.parent == folder
+            and not _MADE_NAME.fullmatch(pair.input.name)
+        ):
+            is_ours = isinstance(pair.answer, Path) and _fingerprint(pair.answer) in ours
+            plain = as_plain_text(pair)
+            found.append(replace(plain, answer=None) if is_ours else plain)
+    groups = by_subtask(found, len(settings.subtasks), may_be_empty=True) if settings.subtasks else [found]
+    return [
+        (number, Test(test.input, None, test.answer, Origin.STORED, test.name))
+        for number, tests in enumerate(groups, 1)
+        for test in tests
+    ]
+
+
+def stored_tests(workspace: Workspace) -> list[StoredTest]:
+    """The tests that were made, with those that the setter added."""
+    folder = tests_folder(workspace.settings)
     tests, faults = find_pairs(folder) if folder.is_dir() else ([], [])
     if not tests:
         raise ConfigError(_("There are no tests in {folder}.").format(folder=folder), _("Run duipai make."))
-    tests += filter(is_extra, find_pairs(settings.folder)[0])  # as `judge` takes them
+    tests += filter(is_extra, find_pairs(workspace.folder)[0])  # as `judge` takes them
     if unanswered := [test.name for test in tests if test.answer is None]:
         faults.append(_("These inputs have no answer: {names}.").format(names=listed(unanswered)))
     if faults:
-        raise ConfigError(faults[0], _("Add the missing files, or remove these."))
-    tests = list(map(as_plain_text, tests))  # a judge would pass a BOM on
-    return by_subtask(tests, len(settings.subtasks)) if settings.subtasks else [tests]
+        raise ConfigError(faults[0], _("Add the missing files, remove these, or run duipai make --force."))
+    return [
+        replace(as_plain_text(test), limits=workspace.limits) for test in tests
+    ]  # a judge would pass a BOM on
+
+
+def problem_of(workspace: Workspace, tests: Sequence[StoredTest]) -> Problem:
+    """The setter's problem with these tests, scored as `duipai.toml` says, and with its solutions."""
+    settings, validator = workspace.settings, workspace.roles.get(Role.VALIDATOR)
+    trusted = {workspace.roles[Role.REFERENCE]: "accepted", workspace.witness: "brute"}
+    solutions = [Solution(each.name, each, word, (WORDS[word],)) for each, word in trusted.items() if each]
+    taken = {each.path for each in trusted if each}
+    solutions += (
+        each for each in declared_in(settings) if source_of(each, workspace.folder).path not in taken
+    )
+    return replace(
+        workspace.problem,
+        subtasks=own_subtasks(tests, settings) if settings.subtasks else shared_equally(tests),
+        validators=(Validator(validator),) if validator else (),
+        solutions=tuple(solutions),
+    )

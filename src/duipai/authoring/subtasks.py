@@ -1,21 +1,24 @@
 """How many tests each subtask gets, and what draws them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from duipai.errors import ConfigError, suggest
 from duipai.formats.problem import FULL_SCORE
 from duipai.i18n import _
-from duipai.inputs.generator import Generator, with_seed, with_size
-from duipai.inputs.shape import ShapeInputs
-from duipai.inputs.source import InputSource
+from duipai.inputs.generator import with_seed, with_size
+from duipai.inputs.source import ComputedSource, InputSource
+from duipai.judging.programs import Programs
 from duipai.model import Role
+from duipai.shapes.extents import capped
 from duipai.shapes.generating import generate
 from duipai.shapes.model import Shape, all_fields
+from duipai.toolchains.locate import locate
 from duipai.workspace.model import Workspace
 from duipai.workspace.setting_values import MOST_MADE_TESTS, SubtaskSettings
 from duipai.workspace.settings import Settings
+from duipai.workspace.subtasks import group_arguments
 
 _USUAL_TESTS, _USUAL_SUBTASK_TESTS = 10, 5
 _SMALL_SIZE = 8
@@ -27,18 +30,13 @@ class Quota(NamedTuple):
     subtask: SubtaskSettings
 
 
-def subtasks_of(settings: Settings) -> tuple[SubtaskSettings, ...]:
+def _subtasks_of(settings: Settings) -> tuple[SubtaskSettings, ...]:
     return settings.subtasks or (SubtaskSettings(FULL_SCORE, all_or_nothing=False),)
-
-
-def even_shares(total: int, count: int) -> list[int]:
-    """Whole shares, of which the last ones are the larger."""
-    return [(total + position) // count for position in range(count)]
 
 
 def quotas_of(settings: Settings) -> list[Quota]:
     """The subtasks that state no number of tests share what is left of the whole number."""
-    subtasks = subtasks_of(settings)
+    subtasks = _subtasks_of(settings)
     stated = [subtask.tests for subtask in subtasks if subtask.tests]
     unstated = len(subtasks) - len(stated)
     usual = _USUAL_SUBTASK_TESTS * unstated if settings.subtasks else _USUAL_TESTS
@@ -51,17 +49,12 @@ def quotas_of(settings: Settings) -> list[Quota]:
     if sum(stated) + left > MOST_MADE_TESTS:
         message = _("A test set holds at most {most:,} tests.").format(most=MOST_MADE_TESTS)
         raise ConfigError(message, _("Ask for fewer with -n."))
-    shares = iter(even_shares(left, unstated))
+    shares = ((left + position) // unstated for position in range(unstated))  # the last are the larger
     return [Quota(k, subtask.tests or next(shares), subtask) for k, subtask in enumerate(subtasks, 1)]
 
 
 def generator_arguments(own: Sequence[str], subtask: SubtaskSettings) -> list[tuple[str, ...]]:
     """The generator's arguments for each turn of a subtask, with `{seed}` in its place."""
-    if subtask.max:
-        raise ConfigError(
-            _("A subtask's max bounds names in input.shape, but the tests come from a generator."),
-            _("Pass the bounds to the generator with args."),
-        )
     turns = []
     for extra in subtask.args:
         words = with_seed((*own, *extra))
@@ -72,41 +65,62 @@ def generator_arguments(own: Sequence[str], subtask: SubtaskSettings) -> list[tu
     return turns
 
 
-def sources_for(
-    workspace: Workspace, generator: Generator | None, subtask: SubtaskSettings
-) -> list[InputSource]:
-    """The source of inputs for each turn of a subtask."""
-    seed = workspace.settings.seed or 0
-    if generator:
-        turns = generator_arguments(workspace.roles[Role.GENERATOR].arguments, subtask)
-        return [generator.with_arguments(words).tried_out().starting_at(seed) for words in turns]
-    shape = workspace.shape
+def sources_for(workspace: Workspace, subtask: SubtaskSettings) -> list[InputSource]:
+    """The sources of a subtask's inputs, which its tests take in turn."""
+    seed, shape = workspace.settings.seed or 0, workspace.shape
+    _require_known_names(subtask, shape)
+    own = [locate(command, workspace.folder) for command in subtask.gen]
+    sources: list[InputSource] = []
+    for source in own or filter(None, [workspace.roles.get(Role.GENERATOR)]):
+        generator = replace(workspace, roles={Role.GENERATOR: source}).build_generator()
+        turns = generator_arguments(source.arguments, subtask)
+        sources += (generator.with_arguments(words).tried_out().starting_at(seed) for words in turns)
+    if sources:
+        return sources
     assert shape, "without a shape, a generator is required"
-    _require_fit(subtask, shape)
-    return [SubtaskShape(seed=seed, shape=shape, largest_size=_SMALL_SIZE, subtask=subtask)]
+    if any(subtask.args):
+        message = _("A subtask's args are for a generator, but the tests come from {name}.")
+        raise ConfigError(message.format(name=shape.source), _("Bound the input with size or max instead."))
+    return [SubtaskShape(seed=seed, shape=shape, subtask=subtask)]
+
+
+def programs_for(workspace: Workspace, programs: Programs, number: int) -> Programs:
+    """The programs with the shape and the validator that hold an input to this subtask."""
+    subtasks, shape = workspace.settings.subtasks, workspace.shape
+    if not subtasks:
+        return replace(programs, shape=shape)
+    if validator := programs.validator:
+        told = replace(validator.program, arguments=(*validator.program.arguments, *group_arguments(number)))
+        programs = programs.with_role(Role.VALIDATOR, replace(validator, program=told))
+    return replace(programs, shape=shape and capped(shape, subtasks[number - 1].max))
+
+
+def further_sources(workspace: Workspace, programs: Programs, number: int) -> list[InputSource]:
+    return []
 
 
 @dataclass(frozen=True, kw_only=True)
-class SubtaskShape(ShapeInputs):
+class SubtaskShape(ComputedSource):
     """Of four inputs in a row, two are as large as the subtask allows, one has any size, and one is small."""
 
+    shape: Shape
     subtask: SubtaskSettings
 
     def input_for(self, seed: int) -> bytes:
         size, turn = self.subtask.size, seed % 4
         if turn == 3:
-            size = min(size or self.largest_size, self.largest_size)
+            size = min(size or _SMALL_SIZE, _SMALL_SIZE)
         return generate(self.shape, seed, size, largest=turn < 2, caps=self.subtask.max)
 
 
-def _require_fit(subtask: SubtaskSettings, shape: Shape) -> None:
-    if any(subtask.args):
-        raise ConfigError(
-            _("A subtask's args are for a generator, but the tests come from {name}.").format(
-                name=shape.source
-            ),
-            _("Bound the input with size or max instead."),
-        )
+def _require_known_names(subtask: SubtaskSettings, shape: Shape | None) -> None:
+    if not shape:
+        if subtask.max:
+            raise ConfigError(
+                _("A subtask's max bounds names in input.shape, and there is none."),
+                _("Write input.shape, or pass the bounds to the generator with args."),
+            )
+        return
     names = [field.name for field in all_fields(shape.body)]
     if unknown := next((name for name in subtask.max if name not in names), None):
         message = _("A subtask's max names {name}, which is not in {shape}.")
