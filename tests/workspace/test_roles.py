@@ -3,10 +3,11 @@ import os
 import pytest
 from support import linux_only, write
 
-from duipai.errors import ConfigError
+from duipai.errors import AmbiguityError, ConfigError
 from duipai.workspace.folder import Purpose, open_workspace
 
 LOOP = 'int main() { system("gen > 1.in"); }'
+READER = "int main() { cin >> n; }"
 
 
 def roles_in(folder, names, contents=None, **options):
@@ -76,3 +77,68 @@ def test_a_real_ambiguity_shows_the_option(folder, names, message):
 def test_a_copy_of_the_reference_proves_nothing(folder):
     with pytest.raises(ConfigError, match="same program"):
         roles_in(folder, "gen.cpp", {"brute.cpp": "same", "sol.cpp": "same"})
+
+
+@pytest.mark.parametrize(
+    ("names", "roles"),
+    [
+        ("gen.py f.py stupid.py", "gen=gen.py ref=stupid.py sol=f.py"),
+        ("gen.py wa.cpp ac.py", "gen=gen.py ref=ac.py sol=wa.cpp"),
+        ("gen.py wrong.py solution.py", "gen=gen.py ref=solution.py sol=wrong.py"),
+        ("ger.py brut.cpp wzor.cpp old.cpp", "gen=ger.py ref=brut.cpp sol=wzor.cpp"),
+        ("md.cpp tower.cpp towerok.cpp book.cpp", "gen=md.cpp ref=towerok.cpp sol=tower.cpp"),
+        ("testgen.cpp 排序.cpp 排序对拍.cpp", "gen=testgen.cpp ref=排序对拍.cpp sol=排序.cpp"),
+        ("gen.cpp brute.cpp ans.cpp", "gen=gen.cpp ref=brute.cpp sol=ans.cpp"),
+        ("gen.cpp std.cpp ans.cpp", "gen=gen.cpp ref=std.cpp sol=ans.cpp"),
+        ("gen.cpp brute.cpp stupid.cpp sol.cpp smart.cpp", "gen=gen.cpp ref=brute.cpp sol=sol.cpp"),
+        ("gen.cpp brute.cpp a.cpp template.cpp", "gen=gen.cpp ref=brute.cpp sol=a.cpp"),
+        ("A.cpp A_bf.cpp C.cpp C2.cpp gen_c.py C-bf.cpp", "gen=gen_c.py ref=C-bf.cpp sol=C.cpp"),
+        ("a.cpp g.cpp stupidG.cpp gen.py", "gen=gen.py ref=stupidG.cpp sol=g.cpp"),
+        ("main.cpp C.cpp cgen.py cbrute.cpp", "gen=cgen.py ref=cbrute.cpp sol=C.cpp"),
+    ],
+)
+def test_the_names_that_people_use(folder, names, roles):
+    assert roles_in(folder, names) == roles
+
+
+def test_a_program_that_reads_nothing_is_the_generator(folder):
+    contents = {
+        "x.py": "import random, tools\nprint(random.random())",
+        "tools.py": "import random\ndef show(): print(random.random())",
+        "selftest.cpp": 'int main() { if (f(rand()) != g(rand())) puts("WA"); }',
+        "Make Connected.cpp": READER,
+    }
+    assert roles_in(folder, "brute.cpp", contents) == "gen=x.py ref=brute.cpp sol=Make Connected.cpp"
+
+
+@pytest.mark.parametrize("loop", ["check.sh", "s.bat"])
+def test_the_loop_outweighs_names_and_is_no_checker(folder, loop):
+    contents = {loop: "#!/bin/sh\n./t > in\n./E < in > a\n./right < in > b\ndiff -b a b", "check.cpp": READER}
+    names = "t.cpp gen.cpp E.cpp main.cpp right.cpp brute.cpp"
+    assert roles_in(folder, names, contents) == "gen=t.cpp ref=right.cpp sol=E.cpp"
+    assert open_workspace(folder, Purpose.SEARCH).comparison.name == "lcmp"
+
+
+def test_a_loop_that_does_not_tell_the_reference_says_so(folder):
+    contents = {"s.sh": "./gen > in; diff <(./e1 < in) <(./e2 < in)"}
+    assert roles_in(folder, "gen.cpp e1.cpp e2.cpp", contents) == "gen=gen.cpp ref=e2.cpp sol=e1.cpp"
+    assert "--ref e1.cpp" in open_workspace(folder, Purpose.SEARCH).notes[0]
+    assert roles_in(folder, "", ref="e1.cpp") == "gen=gen.cpp ref=e1.cpp sol=e2.cpp"
+
+
+@pytest.mark.parametrize(
+    ("loop", "asked"),
+    [("./gen > in; ./a < in", ""), ("./gen > in; ./a < in > 1; ./gone < in > 2", ""), ("", "a.cpp")],
+)
+def test_another_problem_is_never_taken_for_the_reference(folder, loop, asked):
+    write({"s.sh": loop, "gen.cpp": "", "a.cpp": "1", "b.cpp": "2"})
+    with pytest.raises(ConfigError, match="reference"):
+        open_workspace(folder / asked, Purpose.SEARCH)
+
+
+def test_the_newest_solution_is_the_first_choice(folder):
+    write(dict.fromkeys(["gen.py", "brute.py", "a.py", "b.py", "c d.py"], ""))
+    os.utime("c d.py", (4e9, 4e9))
+    with pytest.raises(AmbiguityError, match=r"--sol .c d\.py") as raised:
+        open_workspace(folder, Purpose.SEARCH)
+    assert (raised.value.choices[0], len(raised.value.choices)) == ({"sol": "c d.py"}, 3)

@@ -1,6 +1,7 @@
 """duipai run"""
 
 import tempfile
+from pathlib import Path
 from typing import Unpack
 
 import click
@@ -14,10 +15,23 @@ from duipai.workspace.settings import Options
 
 @click.command("run", help=_("Build a program and run it once; time and memory go to stderr."))
 @click.argument("program", type=PROGRAM)
+@click.option(
+    "--gdb",
+    metavar="INPUT",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help=_("Run it in gdb, on this input file."),
+)
 @options("seed", *LIMITS, *BUILDING)
-def command(program: str, as_json: bool, **chosen: Unpack[Options]) -> Status:
+def command(program: str, gdb: Path | None, as_json: bool, **chosen: Unpack[Options]) -> Status:
     from duipai.grading.run import run
 
+    if gdb:
+        from duipai.grading.debug import debug
+
+        if as_json:
+            raise click.UsageError(_("--gdb cannot be used with --json."))
+        debug(program, gdb, **chosen)
+        return Status.DONE
     if as_json:
         from duipai.report.judge_json import case_json
 

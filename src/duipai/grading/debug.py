@@ -35,7 +35,12 @@ def debug(program: str | Path, input: Path, **options: Unpack[Options]) -> None:
         runner.private.prepare(input)
         copy = shutil.copyfile(input, runner.folder / _INPUT_NAME)
         launch = runner.launch(Request(seed=settings.seed), (0, 1, 2), str(copy))
-        steps = [*_stack_steps(launch.limits), f"directory {built.build_folder}", f"run < {_INPUT_NAME}"]
+        steps = [
+            *_stack_steps(launch.limits),
+            f"directory {built.build_folder}",
+            f"run < {_INPUT_NAME}",
+            "backtrace 20",
+        ]
         command = [gdb, "-q", *(word for step in steps for word in ("-ex", step)), launch.command[0]]
         environment = os.environ | {
             name: value for name, value in launch.environment.items() if name != "LD_PRELOAD"

@@ -8,18 +8,19 @@ from typing import Unpack
 from duipai.data import copy_of, digest_of
 from duipai.errors import CompileError, ConfigError
 from duipai.formats.problem import Problem
+from duipai.formats.recognition import is_archive
 from duipai.grading.loop import run_tests, skipped
 from duipai.grading.prepare import paced, prepare
-from duipai.grading.results import CaseResult, JudgeResult, OnEvent, Started
+from duipai.grading.results import CaseResult, Crash, JudgeResult, OnEvent, Started
 from duipai.grading.rules import breaches_of, remarks_on
 from duipai.grading.score import score
 from duipai.i18n import _
 from duipai.judging.programs import Programs
-from duipai.model import Role, Verdict
+from duipai.model import Request, Role, Run, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.cache import cache_root
 from duipai.toolchains.locate import Source, locate
-from duipai.workspace.build import runnable
+from duipai.workspace.build import runnable, with_flags
 from duipai.workspace.model import Workspace
 from duipai.workspace.package import open_package
 from duipai.workspace.settings import Options
@@ -54,7 +55,8 @@ def judge(
                 results = _run_all(workspace, programs, built, emit)
         result = score(workspace.problem, list(map(_lasting, results)))
         remarks = remarks_on(built, workspace.problem, bool(result.first_failure))
-        return _with_transcript(replace(result, notes=(*result.notes, *remarks)))
+        crash = _crash_in(result, workspace, source, built, is_archive(Path(problem)))
+        return _with_transcript(replace(result, notes=(*result.notes, *remarks), crash=crash))
 
 
 def not_compiled(problem: Problem, error: CompileError) -> JudgeResult:
@@ -87,6 +89,32 @@ def _run_all(workspace: Workspace, programs: Programs, solution: Ladder, emit: O
         stop_first=settings.stop_first,
         on_result=emit,
     )
+
+
+def _crash_in(
+    result: JudgeResult, workspace: Workspace, source: Source, built: Ladder, is_zipped: bool
+) -> Crash | None:
+    failure, problem, settings = result.first_failure, workspace.problem, workspace.settings
+    if not (failure and failure.evidence and failure.verdict is Verdict.RE):
+        return None
+    from duipai.audit.probe import first_finding
+    from duipai.audit.tracebacks import exception_in
+
+    cause = exception_in(Run(b"", failure.evidence.errors), built.program)
+    if problem.interactor:  # the input alone would not repeat the conversation
+        return Crash(cause, source.path, None, ())
+    test = problem.tests[result.tests.index(failure)]
+    if not (cause or settings.no_audit):
+        builder = workspace.builder()
+        checked = with_flags(workspace.with_grader(source), problem, settings, builder)
+        found = first_finding(
+            builder, checked, Role.SOLUTION, [Request(test.input)], test.limits, built.files
+        )
+        cause = found and replace(found, request=None)
+    # `duipai run` knows nothing of a package's grader.
+    can_repeat = not is_zipped and (problem.is_loose or not problem.grader)
+    file = test.input if can_repeat and isinstance(test.input, Path) else None
+    return Crash(cause, source.path, file, settings.run_options)
 
 
 def _lasting(result: CaseResult) -> CaseResult:

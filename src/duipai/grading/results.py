@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from duipai.audit.findings import Finding
 from duipai.comparing.difference import Difference
 from duipai.data import Data
 from duipai.formats.problem import Problem
@@ -49,6 +50,16 @@ class SubtaskResult:
 
 
 @dataclass(frozen=True)
+class Crash:
+    """Why the first failed test crashed, and what it takes to see that again."""
+
+    cause: Finding | None
+    source: Path
+    input: Path | None  # None if it is no file that lasts
+    run_options: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class JudgeResult:
     verdict: Verdict
     score: float
@@ -57,6 +68,7 @@ class JudgeResult:
     notes: tuple[str, ...] = ()
     compile_error: str = ""
     transcript: Path | None = None  # of the first failed test of an interactive problem
+    crash: Crash | None = None
 
     @property
     def tests(self) -> list[CaseResult]:

@@ -65,6 +65,15 @@ class CheckerProgram:
     is_stated: bool = True  # a package states its protocol, which is otherwise read from its source
     is_named: bool = False  # by the user, and not just found in the folder
 
+    @property
+    def usage(self) -> str:
+        """How it is called, for an error that a checker written for another call would cause."""
+        words = _arguments(self.protocol, ["INPUT", "OUTPUT", "ANSWER"], "FEEDBACK/", Case(b"", b"", None))
+        text = _("It is called as: {command}").format(command=" ".join([self.program.name, *words]))
+        if self.protocol is not CheckerProtocol.TESTLIB:
+            return text
+        return text + "\n" + _("Exit code 0 accepts and 1 rejects. duipai init --checker writes an example.")
+
 
 def open_checker(
     checker: Comparison | CheckerProgram, stop: Event | None = None, *, fast: bool = False
@@ -197,7 +206,8 @@ class _Running:
         notes = notes_in(Path(stem)) if protocol in _WITH_FEEDBACK else {}
         ruling = read_ruling(protocol, run, self._checker.limits, notes, case.points)
         if isinstance(ruling, Fault):
-            return broken(_("The checker {name} is broken.").format(name=self._checker.program.name), ruling)
+            error = broken(_("The checker {name} is broken.").format(name=self._checker.program.name), ruling)
+            return BrokenProgramError(error.message, f"{self._checker.usage}\n{error.hint}", error.evidence)
         return ruling
 
 

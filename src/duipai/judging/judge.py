@@ -235,7 +235,9 @@ class Judge:
             return None
         error = BrokenProgramError(
             _("The checker {name} rejects the right answer itself.").format(name=checker.program.name),
-            _("Mend it or the reference. If it belongs to another problem, use --checker lines."),
+            checker.usage
+            + "\n"
+            + _("Mend it or the reference. If it belongs to another problem, use --checker lines."),
             ruling.message,
         )
         return Breakdown(Role.CHECKER, error)

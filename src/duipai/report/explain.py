@@ -1,6 +1,7 @@
 """What every report says of a failed run, whatever else it shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.console import RenderableType
@@ -10,20 +11,23 @@ from duipai.i18n import _
 from duipai.judging.model import Outcome
 from duipai.judging.verdicts import describe_ending, exit_hint, last_words
 from duipai.model import Limits, Verdict
-from duipai.report.terminal import indented, plain
+from duipai.report.terminal import indented, labelled, plain, short_path
+from duipai.toolchains.languages import load_languages
+from duipai.toolchains.locate import join_command
 
 
 class Explanation(NamedTuple):
     """Each part may be empty."""
 
     statement: str = ""
-    last_words: str = ""  # of a solution that did not end cleanly
+    last_words: str = ""  # the end of the solution's stderr
     hint: str = ""
 
     def lines(self) -> Iterator[RenderableType]:
         if self.statement:
             yield plain(self.statement)
         if self.last_words:
+            yield plain(_("Stderr"), "bold")
             yield indented(plain(self.last_words, "dim"))
         if self.hint:
             yield plain(self.hint, "yellow")
@@ -31,16 +35,24 @@ class Explanation(NamedTuple):
 
 def explain(outcome: Outcome, limits: Limits) -> Explanation:
     verdict, run, answer, ruling, played, _printed = outcome
+    said = last_words(run.errors)
     if verdict is Verdict.UB:  # its run looked right
         return Explanation()
     if not ruling:
         hint = (played and played.hint) or exit_hint(run)
-        return Explanation(describe_ending(run, limits), last_words(run.errors), hint or "")
+        return Explanation(describe_ending(run, limits), said, hint or "")
     if played:
-        return Explanation(ruling.message or _("The interactor rejected the solution."))
+        return Explanation(ruling.message or _("The interactor rejected the solution."), said)
     if answer is None or not ruling.difference:
-        return Explanation(ruling.message)
-    return Explanation(ruling.message, hint=hint_for(answer, run.output, ruling.difference) or "")
+        return Explanation(ruling.message, said)
+    return Explanation(ruling.message, said, hint_for(answer, run.output, ruling.difference) or "")
+
+
+def debug_line(source: Path, options: Sequence[str], input: Path) -> Iterator[RenderableType]:
+    """The command that opens the input in gdb, if the source is one that gdb can show."""
+    if (language := load_languages().get(source.suffix.lower())) and language.dialect:
+        words = ["duipai", "run", short_path(source), *options, "--gdb", short_path(input)]
+        yield labelled(_("Debug:"), join_command(words))
 
 
 def flaky_remark() -> str:

@@ -17,8 +17,9 @@ from duipai.grading.results import CaseResult, Evidence, JudgeResult, Started, S
 from duipai.i18n import _, ngettext, with_commas
 from duipai.judging.verdicts import last_words
 from duipai.model import Role, Verdict
+from duipai.report.audit import finding_report
 from duipai.report.difference import Excerpt, SideBySide
-from duipai.report.explain import Explanation
+from duipai.report.explain import Explanation, debug_line
 from duipai.report.run import usage_of
 from duipai.report.terminal import indented, note_line, plain, short_path, verdict_name, verdict_style
 from duipai.text import listed
@@ -160,6 +161,10 @@ def _conclusion(result: JudgeResult) -> Iterator[RenderableType]:
         title = _("{verdict} on test {name}").format(verdict=verdict_name(failure.verdict), name=failure.name)
         yield plain(title, "bold")
         yield indented(Group(*_evidence(failure, failure.evidence, result.transcript)))
+    if (crash := result.crash) and crash.cause:
+        yield indented(finding_report(crash.cause))
+    if crash and crash.input:
+        yield from map(indented, debug_line(crash.source, crash.run_options, crash.input))
     remarks = list(map(_remark, result.subtasks))
     if (len(result.subtasks) > 1 or any(remarks)) and not result.compile_error:
         table = Table.grid(padding=(0, 2))
@@ -197,7 +202,6 @@ def _evidence(failure: CaseResult, evidence: Evidence, transcript: Path | None) 
     elif failure.verdict is Verdict.WA:
         yield Excerpt(output) if answer is None else SideBySide(answer, output, difference)
         hint = hint or (answer is not None and difference and hint_for(answer, output, difference)) or ""
-    said = "" if failure.verdict is Verdict.WA else last_words(evidence.errors)
-    yield from Explanation(failure.message, said, hint).lines()
+    yield from Explanation(failure.message, last_words(evidence.errors), hint).lines()
     if transcript:
         yield plain(_("The transcript is saved as {path}").format(path=short_path(transcript)))

@@ -1,6 +1,7 @@
 """The results of `judge` and `run` as JSON objects."""
 
 from duipai.grading.results import CaseResult, JudgeResult
+from duipai.report.stress_json import finding_json
 
 
 def judge_json(result: JudgeResult) -> dict[str, object]:
@@ -22,6 +23,7 @@ def judge_json(result: JudgeResult) -> dict[str, object]:
             }
             for s in result.subtasks
         ],
+        "findings": [finding_json(result.crash.cause)] if result.crash and result.crash.cause else [],
         "notes": result.notes,
         "compile_error": result.compile_error or None,
         "transcript": result.transcript,

@@ -11,7 +11,7 @@ from duipai.judging.model import Origin, Outcome
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report
 from duipai.report.difference import Excerpt, SideBySide
-from duipai.report.explain import explain, flaky_remark
+from duipai.report.explain import debug_line, explain, flaky_remark
 from duipai.report.setup import setup_report
 from duipai.report.shrink import shrunk_from, validity_report
 from duipai.report.terminal import (
@@ -141,7 +141,7 @@ def _outputs(outcome: Outcome) -> Iterator[RenderableType]:
 
 
 def _saved_report(failure: Failure, saved: Saved, setup: Setup) -> Iterator[RenderableType]:
-    kinds = (".ans", ".actual", ".in.original", ".transcript", ".sent")
+    kinds = (".ans", ".actual", ".stderr", ".in.original", ".transcript", ".sent")
     endings = [ending for ending in kinds if saved.file(ending).exists()]
     files = [short_path(saved.input), *(saved.file(ending).name for ending in endings)]
     solution = setup.solution
@@ -155,3 +155,5 @@ def _saved_report(failure: Failure, saved: Saved, setup: Setup) -> Iterator[Rend
     yield labelled(_("Saved:"), ", ".join(files))
     if given.exists():
         yield labelled(_("Replay:"), replay)
+        if failure.outcome.verdict in (Verdict.RE, Verdict.UB):
+            yield from debug_line(solution.path, setup.run_options, given)

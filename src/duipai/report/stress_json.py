@@ -12,7 +12,7 @@ def stress_json(result: StressResult) -> dict[str, object]:
         "distinct": summary.distinct,
         "seconds": round(summary.seconds, 3),
         "failure": result.failure and _failure_json(result.failure),
-        "findings": list(map(_finding_json, result.audit.findings)),
+        "findings": list(map(finding_json, result.audit.findings)),
         "audited": {
             each.role: {"inputs": each.inputs, "checks": each.checks} for each in result.audit.efforts
         },
@@ -27,7 +27,7 @@ def stress_json(result: StressResult) -> dict[str, object]:
     }
 
 
-def _finding_json(finding: Finding) -> dict[str, object]:
+def finding_json(finding: Finding) -> dict[str, object]:
     return {
         "kind": finding.kind,
         "file": finding.file,

@@ -45,7 +45,12 @@ def save_failure(context: Context, failure: Failure, culprit: Role = Role.SOLUTI
     """The failure with its saved files. A folder that cannot be written costs only those, not the report."""
     outcome = failure.outcome
     output = cut(outcome.run.output) if outcome.run.exceeded else outcome.run.output
-    files = {".in": failure.input, ".ans": outcome.answer, ".actual": output}
+    files = {
+        ".in": failure.input,
+        ".ans": outcome.answer,
+        ".actual": output,
+        ".stderr": outcome.run.errors or None,
+    }
     if outcome.played:
         transcript = outcome.played.transcript
         files |= {

@@ -121,7 +121,8 @@ class Evidence:
     @cached_property
     def _imported(self) -> set[str]:
         texts = (file.text for file in self.files if file.is_python)
-        return {name for text in texts for name in re.findall(r"(?:from|import)\s+(\w+)", text)}
+        lines = (line for text in texts for line in re.findall(r"(?m)^\s*(from \w+|import .*)", text))
+        return {name for line in lines for name in re.findall(r"\w+", line)}
 
     def _claims_of(self, file: ProgramFile) -> Iterator[tuple[Role, Rank]]:
         name, kind = file.name, file.name.kind

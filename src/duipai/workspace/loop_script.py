@@ -144,8 +144,10 @@ class _Reader:
         trust = {file: _trust(file, step, checker) for file, step in found.items()}
         # For want of evidence: a brute force is usually named after the solution, or is the shorter one.
         ranked = sorted(
-            found, key=lambda file: (trust[file], _extends_another(file, found), -len(file.text))
-        )[::-1]
+            found,
+            key=lambda file: (trust[file], _extends_another(file, found), -len(file.text)),
+            reverse=True,
+        )
         sources = {step.file.path: self._source(step.file, step, step is generator)
                    for step in (*found.values(), generator, checker) if step and step.file}  # fmt: skip
         makes_input = not generator and script.language and script.writes_file and script.varies

@@ -175,12 +175,14 @@ class Roles:
             for role, source in self._named.items()
             if ROLE_OPTIONS[role] in self._settings.from_file
         }
-        is_other = Role.SOLUTION in stored and not are_related(
-            stored[Role.SOLUTION].name.key, solution.name.key
-        )
+        own = stored.pop(Role.SOLUTION, None)
+        if own:
+            del self._named[Role.SOLUTION]
+        if own and (own == solution or are_related(own.name.key, solution.name.key)):
+            return
         for role, file in stored.items():
             closeness = self.evidence.problems.closeness(file.name.key, solution.name.key)
-            if role is Role.SOLUTION or closeness is None or (is_other and file.name.key and not closeness):
+            if closeness is None or (own and file.name.key and not closeness):
                 del self._named[role]
 
     def _draft(
@@ -259,7 +261,7 @@ class Roles:
         elif len(left) > 1:
             left = [file for file in left if not (file.reads_nothing or file.is_functions_only)] or left
         key = solution.name.key if solution else ()
-        is_passed_over = any(solution in loop.answerers for loop in self.evidence.loops)
+        is_passed_over = any({solution, *left} & {*loop.answerers} for loop in self.evidence.loops)
         is_sure = len(left) == 1 and not is_passed_over
         if len(left) > _MOST_GUESSED or (self._asked and key):
             left = [file for file in left if are_related(key, file.name.key)]
