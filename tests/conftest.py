@@ -8,6 +8,8 @@ from contextlib import suppress
 import pytest
 from messages import compile_catalogue
 
+pytest.register_assert_rewrite("differential")
+
 with suppress(ImportError):  # Hypothesis does not load under Wine 8, and the tests that run there need none
     from hypothesis import settings
 

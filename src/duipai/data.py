@@ -4,6 +4,7 @@ import atexit
 import io
 import os
 import shutil
+import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
@@ -22,7 +23,7 @@ Data = bytes | Path
 _SNIFFED_BYTES = 1 << 20
 MOST_BYTES_HELD = 8 << 20
 _SCRATCH, _DRAFT = "duipai-", ".duipai-"
-_LOCK, _CLAIMED = ".duipai-lock", ".duipai-claimed"
+_CLAIM = ".duipai-claim"  # its owner locks it, and only then writes to it
 
 _roots: dict[str, Path] = {}  # this process's folder in each temporary folder that it has used
 _making_root = Lock()
@@ -140,15 +141,13 @@ def _claimed_folder(parent: Path, prefix: str) -> Iterator[Path]:
 
     A lock in it shows that its owner lives: the system lets go of it however the owner ends.
     """
-    from filelock import FileLock
-
     _remove_abandoned(parent, prefix)
     folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
     try:
-        with ExitStack() as holding:
-            with suppress(OSError, NotImplementedError):  # without locks, nobody else may remove it
-                holding.enter_context(FileLock(folder / _LOCK, thread_local=False))
-                (folder / _CLAIMED).touch()
+        with (folder / _CLAIM).open("xb", buffering=0) as claim:
+            with suppress(OSError):  # on a file system without locks, nobody else may remove the folder
+                _lock(claim)
+                claim.write(b"\n")
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -156,14 +155,25 @@ def _claimed_folder(parent: Path, prefix: str) -> Iterator[Path]:
 
 
 def _remove_abandoned(parent: Path, prefix: str) -> None:
-    from filelock import FileLock
-
     for folder in parent.glob(f"{prefix}*"):
-        with suppress(OSError, NotImplementedError):  # a lock that is held gives a TimeoutError
+        with suppress(OSError):
             is_ours = os.name == "nt" or folder.lstat().st_uid == os.getuid()
-            if is_ours and not folder.is_symlink() and (folder / _CLAIMED).exists():
-                FileLock(folder / _LOCK, timeout=0).acquire().lock.release()
+            if is_ours and not folder.is_symlink() and size_of(folder / _CLAIM):
+                with (folder / _CLAIM).open("r+b") as claim:
+                    _lock(claim)
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _lock(file: BinaryIO) -> None:
+    """Lock a file until it is closed, or raise OSError. Importing filelock would slow every start."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def take_file(path: Path) -> Data:

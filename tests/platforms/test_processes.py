@@ -14,7 +14,6 @@ from duipai.data import undo_text_mode
 from duipai.model import MIB, Limit, Limits, Request
 from duipai.processes.supervise import Stopped
 from duipai.runners.fresh import FreshRunner
-from duipai.runners.overlap import OverlappingRunner
 
 pytestmark = pytest.mark.usefixtures("not_linux", "folder")
 
@@ -48,7 +47,6 @@ DRIVER = """import signal, sys, threading
 from duipai.model import Limits, Request
 from duipai.processes import supervise
 from duipai.runners.fresh import FreshRunner
-from duipai.runners.overlap import OverlappingRunner
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import locate
 
@@ -57,7 +55,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 program = Builder().build(locate("parent.py"))
 interrupt = lambda: sys.stdin.buffer.raw.read(1) and signal.raise_signal(signal.SIGINT)
 threading.Thread(target=interrupt, daemon=True).start()
-with OverlappingRunner(lambda stop: FreshRunner(program, Limits(300), stop=stop), None) as runner:
+with FreshRunner(program, Limits(300)) as runner:
     runner.run([Request(arguments=(sys.argv[1], "300"))])
 """
 
@@ -120,31 +118,9 @@ def test_nothing_outlives_us(folder, tmp_path, ending):
     wait_until(lambda: all(map(is_gone, pids)))
 
 
-def overlapping(program, stop=None):
-    return OverlappingRunner(lambda stop: FreshRunner(program, Limits(60), stop=stop), stop)
-
-
-def test_overlapped_runs_keep_their_order_and_end_at_a_failure():
-    requests = [Request(arguments=("exit", code)) for code in "00304"]
-    with overlapping(build(ACTOR)) as runner:
-        assert [run.exit_code for run in runner.run(requests)] == [0, 0, 3, 0, 4]
-        endless = Request(arguments=("wait",))
-        runs = runner.run([*requests[:3], endless], until_failure=True)
-        assert [run.output for run in runs] == [b"0\n", b"0\n", b"3\n"]
-        assert runner.run(requests[:1])[0].clean
-
-
-def test_overlapped_programs_never_run_at_once():
-    body = 'FILE *log = fopen(argv[1], "a"); fputs("(", log); fflush(log); usleep(100000); fputs(")", log);'
-    with overlapping(build(cpp(body, "#include <unistd.h>"))) as runner:
-        log = runner.folder.with_name("log")
-        runner.run([Request(arguments=(str(log),))] * 4)
-        assert log.read_bytes() == b"()" * 4
-
-
-def test_overlapped_runs_can_be_called_off():
+def test_a_run_can_be_called_off():
     stop = Event()
-    with overlapping(build(ACTOR), stop) as runner, pytest.raises(Stopped):
+    with FreshRunner(build(ACTOR), Limits(60), stop=stop) as runner, pytest.raises(Stopped):
         Timer(0.2, stop.set).start()
         runner.run([Request(arguments=("wait",))] * 3)
 

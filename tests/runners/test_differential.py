@@ -4,61 +4,27 @@ import random
 import re
 import shutil
 import subprocess
-from contextlib import closing
 
 import pytest
+from differential import LIMITS, assert_same_by_every_method, resident_runs, sums
 from support import PRINT_SUM, PROGRAMS, READ_SUM, build, cpp, linux_only, needs
 
 from duipai.model import ANY_FILE_IO, MIB, FileIO, Limit, Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method, methods_for
-from duipai.runners.resident import ResidentRunner
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import locate
 from duipai.toolchains.native import is_rewindable
 from duipai.toolchains.scripts import uses_hashes
 
 pytestmark = [linux_only, pytest.mark.usefixtures("folder")]
-LIMITS = Limits(5, 1024 * MIB)
 
 
 def built(path):
     if path.suffix == ".java" and not shutil.which("javac"):
         pytest.skip("javac is not installed")
     return Builder().build(locate(path))
-
-
-def sums(count):
-    draw = random.Random(1)
-    rows = [[draw.randint(1, 1000) for _ in range(draw.randint(1, 20))] for _ in range(count)]
-    requests = [Request(f"{len(row)}\n{' '.join(map(str, row))}\n".encode(), k) for k, row in enumerate(rows)]
-    return requests, [b"%d\n" % sum(row) for row in rows]
-
-
-def facts(runs):
-    return [(run.output, run.exit_code, run.crash) for run in runs]
-
-
-def resident_runs(fresh, method, requests):
-    """Runs by this method alone, with none of the ladder's checks to hide a fault."""
-    runs = []
-    with closing(ResidentRunner(fresh, method)) as resident:
-        while len(runs) < len(requests):
-            batch = resident.run(requests[len(runs) :])
-            assert None not in batch, f"the {method} process left a run to a fresh one"
-            runs += batch or [fresh.run_one(requests[len(runs)])]
-            assert batch or runs[-1].crash, f"the {method} process died on a run that does not crash"
-    return runs
-
-
-def assert_same_by_every_method(program, requests, generating=False):
-    with FreshRunner(program, LIMITS, generating=generating) as fresh:
-        truth = fresh.run(requests)
-        assert methods_for(program) != [Method.FRESH]
-        for method in methods_for(program)[:-1]:
-            assert facts(resident_runs(fresh, method, requests)) == facts(truth), method
-    return truth
 
 
 @pytest.mark.parametrize("path", sorted((PROGRAMS / "idioms").glob("*.*")), ids=lambda path: path.name)

@@ -27,6 +27,7 @@ __all__ = ["ERRORS", "EXCHANGE", "INPUT", "OUTPUT", "OUTPUT_FILE", "Channel", "r
 
 EXCHANGE, INPUT, OUTPUT, ERRORS, OUTPUT_FILE = range(202, 207)
 IN_MEMORY = sys.platform == "linux"
+_KEPT_IN_CACHE = getattr(os, "O_SHORT_LIVED", 0)
 
 
 class Channel:
@@ -37,7 +38,8 @@ class Channel:
             self._closing = closing
             self._prefix = "/proc/self/fd/" if IN_MEMORY else closing.enter_context(scratch_folder()) + os.sep
             self._files = {number: self._create(number) for number in range(EXCHANGE, OUTPUT_FILE + 1)}
-            os.ftruncate(self._files[EXCHANGE], exchange_bytes)
+            if sys.platform != "win32":  # there, this would write all the zeros, and mapping needs none
+                os.ftruncate(self._files[EXCHANGE], exchange_bytes)
             self.memory = closing.enter_context(mmap.mmap(self._files[EXCHANGE], exchange_bytes))
             self._closing = closing.pop_all()
 
@@ -88,7 +90,9 @@ class Channel:
         if sys.platform != "win32" and IN_MEMORY:
             descriptor = memfd_create(str(number))
         else:
-            descriptor = os.open(self.path(number), os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
+            descriptor = os.open(
+                self.path(number), os.O_RDWR | os.O_CREAT | os.O_EXCL | _KEPT_IN_CACHE, 0o600
+            )
         self._closing.callback(os.close, descriptor)
         return descriptor
 

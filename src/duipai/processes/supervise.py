@@ -3,8 +3,6 @@
 import os
 import sys
 import time
-from collections.abc import Callable
-from functools import partial
 from threading import Event
 from typing import NamedTuple
 
@@ -29,33 +27,25 @@ class Watched(NamedTuple):
 
 
 def start(launch: Launch) -> Process:
-    return prepare(launch)()
-
-
-def prepare(launch: Launch) -> Callable[[], Process]:
-    """Do what can be done before the program runs. Call the result once, to let it run."""
     if sys.platform == "win32":
         from duipai.processes.win32 import Win32Job
         from duipai.processes.windows import WindowsProcess
 
-        return WindowsProcess(launch, Win32Job).resume
+        return WindowsProcess(launch, Win32Job).resume()
     if launch.sandbox:
         from duipai.processes.sandbox import SandboxedProcess
 
-        return partial(SandboxedProcess, launch, launch.sandbox)
+        return SandboxedProcess(launch, launch.sandbox)
     if sys.platform == "linux" and has_pidfd():
-        return partial(LinuxProcess, launch)
+        return LinuxProcess(launch)
     from duipai.processes.portable import PortableProcess
 
-    return partial(PortableProcess, launch)
+    return PortableProcess(launch)
 
 
 def run_to_end(launch: Launch, stop: Event | None = None) -> Watched:
-    return watch(start(launch), launch, stop)
-
-
-def watch(process: Process, launch: Launch, stop: Event | None = None) -> Watched:
-    """Wait until a process that has just started ends or passes a limit, then end its tree."""
+    """Start a process and wait until it ends or passes a limit, then end its tree."""
+    process = start(launch)
     started = time.perf_counter()
     exceeded = None
     try:

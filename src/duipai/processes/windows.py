@@ -71,10 +71,13 @@ class WindowsProcess:
     """It is created suspended, which is the slow part, and runs from `resume` on."""
 
     def __init__(self, launch: Launch, new_job: Callable[[int | None, int], Job]) -> None:
-        self._limits = limits = launch.limits
+        limits = launch.limits
         self._peak_bytes = 0
         self._flooded = False
-        user_seconds = math.ceil(limits.cpu_seconds) + 1 if math.isfinite(limits.cpu_seconds) else None
+        # A job's totals are for its whole life, so a resident process is watched run by run instead.
+        self._most_written_bytes = math.inf if launch.resident else 2 * limits.output_bytes
+        is_timed = math.isfinite(limits.cpu_seconds) and not launch.resident
+        user_seconds = math.ceil(limits.cpu_seconds) + 1 if is_timed else None
         self._job = new_job(user_seconds, limits.memory_bytes + _UNTOUCHED_BYTES)
         try:
             self._create(launch)
@@ -92,7 +95,7 @@ class WindowsProcess:
     def usage(self) -> Usage:
         accounts = self._job.accounts()
         # Nothing caps a file's size here, so bound all that is written: two streams, each up to the limit.
-        if accounts.written_bytes > 2 * self._limits.output_bytes:
+        if accounts.written_bytes > self._most_written_bytes:
             self._flooded = True
             self._job.terminate()
         return Usage(accounts.cpu_seconds, self._measure_peak())
@@ -136,5 +139,6 @@ class WindowsProcess:
 
 def read_exit_status(status: int) -> tuple[int, str | None]:
     """The exit code as `main` would return it, and the name of the exception if it stands for one."""
+    status &= 0xFFFFFFFF
     unnamed = f"0x{status:08X}" if status >> 16 == 0xC000 else None
     return status - (status >> 31 << 32), _EXCEPTIONS.get(status, unnamed)

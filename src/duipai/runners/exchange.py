@@ -15,10 +15,11 @@ replies_limit. processes/channel.py says how it finds the pipes and the files.
 
 import os
 import struct
+import sys
 from collections.abc import Sequence
 from mmap import mmap
 
-from duipai.data import MOST_BYTES_HELD
+from duipai.data import MOST_BYTES_HELD, undo_text_mode
 from duipai.model import Request, Run
 from duipai.processes.channel import read_status
 
@@ -80,6 +81,9 @@ class Exchange:
         if finished and status:
             code, crash = read_status(status)
             runs[-1] = runs[-1]._replace(exit_code=code, crash=crash)
+        if sys.platform == "win32":
+            runs = [Run(undo_text_mode(run.output), *run[1:]) for run in runs]
+            files = {position: text.replace(b"\r\n", b"\n") for position, text in files.items()}
         return runs, files
 
 

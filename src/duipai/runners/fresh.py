@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Event
 from typing import BinaryIO
@@ -19,8 +19,6 @@ from duipai.runners.folder import PrivateFolder
 from duipai.runners.launch import launch_for
 from duipai.text import printable
 from duipai.toolchains.program import Program
-
-Execute = Callable[[Launch, Event | None], Watched]
 
 _KEPT_ERROR_BYTES = 32 << 10
 _KEPT_UNFINISHED_BYTES = 1 << 20  # of the output of a run that passed a limit
@@ -59,7 +57,7 @@ class FreshRunner(Runner):
                 break
         return runs
 
-    def run_one(self, request: Request, execute: Execute = run_to_end) -> Run:
+    def run_one(self, request: Request) -> Run:
         raise_if_stopped(self.stop)
         input_path = (
             request.input.absolute() if isinstance(request.input, Path) else self._stored(request.input)
@@ -71,12 +69,12 @@ class FreshRunner(Runner):
             self._new_file("stderr") as stderr,
         ):
             streams = (stdin.fileno(), stdout.fileno(), stderr.fileno())
-            watched = execute(self.launch(request, streams, str(input_path)), self.stop)
+            watched = run_to_end(self.launch(request, streams, str(input_path)), self.stop)
             run = self._collect(watched, stdout, errors_in(stderr), read_stdin=stdin.tell() > 0)
         if self.private.adopt_data_files(run.read_stdin) or (
             not run.exceeded and self.private.allow_commands()
         ):
-            return self.run_one(request, execute)
+            return self.run_one(request)
         return run
 
     def launch(

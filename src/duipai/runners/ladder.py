@@ -15,7 +15,6 @@ from duipai.runners.methods import Method, methods_for
 from duipai.toolchains.program import Program, Runtime
 
 if TYPE_CHECKING:
-    from duipai.runners.overlap import OverlappingRunner
     from duipai.runners.resident import ResidentRunner
 
 _WARM_UP_RUNS = 2
@@ -23,7 +22,12 @@ _MOST_RETRIES = 5
 _CHECKING_SHARE = 0.02  # of the running time goes into comparing with fresh runs
 # Past this much CPU time per run, starting a process is too small a part to be worth saving.
 # Importing a library such as NumPy counts as starting.
-_WORTH_STAYING_SECONDS = {Runtime.NATIVE: 0.015, Runtime.PYTHON: 1.0, Runtime.JVM: 2.0, Runtime.OTHER: 0}
+_WORTH_STAYING_SECONDS = {
+    Runtime.NATIVE: 0.2 if sys.platform == "win32" else 0.015,
+    Runtime.PYTHON: 1.0,
+    Runtime.JVM: 2.0,
+    Runtime.OTHER: 0,
+}
 
 
 @dataclass
@@ -39,11 +43,7 @@ class Ladder:
     def __post_init__(self) -> None:
         self.methods = self.methods or methods_for(self.program, self.files)
 
-    def open(self, stop: Event | None = None) -> FastRunner | OverlappingRunner:
-        if sys.platform == "win32":
-            from duipai.runners.overlap import OverlappingRunner
-
-            return OverlappingRunner(self.open_fresh, stop)
+    def open(self, stop: Event | None = None) -> FastRunner:
         return FastRunner(self, stop)
 
     def open_fresh(self, stop: Event | None = None) -> FreshRunner:

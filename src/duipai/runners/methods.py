@@ -15,10 +15,11 @@ class Method(StrEnum):
 
 def methods_for(program: Program, files: FileIO = ANY_FILE_IO) -> list[Method]:
     """Return the methods that suit a program, fastest first."""
-    if sys.platform == "win32" or program.runtime is Runtime.OTHER or program.sandbox:
+    if program.runtime is Runtime.OTHER or program.sandbox:
         return [Method.FRESH]
     if files.required and (files.input_name or files.output_name):  # a server always connects the streams
         return [Method.FRESH]
     if program.runtime is Runtime.JVM:
         return [Method.REWIND, Method.FRESH]
-    return [Method.REWIND, Method.FORK, Method.FRESH] if program.rewindable else [Method.FORK, Method.FRESH]
+    slower = [Method.FRESH] if sys.platform == "win32" else [Method.FORK, Method.FRESH]
+    return [Method.REWIND, *slower] if program.rewindable else slower

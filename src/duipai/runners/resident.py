@@ -5,6 +5,7 @@ the ladder asks a fresh process.
 """
 
 import os
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from duipai.data import scratch_folder, size_of
+from duipai.errors import DuipaiError
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
 from duipai.processes.channel import ERRORS, INPUT, OUTPUT, OUTPUT_FILE, Channel
@@ -23,12 +25,15 @@ from duipai.runners.exchange import EXCHANGE_BYTES, Exchange
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.launch import hash_seed_for
 from duipai.runners.methods import Method
+from duipai.toolchains.mingw import HARMLESS_IMPORTS
 from duipai.toolchains.program import Runtime
 
 _SERVER_ENVIRONMENT = {
     "LD_BIND_NOW": "1",  # or each run would look its symbols up again
     "GLIBC_TUNABLES": "glibc.pthread.rseq=0",  # the kernel writes to that area, so we must not
 }
+if sys.platform == "win32":
+    _SERVER_ENVIRONMENT = {"DUIPAI_HARMLESS": HARMLESS_IMPORTS}
 _JVM_OPTIONS = (
     "-XX:+IgnoreUnrecognizedVMOptions",  # Java 8 has no modules to open
     "--add-opens=java.base/java.io=ALL-UNNAMED",
@@ -40,6 +45,7 @@ _JVM_OPTIONS = (
 )
 # A fresh process also pays for starting and for cold code, so nearer to the limit only it can tell.
 _SAFE_SHARE_OF_TIME = 0.5
+_MOST_RUNS = 50_000  # by one process, so that what each leaves in the system stays small
 
 
 class ResidentRunner:
@@ -82,7 +88,10 @@ class ResidentRunner:
     def _run_alike(self, requests: Sequence[Request], hash_seed: int | None) -> list[Run | None]:
         key = (len(requests[0].arguments), hash_seed)
         if key not in self._residents:
-            self._residents[key] = Resident(self._fresh, self._method, requests[0])
+            try:
+                self._residents[key] = Resident(self._fresh, self._method, requests[0])
+            except OSError, DuipaiError:  # as where the temporary folder's file system has no links
+                return []
         resident = self._residents[key]
         runs = resident.run(requests)
         if not resident.alive:
@@ -100,7 +109,7 @@ class Resident:
         self._limits, self._stop, self._private = fresh.limits, fresh.stop, fresh.private
         self._output_name = self._private.output_name
         self._ignores_console = self._private.ignores_console
-        self.alive = False
+        self.alive, self._runs_left = False, _MOST_RUNS
         with ExitStack() as closing:
             self._folder = Path(closing.enter_context(scratch_folder()))
             self._channel = Channel(EXCHANGE_BYTES)
@@ -121,6 +130,8 @@ class Resident:
         self._channel.signal()
         stopped = self._wait()
         runs, files = self._exchange.receive()
+        self._runs_left -= len(runs)
+        self.alive &= self._runs_left > 0
         if self._has_strayed(runs, stopped):
             self.alive = False
             return None

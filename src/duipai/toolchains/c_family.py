@@ -211,10 +211,6 @@ class CRecipe(Recipe):
     def _notes(self) -> tuple[str, ...]:
         return (stand_in_note(),) if self._includes_everything and self._headers([]).need_stand_in else ()
 
-    @property
-    def _is_hooked(self) -> bool:
-        return self._linking.hooked
-
 
 def _is_header_entry(path: Path) -> bool:
     return path.parent == cache_root() / "headers"

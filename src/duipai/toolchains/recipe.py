@@ -22,6 +22,7 @@ from duipai.toolchains.diagnostics import compile_error, errors_in, punctuation_
 from duipai.toolchains.flags import states
 from duipai.toolchains.graders import grader_among, module_name
 from duipai.toolchains.languages import Language, fill
+from duipai.toolchains.link import Linking
 from duipai.toolchains.locate import Source
 from duipai.toolchains.program import INSIDE, Program, Runtime
 from duipai.toolchains.reads import Reads, RunLog, listed_by_compiler, own_reads
@@ -283,15 +284,15 @@ class Recipe:
         return ()
 
     @property
-    def _is_hooked(self) -> bool:
-        """Whether our code is linked into the program, where it cannot be preloaded."""
-        return False
+    def _linking(self) -> Linking:
+        """What of our code is linked into the program, where it cannot be preloaded."""
+        return Linking()
 
     @property
     def _files_are_hooked(self) -> bool:
         """Whether every file that it opens is redirected as it runs. On macOS, file streams are not."""
         if self.language.runtime == Runtime.NATIVE:
-            return native.CAN_PRELOAD or (self._is_hooked and os.name == "nt")
+            return native.CAN_PRELOAD or (self._linking.hooked and os.name == "nt")
         return self.language.runtime == Runtime.PYTHON
 
     def _other_texts(self, reads: Reads) -> list[bytes]:
@@ -300,8 +301,9 @@ class Recipe:
 
     def _examine(self, draft: Path, reads: Reads) -> Facts:
         whole = "\n".join([self._text, *(text.decode(errors="replace") for text in self._other_texts(reads))])
-        runtime, rewindable, deferrable, hashing = Runtime(self.language.runtime), False, False, False
-        if runtime is Runtime.NATIVE and not (self._is_hooked or self.sandbox):
+        runtime, rewindable = Runtime(self.language.runtime), self._linking.rewinds
+        deferrable = hashing = False
+        if runtime is Runtime.NATIVE and not (self._linking.hooked or self.sandbox):
             symbols = native.imported_symbols(draft / EXECUTABLE, self.tool.stop)
             runtime = runtime if native.can_preload_into(symbols) else Runtime.OTHER
             rewindable, deferrable = native.is_rewindable(symbols), native.may_defer_flushes(symbols)

@@ -110,7 +110,7 @@ public final class Server {
         long elapsed = System.nanoTime() - started; // stands for CPU time too, which would count the compiler's threads
         byte[] printed = collect(output, outputAtExit), complaints = collect(errors, errors.length());
         byte[] filed = collect(outputFile, outputFileAtExit);
-        replies.putLong((exitCode & 255) << 8).putLong(elapsed).putLong(elapsed).putLong(0);
+        replies.putLong(File.separatorChar == '\\' ? exitCode : (exitCode & 255) << 8).putLong(elapsed).putLong(elapsed).putLong(0);
         replies.putLong(printed.length).putLong(complaints.length).putLong(filed.length).put(printed).put(complaints).put(filed);
     }
 
@@ -209,15 +209,13 @@ public final class Server {
         return to;
     }
 
-    private static final Field[] DESCRIPTOR_FIELDS = descriptorFields("fd", "closed", "parent", "otherParents");
+    private static final List<Field> DESCRIPTOR_FIELDS = descriptorFields("fd", "handle", "closed", "parent", "otherParents");
 
-    private static Field[] descriptorFields(String... names) {
-        try {
-            Field[] fields = new Field[names.length];
-            for (int i = 0; i < names.length; i++) (fields[i] = FileDescriptor.class.getDeclaredField(names[i])).setAccessible(true);
-            return fields;
-        } catch (NoSuchFieldException unknownJvm) {
-            throw new IllegalStateException(unknownJvm);
-        }
+    /** Only Windows is sure to have a handle. */
+    private static List<Field> descriptorFields(String... names) {
+        List<Field> fields = new ArrayList<>();
+        for (Field field : FileDescriptor.class.getDeclaredFields())
+            if (Arrays.asList(names).contains(field.getName())) fields.add(opened(field));
+        return fields;
     }
 }

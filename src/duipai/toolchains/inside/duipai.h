@@ -21,6 +21,8 @@
 #if defined __GLIBC__ && defined __LP64__ && !defined LINKED_IN
 #define CAN_REWIND
 #define LISTED __attribute__((section("lookups"))) /* so that all can be done before the snapshot */
+#elif defined _WIN32
+#define LISTED KEPT
 #else
 #define LISTED
 #endif

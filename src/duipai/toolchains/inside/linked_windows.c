@@ -19,6 +19,10 @@
 #define C_LIBRARY "msvcrt.dll"
 #endif
 
+/* server_windows.c rewinds all variables but those in this section. */
+#define KEPT_SECTION ".duipai"
+#define KEPT __attribute__((section(KEPT_SECTION)))
+
 static __typeof__(GetProcAddress) *true_GetProcAddress;
 
 static void *original(const char *name) {
@@ -75,13 +79,36 @@ static intptr_t our_time(intptr_t *out) { return out ? *out = our_time64(0) : ou
 static int32_t our_time32(int32_t *out) { return out ? *out = our_time64(0) : our_time64(0); }
 static clock_t our_clock(void) { return nanoseconds(CLOCK_PROCESS_CPUTIME_ID) / MILLISECOND; }
 
-/* Not for GetTickCount64: the thread library sleeps again until that one says the time is up. */
 static DWORD WINAPI our_tick_count(void) { return nanoseconds(CLOCK_MONOTONIC) / MILLISECOND; }
+
+/* The thread library sleeps until this one says that the time is up, so only its start follows the seed. */
+static uint64_t WINAPI our_tick_count64(void) {
+    static int64_t first;
+    int64_t now = true_nanoseconds(CLOCK_MONOTONIC);
+    if (seeded && !first) first = now;
+    return (seeded ? epoch % (1000000 * SECOND) + now - first : now) / MILLISECOND;
+}
 
 static void WINAPI our_file_time(FILETIME *out) {
     int64_t now = nanoseconds(CLOCK_REALTIME) / 100 + TICKS_BEFORE_1970;
     *out = (FILETIME){now, now >> 32};
 }
+
+static void WINAPI our_calendar(SYSTEMTIME *out) {
+    FILETIME now;
+    our_file_time(&now);
+    FileTimeToSystemTime(&now, out);
+}
+
+#define FTIME(name, seconds_type) \
+    static int name(void *out) { \
+        int64_t now = nanoseconds(CLOCK_REALTIME); \
+        struct { seconds_type seconds; short milliseconds, zone, summer; } *fields = out; \
+        return *fields = (__typeof__(*fields)){now / SECOND, now % SECOND / MILLISECOND}, 0; \
+    }
+FTIME(our_ftime, intptr_t)
+FTIME(our_ftime32, int32_t)
+FTIME(our_ftime64, int64_t)
 
 static BOOL WINAPI our_counter(LARGE_INTEGER *out) {
     out->QuadPart = scaled(nanoseconds(CLOCK_MONOTONIC), counter_frequency(), SECOND);
@@ -117,41 +144,57 @@ static int our_open(const char *path, int flags, int mode) {
 static int our_getch(void) { return interactive() ? NEXT(_getch)() : '\r'; }
 
 /* The prompt of pause would spoil the output. */
-static int our_system(const char *command) {
-    return (command && !_strnicmp(command, "pause", 5)) || skips_command(command) ? 0 : NEXT(system)(command);
+static bool skips_system(const char *command) {
+    return (command && !_strnicmp(command, "pause", 5)) || skips_command(command);
 }
 
-static FARPROC WINAPI our_lookup(HMODULE module, const char *name);
+static int our_system(const char *command) { return skips_system(command) ? 0 : NEXT(system)(command); }
 
-static void *hook_for(const char *name) {
-    static const struct { const char *name; void *ours; } hooks[] = {
-        {"time", our_time}, {"_time32", our_time32}, {"_time64", our_time64}, {"clock", our_clock},
-        {"GetTickCount", our_tick_count}, {"timeGetTime", our_tick_count},
-        {"GetSystemTimeAsFileTime", our_file_time}, {"GetSystemTimePreciseAsFileTime", our_file_time},
-        {"QueryPerformanceCounter", our_counter}, {"_getpid", our_getpid}, {"rand_s", our_rand_s},
-        {"fopen", our_fopen}, {"freopen", our_freopen}, {"_open", our_open},
-        {"_getch", our_getch}, {"system", our_system}, {"GetProcAddress", our_lookup},
-    };
-    for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
-        if (!strcmp(hooks[i].name, name)) return hooks[i].ours;
-    return NULL;
+struct hook { const char *name; void *ours; };
+
+static void *found_in(const struct hook *hooks, const char *name, void *otherwise) {
+    for (; hooks->name; hooks++)
+        if (!strcmp(hooks->name, name)) return hooks->ours;
+    return otherwise;
 }
+
+/* Returns what is to stand in the place of an import, which may be the import itself. */
+static void *(*choose_hook)(const char *name, void *import);
 
 /* MinGW's own code looks the newer clocks up as it runs. */
 static FARPROC WINAPI our_lookup(HMODULE module, const char *name) {
     FARPROC found = true_GetProcAddress(module, name);
-    return found && (uintptr_t)name >> 16 && hook_for(name) ? hook_for(name) : found;
+    return found ? choose_hook((uintptr_t)name >> 16 ? name : "", found) : NULL;
 }
 
-static void hook_imports(char *image, const IMAGE_IMPORT_DESCRIPTOR *library) {
-    void **slot = (void **)(image + library->FirstThunk);
-    for (uintptr_t *entry = (uintptr_t *)(image + library->OriginalFirstThunk); *entry; entry++, slot++) {
-        if (IMAGE_SNAP_BY_ORDINAL(*entry)) continue;
-        void *ours = hook_for((char *)((IMAGE_IMPORT_BY_NAME *)(image + *entry))->Name);
+static void *hook_for(const char *name, void *import) {
+    static const struct hook hooks[] = {
+        {"time", our_time}, {"_time32", our_time32}, {"_time64", our_time64}, {"clock", our_clock},
+        {"_ftime", our_ftime}, {"_ftime32", our_ftime32}, {"_ftime32_s", our_ftime32},
+        {"_ftime64", our_ftime64}, {"_ftime64_s", our_ftime64},
+        {"GetTickCount", our_tick_count}, {"timeGetTime", our_tick_count}, {"GetTickCount64", our_tick_count64},
+        {"GetSystemTimeAsFileTime", our_file_time}, {"GetSystemTimePreciseAsFileTime", our_file_time},
+        {"GetSystemTime", our_calendar}, {"GetLocalTime", our_calendar},
+        {"QueryPerformanceCounter", our_counter}, {"rand_s", our_rand_s},
+        {"_getpid", our_getpid}, {"GetCurrentProcessId", our_getpid},
+        {"fopen", our_fopen}, {"freopen", our_freopen}, {"_open", our_open},
+        {"_getch", our_getch}, {"system", our_system}, {"GetProcAddress", our_lookup}, {0},
+    };
+    return found_in(hooks, name, import);
+}
+
+static char *image(void) { return (char *)GetModuleHandleA(NULL); }
+static IMAGE_NT_HEADERS *headers(void) { return (void *)(image() + ((IMAGE_DOS_HEADER *)image())->e_lfanew); }
+
+static void hook_imports(const IMAGE_IMPORT_DESCRIPTOR *library) {
+    void **slot = (void **)(image() + library->FirstThunk);
+    for (uintptr_t *entry = (uintptr_t *)(image() + library->OriginalFirstThunk); *entry; entry++, slot++) {
+        const char *name = IMAGE_SNAP_BY_ORDINAL(*entry) ? "" : (char *)((IMAGE_IMPORT_BY_NAME *)(image() + *entry))->Name;
+        void *ours = choose_hook(name, *slot);
         DWORD protection;
-        if (!ours || !VirtualProtect(slot, sizeof *slot, PAGE_READWRITE, &protection)) continue;
+        if (ours == *slot || !NEXT(VirtualProtect)(slot, sizeof *slot, PAGE_READWRITE, &protection)) continue;
         *slot = ours;
-        VirtualProtect(slot, sizeof *slot, protection, &protection);
+        NEXT(VirtualProtect)(slot, sizeof *slot, protection, &protection);
     }
 }
 
@@ -168,13 +211,15 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception) {
     return EXCEPTION_CONTINUE_SEARCH;
 }
 
-CONSTRUCTOR static void install(void) {
+static void install(__typeof__(choose_hook) choose) {
+    choose_hook = choose;
     true_GetProcAddress = original("GetProcAddress");
-    char *image = (char *)GetModuleHandleA(NULL);
-    IMAGE_NT_HEADERS *headers = (IMAGE_NT_HEADERS *)(image + ((IMAGE_DOS_HEADER *)image)->e_lfanew);
-    DWORD imports = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
-    for (IMAGE_IMPORT_DESCRIPTOR *library = (void *)(image + imports); library->Name; library++)
-        hook_imports(image, library);
+    DWORD imports = headers()->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
+    for (IMAGE_IMPORT_DESCRIPTOR *library = (void *)(image() + imports); library->Name; library++) hook_imports(library);
     NEXT(signal)(SIGABRT, on_abort);
-    AddVectoredExceptionHandler(TRUE, on_exception);
+    NEXT(AddVectoredExceptionHandler)(TRUE, on_exception);
+}
+
+CONSTRUCTOR static void install_for_one_run(void) {
+    if (!choose_hook) install(hook_for);
 }

@@ -22,6 +22,7 @@ if sys.platform != "win32":
 
 GO, DONE, EXCHANGE, INPUT, OUTPUT, ERRORS, OUTPUT_FILE = range(200, 207)
 HEADER, REQUEST, REPLY = struct.Struct("6q"), struct.Struct("4q"), struct.Struct("7q")
+NEWLINE = None if sys.platform == "win32" else "\n"  # as the interpreter sets its own streams
 STREAMS = ("stdin", "stdout", "stderr")
 # What a script needs to get below its streams' buffers, or to tell them from those of real files.
 NEEDS_FILES = r"\b(?:open|fileno|FileIO|raw|peek|close|closed|detach|name|mode|Buffered\w+)\b"
@@ -121,7 +122,7 @@ class Script:
         return (code & 255) << 8, cpu_seconds, peak_kib(resource.getrusage(resource.RUSAGE_SELF))
 
     def _run(self, buffers: "list[Any]", forked: bool) -> int:
-        streams = [io.TextIOWrapper(buffers[at], *self._encodings[at], newline="\n") for at in range(3)]
+        streams = [io.TextIOWrapper(buffers[at], *self._encodings[at], newline=NEWLINE) for at in range(3)]
         sys.stdin, sys.stdout, sys.stderr = streams
         vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
         module = self._host.new_main()
