@@ -33,14 +33,9 @@ def _in_verdicts(expected: Expectation, result: JudgeResult) -> Iterator[str]:
         names = [test.name for test in strays if test.verdict is strays[0].verdict]
         yield _("It gets {verdict} on {names}.").format(verdict=strays[0].verdict, names=listed(names, 3))
     if expected.required and tests and expected.required.isdisjoint(test.verdict for test in tests):
-        names = [test.name for test in tests]
-        where = _("all tests") if expected.tests is None else listed(names, 3)
-        if expected.required >= FAILURES:
-            yield _("It passes {tests}.").format(tests=where)
-        else:
-            yield _("It never gets {wanted} on {tests}.").format(
-                wanted=_either(expected.required), tests=where
-            )
+        wanted = "" if expected.required >= FAILURES else _either(expected.required)
+        said = _("It never gets {wanted}.").format(wanted=wanted) if wanted else _("It fails no test.")
+        yield said if expected.tests is None else f"{listed([test.name for test in tests], 3)}: {said}"
     if expected.message and not any(expected.message in test.message for test in tests):
         yield _('The checker never says "{text}".').format(text=expected.message)
 

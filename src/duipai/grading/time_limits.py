@@ -14,6 +14,7 @@ from duipai.grading.score import score
 from duipai.model import Verdict
 
 PATIENCE = 3  # a test that times out runs again for this many times its limit
+_MOST_TRIES = 200
 
 
 class Bound(NamedTuple):
@@ -61,7 +62,7 @@ def limits_for(
         return not differences(expectations, score(problem, cut))
 
     steps = sorted({0, limit, *filter(math.isfinite, times)})  # nothing changes between two of these
-    tries = (steps.index(limit), len(steps) - 1, 0)
+    tries = (steps.index(limit), len(steps) - 1, *range(0, len(steps), len(steps) // _MOST_TRIES + 1))
     if (start := next((k for k in tries if holds(steps[k])), None)) is None:
         return TimeLimits()  # its time is not what is amiss
     first = bisect_left(steps, True, hi=start, key=holds)

@@ -119,6 +119,8 @@ class Interaction:
         return ruling
 
     def _after_interactor(self, talk: Conversation, ruling: Ruling | Fault) -> Verdict | Ruling | Fault:
+        if talk.solution.speaks.has_passed_on_end:  # it closed its output first, and has yet to exit
+            return verdict_of(talk.wait_for(talk.solution)) or ruling
         if isinstance(ruling, Fault):
             return ruling
         if not _is_rejection(ruling):

@@ -103,6 +103,10 @@ class Relay:
     def pass_on_end(self) -> None:
         self._may_end.set()
 
+    @property
+    def has_passed_on_end(self) -> bool:
+        return self._may_end.is_set()
+
     def hang_up(self) -> None:
         self._hung_up = True
 

@@ -164,7 +164,7 @@ def _details(result: VerifyResult) -> Iterator[RenderableType]:
 def _on_time_limits(limits: TimeLimits) -> str:
     least, most = limits
     reasons = [
-        (_("{name} takes {time}") if bound.is_exact else _("{name} takes over {time}")).format(
+        (_("{name} needs {time}") if bound.is_exact else _("{name} needs over {time}")).format(
             name=bound.solution, time=format_seconds(bound.seconds)
         )
         for bound in filter(None, limits)

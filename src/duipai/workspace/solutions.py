@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from duipai.errors import ConfigError
 from duipai.folders import Folder
 from duipai.formats.expectations import REJECTED, parse_expectation
 from duipai.formats.problem import FULL_SCORE, Solution
+from duipai.i18n import _
 from duipai.toolchains.locate import Source, locate
 from duipai.workspace.settings import Settings
 
@@ -38,6 +40,9 @@ def source_of(solution: Solution, folder: Path) -> Source:
     named = solution.source
     if isinstance(named, Source):
         return named
-    if isinstance(named, Path) and named.is_dir():
-        return Source(solution.name, named)
-    return locate(named, folder)
+    if isinstance(named, str):
+        return locate(named, folder)
+    if not named.exists():
+        message = _("The file {name} is missing.").format(name=solution.name)
+        raise ConfigError(message, _("Add the file, or correct its name."))
+    return Source(solution.name, named)
