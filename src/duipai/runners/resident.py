@@ -197,17 +197,18 @@ class Resident:
         held = stopped.peak_bytes if stopped else self._process.usage().memory_bytes
         return (held or 0) > self._limits.memory_bytes
 
-    def _trusted(self, runs: list[Run], files: dict[int, bytes]) -> list[Run | None]:
+    def _trusted(self, runs: list[Run], files: list[bytes]) -> list[Run | None]:
         """Return the runs as a fresh process would give them, with None for each that it might not."""
         if not runs:
             return []
         trusted: list[Run | None] = list(runs)
         last = runs[-1]
         if self._output_name:
-            for position, run in enumerate(runs):
-                is_filed = position in files and (self._ignores_console or not run.output)
-                trusted[position] = Run(files[position], *run[1:]) if is_filed else None
-        longest = max(size_of(last.output), len(last.errors), len(files.get(len(runs) - 1, b"")))
+            trusted = [
+                Run(filed, *run[1:]) if filed and (self._ignores_console or not run.output) else None
+                for run, filed in zip(runs, files, strict=True)
+            ]
+        longest = max(size_of(last.output), len(last.errors), len(files[-1]))
         if longest >= self._exchange.stream_bytes or last.crash == "SIGXFSZ":
             trusted[-1] = None
         cpu_limit, memory_limit = self._limits.cpu_seconds, self._limits.memory_bytes

@@ -11,7 +11,8 @@ import java.util.concurrent.FutureTask;
 /** Serves each run in a new class loader of a warm JVM. runners/exchange.py describes the records. */
 public final class Server {
     private static final int EXCHANGE = 202, INPUT = 203, OUTPUT = 204, ERRORS = 205, OUTPUT_FILE = 206;
-    private static final int COUNT = 0, FINISHED = 8, REPLIES_END = 24, REPLIES_LIMIT = 32, HEADER = 48;
+    private static final int COUNT = 0, FINISHED = 1, ARGUMENT_COUNT = 2, ARGUMENTS_AT = 4, INPUTS_AT = 5;
+    private static final int TEXTS_END = 6, TEXTS_LIMIT = 7, HEADER = 8;
     private static final FileDescriptor[] STANDARD = {FileDescriptor.in, FileDescriptor.out, FileDescriptor.err};
     private static final Field LINE_READER = lineReaderField();
     private static final Map<String, Optional<byte[]>> CLASS_FILES = new HashMap<>();
@@ -80,38 +81,48 @@ public final class Server {
 
     private Void serve() throws Exception {
         FileChannel file = open(EXCHANGE).getChannel();
-        ByteBuffer requests = file.map(FileChannel.MapMode.READ_WRITE, 0, file.size()).order(ByteOrder.nativeOrder());
-        ByteBuffer replies = requests.duplicate().order(ByteOrder.nativeOrder());
+        ByteBuffer exchange = file.map(FileChannel.MapMode.READ_WRITE, 0, file.size()).order(ByteOrder.nativeOrder());
         InputStream go = new FileInputStream(copy(FileDescriptor.in, new FileDescriptor()));
         OutputStream done = new FileOutputStream(copy(FileDescriptor.out, new FileDescriptor()));
-        for (done.write(0); go.read() >= 0; done.write(0)) {
-            requests.position(HEADER);
-            replies.position((int) requests.getLong(REPLIES_END));
-            for (long finished = 1; finished <= requests.getLong(COUNT); finished++) {
-                answer(requests, replies);
-                requests.putLong(REPLIES_END, replies.position()).putLong(FINISHED, finished);
-                if (exitCode != 0 || replies.position() >= requests.getLong(REPLIES_LIMIT)) break;
-            }
-        }
+        for (done.write(0); go.read() >= 0; done.write(0)) answerBatch(exchange);
         return null;
     }
 
-    private void answer(ByteBuffer requests, ByteBuffer replies) throws Exception {
-        long seed = requests.getLong();
-        int argumentCount = (int) requests.getLong();
-        byte[] words = new byte[(int) requests.getLong()], data = new byte[(int) requests.getLong()];
-        requests.get(words).get(data);
+    private void answerBatch(ByteBuffer exchange) throws Exception {
+        LongBuffer numbers = exchange.asLongBuffer();
+        ByteBuffer requests = exchange.duplicate(), texts = exchange.duplicate();
+        int count = (int) numbers.get(COUNT), argumentCount = (int) numbers.get(ARGUMENT_COUNT);
+        numbers.position(HEADER + 2 * count);
+        requests.position((int) numbers.get(ARGUMENTS_AT));
+        texts.position((int) numbers.get(TEXTS_END));
+        String[] words = new String(next(requests, numbers.get(INPUTS_AT) - requests.position()), "UTF-8").split("\0", -1);
+        for (int at = 0; at < count; at++) {
+            String[] arguments = Arrays.copyOfRange(words, at * argumentCount, (at + 1) * argumentCount);
+            answer(numbers.get(HEADER + at), arguments, next(requests, numbers.get(HEADER + count + at)), numbers, texts);
+            numbers.put(TEXTS_END, texts.position()).put(FINISHED, at + 1);
+            if (exitCode != 0 || texts.position() >= numbers.get(TEXTS_LIMIT)) return;
+        }
+    }
+
+    private static byte[] next(ByteBuffer buffer, long size) {
+        byte[] content = new byte[(int) size];
+        buffer.get(content);
+        return content;
+    }
+
+    private void answer(long seed, String[] arguments, byte[] data, LongBuffer replies, ByteBuffer texts) throws Exception {
         input.seek(0);
         input.write(data);
         input.setLength(data.length);
         Duipai.beginRun(seed);
         long started = System.nanoTime();
-        run(Arrays.copyOf(new String(words, "UTF-8").split("\0", -1), argumentCount));
+        run(arguments);
         long elapsed = System.nanoTime() - started; // stands for CPU time too, which would count the compiler's threads
         byte[] printed = collect(output, outputAtExit), complaints = collect(errors, errors.length());
         byte[] filed = collect(outputFile, outputFileAtExit);
-        replies.putLong(File.separatorChar == '\\' ? exitCode : (exitCode & 255) << 8).putLong(elapsed).putLong(elapsed).putLong(0);
-        replies.putLong(printed.length).putLong(complaints.length).putLong(filed.length).put(printed).put(complaints).put(filed);
+        replies.put(File.separatorChar == '\\' ? exitCode : (exitCode & 255) << 8).put(elapsed).put(elapsed).put(0);
+        replies.put(printed.length).put(complaints.length).put(filed.length);
+        texts.put(printed).put(complaints).put(filed);
     }
 
     private void run(String[] arguments) throws Exception {

@@ -34,6 +34,19 @@ struct lookup { const char *name; void *found; };
     lookup.found ? lookup.found : (lookup.found = original(symbol)); })
 #define NEXT(name) ((__typeof__(name) *)LOOK_UP(#name))
 
+#ifndef _WIN32
+#include <sys/mman.h>
+
+/* Maps a file, or -1 for none, behind a guard: a program that overruns its array has to crash, and not reach us. */
+static inline void *map_shared(int file, size_t size) {
+    const size_t guard = 64 << 20;
+    char *start = mmap(0, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    int flags = MAP_SHARED | MAP_FIXED | (file < 0 ? MAP_ANON : 0);
+    if (start == MAP_FAILED || mmap(start + guard, size, PROT_READ | PROT_WRITE, flags, file, 0) == MAP_FAILED) _exit(1);
+    return start + guard;
+}
+#endif
+
 #pragma GCC visibility push(hidden)
 
 /* chance.c */

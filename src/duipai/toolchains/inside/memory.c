@@ -7,7 +7,6 @@
 #include "duipai.h"
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -108,8 +107,7 @@ static void for_each_gap(struct span whole, const struct spans *filled, int (*ac
 
 struct snapshot *take_snapshot(char *stack_top) {
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* a huge page would make its neighbours writable without a fault */
-    struct snapshot *snapshot = mmap(0, sizeof *snapshot, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (snapshot == MAP_FAILED) return NULL;
+    struct snapshot *snapshot = map_shared(-1, sizeof *snapshot);
     snapshot->stack_top = stack_top - (uintptr_t)stack_top % getpagesize();
     snapshot->heap_end = (char *)syscall(SYS_brk, 0);
     return list_mappings(snapshot) && list_touched(snapshot, SIZE_MAX) && move_touched_to_file(snapshot) ? snapshot : NULL;

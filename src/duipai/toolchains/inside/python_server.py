@@ -21,7 +21,8 @@ if sys.platform != "win32":
     import resource
 
 GO, DONE, EXCHANGE, INPUT, OUTPUT, ERRORS, OUTPUT_FILE = range(200, 207)
-HEADER, REQUEST, REPLY = struct.Struct("6q"), struct.Struct("4q"), struct.Struct("7q")
+HEADER, REPLY, NUMBER = struct.Struct("8q"), struct.Struct("7q"), struct.Struct("q")
+FINISHED_AT, TEXTS_END_AT = 8, 48
 NEWLINE = None if sys.platform == "win32" else "\n"  # as the interpreter sets its own streams
 STREAMS = ("stdin", "stdout", "stderr")
 # What a script needs to get below its streams' buffers, or to tell them from those of real files.
@@ -183,22 +184,27 @@ def serve(host: "Any") -> "NoReturn":
     streams = Buffers() if rewinds and not re.search(NEEDS_FILES, text) else Files()
     name = sys.argv[0]
     while os.write(DONE, b".") and os.read(GO, 1):
-        count, finished, start, end, limit, most = HEADER.unpack_from(exchange)
-        at, status = HEADER.size, 0
-        while finished < count and not status and end < limit:
-            seed, _, arguments_size, input_size = REQUEST.unpack_from(exchange, at)
-            input_at = at + REQUEST.size + arguments_size
-            arguments = exchange[at + REQUEST.size : input_at]
-            sys.argv = [name, *os.fsdecode(arguments).split("\0")[:-1]] if arguments else [name]
-            at = input_at + input_size
-            started = perf_counter()
-            status, cpu, peak = run(seed, streams.open(exchange[input_at:at]))
-            wall = perf_counter() - started
-            texts = [content[:most] for content in streams.collect()]
-            reply = b"".join(
-                [REPLY.pack(status, int(cpu * 1e9), int(wall * 1e9), peak, *map(len, texts)), *texts]
-            )
-            exchange[end : end + len(reply)] = reply
-            finished, end = finished + 1, end + len(reply)
-            HEADER.pack_into(exchange, 0, count, finished, start, end, limit, most)
+        answer_batch(exchange, name, run, streams)
     os._exit(0)
+
+
+def answer_batch(exchange: mmap.mmap, name: str, run: "Any", streams: "Any") -> None:
+    count, _, argument_count, most, arguments_at, input_at, end, limit = HEADER.unpack_from(exchange)
+    numbers = struct.unpack_from(f"{2 * count}q", exchange, HEADER.size)
+    words = os.fsdecode(exchange[arguments_at:input_at]).split("\0")
+    for at in range(count):
+        sys.argv = [name, *words[at * argument_count : (at + 1) * argument_count]]
+        data = exchange[input_at : input_at + numbers[count + at]]
+        input_at += len(data)
+        started = perf_counter()
+        status, cpu, peak = run(numbers[at], streams.open(data))
+        wall = perf_counter() - started
+        texts = [content[:most] for content in streams.collect()]
+        reply = (status, int(cpu * 1e9), int(wall * 1e9), peak, *map(len, texts))
+        REPLY.pack_into(exchange, arguments_at - (count - at) * REPLY.size, *reply)
+        exchange.seek(end)
+        end += exchange.write(b"".join(texts))
+        NUMBER.pack_into(exchange, TEXTS_END_AT, end)
+        NUMBER.pack_into(exchange, FINISHED_AT, at + 1)
+        if status or end >= limit:
+            return

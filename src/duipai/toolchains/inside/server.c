@@ -5,7 +5,6 @@
 #include "exchange.h"
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -19,9 +18,7 @@ static char *open_channel(void) {
         if (dup2(file, number) < 0) _exit(1);
         NEXT(close)(file);
     }
-    char *exchange = mmap(0, lseek(EXCHANGE, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, EXCHANGE, 0);
-    if (exchange == MAP_FAILED) _exit(1);
-    return exchange;
+    return map_shared(EXCHANGE, lseek(EXCHANGE, 0, SEEK_END));
 }
 
 static void await_batch(void) {
