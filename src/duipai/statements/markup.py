@@ -1,7 +1,6 @@
 """Turn Markdown, HTML, LaTeX and PDF into lines of text, with `$formulas$` in TeX and `literals` quoted."""
 
 import html
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +9,11 @@ from typing import Any, NamedTuple
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.statements.pasted import mend_pasted
+from duipai.statements.pdf import MOST_PAGES, pdf_text
 from duipai.text import decode
 from duipai.units import format_bytes
 
 MOST_BYTES = 4 << 20
-MOST_PAGES = 10
 
 _FORMULA = re.compile(r"(?<!\\)(\${3}|\${2}|\$)((?:\\.|[^$\\])+?)\1|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 _BULLETS = re.compile(r"^(?:\s*(?:>|[-*+•](?=\s)|\d+\.(?=\s)))*\s*|(?<=[.:$])-\s+-\s")
@@ -64,7 +63,7 @@ def read_lines(path: Path) -> list[Line]:
         return list(_html_lines(text))
     if suffix == ".tex":
         return list(_markdown_lines(_latex_text(text), inline=False))
-    return list(_markdown_lines(mend_pasted(text), inline=suffix == ".md"))
+    return list(_markdown_lines(text if suffix == ".pdf" and "^" in text else mend_pasted(text), inline=suffix == ".md"))
 
 
 def _with_dollars(text: str) -> str:
@@ -196,17 +195,8 @@ def _latex_text(source: str) -> str:
 
 
 def _pdf_text(saved: bytes, path: Path) -> str:
-    import logging
-
-    from pypdf import PdfReader
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    text = pdf_text(saved)
     hint = _("Save the text of this one problem as statement.txt.")
-    try:
-        pages = PdfReader(io.BytesIO(saved)).pages
-        text = "\n".join(page.extract_text() for page in pages) if len(pages) <= MOST_PAGES else None
-    except Exception:  # a damaged file makes pypdf raise errors of every kind
-        text = ""
     if text is None:
         message = _("{name} has more than {most} pages, which is too many for one statement.")
         raise ConfigError(message.format(name=path.name, most=MOST_PAGES), hint)
