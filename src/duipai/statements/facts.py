@@ -31,7 +31,7 @@ _NUMBER_WORDS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "
 _CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
 # These say what a value is. Nothing is lost where they turn out to describe something else.
 _KINDS = (
-    *("string", "binary", "length", "has_length", "letters", "letter_class", "options"),
+    *("string", "binary", "length", "has_length", "letters", "letter_class", "bare_letters", "options"),
     *("real", "positive", "not_negative", "permutation"),
 )
 _Filter = Callable[[Value], object]
@@ -386,6 +386,11 @@ class Reading:
                 yield Op("=", (Op("len", (value,)), self._term(match, "n")))
 
     _letter_class = _letters
+
+    def _bare_letters(self, match: Match) -> Iterator[Op]:
+        """Read "consists of A, B and C" where copying has lost the font that tells letters from names."""
+        letters = "".join(name.name for name in match.slots["set"][0].names)
+        return (Op("letters", (value, word(letters))) for value in self._subject(match, _is_text))
 
     def _options(self, match: Match) -> Iterator[Op]:
         members = _members(match.slots["set"])

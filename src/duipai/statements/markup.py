@@ -63,7 +63,11 @@ def read_lines(path: Path) -> list[Line]:
         return list(_html_lines(text))
     if suffix == ".tex":
         return list(_markdown_lines(_latex_text(text), inline=False))
-    return list(_markdown_lines(text if suffix == ".pdf" and "^" in text else mend_pasted(text), inline=suffix == ".md"))
+    return list(
+        _markdown_lines(
+            text if suffix == ".pdf" and "^" in text else mend_pasted(text), inline=suffix == ".md"
+        )
+    )
 
 
 def _with_dollars(text: str) -> str:

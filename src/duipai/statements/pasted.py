@@ -4,11 +4,14 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cache
-from itertools import islice
 
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙₘ₊₋"
 _ITALICS = "\U0001d434-\U0001d467"
-_LONGEST_FORMULA = 200  # in lines of one sign each
+_LONGEST_FORMULA = 200
+_SIGN_LINE = re.compile(r"(?m)^[^ \n]+\n")
+# MathJax ends the line after each formula.
+_BROKEN_SENTENCE = re.compile(r"(?m)^(?=.*[A-Za-z] ).*(?:\n(?=[),.;:] |[),.;:]$|-th| [(—a-z]).*)+")
+_SCRIPTS_END = re.compile(r"(?:\n ?\u200b\s?\n |\n )+")
 _SIGNS = r"≤≥≦≥⩽⩾≠<>=+\-−×⋅·*/^_{}|∣∑Σ∈…⋯⋮"
 _ATOM = rf"(?:\\[a-zA-Z]+|[A-Za-z]+|\d+(?:\.\d+)?|\.{{2,}}|!=|[{_SIGNS}(),\[\]])"
 _FUNCTIONS = ("min", "max", "gcd")
@@ -24,16 +27,16 @@ def mend_pasted(text: str) -> str:
     if re.search(rf"(?m)^[{_ITALICS}]$", text):
         return _without_mathml(text)
     text = _with_scripts(text)
-    # MathJax ends the line after each formula.
-    text = re.sub(r"(?<=\S)\n(?=[),.;:] |[),.;:]$|-th| [(—a-z])", "", text, flags=re.MULTILINE)
+    text = _BROKEN_SENTENCE.sub(lambda found: found[0].replace("\n", ""), text)
     return text if re.search(f"[\\^{_RAISED}]", text) else _restore_powers(text)
 
 
 def _with_scripts(text: str) -> str:
     """KaTeX gives each script a line of its own, and ends a subscript with a zero-width space."""
+    text = re.sub(r"\n?\ue020\n?=", "≠", text)
     text = re.sub(r"∑ ?\n(?:[^\n]{1,12}\n){1,2} ?\u200b\s?\n ?", "∑ ", text)
     text = re.sub(r" ?\n([^\n]{1,12})\n ?\u200b\s?\n ?", r"_{\1}", text)
-    return re.sub(r"(?<=[\w)]) \n([^\s]{1,6})\n ", r"^{\1}", text)
+    return re.sub(r"(?<=[\w)]) \n(\S{1,6})(?:\n |\Z)", r"^{\1}", text)
 
 
 def _without_mathml(text: str) -> str:
@@ -42,10 +45,12 @@ def _without_mathml(text: str) -> str:
     while at < len(text):
         end = text.find("\n", at) + 1 or len(text)
         if span := _shown_formula(text, at):
-            formula, end = _with_scripts(text[slice(*span)]).replace("\ue020=", "≠"), span[1]
-            if re.search(r"(?:[ (（，、]|[^\n]{8}[\u4e00-\u9fff])\n\Z", done[-10:]):
+            formula, end = _with_scripts(text[slice(*span)]), span[1]
+            if re.search(r"(?:[ (（，、：]|[^\n]{8}[\u4e00-\u9fff])\n\Z", done[-10:]):
                 done = done[:-1]
-            done += "$" + formula.replace("\n", "?") + "$"  # what is still stacked, such as a fraction, stays unread
+            done += (
+                "$" + formula.replace("\n", "?") + "$"
+            )  # what is still stacked, such as a fraction, stays unread
         else:
             done += text[at:end]
         at = end
@@ -55,20 +60,32 @@ def _without_mathml(text: str) -> str:
 def _shown_formula(text: str, start: int) -> tuple[int, int] | None:
     """If a formula's signs start here, return where the same signs follow in their usual form."""
     signs: Counter[str] = Counter()
-    for line in islice(re.compile(r"[^\n]*\n").finditer(text, start), _LONGEST_FORMULA):
-        if " " in line[0].strip(" \n") or text[start - 1 : start] not in "\n":
-            break
+    at = start
+    while (line := _SIGN_LINE.match(text, at)) and signs.total() < _LONGEST_FORMULA:
         signs.update(_bare(line[0]))
-        left, end = signs.copy(), line.end()
+        left, at = signs.copy(), line.end()
+        end = at
         while end < len(text) and left.total() and all(left[sign] for sign in _bare(text[end])):
             left.subtract(_bare(text[end]))
             end += 1
-        # A sample may repeat a number too, but no words go on from it.
-        is_sample = text[start:end].isascii() and not re.match(rf"[^\n]*[^\W\d]|[.,)]| \n[{_ITALICS}]", text[end : end + 80])
-        if signs and not left.total() and not is_sample:
-            closing = re.compile(r"(?:\n ?\u200b\s?\n |\n )*").match(text, end)
-            return line.end(), closing.end() if closing else end
+        if signs and not left.total():
+            end += len(closing[0]) if (closing := _SCRIPTS_END.match(text, end)) else 0
+            if _is_shown_formula(text[start:at], text[at:end], text[end : end + 80]):
+                return at, end
     return None
+
+
+def _is_shown_formula(signs: str, shown: str, following: str) -> bool:
+    """Signs may also repeat by chance: within a formula, in a sample, or after a heading."""
+    if re.search(f"[{_ITALICS}]", shown) or ("\n" in _with_scripts(shown) and "\u200b" not in shown):
+        return False
+    if re.fullmatch(r"[^\W\d]{2,}\n", signs):
+        return False
+    return (
+        not signs.isascii()
+        or " \n" in shown
+        or bool(re.match(rf"[^\n]*[^\W\d]|[.,)\"]| \n[{_ITALICS}]", following))
+    )
 
 
 @cache

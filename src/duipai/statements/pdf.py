@@ -1,5 +1,7 @@
 """Get the text of a PDF from where its characters stand, so that powers and subscripts are kept."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from ctypes import c_double
@@ -42,7 +44,7 @@ def _glyphs(page: Any) -> Iterator[_Glyph]:
     x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
     for at in range(page.count_chars()):
         letter = chr(raw.FPDFText_GetUnicode(page, at))
-        if letter.isprintable() and not letter.isspace():
+        if unicodedata.category(letter) not in ("Cc", "Cf", "Cs", "Zs"):
             raw.FPDFText_GetCharOrigin(page, at, x, y)
             raw.FPDFText_GetMatrix(page, at, matrix)
             size = raw.FPDFText_GetFontSize(page, at) * abs(matrix.d)
@@ -59,7 +61,11 @@ def _page_text(glyphs: list[_Glyph]) -> str:
     for main in sorted(lines, key=lambda main: -main.baseline):
         line = sorted(lines[main])
         words = _line_text(line, main)
-        is_wrapped = margin - line[-1].right < _FULL_LINE * main.size and len(words) > 30 and words[-1] not in ".:。："
+        is_wrapped = (
+            margin - line[-1].right < _FULL_LINE * main.size
+            and len(words) > 30
+            and words[-1] not in ".:?!。：？！"
+        )
         text += words + (" " if is_wrapped and not words[-1].isdigit() else "\n")
     return text
 
@@ -67,10 +73,16 @@ def _page_text(glyphs: list[_Glyph]) -> str:
 def _line_text(line: list[_Glyph], main: _Glyph) -> str:
     def script(pair: tuple[_Glyph, _Glyph]) -> str:
         rise = pair[1].baseline - main.baseline
-        return "" if abs(rise) < _SAME_BASELINE * main.size or pair[1].size >= main.size else "^" if rise > 0 else "_"
+        return (
+            ""
+            if abs(rise) < _SAME_BASELINE * main.size or pair[1].size >= main.size
+            else "^"
+            if rise > 0
+            else "_"
+        )
 
     text = ""
     for sign, pairs in groupby(pairwise([line[0], *line]), script):
         run = "".join(" " * (now.left - last.right > _SPACE * now.size) + now.letter for last, now in pairs)
         text += f"{sign}{{{run.strip()}}}" if sign else run
-    return text
+    return re.sub(r"[\ue020\u0338] ?=|= ?[\ue020\u0338]", "≠", text)  # its stroke is a glyph of its own

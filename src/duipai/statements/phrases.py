@@ -59,7 +59,7 @@ def _expression(phrase: str) -> str:
 
 def _part(part: str) -> str:
     if part == "~":
-        return f"[^{_letter(',')}{_letter(';')}]{{0,12}}?"
+        return f"[^{_letter(',')}{_letter(';')}{Kind.RELATION}{Kind.OTHER}]{{0,12}}?"
     if part in _SYNTAX:
         return _SYNTAX[part]
     if part.isupper():

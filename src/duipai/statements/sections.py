@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile, pairwise, takewhile
+from itertools import dropwhile, pairwise
 
 from duipai.statements.markup import Line
 from duipai.statements.phrases import find
@@ -12,7 +12,9 @@ from duipai.statements.sentences import Sentence, sentences_of
 from duipai.statements.tables import without_tables
 
 _LONGEST_HEADING = 40
-_PROSE = re.compile(r"(?:\w+[,:]? ){3}.*\w.?[.:]\s*$|[\u4e00-\u9fff].*[。：]")
+_PROSE = re.compile(
+    r"(?:\b[A-Za-z]{2,}\b.*){3}[a-z]{2} [a-z]{2}|(?:\b[a-z]{2,} ){2}.*[.:]$|\$.*\$|[^\x00-\xff]"
+)
 _COPY_BUTTONS = ("Copy", "复制")
 
 
@@ -90,8 +92,20 @@ def _heading(line: Line) -> tuple[str | None, Line | None]:
 
 
 def _sample(lines: list[Line]) -> str:
-    """Take the first block of code, or else the lines up to a blank one or a sentence."""
-    lines = list(dropwhile(lambda line: line.source.strip() in ("", *_COPY_BUTTONS), lines))
-    plain = takewhile(lambda line: line.source.strip() and not _PROSE.search(line.source), lines)
-    taken = [line for line in lines if line.is_code][:1] or plain
-    return "\n".join(line.source for line in taken).replace("\xa0", " ").strip("\n") + "\n"
+    """Take the first block of code, or else the lines before those that explain the sample."""
+    texts = [line.source for line in lines if line.is_code][:1]
+    if not texts:
+        for text in dropwhile(
+            lambda text: text.strip() in ("", *_COPY_BUTTONS), (line.source for line in lines)
+        ):
+            if texts and _ends_sample(text, texts):
+                break
+            texts.append(text)
+    return "\n".join(texts).replace("\xa0", " ").strip("\n") + "\n"
+
+
+def _ends_sample(line: str, earlier: list[str]) -> bool:
+    """Prose ends a sample. So does a blank line, unless more of the same follows it."""
+    if _PROSE.search(line) and not _PROSE.search(earlier[0]):
+        return True
+    return not earlier[-1].strip() and not set(line) <= {*"".join(earlier), *" -0123456789"}

@@ -1,0 +1,266 @@
+"""Each wording is a line: what a statement says, a sample, and the shape. A slash ends a line."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from duipai.shapes.read import violation_of
+from duipai.statements.read import read_statement
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def read(sample, **sections):
+    parts = [f"## {title.title()}\n\n{text.replace(' / ', '\n\n')}\n" for title, text in sections.items()]
+    example = f"```input1\n{sample.replace(' / ', '\n')}\n```\n```output1\n0\n```\n" if sample else ""
+    Path("statement.md").write_text("\n".join(parts) + example, "utf-8")
+    return read_statement(Path("statement.md"))
+
+
+def lines_of(statement):
+    return " / ".join(line.strip() for line in statement.text.splitlines())
+
+
+ARRAY = r"$N$ / $A_1$ $A_2$ $\ldots$ $A_N$"
+EDGES = r"$N$ $M$ / $u_1$ $v_1$ / $\vdots$ / $u_M$ $v_M$"
+
+TEMPLATES = [
+    (r"$A$ $B$", r"$1 \le A, B \le 2 \times 10^5$", "1 2", "A: 1..2e5, B: 1..2e5"),
+    (r"$L$ $R$", r"$0 < L < R < 2^{10}$", "1 2", "L: 1..1022, R: L+1..1023"),
+    (r"$X$", r"$|X| \leq 10^9+7$", "-5", "X: -1000000007..1000000007"),
+    (r"$X$", r"$X$ is an integer between $2$ and $99$, inclusive.", "5", "X: 2..99"),
+    (r"$H$ $W$", r"$1 \le H, W$ / $HW \le 500$", "2 2", "H: 1..500, W: 1..500 / where H*W <= 500"),
+    (r"$N$ $M$", r"$2 \le N \le 9$ / $0 \le M \le \frac{N(N-1)}{2}$", "3 3", "N: 2..9, M: 0..N*(N-1)/2"),
+    (r"$N$", r"$2 \le N \le 8$ / $N$ is even.", "4", "N: 2..8 / where N%2 = 0"),
+    (r"$S$", r"$S$ is `on` or `off`.", "on", 'S: "on" | "off"'),
+    (r"$S$", r"$1 \le |S| \le 9$ / $S$ consists of `0` and `1`.", "110", "S: [01]{1..9}"),
+    (
+        r"$S$",
+        r"$S$ is a string of length between $2$ and $5$ consisting of digits and `?`.",
+        "1?",
+        "S: [0-9?]{2..5}",
+    ),
+    (ARRAY, r"$1 \le N \le 5$ / $0 \le A_i < i$", "2 / 0 1", "N: 1..5 / A[i = 1..N]: 0..i-1"),
+    (ARRAY, r"$1 \le N \le 5$ / $A_i \in \{-1, 1\}$", "2 / -1 1", "N: 1..5 / A[N]: -1 | 1"),
+    (
+        ARRAY,
+        r"$1 \le N \le 5$ / $1 \le A_1 < A_2 < \dots < A_N \le 99$",
+        "2 / 1 5",
+        "N: 1..5 / A[N]: 1..99 / where increasing(A)",
+    ),
+    (
+        ARRAY,
+        r"$1 \le N \le 5$ / $A$ is a permutation of $(1, 2, \dots, N)$.",
+        "2 / 2 1",
+        "N: 1..5 / A[N]: 1..N / where distinct(A)",
+    ),
+    (
+        ARRAY,
+        r"$1 \le N \le 5$ / $1 \le A_i \le 9$ / $A_1 + A_2 + \dots + A_N \le 20$",
+        "2 / 2 1",
+        "N: 1..5 / A[N]: 1..9 / where sum(A) <= 20",
+    ),
+    (
+        EDGES,
+        r"$2 \le N \le 9$ / $1 \le M \le 9$ / $1 \le u_i, v_i \le N$ / The graph is simple and connected.",
+        "2 1 / 1 2",
+        "N: 2..9, M: 1..9 / repeat M: / u: 1..N, v: 1..N / where simple(u, v), connected(u, v, N)",
+    ),
+    (
+        EDGES,
+        r"$1 \le N, M \le 9$ / $1 \le u_i, v_i \le N$ / $(u_i, v_i) \neq (u_j, v_j)$ if $i \neq j$.",
+        "2 1 / 1 2",
+        "N: 1..9, M: 1..9 / repeat M: / u: 1..N, v: 1..N / where distinct(u, v)",
+    ),
+    (
+        r"$H$ $W$ / $C_{1,1}C_{1,2}\ldots C_{1,W}$ / $\vdots$ / $C_{H,1}C_{H,2}\ldots C_{H,W}$",
+        r"$1 \le H, W \le 9$ / $C_{i,j}$ is `.` or `#`.",
+        "1 2 / .#",
+        "H: 1..9, W: 1..9 / repeat H: / C: [#.]{W}",
+    ),
+    (
+        r"$N$ / $A_{1,1}$ / $A_{2,1}$ $A_{2,2}$ / $\vdots$ / $A_{N,1}$ $\dots$ $A_{N,N}$",
+        r"$1 \le N \le 9$ / $0 \le A_{i,j} \le 5$",
+        "2 / 1 / 2 3",
+        "N: 1..9 / repeat i = 1..N: / A[i]: 0..5",
+    ),
+    (
+        r"$Q$ / $\text{query}_1$ / $\vdots$ / $\text{query}_Q$ / Each query has one of these forms: "
+        r"/ $1$ $x$ / $2$",
+        r"$1 \le Q \le 9$ / For a query of type $1$, $0 \le x \le 5$.",
+        "2 / 1 4 / 2",
+        "Q: 1..9 / repeat Q: / one of: / op: 1, x: 0..5 / op: 2",
+    ),
+    (
+        r"$T$ / $\mathrm{case}_1$ / $\vdots$ / $\mathrm{case}_T$ / Each test case looks like this: / $S$",
+        r"$1 \le T \le 9$ / $S$ consists of uppercase English letters. / $1 \le |S| \le 50$ / "
+        r"The sum of $|S|$ over all test cases is at most $60$.",
+        "1 / AB",
+        "T: 1..9 / repeat T: / S: [A-Z]{1..50} / where sum(len(S)) <= 60",
+    ),
+]
+
+PROSE = [
+    (
+        r"The first line contains the number of test cases $t$ ($1 \le t \le 100$). / "
+        r"The first line of each test case contains two integers $n$ and $k$ ($1 \le k \le n \le 1000$). / "
+        r"The second line contains $n$ distinct integers $a_1, \ldots, a_n$ ($0 \le a_i \le 10^9$). / "
+        r"It is guaranteed that the sum of $n$ over all test cases does not exceed $2000$.",
+        "2 / 1 1 / 5 / 2 1 / 3 4",
+        "t: 1..100 / repeat t: / n: 1..1000, k: 1..n / a[n]: 0..1e9 / where distinct(a) / "
+        "where sum(n) <= 2000",
+    ),
+    (
+        r"The first line has an integer $n$ ($2 \le n \le 99$). Each of the next $n-1$ lines has two "
+        r"integers $a$ and $b$. It is guaranteed that these edges form a tree.",
+        "3 / 1 2 / 3 2",
+        "n: 2..99 / repeat n-1: / a: 1..n, b: 1..n / where tree(a, b)",
+    ),
+    (
+        r"The first line contains $n$ and $m$ ($1 \le n, m \le 5$). Then $n$ lines follow, each containing "
+        r"$m$ characters: `.` is grass, and `*` is a rock.",
+        "1 2 / .*",
+        "n: 1..5, m: 1..5 / repeat n: / s: [*.]{m}",
+    ),
+    (
+        r"The only line has a string of length $n$ consisting of lowercase Latin letters ($1 \le n \le 7$).",
+        "abc",
+        "s: [a-z]{1..7}",
+    ),
+    (
+        r"The first line has one integer $n$ ($1 \le n \le 9$). Then $n$ integers $h_i$ "
+        r"($1 \le h_i \le 5$) follow.",
+        "2 / 3 / 4",
+        "n: 1..9 / repeat n: / h: 1..5",
+    ),
+    (
+        r"The first line has an integer $q$ ($1 \le q \le 9$). The next $q$ lines describe the queries: / "
+        r"`add x` ($1 \le x \le 5$) / `ask x` ($0 \le x \le 2$)",
+        "2 / add 5 / ask 0",
+        'q: 1..9 / repeat q: / one of: / op: "add", x: 1..5 / op: "ask", x_2: 0..2',
+    ),
+    (
+        r"Line 1: an integer N (1 <= N <= 50,000) / Lines 2..N+1: one integer H (0 <= H <= 9)",
+        "2 / 3 / 4",
+        "N: 1..5e4 / repeat N: / H: 0..9",
+    ),
+]
+
+CHINESE = [
+    (
+        r"第一行两个正整数 $n,m$。 / 接下来 $m$ 行，每行两个整数 $u,v$。",
+        r"对于 $30\%$ 的数据，$n \le 5$。 / "
+        r"对于 $100\%$ 的数据，$n,m \le 10^5$，$1 \le u,v \le n$，没有重边和自环。",
+        "2 1 / 1 2",
+        "n: 1..1e5, m: 1..1e5 / repeat m: / u: 1..n, v: 1..n / where simple(u, v)",
+    ),
+    (
+        r"第一行一个正整数 $n$。 / 第二行 $n$ 个非负整数，表示各个数。",
+        "|测试点|$n\\le$|$a_i$|\n|-|-|-|\n|$1$|$10$|$\\le 10^9$|\n|$2$|$500$|$\\le 3$|",
+        "2 / 0 3",
+        "n: 1..500 / a[n]: 0..1e9",
+    ),
+    (
+        r"第一行一个整数 $T$，表示数据组数。 / "
+        r"对于每组数据，第一行一个整数 $n$，第二行一个长度为 $n$ 的 01 串 $s$。",
+        r"对于所有数据，$1\le T\le 10$，$1\le n$；$\sum n\le 10^6$。",
+        "1 / 2 / 10",
+        "T: 1..10 / repeat T: / n: 1..1e6 / s: [01]{n} / where sum(n) <= 1e6",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第 $2$ 到第 $n+1$ 行，每行一个实数 $x_i$。",
+        r"对于全部数据，$n\in[1,10)$，$|x_i|\le 5$，小数点后最多有 $3$ 位。",
+        "1 / 0.5",
+        "n: 1..9 / repeat n: / x: -5..5 with 3 decimals",
+    ),
+]
+
+
+@pytest.mark.parametrize(("template", "constraints", "sample", "shape"), TEMPLATES)
+def test_templates(template, constraints, sample, shape):
+    statement = read(sample, constraints=constraints, input=template)
+    assert (lines_of(statement), statement.unread) == (shape, ())
+
+
+@pytest.mark.parametrize(("prose", "sample", "shape"), PROSE)
+def test_prose(prose, sample, shape):
+    statement = read(sample, input=prose)
+    assert (lines_of(statement), statement.unread) == (shape, ())
+
+
+@pytest.mark.parametrize(("prose", "limits", "sample", "shape"), CHINESE)
+def test_chinese(prose, limits, sample, shape):
+    statement = read(sample, 输入格式=prose, 提示=limits)
+    assert (lines_of(statement), statement.unread) == (shape, ())
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The numbers can be split into two equal halves.",
+        "N is not a prime.",
+        "If N = 3, then A_i ≤ 2.",
+        "A_i ≤ 5 for some i.",
+        "A_i ≤ f(N)",
+        "A_i ≥ 2",  # the sample says otherwise
+    ],
+)
+def test_what_is_not_in_the_shape_is_listed(sentence):
+    statement = read("3 / 1 2 2", constraints=f"1 ≤ N ≤ 5 / 1 ≤ A_i ≤ 9 / {sentence}", input=ARRAY)
+    assert lines_of(statement) == "N: 1..5 / A[N]: 1..9"
+    assert [text.replace(" ", "") for text in statement.unread] == [sentence.replace(" ", "")]
+
+
+@pytest.mark.parametrize(
+    ("part", "sentence"),
+    [
+        ("statement", "It is guaranteed that a winner exists."),
+        ("input", "No three of them are equal."),
+        ("提示", "数据保证有解。"),
+    ],
+)
+def test_a_promise_is_listed_wherever_it_stands(part, sentence):
+    parts = {"statement": "", "input": r"The only line has three integers $a, b, c$ ($1 \le a, b, c \le 9$)."}
+    assert read("1 2 3", **parts | {part: f"{parts.get(part, '')} {sentence}"}).unread == (sentence,)
+
+
+def test_a_bound_on_part_of_a_list_is_listed():
+    limits = "1 ≤ N ≤ 5 / 1 ≤ A_i ≤ 9 (1 ≤ i ≤ N) / A_i ≤ 2 (2 ≤ i ≤ N)"
+    assert read("3 / 1 2 2", constraints=limits, input=ARRAY).unread == ("A_i ≤ 2 (2 ≤ i ≤ N)",)
+
+
+def test_guesses_are_listed_and_cover_the_samples():
+    statement = read("2 / 7 4000", constraints=r"$N \le 5$", input=ARRAY)
+    assert lines_of(statement) == "N: 1..5 / A[N]: 1..1e4"
+    assert statement.unread == (
+        "The lower bound of N is a guess.",
+        "The lower bound of A is a guess.",
+        "The upper bound of A is a guess.",
+    )
+
+
+def test_a_layout_needs_a_sample():
+    assert read("", constraints=r"$1 \le N \le 5$", input="$N$").unread == (
+        "No sample confirms the layout of the input.",
+    )
+    assert not read("1 2", constraints=r"$1 \le N \le 5$", input="$N$").shape
+
+
+PIECES = [piece for case in (*TEMPLATES, *PROSE, *CHINESE) for text in case[:-2] for piece in text.split(" ")]
+
+
+@settings(max_examples=120, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(st.sampled_from([*TEMPLATES, *CHINESE]), st.data())
+def test_a_garbled_statement_gives_no_shape_or_one_that_fits(case, data):
+    def garbled(text):
+        words = text.split(" ")
+        at = data.draw(st.integers(0, len(words)))
+        words[at : at + data.draw(st.integers(0, 1))] = data.draw(
+            st.lists(st.sampled_from(PIECES), max_size=3)
+        )
+        return " ".join(words)
+
+    statement = read(case[2], constraints=garbled(case[1]), input=garbled(case[0]))
+    assert not statement.shape or not violation_of(statement.shape, case[2].replace(" / ", "\n").encode())
