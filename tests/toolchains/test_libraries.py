@@ -191,8 +191,14 @@ def test_a_grader_and_a_judges_flags_are_part_of_every_build(builder):
             "pub fn solve() -> i32 { %d }",
             marks=needs("rustc"),
         ),
+        pytest.param(
+            ".pas",
+            "uses walk, SysUtils; begin write(solve) end.",
+            "unit walk; interface function solve: longint; implementation function solve: longint; begin solve := %d end; end.",
+            marks=needs("fpc"),
+        ),
     ],
-    ids=["python", "python library", "java", "rust"],
+    ids=["python", "python library", "java", "rust", "pascal"],
 )
 def test_a_grader_calls_the_source_that_is_built_whatever_its_name(builder, suffix, grader, solution):
     write({f"grader{suffix}": grader, f"walk{suffix}": solution % 1, f"brute{suffix}": solution % 2})

@@ -1,4 +1,4 @@
-"""Builds a Rust source that a Cargo.toml lists as a binary, with that package's dependencies and settings."""
+"""Builds a Rust source that a Cargo.toml lists as a program, with that package's dependencies and settings."""
 
 import json
 import shutil
@@ -9,12 +9,15 @@ from typing import Any
 
 from duipai.errors import DuipaiError
 from duipai.i18n import _
+from duipai.model import MIB, Limits
 from duipai.toolchains.cache import key_of, place_for
 from duipai.toolchains.reads import Reads, own_reads
 from duipai.toolchains.recipe import EXECUTABLE, Recipe
-from duipai.toolchains.tools import Tool, ToolResult, find_tool
+from duipai.toolchains.tools import Tool, ToolResult, find_tool, run_tool
 
 _MANIFESTS = "manifests.txt"
+# A first build compiles every dependency, side by side. AtCoder's list of crates takes minutes.
+_LIMITS = Limits(cpu_seconds=3600, memory_bytes=16384 * MIB, output_bytes=1024 * MIB)
 
 
 def manifest_for(source: Path) -> Path | None:
@@ -28,10 +31,10 @@ class CargoRecipe(Recipe):
     def _compile_as_some_standard(self, draft: Path) -> ToolResult:
         if not self._binary:
             return super()._compile_as_some_standard(draft)
-        name, workspace = self._binary
+        selection, workspace = self._binary
         # The dependencies are built once for each workspace, and nothing is left in the user's folder.
         target = place_for("cargo", key_of(workspace, self.tool.identity))
-        words = ["build", "--release", "--bin", name, "--target-dir", str(target)]
+        words = ["build", "--release", selection, "--target-dir", str(target)]
         records, result = self._cargo([*words, "--message-format=json-render-diagnostics"])
         if result.succeeded:
             executable = Path(next(it["executable"] for it in reversed(records) if it.get("executable")))
@@ -56,13 +59,14 @@ class CargoRecipe(Recipe):
 
     @cached_property
     def _binary(self) -> tuple[str, Path] | None:
-        """The name that the package gives to the source, and the folder of its workspace."""
+        """The option by which Cargo selects the source, and the folder of its workspace."""
         if self._linked or not (self.path.is_file() and self._cargo_tool):
             return None
         [metadata], _result = self._cargo(["metadata", "--no-deps", "--format-version=1"])
         for target in (target for package in metadata["packages"] for target in package["targets"]):
-            if "bin" in target["kind"] and Path(target["src_path"]).resolve() == self.path.resolve():
-                return target["name"], Path(metadata["workspace_root"])
+            kind = target["kind"][0]
+            if kind in ("bin", "example") and Path(target["src_path"]).resolve() == self.path.resolve():
+                return f"--{kind}={target['name']}", Path(metadata["workspace_root"])
         return None
 
     @cached_property
@@ -72,7 +76,8 @@ class CargoRecipe(Recipe):
     def _cargo(self, words: Sequence[str]) -> tuple[list[Any], ToolResult]:
         """Run Cargo beside the source, where it finds its settings, and return its records and messages."""
         assert self._cargo_tool
-        result = self._cargo_tool.run([*words, "--quiet", "--color=never"], self.path.parent)
+        command = [self._cargo_tool.path, *words, "--quiet", "--color=never"]
+        result = run_tool(command, self.path.parent, self.tool.stop, limits=_LIMITS)
         lines = result.output.splitlines(keepends=True)
         records = [json.loads(line) for line in lines if line.startswith(b'{"')]
         result = result._replace(output=b"".join(line for line in lines if not line.startswith(b'{"')))

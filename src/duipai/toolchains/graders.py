@@ -30,10 +30,11 @@ def module_name(path: Path, solution: str, linked: Mapping[str, str], language: 
     grader, words = linked[name], set(re.findall(r"\w+", solution))
     taken = {*sys.stdlib_module_names, *map(_stem_of, linked), *_modules_in(solution, language)}
 
-    def likelihood(module: str) -> tuple[bool, bool, bool]:
+    def likelihood(module: str) -> tuple[bool, ...]:
         members = re.findall(rf"\b{re.escape(module)}\s*(?:\.|::|import\b)\s*(\w+)", grader)
         is_beside = path.with_name(module + path.suffix).exists()
-        return module == path.stem, bool(members) and words.issuperset(members), is_beside
+        defines_members = bool(members) and words.issuperset(members)
+        return module == path.stem, defines_members, module in words, is_beside
 
     # Of equals the last wins, since people import their own modules last.
     modules = (module for module in reversed(_modules_in(grader, language)) if module not in taken)

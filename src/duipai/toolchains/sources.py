@@ -64,7 +64,7 @@ def seeded(text: str, language: Language) -> str:
 def imported_names(text: str, language: Language) -> list[str]:
     """Return the modules that a source may be importing, as it spells them."""
     lists = re.findall(language.imports, text) if language.imports else []
-    return list(dict.fromkeys(word for names in lists for word in re.findall(r"(?:^|,) *([^\s,]+)", names)))
+    return list(dict.fromkeys(word for names in lists for word in re.findall(r"(?:^|,)\s*([^\s,]+)", names)))
 
 
 def local_imports(path: Path, language: Language) -> list[Path]:

@@ -178,13 +178,17 @@ def _environment(command: Sequence[str], folder: Path) -> dict[str, str]:
 
 
 def run_tool(
-    command: Sequence[str], folder: Path, stop: Event | None, sandbox: Sandbox | None = None
+    command: Sequence[str],
+    folder: Path,
+    stop: Event | None,
+    sandbox: Sandbox | None = None,
+    limits: Limits = _LIMITS,
 ) -> ToolResult:
     """Run a command in a folder, and return all that it printed. Raises CompileError if it passes a limit."""
     with open(os.devnull, "rb") as nothing, tempfile.TemporaryFile() as log:
         streams = (nothing.fileno(), log.fileno(), log.fileno())
         words = list(map(narrow_path, command))
-        launch = Launch(words, folder, streams, _LIMITS, _environment(command, folder), sandbox=sandbox)
+        launch = Launch(words, folder, streams, limits, _environment(command, folder), sandbox=sandbox)
         ending, _wall_seconds, exceeded = run_to_end(launch, stop)
         log.seek(0)
         output = log.read(_MOST_OUTPUT_BYTES)
