@@ -12,7 +12,7 @@ from duipai.narrow import narrow_name
 from duipai.text import without_bom
 from duipai.toolchains import native, sources, testlib
 from duipai.toolchains.cache import cache_root, key_of, reads_of
-from duipai.toolchains.diagnostics import errors_in
+from duipai.toolchains.diagnostics import blames_code
 from duipai.toolchains.flags import FOLDER_OPTIONS, HEADER_OPTIONS, INCLUDE_OPTIONS, values_of
 from duipai.toolchains.headers import EVERYTHING, Headers, headers_read, includes_in, stand_in_note
 from duipai.toolchains.languages import fill
@@ -126,8 +126,9 @@ class CRecipe(Recipe):
     def _compile(self, draft: Path, standard: Sequence[str]) -> ToolResult:
         result = self._compile_with(draft, self._headers(standard), standard)
         # Several builds of MinGW fail on loading a precompiled header, some without a word.
-        blames_code = any(re.search(r":\d+: (error|错误)", it) for it in errors_in(result.messages)[:1])
-        if not (result.succeeded or blames_code) and (self._testlib or self._uses_everything):
+        if not (result.succeeded or blames_code(result.messages)) and (
+            self._testlib or self._uses_everything
+        ):
             result = self._compile_with(draft, self._headers(standard, precompile=False), standard)
         if result.succeeded and result.output:
             (draft / WARNINGS_FILE).write_bytes(result.output)

@@ -1,4 +1,4 @@
-"""Builds a Rust source that a Cargo.toml lists as a program, with that package's dependencies and settings."""
+"""Builds a Rust source that a Cargo.toml lists as a program, with its dependencies and settings."""
 
 import json
 import shutil

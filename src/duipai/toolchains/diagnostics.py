@@ -17,6 +17,11 @@ def errors_in(messages: str) -> list[str]:
     return re.findall(_ERROR, messages)
 
 
+def blames_code(messages: str) -> bool:
+    """Whether the first error is about a line of code, and not about a file, the linker or the compiler."""
+    return any(re.search(r":\d+: (error|错误)", error) for error in errors_in(messages)[:1])
+
+
 def compile_error(name: str, messages: str, hint: str = "") -> CompileError:
     if errors_in(messages):  # which warnings would bury
         messages = re.sub(_WARNING, "", messages)

@@ -9,11 +9,14 @@ from pathlib import Path
 from duipai.i18n import _
 from duipai.toolchains import testlib
 from duipai.toolchains.cache import cache_root
+from duipai.toolchains.diagnostics import blames_code
 from duipai.toolchains.program import INSIDE
 from duipai.toolchains.reads import Reads, listed_by_compiler
 from duipai.toolchains.tools import Tool
 
 EVERYTHING = "bits/stdc++.h"
+_PRECOMPILING = ("-w", "-Wfatal-errors", "-MD", "-MF", "header.d", "-x", "c++-header")
+_REFUSED = "refused"  # marks an entry whose header has an error
 _INCLUDE = rb'(?:#\s*include|__has_include\s*\()\s*([<"])([^>"\n\0]+)[>"]'
 # Only comments may come first: a macro defined before the header, such as NDEBUG, would change it.
 _OPENING = rb'(?:\s|//[^\n]*|/\*.*?\*/)*+#\s*include\s*[<"]%s[>"]'
@@ -31,15 +34,13 @@ class Headers:
     def need_stand_in(self) -> bool:
         """Whether the compiler has no bits/stdc++.h."""
         code = f"#if !__has_include(<{EVERYTHING}>)\n#error\n#endif\n"
-        return self.compiler.is_clang and not self._compiles(code)
+        flags = [*self.flags, "-w", "-fsyntax-only"]
+        return self.compiler.is_clang and not self.compiler.accepts(flags, "c++", code)
 
     @property
     def everything_compiles(self) -> bool:
         """Whether bits/stdc++.h works under these flags. In MinGW 8.1 it does not, from C++17 on."""
-        if self.compiler.is_clang:
-            return True
-        precompiled = self.precompile and any(self._folder(EVERYTHING, self._everything).glob("bits/*.gch"))
-        return precompiled or self._compiles(f"#include <{EVERYTHING}>\n")
+        return not (self._folder(EVERYTHING, self._everything) / _REFUSED).exists()
 
     def flags_for(self, source: bytes, testlib_header: Path | None) -> list[str]:
         """Return the flags under which the compiler finds our copies of the headers in a source."""
@@ -85,14 +86,14 @@ class Headers:
             (draft / name).write_bytes(content)
             return self._precompile(draft, [name, "-o", f"{name}.gch"]) if for_gcc else None
 
-        return self.compiler.made_once("headers", (for_gcc and self.flags, name, content), make)
+        return self.compiler.made_once(
+            "headers", (for_gcc and (self.flags, _PRECOMPILING), name, content), make
+        )
 
     def _precompile(self, draft: Path, words: Sequence[str]) -> Reads:
-        self.compiler.run([*self.flags, "-w", "-MD", "-MF", "header.d", "-x", "c++-header", *words], draft)
+        if blames_code(self.compiler.run([*self.flags, *_PRECOMPILING, *words], draft).messages):
+            (draft / _REFUSED).touch()
         return headers_read(self.compiler, draft)
-
-    def _compiles(self, code: str) -> bool:
-        return self.compiler.accepts([*self.flags, "-w", "-fsyntax-only"], "c++", code)
 
 
 def includes_in(source: bytes) -> list[tuple[str, str]]:
