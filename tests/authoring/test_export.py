@@ -13,7 +13,9 @@ from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, duipa
 import duipai
 from duipai.authoring.embed import inside
 from duipai.authoring.judges import comparison_code
+from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import parse_comparison
+from duipai.comparing.whitespace import Spacing
 from duipai.formats.recognition import open_problem
 from duipai.grading.judge import judge
 from duipai.model import MIB, FileIO
@@ -224,9 +226,14 @@ PIECES = st.sampled_from(
 )
 
 
-@pytest.mark.parametrize("name", ["lines", "exact", "float:0.1", "yesno", "uncmp", "lcmp", "fcmp"])
-def test_the_exported_comparison_agrees_with_ours(name):
-    comparison = parse_comparison(name)
+NAMED = map(parse_comparison, ["lines", "exact", "float:0.1", "yesno", "uncmp", "lcmp", "fcmp"])
+OF_OTHER_JUDGES = [
+    Comparison(each.name, each) for each in (Spacing.TRIMMED_LINES, Spacing.TOKENS_BY_FILLED_LINE)
+]
+
+
+@pytest.mark.parametrize("comparison", [*NAMED, *OF_OTHER_JUDGES], ids=lambda comparison: comparison.name)
+def test_the_exported_comparison_agrees_with_ours(comparison):
     checker = build(comparison_code(comparison) + inside("checker.cc")).command
 
     @settings(max_examples=80)

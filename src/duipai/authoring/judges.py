@@ -10,6 +10,7 @@ from duipai.authoring.embed import Embedded, encoded, inside, with_local_headers
 from duipai.authoring.material import Material
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.tolerance import Tolerance
+from duipai.comparing.whitespace import Spacing
 from duipai.errors import CompileError, ConfigError
 from duipai.folders import entries_of
 from duipai.formats.problem import Named, Problem
@@ -23,13 +24,20 @@ from duipai.toolchains.sources import code_only
 from duipai.workspace.build import runnable
 from duipai.workspace.settings import Settings
 
+# These differ from one that our checker has only in what they allow after the last token.
+_NEAREST = {
+    Spacing.ANY_LINE_END: Spacing.OPTIONAL_FINAL_EMPTY_LINES,
+    Spacing.OPTIONAL_FINAL_NEWLINE: Spacing.OPTIONAL_FINAL_EMPTY_LINES,
+    Spacing.HYDRO_LINES: Spacing.LINES,
+}
+
 
 def comparison_code(comparison: Comparison) -> str:
     """C++ that defines COMPARISON, and the functions that apply it."""
     tolerance = comparison.tolerance or Tolerance()
     switches = (comparison.ignore_case, comparison.any_order, comparison.tolerance, tolerance.exact_integers)
     values = [
-        f"duipai::{comparison.spacing.name}",
+        f"duipai::{_NEAREST.get(comparison.spacing, comparison.spacing).name}",
         *("true" if switch else "false" for switch in switches),
         *(f"{float(error)}L" for error in (tolerance.absolute, tolerance.relative)),
     ]

@@ -11,7 +11,7 @@
 namespace duipai {
 using std::string;
 
-enum Spacing { EXACT, OPTIONAL_FINAL_EMPTY_LINES, LINES, TOKENS_BY_LINE, TOKENS };
+enum Spacing { EXACT, OPTIONAL_FINAL_EMPTY_LINES, LINES, TRIMMED_LINES, TOKENS_BY_LINE, TOKENS_BY_FILLED_LINE, TOKENS };
 
 struct Comparison {
     Spacing spacing;
@@ -50,6 +50,11 @@ inline string tidied(const string &text, const Comparison &rule) {
             else if (letter != '\n') letter = ' ';
             bool repeats = end == first || is_space(end[-1]);
             if (repeats && (rule.spacing == TOKENS || letter == ' ')) continue;
+        }
+        if (end == first || end[-1] == '\n') {
+            bool is_indent = is_space(letter) && (letter != '\n' || end == first);
+            if (rule.spacing == TRIMMED_LINES ? is_indent : rule.spacing == TOKENS_BY_FILLED_LINE && letter == '\n')
+                continue;
         }
         if (letter == '\n')
             while (end > first && end[-1] != '\n' && (keeps_blanks ? end[-1] == '\r' : is_space(end[-1]))) end--;
