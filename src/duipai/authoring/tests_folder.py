@@ -103,12 +103,12 @@ def _swap(folder: Path, new: Path, old: Path) -> None:
         return replaced if Path(parent) == folder else []
 
     shutil.copytree(folder, new, symlinks=True, ignore=left_out, dirs_exist_ok=True)
+    # Not yet into the draft, which the next run would remove if we were killed between these steps.
+    aside = folder.rename(folder.with_name(f"{folder.name}-{os.urandom(4).hex()}"))
     try:
-        folder.rename(old)
         new.rename(folder)
     finally:
-        if not os.path.lexists(folder):
-            old.rename(folder)
+        aside.rename(old if os.path.lexists(folder) else folder)
 
 
 def own_tests(settings: Settings) -> list[tuple[int, Test]]:

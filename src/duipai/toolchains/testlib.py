@@ -2,11 +2,11 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from duipai.data import scratch_folder
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.text import without_bom
@@ -57,7 +57,7 @@ def adapted(header: Path) -> bytes:
 
 
 def _on_include_path(compiler: Tool, flags: Sequence[str]) -> Path | None:
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         Path(folder, "probe.cpp").write_text(f'#include "{NAME}"\n', encoding="utf-8")
         listing = compiler.run([*flags, "-H", "-E", "probe.cpp", "-o", "probe.ii"], Path(folder)).messages
     found = re.search(r"(?m)^\. (.*testlib\.h)\s*$", listing)

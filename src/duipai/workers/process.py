@@ -5,6 +5,7 @@ worker says when it is ready, and answers each unit with any number of messages 
 """
 
 import copyreg
+import gc
 import io
 import math
 import os
@@ -159,6 +160,7 @@ def support_frozen() -> None:
 
 def serve() -> NoReturn:
     """Be a worker, until the main process hangs up."""
+    gc.set_threshold(50_000)  # a unit makes thousands of tuples, and none is part of a cycle
     # Moved off the standard streams, where a stray print or a program that we start could reach them.
     pipes = _Pipes(os.dup(0), os.dup(1))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
