@@ -1,7 +1,9 @@
 """Text as people save it, and as it is safe to show."""
 
 import codecs
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 UTF16_BOMS = (codecs.BOM_LE, codecs.BOM_BE)
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
@@ -9,6 +11,9 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
 
 def decode(saved: bytes) -> str:
     """The text in the encoding that it declares, or else in the first that fits, without its BOM."""
+    if not re.search(rb"(?i)coding|charset", saved):  # it declares nothing, and so needs no library
+        with suppress(UnicodeDecodeError):
+            return saved.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
     # With nothing to rate, only validity counts. A few words rate better in a wrong encoding too often.

@@ -79,7 +79,8 @@ def test_json_starts_without_the_heavy_libraries():
     command = [sys.executable, "-c", stress, "-n", "5", "--json", *QUICK]
     for _cache in ("cold", "warm"):
         modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert not {"rich", "lark", "yaml", "psutil", "filelock", "charset_normalizer"} & set(modules)
+    # filelock is not among them: the cache and the temporary folder are locked from the start.
+    assert not {"rich", "lark", "yaml", "psutil", "natsort", "charset_normalizer"} & set(modules)
 
 
 STAGES = {

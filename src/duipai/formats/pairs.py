@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from natsort import natsorted, ns
-
 from duipai.comparing.named import OJ
 from duipai.folders import Folder, entries_of
 from duipai.formats.problem import Problem, StoredTest, Subtask, shared_equally
@@ -130,7 +128,11 @@ def find_pairs(folder: Path) -> tuple[list[StoredTest], list[str]]:
         message = _("These inputs are left out, as a program's working files beside numbered tests: {names}.")
         notes.append(message.format(names=listed(copies)))
     tests = [test for test in tests if test.name not in copies]
-    return natsorted(tests, key=lambda test: test.name, alg=ns.IGNORECASE), notes
+    if len(tests) > 1:  # every search looks for pairs, and most find none
+        from natsort import natsorted, ns
+
+        tests = natsorted(tests, key=lambda test: test.name, alg=ns.IGNORECASE)
+    return tests, notes
 
 
 def _working_copies(tests: list[StoredTest]) -> list[str]:

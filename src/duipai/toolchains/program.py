@@ -14,6 +14,8 @@ EXECUTABLE_ENDINGS = (".exe", ".com", ".bat", ".cmd")  # on Windows
 
 
 class Runtime(StrEnum):
+    """Which of our code can run inside a program."""
+
     NATIVE = "native"
     PYTHON = "python"
     JVM = "jvm"
@@ -27,6 +29,8 @@ class Runtime(StrEnum):
 
 @dataclass(frozen=True)
 class Program:
+    """A command that can be run, with what its build has shown about it."""
+
     name: str  # as shown to the user
     command: tuple[str, ...]  # may hold {memory}, {stack} and {seed}
     arguments: tuple[str, ...] = ()  # the user's own; may hold {seed}
