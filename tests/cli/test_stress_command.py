@@ -45,7 +45,7 @@ def test_a_pass_is_honest_and_the_settings_file_counts():
     lay_out({"duipai.toml": "tests = 30\nno-audit = true"})
     done = run_duipai()
     assert done.returncode == 0
-    for part in ("30 tests", "Distinct inputs: 30", "Slowest test", "Peak memory"):
+    for part in ("30 tests", "Distinct inputs: 30", "Slowest", "Peak memory"):
         assert part in done.stdout
 
 

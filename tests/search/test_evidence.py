@@ -163,13 +163,13 @@ def test_other_files_than_the_stated_ones_fail():
     assert result.failure and "should open apple.in" in result.notes[0]
 
 
-def test_an_input_of_a_generator_that_has_been_mended_is_left_out():
+def test_an_input_of_a_generator_that_has_been_mended_is_only_a_lead():
     forgetful = cpp('srand(time(0)); printf("42 %d\\n", rand() % 9 + 1);')
     lay_out({"gen.cpp": forgetful, "sol.cpp": cpp(READ_SUM + "s += n > 0;" + PRINT_SUM)})
     assert duipai.stress(**QUICK).verdict == "WA"
     write({"gen.cpp": GENERATOR})
     result = duipai.stress(tests=20, **QUICK)
-    assert result.verdict == "AC" and "1.in was left out" in result.notes[0]
+    assert result.verdict == "AC" and "earlier generator made failures/1.in" in result.leads[0].question
 
 
 def test_a_saved_input_counts_only_while_it_is_known_to_be_legal():
@@ -179,7 +179,7 @@ def test_a_saved_input_counts_only_while_it_is_known_to_be_legal():
     assert duipai.stress(**QUICK).failure.origin is Origin.SAVED
     write({"gen.cpp": cpp("srand(time(0));" + DRAW_SUM.replace("rand() % 20 + 1", "1"))})
     result = duipai.stress(tests=20, **QUICK)
-    assert not result.failure and "earlier generator" in result.notes[0]
+    assert not result.failure and "earlier generator" in result.leads[0].question
     write({"valid.py": "pass"})
     assert duipai.stress(**QUICK).failure.origin is Origin.SAVED
 

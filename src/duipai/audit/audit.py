@@ -20,7 +20,7 @@ from duipai.data import Data
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.judging.judge import Judge
-from duipai.judging.model import Outcome, Test
+from duipai.judging.model import Origin, Outcome, Test
 from duipai.judging.programs import Programs
 from duipai.model import Limit, Limits, Request, Role, Run
 from duipai.processes.threads import result_of, thread_pool
@@ -63,11 +63,14 @@ class Audit:
         for auditor in self._auditors.values():
             auditor.start_auditing(programs, min(0.5, _SHARE * self._settings.jobs), self._search_ended)
 
-    def offer(self, requests: Sequence[Request], answers: Sequence[Data]) -> None:
-        """Hand over tests that passed, of which some will be audited."""
-        self._answers.add(requests, answers)
-        for auditor in self._auditors.values():
-            auditor.backlog.add(requests)
+    def offer(self, tests: Sequence[Test], answers: Sequence[Data]) -> None:
+        """Hand over legal tests of one source that passed, of which some will be audited."""
+        requests = [test.request for test in tests]
+        self._answers.add(requests[: len(answers)], answers)
+        for role, auditor in self._auditors.items():
+            # A brute force need not cope with an input that its author never gave it.
+            if role is Role.SOLUTION or (tests and tests[0].origin is not Origin.EXPLORED):
+                auditor.backlog.add(requests)
 
     def insist_on(self, request: Request) -> None:
         """Have the solution audited on this input for certain, as on a sample or an earlier failure."""
@@ -80,16 +83,17 @@ class Audit:
                 self._told.add(role)
                 yield finding
 
-    def explain(self, request: Request, run: Run) -> AuditResult:
-        """Return why the solution failed in this run, and what was found on other inputs before."""
+    def explain(self, request: Request, outcome: Outcome) -> AuditResult:
+        """Return why the solution failed on this input, and what was found on other inputs before."""
         self._search_ended.set()
+        run, was_answered = outcome.run, outcome.answer is not None
         exception = exception_in(run, self._programs.solution.program)
         # An idle or flooding run would only wait or flood once more.
         is_worth_repeating = run.exceeded not in (Limit.WALL, Limit.OUTPUT)
         causes = [
             auditor.then(lambda inspector: inspector.explain(request, run))
-            for auditor in self._auditors.values()
-            if auditor.sees_faults and is_worth_repeating
+            for role, auditor in self._auditors.items()
+            if auditor.sees_faults and is_worth_repeating and (was_answered or role is Role.SOLUTION)
         ]
         return self._with_suspects([AuditResult((exception,) if exception else ()), *map(result_of, causes)])
 
@@ -120,11 +124,10 @@ class Audit:
             )
         return self._with_suspects(results)
 
-    def programs_with_checks(self, role: Role) -> Programs:
-        """The programs with this one's checked build as the solution, so that its faults are crashes."""
-        usual, program = self._programs.solution, without_lines(self._inspector_of(role).program)
-        checked = Ladder(program, limits_with_checks(usual.limits), self._settings.file_hints)
-        return self._programs.with_role(Role.SOLUTION, checked)
+    def checked(self, role: Role) -> Ladder:
+        """Return the checked build of a program with a finding. Run as a solution, its faults are crashes."""
+        limits = limits_with_checks(self._programs.solution.limits)
+        return Ladder(without_lines(self._inspector_of(role).program), limits, self._settings.file_hints)
 
     def examine(self, role: Role, request: Request) -> Finding | None:
         return self._inspector_of(role).examine(request)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from threading import Event
+from threading import Event, Lock
 from typing import Protocol
 
 from duipai.audit.faults import fault_in, places_in
 from duipai.audit.findings import Check, Finding, Kind, Place, finding_at
-from duipai.audit.instrument import Instrumented, can_instrument, instrument
+from duipai.audit.instrument import Instrumented, can_instrument, instrument, without_lines
 from duipai.data import digest_of
 from duipai.errors import DuipaiError
 from duipai.i18n import _
@@ -18,6 +18,7 @@ from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source
 from duipai.toolchains.program import Program
+from duipai.workspace.model import Workspace
 
 _WRAPPING = rb"signed integer overflow|left shift of"
 _LEAST_SECONDS = 2.0
@@ -37,6 +38,68 @@ class RunsRequests(Protocol):
 OpenRunner = Callable[[Program, Limits], RunsRequests]
 
 
+class Checks:
+    """A program's checked build, which is made when it is first needed. Not thread-safe.
+
+    It finds nothing in other languages than C and C++, or in a source that does not build with the checks.
+    """
+
+    def __init__(
+        self,
+        builder: Builder,
+        source: Source | None,
+        role: Role,
+        limits: Limits,
+        files: FileIO = ANY_FILE_IO,
+        stop: Event | None = None,
+    ) -> None:
+        self._builder, self._source, self._role = builder, source, role
+        self._limits, self._files, self._stop = limits, files, stop
+        self._building = Lock()
+        self._built: Instrumented | None = None
+        self._probe: Probe | None = None
+
+    @classmethod
+    def of(cls, workspace: Workspace, role: Role, stop: Event | None = None) -> Checks:
+        """Return the checks for a solution or a reference. They find nothing if the user turned them off."""
+        settings, source = workspace.settings, workspace.roles.get(role)
+        is_wanted = not (settings.no_audit or workspace.problem.interactor)
+        linked = workspace.with_grader(source) if source and is_wanted else None
+        return cls(workspace.builder(stop), linked, role, workspace.limits, settings.file_hints, stop)
+
+    def close(self) -> None:
+        if self._probe:
+            self._probe.close()
+
+    def examine(self, request: Request) -> Finding | None:
+        """Return the undefined behaviour or the crash on this input, if there is one."""
+        if not ((built := self.build()) and self._source):
+            return None
+        if not self._probe:
+            plain = self._builder.build(self._source)
+            self._probe = Probe(self._role, built, plain, self._limits, self._open_runner)
+        return self._probe.run([request])[1]
+
+    def ladder(self) -> Ladder | None:
+        """Return the checked build as a program of its own, whose faults are crashes."""
+        built = self.build()
+        return built and Ladder(without_lines(built.program), limits_with_checks(self._limits), self._files)
+
+    def build(self) -> Instrumented | None:
+        """Return the checked build. Another thread may call this first, to make it ahead of time."""
+        with self._building:
+            if self._source and not self._built:
+                with suppress(DuipaiError):
+                    if can_instrument(self._builder, self._source, lines=False):
+                        self._built = instrument(self._builder, self._source)
+                self._source = self._source if self._built else None
+        return self._built
+
+    def _open_runner(self, program: Program, limits: Limits) -> RunsRequests:
+        ladder = Ladder(program, limits, self._files, generating=self._role is Role.GENERATOR)
+        return ladder.open_fresh(self._stop)
+
+
 def first_finding(
     builder: Builder,
     source: Source,
@@ -46,22 +109,9 @@ def first_finding(
     files: FileIO = ANY_FILE_IO,
     stop: Event | None = None,
 ) -> Finding | None:
-    """Build a C or C++ source with the checks, and return its first undefined behaviour or crash.
-
-    The result is None for other languages, and for a source that does not build with the checks.
-    """
-
-    def open_runner(program: Program, limits: Limits) -> RunsRequests:
-        return Ladder(program, limits, files, generating=role is Role.GENERATOR).open_fresh(stop)
-
-    if not can_instrument(builder, source, lines=False):
-        return None
-    try:
-        built = instrument(builder, source)
-    except DuipaiError:
-        return None
-    with closing(Probe(role, built, builder.build(source), limits, open_runner)) as probe:
-        return next(filter(None, (probe.run([request])[1] for request in requests)), None)
+    """Build a source with the checks, and return its first undefined behaviour or crash on these inputs."""
+    with closing(Checks(builder, source, role, limits, files, stop)) as checks:
+        return next(filter(None, map(checks.examine, requests)), None)
 
 
 def limits_with_checks(usual: Limits) -> Limits:

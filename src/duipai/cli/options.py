@@ -55,6 +55,7 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "jobs": _value("-j", "--jobs", metavar="N", type=int, help=_("Tests at a time (default: one per core).")),
     "cluster": _value("--cluster", metavar="ADDRESS", help=_("Run the tests on this Dask cluster.")),
     "no_shrink": _switch("--no-shrink", help=_("Keep a failing input as it is.")),
+    "no_explore": _switch("--no-explore", help=_("Try only the generator's own inputs.")),
     "no_audit": _switch("--no-audit", help=_("Skip the sanitizer and coverage checks.")),
     "html": click.option("--html", is_flag=True, help=_("Also save a failure as a web page.")),
     "noi": _switch("--noi", help=_("Judge as NOI does: exact file names, static memory and C++14.")),

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     *BUILDING,
     "no_shrink",
     "no_audit",
+    "no_explore",
     "html",
 )
 @click.option("--watch", "watching", is_flag=True, help=_("Search again on each save."))

@@ -1,46 +1,22 @@
-"""`input.shape` as a source of inputs: the smallest inputs first, then as large as the reference can take."""
+"""A shape in place of a generator: its smallest inputs first, then those mixed with edge and random ones."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from math import isqrt
 
-from duipai.inputs.seeds import GROWTH_PERIOD, place_in_period
-from duipai.inputs.source import ComputedSource
-from duipai.model import Request
-from duipai.runners.ladder import Ladder
+from duipai.inputs.edges import EdgeInputs, size_for
+from duipai.inputs.tiny import tiny_input
 from duipai.shapes.generating import generate
-from duipai.shapes.model import Shape
 
-# What a factorial, an exponential and a polynomial reference can take. The steps are so far apart
-# that the choice among them does not depend on how busy the machine is.
-_SIZES = (8, 16, 64)
-_PATIENCE_SECONDS = 0.25
+_FIRST_TINY = 64
+_TURNS = 4  # one is for a tiny input, one for a random one, and the rest for edges
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShapeInputs(ComputedSource):
-    shape: Shape
-    largest_size: int
-
-    def input_for(self, seed: int) -> bytes:
-        return generate(self.shape, seed, self._size(seed))
-
-    def _size(self, seed: int) -> int:
-        place = place_in_period(seed)
-        if place < GROWTH_PERIOD // 8:
-            return min(1 + isqrt(place // 4), self.largest_size)
-        return max(4, self.largest_size >> place % 4)
-
-
-def inputs_of_shape(shape: Shape, reference: Ladder | None) -> ShapeInputs:
-    """The shape's inputs, up to the size that the reference answers quickly."""
-    if not reference:
-        return ShapeInputs(shape=shape, largest_size=_SIZES[-1])
-    with reference.hurried(
-        _PATIENCE_SECONDS + reference.program.runtime.start_seconds
-    ).open_fresh() as runner:
-        for manageable, size in pairwise(_SIZES):
-            requests = [Request(generate(shape, seed, size, largest=True), seed) for seed in range(2)]
-            if runner.run(requests, until_failure=True)[-1].exceeded:
-                return ShapeInputs(shape=shape, largest_size=manageable)
-    return ShapeInputs(shape=shape, largest_size=_SIZES[-1])
+class ShapeInputs(EdgeInputs):
+    def input_at(self, index: int, seed: int) -> bytes:
+        later, turn = divmod(index - _FIRST_TINY, _TURNS)
+        data = None
+        if later < 0 or turn == 0:
+            data = tiny_input(self.shape, index if later < 0 else _FIRST_TINY + later)
+        elif turn > 1:
+            data = super().input_at(index, seed)
+        return data or generate(self.shape, seed, size_for(index))

@@ -6,13 +6,14 @@ from collections import abc
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from threading import Event
 from typing import NamedTuple, Self
 
 from duipai.data import bytes_of, is_blank
 from duipai.errors import BrokenProgramError
 from duipai.inputs.seeds import seeds_for
-from duipai.judging.model import Test
+from duipai.judging.model import Origin, Test
 from duipai.runners.ladder import Ladder
 
 _SAMPLING_SECONDS = 1.5
@@ -93,6 +94,36 @@ class ComputedSource(InputSource):
         )
 
 
+class Venture(Enum):
+    """How far a made-up input goes beyond what the user's programs were written for."""
+
+    SMALL = auto()
+    LARGE = auto()
+    GUESSED = auto()  # small, but the problem's limits are not known
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExploringSource(InputSource):
+    """A source of inputs that neither the user nor their generator gave. An index may have no test."""
+
+    legal: bool = True  # its inputs are known to be ones that the problem allows
+    venture: Venture = Venture.SMALL
+
+    @abstractmethod
+    def input_at(self, index: int, seed: int) -> bytes | None: ...
+
+    @contextmanager
+    def open(self, stop: Event | None = None, *, fresh: bool = False) -> Iterator[Make]:
+        yield lambda indices: Made(list(self.tests_at(indices).values()))
+
+    def tests_at(self, indices: range) -> dict[int, Test]:
+        return {
+            index: Test(data, seed, origin=Origin.EXPLORED, legal=self.legal)
+            for index, seed in zip(indices, seeds_for(self.seed, indices), strict=True)
+            if (data := self.input_at(index, seed)) is not None
+        }
+
+
 @dataclass(frozen=True, kw_only=True)
 class EmptyInputs(ComputedSource):
     """Gives empty inputs, to an interactor that draws its own test from the seed."""
@@ -107,19 +138,21 @@ class EmptyInputs(ComputedSource):
         return b""
 
 
-def draw_inputs(source: InputSource, seed: int, most: int, seconds: float) -> abc.Generator[bytes]:
+def draw_inputs(
+    source: InputSource, seed: int, most: int, seconds: float, stop: Event | None = None
+) -> abc.Generator[bytes]:
     """The inputs that follow a seed's, for as long as there is time. Raises if the source breaks."""
     deadline, drawn, batch = time.monotonic() + seconds, 0, 1
-    with source.starting_at(seed).open() as make:
+    with source.starting_at(seed).open(stop) as make:
         while drawn < most and (drawn < _LEAST_DRAWN or time.monotonic() < deadline):
             tests = make(range(drawn + 1, drawn + 1 + batch)).whole()
             yield from (bytes_of(test.input) for test in tests if not is_blank(test.input))
             drawn, batch = drawn + batch, min(2 * batch, 32)
 
 
-def draw_samples(source: InputSource, seed: int) -> list[bytes]:
+def draw_samples(source: InputSource, seed: int, stop: Event | None = None) -> list[bytes]:
     """Enough inputs to learn a shape from."""
     from duipai.shapes.learn.learn import MOST_SAMPLES, enough_samples
 
-    with closing(draw_inputs(source, seed, MOST_SAMPLES, _SAMPLING_SECONDS)) as inputs:
+    with closing(draw_inputs(source, seed, MOST_SAMPLES, _SAMPLING_SECONDS, stop)) as inputs:
         return enough_samples(inputs)

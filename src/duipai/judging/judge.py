@@ -85,6 +85,10 @@ class Judge:
         """What the checker says of this output, given the test's answer."""
         return self._rulings(solution, [test], [output], [test.answer])[0]
 
+    def objection_to(self, test: Test) -> Breakdown | None:
+        """Why the validator does not admit the test's input, if it does not."""
+        return self._validate([test.request])[1]
+
     def runner_of(self, ladder: Ladder) -> Runner:
         """The runner of a program, which is opened on first use and closed with the judge."""
         if id(ladder) not in self._runners:

@@ -17,6 +17,7 @@ class Origin(StrEnum):
     """Where a test comes from."""
 
     GENERATED = "generated"
+    EXPLORED = "explored"  # made up by duipai, from a shape or a lowered generator
     SAMPLE = "sample"
     SAVED = "saved"  # by an earlier search
     GIVEN = "given"  # to `duipai shrink`

@@ -1,6 +1,6 @@
 """What an audit found, and how much it looked at."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from rich.console import Group, RenderableType
@@ -19,9 +19,10 @@ _MOST_CODE_CHARACTERS = 200
 def audit_report(result: StressResult) -> Group:
     audit, programs = result.audit, result.setup.programs
     efforts = () if result.failure else audit.efforts
+    alike = groupby(efforts, lambda effort: set(effort.checks) - {Check.LINES})
     unreached = [finding for finding in audit.findings if finding.kind is Kind.NEVER_RAN]
     return Group(
-        *(indented(plain(_effort_line(effort, programs[effort.role]))) for effort in efforts),
+        *(indented(plain(_effort_line(list(group), programs))) for _checks, group in alike),
         *(finding_report(finding) for finding in audit.findings if finding.kind is not Kind.NEVER_RAN),
         *(_unreached_report(unreached) if unreached else ()),
         *map(note_line, audit.notes),
@@ -46,7 +47,7 @@ def finding_report(finding: Finding) -> Group:
     )
 
 
-def _effort_line(effort: Effort, name: str) -> str:
+def _effort_line(efforts: Sequence[Effort], programs: Mapping[Role, str]) -> str:
     names = {
         Check.MEMORY: _("memory"),
         Check.ARITHMETIC: _("overflow, indices"),
@@ -54,11 +55,14 @@ def _effort_line(effort: Effort, name: str) -> str:
         Check.UNINITIALISED: _("unset values"),
         Check.LINES: _("coverage"),
     }
-    return ngettext(
-        "Audited {name} on {count:,} input: {checks}.",
-        "Audited {name} on {count:,} inputs: {checks}.",
-        effort.inputs,
-    ).format(name=name, count=effort.inputs, checks=with_commas(names[check] for check in effort.checks))
+    counts = (
+        ngettext("{name} on {count:,} input", "{name} on {count:,} inputs", each.inputs).format(
+            name=programs[each.role], count=each.inputs
+        )
+        for each in efforts
+    )
+    checks = (name for check, name in names.items() if any(check in each.checks for each in efforts))
+    return _("Audited {programs}: {checks}.").format(programs=with_commas(counts), checks=with_commas(checks))
 
 
 def _unreached_report(findings: Sequence[Finding]) -> Iterator[RenderableType]:

@@ -11,9 +11,9 @@ from duipai.i18n import _
 from duipai.report.audit import audit_report, finding_report
 from duipai.report.setup import setup_report
 from duipai.report.shrink import shrinking_line
-from duipai.report.stress import stress_report
+from duipai.report.stress import lead_report, stress_report
 from duipai.report.terminal import labelled, plain, short_path
-from duipai.search.results import Auditing, SearchEvent, Shrinking, StressResult, Suspected
+from duipai.search.results import Auditing, Lead, SearchEvent, Shrinking, StressResult, Suspected
 from duipai.search.tally import Summary, Wait
 from duipai.units import format_seconds
 from duipai.workspace.model import Setup
@@ -53,6 +53,8 @@ class SearchDisplay:
                     _("The search for a wrong answer goes on. Ctrl-C ends it and saves this input."), "dim"
                 )
                 self._console.print(finding_report(event), going_on)
+            case Lead():
+                self._console.print(lead_report(event, self._setup))
             case Auditing(result):
                 self._failure_shown = result.failure is not None
                 if self._failure_shown:

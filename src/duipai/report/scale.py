@@ -8,8 +8,10 @@ from rich.text import Text
 
 from duipai.i18n import _
 from duipai.model import Limits, Verdict
+from duipai.report.audit import finding_report
 from duipai.report.explain import explain
 from duipai.report.setup import setup_report
+from duipai.report.stress_json import finding_json
 from duipai.report.terminal import indented, labelled, short_path, verdict_name, verdict_style
 from duipai.search.scale import ScaleEvent, ScaleResult, Timing
 from duipai.units import format_bytes, format_seconds
@@ -71,6 +73,7 @@ def scale_report(result: ScaleResult) -> Group:
     return Group(
         Text.assemble((heading, verdict_style(result.verdict)), "  ", where),
         *map(indented, (*details, *_growth(result))),
+        *([finding_report(result.cause)] if result.cause else []),
         *([labelled(_("Saved:"), short_path(result.saved.input))] if result.saved else []),
     )
 
@@ -85,7 +88,7 @@ def _margin(timing: Timing, limits: Limits) -> Iterator[RenderableType]:
         )
     if time_share > _CLOSE:
         yield Text(_("That is close: a slower judge may not pass it."), "yellow")
-    yield Text(_("One random input was run at each size. The worst case may be slower."), "dim")
+    yield Text(_("Each row is the slowest input that was tried. The worst case may be slower."), "dim")
 
 
 def _growth(result: ScaleResult) -> Iterator[RenderableType]:
@@ -110,5 +113,6 @@ def scale_json(result: ScaleResult) -> dict[str, object]:
             for timing in result.timings
         ],
         "exponent": result.exponent and round(result.exponent, 2),
+        "findings": [finding_json(result.cause)] if result.cause else [],
         "failure": result.saved and {"input": result.saved.input},
     }

@@ -1,15 +1,17 @@
 """The report of a search, which fits a screen."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from decimal import Decimal
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, ngettext, with_commas
 from duipai.judging.model import Origin, Outcome
 from duipai.model import Role, Verdict
-from duipai.report.audit import audit_report
+from duipai.report.audit import audit_report, finding_report
 from duipai.report.difference import Excerpt, SideBySide
 from duipai.report.explain import debug_line, explain, flaky_remark
 from duipai.report.setup import setup_report
@@ -24,9 +26,9 @@ from duipai.report.terminal import (
     verdict_name,
     verdict_style,
 )
-from duipai.search.results import Ending, Failure, StressResult
+from duipai.search.results import Ending, Failure, Lead, StressResult
 from duipai.search.store import Saved
-from duipai.search.tally import Summary
+from duipai.search.tally import Slowest
 from duipai.toolchains.locate import join_command
 from duipai.units import format_bytes, format_seconds
 from duipai.workspace.model import Setup
@@ -34,11 +36,33 @@ from duipai.workspace.model import Setup
 _INPUT_LINES = 6
 _SHRUNK_LINES = 12
 _CONVERSATION_LINES = 8
+_MOST_RANGES = 8
 
 
 def stress_report(result: StressResult) -> Group:
     body = _failure_report(result, result.failure) if result.failure else _pass_report(result)
-    return Group(*body, audit_report(result), *map(note_line, result.notes))
+    leads = map(_lead_line, result.leads)
+    return Group(*body, audit_report(result), *leads, *map(note_line, result.notes))
+
+
+def lead_report(lead: Lead, setup: Setup) -> Group:
+    failure = lead.failure
+    heading = _("{verdict}, on an input that may not be legal").format(
+        verdict=verdict_name(failure.outcome.verdict)
+    )
+    return Group(
+        Text.assemble((_("Lead"), "bold yellow"), "  ", heading),
+        indented(plain(lead.question, "yellow")),
+        *_evidence(failure, setup),
+        *([finding_report(lead.cause)] if lead.cause else []),
+        *(_saved_report(failure, failure.saved, setup) if failure.saved else []),
+    )
+
+
+def _lead_line(lead: Lead) -> Text:
+    path = [short_path(lead.failure.saved.input)] if lead.failure.saved else []
+    line = plain("  ".join([*path, lead.question.splitlines()[0]]))
+    return Text.assemble((_("Lead:"), "bold yellow"), " ", line)
 
 
 def write_log(result: StressResult) -> None:
@@ -58,10 +82,15 @@ def _pass_report(result: StressResult) -> Iterator[RenderableType]:
     counted = ngettext("{tests:,} test in {time}", "{tests:,} tests in {time}", summary.tests).format(
         tests=summary.tests, time=format_seconds(summary.seconds)
     )
+    if summary.explored:
+        counted = _("{tests}, and {count:,} more explored").format(tests=counted, count=summary.explored)
     if result.ending is Ending.INTERRUPTED:
         yield Text.assemble(
             (_("Interrupted"), "bold yellow"), "  ", _("no failure in {tests}").format(tests=counted)
         )
+    elif result.leads:
+        heading = ngettext("No failure, but {count} lead", "No failure, but {count} leads", len(result.leads))
+        yield Text.assemble((heading.format(count=len(result.leads)), "bold yellow"), "  ", counted)
     else:
         yield Text.assemble((_("Passed"), verdict_style(Verdict.AC)), "  ", counted)
     if summary.tests:
@@ -75,8 +104,16 @@ def _pass_details(result: StressResult) -> Iterator[str]:
         if summary.estimated
         else _("Distinct inputs: {inputs:,}. Distinct answers: {answers:,}.")
     )
-    yield variety.format(inputs=summary.distinct, answers=summary.distinct_answers)
-    yield _usage_line(summary)
+    memory = format_bytes(summary.peak_bytes) if summary.peak_bytes else _("not measured")
+    yield " ".join(
+        [
+            variety.format(inputs=summary.distinct, answers=summary.distinct_answers),
+            _("Peak memory: {memory}.").format(memory=memory),
+        ]
+    )
+    if ranges := result.coverage.ranges:
+        yield _ranges_line(ranges)
+    yield " ".join([*_sizes_sentence(result), _slowest_sentence(summary.slowest, result.setup)])
     if result.ending is Ending.DRY and Role.GENERATOR not in result.setup.programs:
         yield _("The interactor ran dry: it had long drawn nothing new.")
     elif result.ending is Ending.DRY:
@@ -85,12 +122,38 @@ def _pass_details(result: StressResult) -> Iterator[str]:
         yield _("With no reference, only crashes and limits were checked, not the answers.")
 
 
-def _usage_line(summary: Summary) -> str:
-    return _("Slowest test: {time} (seed {seed}). Peak memory: {memory}.").format(
-        time=format_seconds(summary.slowest.cpu_seconds),
-        seed=summary.slowest.seed,
-        memory=format_bytes(summary.peak_bytes) if summary.peak_bytes else _("not measured"),
+def _ranges_line(ranges: Mapping[str, tuple[int | Decimal, int | Decimal]]) -> str:
+    varied = [f"{name} {_short(low)}..{_short(high)}" for name, (low, high) in ranges.items() if low < high]
+    values = with_commas(varied[:_MOST_RANGES] + ["..."] * (len(varied) > _MOST_RANGES))
+    blind = (
+        _("{name} was always {value}.").format(name=name, value=_short(low))
+        for name, (low, high) in ranges.items()
+        if low == high
     )
+    return " ".join([*([_("Values: {ranges}.").format(ranges=values)] if varied else []), *blind])
+
+
+def _short(number: int | Decimal) -> str:
+    """Return the number as a statement would write it, such as 2e5."""
+    return re.sub(r"^(-?[1-9])(0{5,})$", lambda found: f"{found[1]}e{len(found[2])}", str(number))
+
+
+def _sizes_sentence(result: StressResult) -> Iterator[str]:
+    compared, run = result.coverage.largest_compared, result.coverage.largest_run
+    if compared < run:
+        yield _("Compared up to size {compared:,}, run up to {run:,}.").format(compared=compared, run=run)
+    elif run:
+        yield _("Sizes up to {run:,}.").format(run=run)
+
+
+def _slowest_sentence(slowest: Slowest, setup: Setup) -> str:
+    sentence = (
+        _("Slowest: {time} of {limit}.")
+        if slowest.is_explored
+        else _("Slowest: {time} of {limit} (seed {seed}).")
+    )
+    time, limit = map(format_seconds, (slowest.cpu_seconds, setup.limits.cpu_seconds))
+    return sentence.format(time=time, limit=limit, seed=slowest.seed)
 
 
 def _failure_report(result: StressResult, failure: Failure) -> Iterator[RenderableType]:
@@ -98,6 +161,16 @@ def _failure_report(result: StressResult, failure: Failure) -> Iterator[Renderab
     yield Text.assemble(
         (verdict_name(verdict), verdict_style(verdict)), "  ", plain(where_it_failed(result, failure))
     )
+    yield from _evidence(failure, result.setup)
+    if failure.flaky:
+        yield Text(flaky_remark(), "yellow")
+    if failure.shrinkage:
+        yield validity_report(failure.shrinkage)
+    if failure.saved:
+        yield from _saved_report(failure, failure.saved, result.setup)
+
+
+def _evidence(failure: Failure, setup: Setup) -> Iterator[RenderableType]:
     played = failure.outcome.played
     if failure.input or not played:
         yield Text.assemble((_("Input"), "bold"), shrunk_from(failure))
@@ -107,25 +180,23 @@ def _failure_report(result: StressResult, failure: Failure) -> Iterator[Renderab
             (_("Conversation"), "bold"), "  ", (_("< sent to the solution, > written by it"), "dim")
         )
         yield indented(Excerpt(played.transcript.text, _CONVERSATION_LINES, from_end=True))
-    elif verdict is Verdict.WA:
+    elif failure.outcome.verdict is Verdict.WA:
         yield from _outputs(failure.outcome)
-    yield from explain(failure.outcome, result.setup.limits).lines()
-    if failure.flaky:
-        yield Text(flaky_remark(), "yellow")
-    if failure.shrinkage:
-        yield validity_report(failure.shrinkage)
-    if failure.saved:
-        yield from _saved_report(failure, failure.saved, result.setup)
+    yield from explain(failure.outcome, setup.limits).lines()
 
 
 def where_it_failed(result: StressResult, failure: Failure) -> str:
-    if failure.outcome.verdict is Verdict.UB:
+    if failure.origin is Origin.EXPLORED and not failure.test.name:
+        return _("on an input that duipai made (search seed {seed}), after {time}").format(
+            seed=result.setup.seed, time=format_seconds(result.summary.seconds)
+        )
+    if failure.outcome.verdict is Verdict.UB and failure.origin is not Origin.EXPLORED:
         return _("on seed {seed}, though no test gave a wrong answer").format(seed=failure.seed)
     if failure.origin is Origin.SAMPLE:
         return _("on the sample {name}").format(name=failure.test.name)
     if failure.origin is Origin.GIVEN:
         return _("on {name}").format(name=failure.test.name)
-    if failure.origin is Origin.SAVED:
+    if failure.origin in (Origin.SAVED, Origin.EXPLORED):
         return _("again on {name}").format(name=failure.test.name)
     return _("on test {number:,} (seed {seed}), after {time}").format(
         number=result.summary.tests, seed=failure.seed, time=format_seconds(result.summary.seconds)

@@ -4,6 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from duipai.comparing.comparison import Comparison
+from duipai.comparing.named import TOKENS
+from duipai.comparing.tolerance import Tolerance
+from duipai.comparing.whitespace import Spacing
 from duipai.judging.judge import Judge
 from duipai.judging.model import Outcome, Test
 from duipai.judging.programs import Programs
@@ -13,21 +17,35 @@ from duipai.search.habits import Habits
 
 IsSame = Callable[[Outcome], bool]
 
+_LENIENT = (
+    TOKENS,
+    *(
+        Comparison("lenient", Spacing.TOKENS, Tolerance(error, error, exact_integers=True), ignore_case=True)
+        for error in (1e-6, 1e-3)
+    ),
+)
 _LEAST_SECONDS = 0.03
 _LEAST_REFERENCE_SECONDS = 0.25
 _EXCEPTION = re.compile(rb"\b\w*(?:Error|Exception)\b")
 
 
 def same_kind_as(failure: Outcome) -> IsSame:
-    """The same verdict and, for a crash, the same signal, status or exception."""
+    """The same verdict; for a crash the same signal, status or exception; and no milder a difference."""
 
     def kind(outcome: Outcome) -> object:
         run = outcome.run
         crash = (run.crash, run.exit_code, _EXCEPTION.findall(run.errors)[-1:])
         return crash if outcome.verdict is Verdict.RE else outcome.verdict
 
-    wanted = kind(failure)
-    return lambda outcome: kind(outcome) == wanted
+    wanted, severity = kind(failure), _severity(failure)
+    return lambda outcome: kind(outcome) == wanted and _severity(outcome) >= severity
+
+
+def _severity(outcome: Outcome) -> int:
+    """Return how many ever more lenient comparisons still reject the output."""
+    if not (outcome.ruling and outcome.ruling.difference) or outcome.answer is None:
+        return 0
+    return sum(bool(each.first_difference(outcome.answer, outcome.run.output)) for each in _LENIENT)
 
 
 def hurried(programs: Programs, failure: Outcome, reference_seconds: float) -> Programs:
@@ -47,8 +65,16 @@ def hurried(programs: Programs, failure: Outcome, reference_seconds: float) -> P
 class CandidateJudge:
     """Runs candidates with the failure's own seed, so that a solution that uses chance repeats itself."""
 
-    def __init__(self, programs: Programs, seed: int, is_same: IsSame, *, fresh: bool) -> None:
-        self._seed, self._is_same = seed, is_same
+    def __init__(
+        self,
+        programs: Programs,
+        seed: int,
+        is_same: IsSame,
+        admits: Callable[[bytes], bool] = lambda _data: True,
+        *,
+        fresh: bool = False,
+    ) -> None:
+        self._seed, self._is_same, self._admits = seed, is_same, admits
         # The validator is slow and nearly always agrees, so it only sees what has already failed.
         self._programs = replace(programs.without_validation(), answers=None)
         self._judge = Judge(self._programs, fresh=fresh)
@@ -81,6 +107,8 @@ class CandidateJudge:
         return None
 
     def _is_legal(self, data: bytes, outcome: Outcome) -> bool:
+        if not self._admits(data):
+            return False
         if self._validator:
             return self._validator.run([Request(data, self._seed)])[0].clean
         return not self._habits or outcome.answer is None or self._habits.kept_on(data, outcome.answer)

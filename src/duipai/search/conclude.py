@@ -9,7 +9,7 @@ from duipai.model import Role, Verdict
 from duipai.search.context import Context
 from duipai.search.generator_audit import generator_audited
 from duipai.search.results import Ending, Failure, StressResult, Validity
-from duipai.search.store import FailureStore, Record, cut
+from duipai.search.store import LEADS_FOLDER, FailureStore, Record, cut
 
 
 def shrink_and_save(result: StressResult, failure: Failure, context: Context) -> StressResult:
@@ -59,13 +59,17 @@ def save_failure(context: Context, failure: Failure, culprit: Role = Role.SOLUTI
             ".sent": transcript.sent if transcript.whole else None,
         }
     original = failure.shrinkage.original if failure.shrinkage else failure.input
+    is_explored = failure.origin is Origin.EXPLORED
+    folder = context.workspace.failures / ("" if failure.test.legal else LEADS_FOLDER)
     try:
-        saved = FailureStore(context.workspace.failures).save(original, files, _record_of(failure, culprit))
+        saved = FailureStore(folder).save(original, files, _record_of(failure, culprit))
     except OSError as error:
         note = _(
             "The input could not be saved ({reason}). Once that is mended, --seed {seed} finds it again."
         )
-        context.notes.append(note.format(reason=error, seed=failure.seed))
+        context.notes.append(
+            note.format(reason=error, seed=context.source.seed if is_explored else failure.seed)
+        )
         return failure
     return replace(failure, saved=saved)
 
@@ -78,6 +82,8 @@ def _record_of(failure: Failure, culprit: Role) -> Record:
         "drawn": failure.maker is not None,
         "validity": Validity.GENERATED if failure.origin is Origin.SAVED else failure.origin,
     }
+    if failure.origin is Origin.EXPLORED:
+        record["explored"] = True
     if failure.maker:
         record["generator"] = failure.maker
     if culprit is not Role.SOLUTION:

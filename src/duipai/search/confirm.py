@@ -7,11 +7,12 @@ from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.inputs.seeds import seeds_for
 from duipai.judging.judge import Judge, Result
-from duipai.judging.model import Breakdown, Outcome, Test, passed
+from duipai.judging.model import Breakdown, Origin, Outcome, Test, passed
 from duipai.judging.programs import Programs
 from duipai.model import Limit, Role, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.context import Context
+from duipai.search.explorer import programs_behind
 from duipai.search.results import Failure
 from duipai.search.worker import Suspect
 
@@ -24,8 +25,10 @@ _LEAST_RERUNS, _MOST_RERUNS = 2, 30
 def confirm(context: Context, suspect: Suspect) -> Failure | tuple[Test, Breakdown] | None:
     """What is really wrong on the suspect's test, if anything is."""
     source, test, seen = context.source, suspect.test, suspect.result
+    if test.origin is Origin.EXPLORED and isinstance(seen, Outcome):
+        return _confirm_explored(context, test, seen)
     input_was_false = False
-    if not source.is_chained:
+    if not (source.is_chained or test.origin is Origin.EXPLORED):
         index = range(suspect.position, suspect.position + 1)
         [fresh], error = source.make_afresh(index)
         if error:
@@ -51,6 +54,28 @@ def confirm(context: Context, suspect: Suspect) -> Failure | tuple[Test, Breakdo
             return failure_of(judge, test, truth)
         found = None if input_was_false else _explain_pass(judge, test, seen, truth, context.notes)
     return (test, found) if isinstance(found, Breakdown) else found
+
+
+def _confirm_explored(context: Context, test: Test, seen: Outcome) -> Failure | None:
+    """Here a trusted program's breakdown is no error, and undefined behaviour was seen in a fresh process."""
+    if seen.verdict is Verdict.UB:
+        return Failure(test, seen)
+    programs = programs_behind(seen, context.programs).without_validation()
+    with Judge(programs, fresh=True) as judge:
+        truth = judge.judge_one(programs.solution, test)
+        if isinstance(truth, Breakdown):
+            return None
+        if not passed(truth):
+            return failure_of(judge, test, truth)
+        found = _explain_pass(judge, test, seen, truth, context.notes)
+    return found if isinstance(found, Failure) else None
+
+
+def outcome_of(programs: Programs, test: Test) -> Outcome | None:
+    """The solution's outcome in a fresh process, unless a trusted program breaks down."""
+    with Judge(programs, fresh=True) as judge:
+        result = judge.judge_one(programs.solution, test)
+    return result if isinstance(result, Outcome) else None
 
 
 def failure_of(judge: Judge, test: Test, outcome: Outcome) -> Failure:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from duipai.inputs.source import InputSource
 from duipai.judging.programs import Programs
 from duipai.search.results import OnEvent
+from duipai.search.surveyor import Surveyor
 from duipai.workspace.model import Workspace
 
 
@@ -15,3 +16,4 @@ class Context:
     source: InputSource
     on_event: OnEvent = lambda _event: None
     notes: list[str] = field(default_factory=list)  # for the report; any step may add one
+    surveyor: Surveyor | None = None  # if the source is a generator

@@ -21,6 +21,7 @@ from duipai.units import format_seconds
 from duipai.workspace.model import Setup
 
 _MOST_SILENT_TESTS = 5000
+_MOST_UNANSWERED = 100
 _MOST_EQUAL_INPUTS, _MOST_EQUAL_CONVERSATIONS = 100, 15
 _CLOCK_SECONDS = 2.5  # a generator that is seeded from the real clock changes its input once a second
 _SLOW_TESTS_PER_SECOND = 20
@@ -31,7 +32,15 @@ def is_futile(tally: Tally, source: InputSource, seconds: float) -> bool:
     """Whether the search is sure to end in one of the errors of `require_evidence`."""
     is_constant = tally.tests >= _MOST_EQUAL_INPUTS and len(tally.inputs) == 1
     is_silent = tally.tests > _MOST_SILENT_TESTS and not tally.any_output
-    return is_silent or (is_constant and (source.follows_seed or seconds > _CLOCK_SECONDS))
+    is_obstructed = compares_nothing(tally) and (
+        tally.unanswered >= _MOST_UNANSWERED or tally.rejected > _MOST_SILENT_TESTS
+    )
+    return is_silent or is_obstructed or (is_constant and (source.follows_seed or seconds > _CLOCK_SECONDS))
+
+
+def compares_nothing(tally: Tally) -> bool:
+    """Whether the validator has rejected, or the reference has failed on, every input of a shape so far."""
+    return tally.tests == tally.unanswered
 
 
 def require_evidence(context: Context, tally: Tally, setup: Setup) -> None:
@@ -75,6 +84,9 @@ def pace_notes(source: InputSource, tally: Tally, summary: Summary, setup: Setup
     """Why the search tried fewer inputs than it could have."""
     if not source.follows_seed and 2 * summary.distinct < summary.tests:
         yield _("Most inputs were repeats. Seed the generator from its first argument.")
+    if tally.obstacle and 2 * tally.unanswered > tally.tests:
+        note = _("{count:,} of the tests had no answer, so the solution ran alone. {reason}")
+        yield note.format(count=tally.unanswered, reason=tally.obstacle[1].error.message)
     share = tally.turns.share_of(Role.REFERENCE)
     if wait := summary.waiting:
         note = _("{name} had been running for {time} on one input. It may never end, or need smaller inputs.")

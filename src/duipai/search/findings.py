@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from duipai.audit.audit import Audit
 from duipai.audit.carryover import carryover_in
-from duipai.audit.faults import fault_in
 from duipai.audit.findings import AuditResult, Finding
 from duipai.errors import BrokenProgramError
 from duipai.inputs.source import InputSource, draw_inputs
-from duipai.judging.judge import Judge
 from duipai.judging.model import Outcome, Test
-from duipai.judging.programs import Programs
 from duipai.model import Request, Role, Run, Verdict
 from duipai.search.conclude import save_failure
+from duipai.search.confirm import outcome_of
 from duipai.search.context import Context
+from duipai.search.explorer import programs_behind
 from duipai.search.results import Auditing, Ending, Failure, StressResult
 
 _LAYOUT_SAMPLES, _LAYOUT_SECONDS, _LAYOUT_BYTES = 30, 0.2, 64 << 10
@@ -39,11 +38,14 @@ def add_audit_findings(result: StressResult, context: Context, audit: Audit) -> 
 
 def _explain(failure: Failure, context: Context, audit: Audit) -> AuditResult:
     request = failure.test.request
-    found = audit.explain(request, failure.outcome.run)
+    found = audit.explain(request, failure.outcome)
     if context.workspace.settings.no_audit or failure.flaky:
         return found
     carryover = carryover_in(
-        request, failure.outcome, context.programs, lambda: _samples(context.source, failure.seed)
+        request,
+        failure.outcome,
+        programs_behind(failure.outcome, context.programs),
+        lambda: _samples(context.source, failure.seed),
     )
     return replace(found, findings=(*found.findings, carryover)) if carryover else found
 
@@ -59,16 +61,19 @@ def _with_input_kept(
     result: StressResult, finding: Finding, request: Request, context: Context, audit: Audit
 ) -> StressResult:
     """The solution's undefined behaviour becomes the failure, unless there is a worse one."""
-    shown, failure = (
-        finding,
-        Failure(Test(request.input, request.seed), _UNJUDGED, maker=context.source.identity),
-    )
+    test = Test(request.input, request.seed)
+    outcome = (outcome_of(context.programs, test) or _UNJUDGED)._replace(verdict=Verdict.UB)
+    shown, failure = finding, Failure(test, outcome, maker=context.source.identity)
     if not context.workspace.settings.no_shrink:
-        shown, failure, interrupted = _shrunk(finding, failure, replace(context, notes=[]), audit)
+        from duipai.search.shrink import shrink_undefined
+
+        smaller, interrupted = shrink_undefined(context, failure, audit.checked(finding.role))
         result = replace(result, ending=Ending.INTERRUPTED) if interrupted else result
-    outcome = _outcome_of(context.programs, failure) or failure.outcome
+        # The values in the message are those of the new input. Another line would be another fault.
+        again = smaller.shrinkage and audit.examine(finding.role, smaller.test.request)
+        if again and again.line == finding.line:
+            shown, failure = again, smaller
     notes = list(result.notes)
-    failure = replace(failure, outcome=outcome._replace(verdict=Verdict.UB))
     failure = save_failure(replace(context, notes=notes), failure, finding.role)
     if finding.role is Role.SOLUTION and not result.failure:
         result, shown = replace(result, failure=failure), replace(shown, request=None)
@@ -76,32 +81,3 @@ def _with_input_kept(
         shown = replace(shown, request=request, saved=failure.saved.input if failure.saved else None)
     findings = tuple(shown if each is finding else each for each in result.audit.findings)
     return replace(result, notes=tuple(notes), audit=replace(result.audit, findings=findings))
-
-
-def _shrunk(
-    finding: Finding, failure: Failure, context: Context, audit: Audit
-) -> tuple[Finding, Failure, bool]:
-    """The finding and the failure on a smaller input, and whether Ctrl-C cut the work short."""
-    from duipai.search.shrink import shrink_failure
-
-    programs = audit.programs_with_checks(finding.role)
-    outcome = _outcome_of(programs, failure)
-    if not (outcome and (fault := fault_in(outcome.run))):
-        return finding, failure, False
-
-    def is_same(other: Outcome) -> bool:
-        return fault.is_like(fault_in(other.run))
-
-    checked = replace(context, programs=programs)
-    smaller, interrupted = shrink_failure(checked, replace(failure, outcome=outcome), is_same)
-    # The values in the message are those of the new input. Another line would be another fault.
-    again = audit.examine(finding.role, smaller.test.request)
-    if again and again.line == finding.line:
-        return again, replace(smaller, flaky=False), interrupted
-    return finding, failure, interrupted
-
-
-def _outcome_of(programs: Programs, failure: Failure) -> Outcome | None:
-    with Judge(programs, fresh=True) as judge:
-        result = judge.judge_one(programs.solution, failure.test)
-    return result if isinstance(result, Outcome) else None

@@ -1,6 +1,7 @@
 """Shrinks an input that comes from elsewhere, such as a judge's test."""
 
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from duipai.search.context import Context
 from duipai.search.findings import add_audit_findings
 from duipai.search.results import Ending, OnEvent, StressResult
 from duipai.search.store import Saved
+from duipai.search.surveyor import surveying
 from duipai.search.tally import Summary
 from duipai.workspace.model import Workspace
 
@@ -34,8 +36,10 @@ def shrink_given(path: Path, workspace: Workspace, on_event: OnEvent) -> StressR
     setup = workspace.setup(seed)
     on_event(setup)
     test = Test(data, setup.seed, None, Origin.GIVEN, str(path))
-    with Audit(workspace) as audit:
-        context = Context(workspace, *workspace.build_for_search(setup.seed), on_event)
+    with Audit(workspace) as audit, ExitStack() as stack:
+        programs, source = workspace.build_for_search(setup.seed)
+        surveyor = stack.enter_context(surveying(workspace, source))
+        context = Context(workspace, programs, source, on_event, surveyor=surveyor)
         audit.begin(context.programs)
         started = time.perf_counter()
         # A judge's test may well be larger than the shape that was written for the reference.

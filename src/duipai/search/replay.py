@@ -1,45 +1,65 @@
 """The tests that come before any new one: the statement's samples, and the failures of earlier searches."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
 from duipai.data import as_typed, bytes_of, digest_of, read_data
 from duipai.i18n import _
-from duipai.inputs.source import EmptyInputs
+from duipai.inputs.source import EmptyInputs, Venture
 from duipai.judging.judge import Judge
-from duipai.judging.model import Breakdown, Origin, Test, passed
+from duipai.judging.model import Breakdown, Origin, Outcome, Test, passed
 from duipai.judging.trust import require_passes_sample
 from duipai.model import Request, Role
 from duipai.search.confirm import failure_of
 from duipai.search.context import Context
+from duipai.search.explorer import Explorer
 from duipai.search.results import Failure, Validity
 from duipai.search.store import FailureStore
 
 type _Known = tuple[Test, str | None]  # with the identity of the source that made it, if one did
 
 
-def replay(context: Context, on_pass: Callable[[Request], None]) -> Failure | None:
-    """The first failure among these tests. Adds a note for each that had to be left out."""
+def replay(
+    context: Context, on_pass: Callable[[Request], None], on_outdated: Callable[[Failure], None]
+) -> Failure | None:
+    """The first failure among these tests. `on_outdated` is given those that may no longer be legal."""
     with Judge(context.programs, fresh=True) as judge:
         for test, maker in chain(_samples(context, judge), _saved(context)):
+            if test.origin is Origin.EXPLORED:
+                if failure := _failure_on_explored(test, context):
+                    return failure
+                continue
             result = judge.judge_one(context.programs.solution, test)
-            is_legal = maker is None or isinstance(result, Breakdown) or _is_still_legal(test, maker, context)
             if isinstance(result, Breakdown):
                 note = _("{name} was left out: {reason}")
                 context.notes.append(note.format(name=test.name, reason=result.error.message))
+            elif maker is not None and not _is_still_legal(test, maker, context):
+                if not passed(result):
+                    on_outdated(Failure(test._replace(legal=False), result))
             elif passed(result):
-                if is_legal:
-                    on_pass(test.request)
-            elif is_legal:
-                return replace(failure_of(judge, test, result), maker=maker)
+                on_pass(test.request)
             else:
-                note = _(
-                    "{name} was left out: it fails, but an earlier generator made it. "
-                    "If it is legal, copy it to samples/."
-                )
-                context.notes.append(note.format(name=test.name))
+                return replace(failure_of(judge, test, result), maker=maker)
     return None
+
+
+def _failure_on_explored(test: Test, context: Context) -> Failure | None:
+    """Such an input counts as long as the shape or the validator admits it. It may be large."""
+    workspace, programs = context.workspace, context.programs
+    if not (programs.validator or (workspace.shape_is_certain and _fits_shape(test, context))):
+        return None
+    with closing(Explorer(workspace, programs, context.source)) as explorer:
+        [(_test, result, _obstacle)] = explorer.judge([test], Venture.LARGE)
+    return Failure(test, result) if isinstance(result, Outcome) and not passed(result) else None
+
+
+def _fits_shape(test: Test, context: Context) -> bool:
+    from duipai.shapes.read import violation_of
+
+    shape = context.workspace.shape
+    return shape is not None and not violation_of(shape, bytes_of(test.input))
 
 
 def _is_still_legal(test: Test, maker: str, context: Context) -> bool:
@@ -47,10 +67,8 @@ def _is_still_legal(test: Test, maker: str, context: Context) -> bool:
     source = context.source
     if context.programs.validator or isinstance(source, EmptyInputs) or (maker and maker == source.identity):
         return True
-    if shape := context.workspace.shape:
-        from duipai.shapes.read import violation_of
-
-        return not violation_of(shape, bytes_of(test.input))
+    if context.workspace.shape:
+        return _fits_shape(test, context)
     [again], error = source.starting_at(test.seed or 0).make_afresh(range(1))
     return not error and digest_of(again.input) == digest_of(test.input)
 
@@ -70,5 +88,6 @@ def _saved(context: Context) -> Iterator[_Known]:
             path = saved.input if record.get("validity") == Validity.VALIDATED else saved.original
             data = read_data(path) if record else as_typed(path)
             name = path.relative_to(workspace.folder).as_posix()
-            test = Test(data, record.get("seed", context.source.seed), None, Origin.SAVED, name)
+            origin = Origin.EXPLORED if record.get("explored") else Origin.SAVED
+            test = Test(data, record.get("seed", context.source.seed), None, origin, name)
             yield test, record.get("generator", "") if record.get("drawn") else None

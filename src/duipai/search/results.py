@@ -10,6 +10,7 @@ from duipai.audit.findings import AuditResult, Finding
 from duipai.data import Data
 from duipai.judging.model import Origin, Outcome, Test
 from duipai.model import Verdict
+from duipai.search.coverage import Coverage
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
 from duipai.workspace.model import Setup
@@ -21,6 +22,7 @@ class Validity(StrEnum):
     VALIDATED = "validated"
     INFERRED = "inferred"
     GENERATED = "generated"
+    LOWERED = "lowered"  # the generator made it, with smaller constants
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,15 @@ class Failure:
         return self.test.origin
 
 
+@dataclass(frozen=True)
+class Lead:
+    """A failure on an input that is not known to be legal."""
+
+    failure: Failure
+    question: str  # the one thing to check
+    cause: Finding | None = None
+
+
 class Ending(StrEnum):
     FAILURE = "failure"
     BOUND = "bound"  # the number of tests or the time that was asked for
@@ -85,6 +96,8 @@ class StressResult:
     failure: Failure | None = None
     notes: tuple[str, ...] = ()  # what weakens the result
     audit: AuditResult = field(default_factory=AuditResult)
+    leads: tuple[Lead, ...] = ()
+    coverage: Coverage = field(default_factory=Coverage)  # of a pass
     page: Path | None = None  # the failure as HTML, if that was asked for
 
     @property
@@ -101,5 +114,5 @@ class Auditing:
     result: StressResult
 
 
-SearchEvent = Setup | Summary | Suspected | Shrinking | Finding | Auditing
+SearchEvent = Setup | Summary | Suspected | Shrinking | Finding | Lead | Auditing
 OnEvent = Callable[[SearchEvent], None]

@@ -1,18 +1,22 @@
 """Will it be fast enough? Time the solution on ever larger inputs."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
+from duipai.audit.findings import Finding
 from duipai.data import Data, digest_of, size_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
-from duipai.inputs.sizes import Sizer, sizer_for_generator, sizer_for_shape, sizes_up_to
-from duipai.judging.judge import Judge
+from duipai.inputs.edges import constants_of
+from duipai.inputs.sizes import sizer_for_generator, sizer_for_shape, sizes_up_to
+from duipai.inputs.source import EmptyInputs, Venture
 from duipai.judging.model import Breakdown, Outcome, Test
 from duipai.model import Role, Verdict
+from duipai.search.explorer import Explorer, cause_of, without_reference
 from duipai.search.store import FailureStore, Record, Saved
 from duipai.workspace.folder import Purpose, open_workspace
 from duipai.workspace.model import Setup
@@ -25,7 +29,7 @@ _LEAST_TELLING_SECONDS = 0.005  # above the time to start; less is mostly noise
 class Timing:
     size: int
     input_bytes: int
-    outcome: Outcome
+    outcome: Outcome  # on the worst input of this size
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class ScaleResult:
     largest: int  # the size that was aimed at
     timings: tuple[Timing, ...]  # up to the first that fails
     saved: Saved | None = None  # the input of that one
+    cause: Finding | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -72,40 +77,61 @@ def scale(
     seed = setup.seed
     on_event(setup)
     programs = workspace.build()
+    constants = constants_of([programs.solution.program])
     sizer = (
-        sizer_for_shape(workspace.shape, seed)
+        sizer_for_shape(workspace.shape, constants)
         if workspace.shape
         else sizer_for_generator(workspace.build_generator(), seed)
     )
     largest = max_size or sizer.largest
-    timings: list[Timing] = []
-    with Judge(programs, fresh=True) as judge:
-        for size, data in _growing_inputs(sizer, largest, setup.name_of(Role.GENERATOR)):
-            outcome = judge.judge_one(programs.solution, Test(data, seed))
-            if isinstance(outcome, Breakdown):
-                raise outcome.error
+    sizes, timings, seen = sizes_up_to(largest), list[Timing](), set[int]()
+    with closing(Explorer(workspace, without_reference(programs), EmptyInputs())) as explorer:
+        for size in sizes:
+            tests = (Test(data, seed) for data in sizer.draw(size) if _is_new(data, seen))
+            if not (worst := _worst_of(tests, explorer, is_filtered=bool(workspace.shape))):
+                continue
+            test, outcome = worst
             timings.append(
-                Timing(size, size_of(data), outcome._replace(run=outcome.run._replace(output=b"")))
+                Timing(size, size_of(test.input), outcome._replace(run=outcome.run._replace(output=b"")))
             )
             on_event(timings[-1])
             if outcome.verdict is not Verdict.AC:
                 # A search would give this input to a reference that cannot cope with it, so it is set apart.
                 record = Record(seed=seed, verdict=outcome.verdict, culprit="size", size=size)
-                saved = FailureStore(workspace.failures).save(data, {".in": data}, record)
-                return ScaleResult(setup, largest, tuple(timings), saved)
+                saved = FailureStore(workspace.failures).save(test.input, {".in": test.input}, record)
+                cause = cause_of(workspace, programs, test, outcome)
+                return ScaleResult(setup, largest, tuple(timings), saved, cause)
+    _require_growth(timings, sizes, setup)
     return ScaleResult(setup, largest, tuple(timings))
 
 
-def _growing_inputs(sizer: Sizer, largest: int, generator: str) -> Iterator[tuple[int, Data]]:
-    """Without those that the size did not change."""
-    sizes, seen = sizes_up_to(largest), set()
-    for size in sizes:
-        data = sizer.draw(size)
-        if (digest := digest_of(data)) not in seen:
-            seen.add(digest)
-            yield size, data
-    if len(seen) == 1 < len(sizes):
+def _is_new(data: Data, seen: set[int]) -> bool:
+    known = len(seen)
+    seen.add(digest_of(data))
+    return len(seen) > known
+
+
+def _worst_of(tests: Iterable[Test], explorer: Explorer, *, is_filtered: bool) -> tuple[Test, Outcome] | None:
+    """Return the first test that fails, or else the slowest. A validator may filter a shape's."""
+    worst = None
+    for test in tests:
+        [(_test, result, obstacle)] = explorer.judge([test], Venture.LARGE)
+        if isinstance(breakdown := result or obstacle, Breakdown) and (result or not is_filtered):
+            raise breakdown.error
+        if isinstance(result, Outcome):
+            if result.verdict is not Verdict.AC:
+                return test, result
+            if not worst or result.run.cpu_seconds > worst[1].run.cpu_seconds:
+                worst = test, result
+    return worst
+
+
+def _require_growth(timings: Sequence[Timing], sizes: Sequence[int], setup: Setup) -> None:
+    if not timings:
+        message = _("{name} rejects every input that was drawn.").format(name=setup.name_of(Role.VALIDATOR))
+        raise ConfigError(message, _("Add the rules that it checks to input.shape."))
+    if len(timings) == 1 < len(sizes):
         raise ConfigError(
-            _("{name} makes the same input at every size.").format(name=generator),
+            _("{name} makes the same input at every size.").format(name=setup.name_of(Role.GENERATOR)),
             _("Have the generator read the size from its second argument, or write an input.shape."),
         )

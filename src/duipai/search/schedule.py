@@ -1,17 +1,20 @@
 """Hands ranges of tests to workers, and takes their results in order, so that no job count changes them."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
-from time import perf_counter
+from time import perf_counter, sleep
+from typing import NamedTuple
 
 from duipai.i18n import _
-from duipai.judging.model import Breakdown, Test
-from duipai.model import SEEDS
+from duipai.inputs.source import ExploringSource
+from duipai.judging.model import Breakdown, Origin, Test
 from duipai.search.confirm import confirm
 from duipai.search.context import Context
+from duipai.search.explorer import Tried
+from duipai.search.plan import Lane, Plan
 from duipai.search.results import Failure, Suspected
 from duipai.search.tally import Tally
 from duipai.search.worker import Suspect, Unit, UnitResult, ladders_of, remote_search_job, search_job
@@ -21,12 +24,19 @@ from duipai.workers.pool import Pool
 _MOST_UNIT_TESTS = 1024
 _MOST_UNITS_AHEAD = 32  # per slot of the pool, of a unit that is stuck
 _TICK_SECONDS = 0.1
+_PAUSE_SECONDS = 0.005
+
+
+class _Submitted(NamedTuple):
+    lane: Lane
+    indices: range
+    result: Future[UnitResult]
 
 
 class Schedule:
-    """Runs a source's tests and counts them in a tally. It ends at `most_tests`, or when `is_enough` says so.
+    """Runs tests in the turns of a plan and counts them in a tally, until the plan ends or `is_enough`.
 
-    A test that has begun by then still runs to its verdict.
+    A test that has begun by then still runs to its verdict. By default only the context's source is run.
     """
 
     def __init__(
@@ -35,11 +45,14 @@ class Schedule:
         tally: Tally,
         is_enough: Callable[[], bool],
         *,
-        most_tests: int | None = None,
+        plan: Plan | None = None,
         on_tick: Callable[[], None] = lambda: None,
+        on_doubts: Callable[[Sequence[Tried]], None] = lambda _doubts: None,
     ) -> None:
-        self._context, self._tally, self._is_enough, self._on_tick = context, tally, is_enough, on_tick
-        self._end = min(most_tests or SEEDS, context.source.count or SEEDS)
+        self._context, self._tally, self._is_enough = context, tally, is_enough
+        self._on_tick, self._on_doubts = on_tick, on_doubts
+        plan = plan or Plan(context, tally)
+        self._own, self._turns = plan.own, iter(plan)
         self._ladders = ladders_of(context.programs, context.source)
         self._next_tick = perf_counter() + _TICK_SECONDS
 
@@ -64,7 +77,7 @@ class Schedule:
             job = partial(remote_search_job, workspace, source.seed if source.ladders else source)
             return dask_pool(address, job, workspace.files_needed())
         return local_pool(
-            partial(search_job, programs, source), workspace.settings.jobs, self._tally.turns.begin
+            partial(search_job, workspace, programs, source), workspace.settings.jobs, self._tally.turns.begin
         )
 
     def _confirmed(self, suspect: Suspect) -> Failure | tuple[Test, Breakdown] | None:
@@ -72,42 +85,73 @@ class Schedule:
             self._context.on_event(Suspected(suspect.test.seed or 0))
             return confirm(self._context, suspect)
         except KeyboardInterrupt:
+            if suspect.test.origin is Origin.EXPLORED:
+                self._context.notes.append(_("The last test seemed to fail, and was being repeated."))
+                raise
             self._tally.tests -= 1
             note = _("The next test seemed to fail, and was being repeated. --seed {seed} runs it again.")
             self._context.notes.append(note.format(seed=suspect.test.seed))
             raise
 
     def _first_suspect(self, pool: Pool) -> Suspect | None:
-        in_order: deque[Future[UnitResult]] = deque()
-        running: set[Future[UnitResult]] = set()
-        start, end, size = self._tally.tests, self._end, 1
+        in_order, running = deque[_Submitted](), dict[Future[UnitResult], _Submitted]()
+        goes_on = True
         while True:
-            if start and self._is_enough():
-                end = start
-                while in_order and in_order[-1].cancel():
-                    running.discard(in_order.pop())
-            while (
-                start < end and len(running) < pool.slots and len(in_order) < _MOST_UNITS_AHEAD * pool.slots
-            ):
-                in_order.append(pool.submit(self._unit(range(start, min(start + size, end)))))
-                running.add(in_order[-1])
-                start = min(start + size, end)
-            if not in_order:
+            if self._own.given and self._is_enough():
+                goes_on = False
+                while in_order and in_order[-1].result.cancel():
+                    running.pop(in_order.pop().result)
+            while goes_on and len(running) < pool.slots and len(in_order) < _MOST_UNITS_AHEAD * pool.slots:
+                try:
+                    turn = next(self._turns)
+                except StopIteration:
+                    turn, goes_on = None, False
+                if not turn:
+                    break
+                in_order.append(self._submit(pool, *turn))
+                running[in_order[-1].result] = in_order[-1]
+            if not (in_order or goes_on):
                 return None
-            done, running = wait(running, _TICK_SECONDS, FIRST_COMPLETED)
-            for counts, suspect, seconds in map(Future.result, done):
-                fitting = len(counts.inputs) * pool.unit_seconds / max(seconds, 1e-6)
-                size = max(1, min(int(fitting), 2 * size, _MOST_UNIT_TESTS))
-                end = start if suspect else end
-            while in_order and in_order[0] not in running:
-                counts, suspect, _seconds = in_order.popleft().result()
-                self._tally.add(counts)
-                if suspect:
+            if not running:
+                sleep(_PAUSE_SECONDS)
+            for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                goes_on &= not future.result().suspect
+                _fit_units(running.pop(future), pool)
+            while in_order and in_order[0].result not in running:
+                if suspect := self._count(in_order.popleft()):
+                    for lane, _indices, _result in in_order:
+                        lane.given = lane.done
                     return suspect
             if perf_counter() > self._next_tick:
                 self._next_tick = perf_counter() + _TICK_SECONDS
                 self._on_tick()
 
-    def _unit(self, indices: range) -> Unit:
-        trusted = [ladder.methods for ladder in self._ladders]
-        return Unit(indices, trusted, self._chain(indices) if self._chain else None)
+    def _submit(self, pool: Pool, lane: Lane, end: int) -> _Submitted:
+        indices = range(lane.given, min(lane.given + lane.unit_tests, end))
+        lane.given = indices.stop
+        unit = Unit(indices, [ladder.methods for ladder in self._ladders])
+        if lane is not self._own:
+            assert isinstance(lane.source, ExploringSource)
+            unit = unit._replace(source=lane.source)
+        elif self._chain:
+            unit = unit._replace(made=self._chain(indices))
+        return _Submitted(lane, indices, pool.submit(unit))
+
+    def _count(self, submitted: _Submitted) -> Suspect | None:
+        lane, indices, result = submitted
+        counts, suspect, _seconds, doubts = result.result()
+        (self._tally.add if lane is self._own else self._tally.add_explored)(counts)
+        lane.done = indices.stop
+        if suspect:
+            lane.given = lane.done = suspect.position + 1
+        elif doubts:
+            self._on_doubts(doubts)
+        return suspect
+
+
+def _fit_units(finished: _Submitted, pool: Pool) -> None:
+    """Make the lane's next units as long as the pool likes them."""
+    lane, seconds = finished.lane, finished.result.result().seconds
+    lane.seconds += seconds
+    fitting = len(finished.indices) * pool.unit_seconds / max(seconds, 1e-6)
+    lane.unit_tests = max(1, min(int(fitting), 2 * lane.unit_tests, _MOST_UNIT_TESTS))

@@ -7,15 +7,26 @@ from typing import NoReturn
 from duipai.audit.audit import Audit
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
-from duipai.judging.model import Breakdown, Test
+from duipai.judging.model import Breakdown, Origin, Test
 from duipai.search.conclude import shrink_and_save
 from duipai.search.context import Context
-from duipai.search.evidence import file_notes, is_futile, pace_notes, require_evidence, require_strict_checker
+from duipai.search.coverage import Coverage, coverage_of
+from duipai.search.evidence import (
+    compares_nothing,
+    file_notes,
+    is_futile,
+    pace_notes,
+    require_evidence,
+    require_strict_checker,
+)
 from duipai.search.findings import add_audit_findings
+from duipai.search.leads import Leads
+from duipai.search.plan import Lane, Plan
 from duipai.search.replay import replay
 from duipai.search.results import Ending, Failure, OnEvent, StressResult
 from duipai.search.schedule import Schedule
 from duipai.search.store import FailureStore, Record, cut
+from duipai.search.surveyor import surveying
 from duipai.search.tally import MOST_EXAMPLES, Summary, Tally
 from duipai.workspace.model import Setup, Workspace
 
@@ -27,23 +38,26 @@ def search(workspace: Workspace, on_event: OnEvent) -> StressResult:
     with Audit(workspace) as audit:
         programs, source = workspace.build_for_search(setup.seed)
         notes = [*workspace.notes, *programs.solution.program.notes]
-        context = Context(workspace, programs, source, on_event, notes)
         audit.begin(programs)
-        return add_audit_findings(_Search(context, setup, audit).run(), context, audit)
+        with surveying(workspace, source) as surveyor:
+            context = Context(workspace, programs, source, on_event, notes, surveyor)
+            return add_audit_findings(_Search(context, setup, audit).run(), context, audit)
 
 
 class _Search:
     def __init__(self, context: Context, setup: Setup, audit: Audit) -> None:
         self._context, self._setup, self._audit = context, setup, audit
         self._settings = context.workspace.settings
-        self._tally = Tally(lambda tests, answers: audit.offer([test.request for test in tests], answers))
+        self._tally = Tally(audit.offer)
+        self._leads = Leads(context)
+        self._lanes: list[Lane] | None = None
         self._checker_tried = False
         self._started = time.perf_counter()
 
     def run(self) -> StressResult:
         context = self._context
         try:
-            failure = replay(context, self._audit.insist_on)
+            failure = replay(context, self._audit.insist_on, self._leads.add_outdated)
             self._started = time.perf_counter()
             failure = failure or self._first_new_failure()
         except KeyboardInterrupt:
@@ -51,18 +65,39 @@ class _Search:
         if failure:
             summary = self._summary()
             context.notes.extend(file_notes(context.programs, None))
-            return shrink_and_save(StressResult(self._setup, Ending.FAILURE, summary), failure, context)
+            result = StressResult(self._setup, Ending.FAILURE, summary, leads=tuple(self._leads.found))
+            return shrink_and_save(result, failure, context)
+        if self._tally.obstacle and compares_nothing(self._tally):
+            self._give_up(*self._tally.obstacle)
         require_evidence(context, self._tally, self._setup)
         self._try_checker_once()
         return self._without_failure(Ending.DRY if self._ran_dry() else Ending.BOUND)
 
     def _first_new_failure(self) -> Failure | None:
-        most = self._settings.tests
-        schedule = Schedule(self._context, self._tally, self._is_enough, most_tests=most, on_tick=self._tick)
-        found = schedule.first_failure()
+        context, tally = self._context, self._tally
+        plan = Plan(context, tally, self._settings.tests, self._other_lanes)
+        found = Schedule(
+            context, tally, self._is_enough, plan=plan, on_tick=self._tick, on_doubts=self._leads.consider
+        ).first_failure()
         if isinstance(found, tuple):
             self._give_up(*found)
-        return found and replace(found, maker=self._context.source.identity)
+        is_generated = found and found.origin is Origin.GENERATED
+        return replace(found, maker=context.source.identity) if found and is_generated else found
+
+    def _other_lanes(self) -> list[Lane] | None:
+        """Return the lanes that are worth exploring, or None while the generator is being surveyed."""
+        context = self._context
+        shape, surveyor = context.workspace.shape, context.surveyor
+        if self._settings.no_explore or not (shape or (surveyor and not context.programs.interactor)):
+            return []
+        if self._lanes is None:
+            if surveyor and not shape and not surveyor.start().done():
+                return None
+            from duipai.search.lanes import lanes_for
+
+            self._lanes = lanes_for(context)
+        gives_only_leads = not (context.programs.validator or (shape and context.workspace.shape_is_certain))
+        return [] if gives_only_leads and self._leads.are_enough else self._lanes
 
     def _try_checker_once(self) -> None:
         if not self._checker_tried:
@@ -79,7 +114,7 @@ class _Search:
     def _is_enough(self) -> bool:
         seconds = time.perf_counter() - self._started
         out_of_time = seconds > (self._settings.duration or float("inf"))
-        return out_of_time or self._ran_dry() or is_futile(self._tally, self._context.source, seconds)
+        return out_of_time or is_futile(self._tally, self._context.source, seconds)
 
     def _ran_dry(self) -> bool:
         return self._tally.only_repeats and self._context.source.follows_seed
@@ -108,4 +143,12 @@ class _Search:
             *pace_notes(context.source, tally, summary, self._setup),
             *file_notes(context.programs, example),
         )
-        return StressResult(self._setup, ending, summary, notes=tuple(dict.fromkeys(notes)))
+        result = StressResult(self._setup, ending, summary, notes=tuple(dict.fromkeys(notes)))
+        return replace(result, leads=tuple(self._leads.found), coverage=self._coverage())
+
+    def _coverage(self) -> Coverage:
+        shape, surveyor, tally = self._context.workspace.shape, self._context.surveyor, self._tally
+        if not shape and surveyor and surveyor.is_done and (learned := surveyor.result().learned):
+            shape = learned.wide
+        generated = ((data, True) for data in tally.generated)
+        return tally.coverage | coverage_of(shape, generated) if shape else Coverage()

@@ -15,6 +15,7 @@ from duipai.model import SEEDS
 from duipai.text import decode
 
 FORMAT_VERSION = 1
+LEADS_FOLDER = "leads"  # inside failures/; a search never reruns these
 _MOST_ENDLESS_BYTES = 1 << 20
 
 
@@ -25,6 +26,7 @@ class Record(TypedDict, total=False):
     verdict: str
     flaky: bool
     drawn: bool  # the generator made the original
+    explored: bool  # duipai made up the original, so the reference may have no answer to it
     generator: str  # the identity that it had then
     validity: str
     shape: str  # the inferred rules

@@ -9,12 +9,14 @@ from threading import Lock
 from typing import NamedTuple
 
 from duipai.data import Data, size_of
-from duipai.judging.model import Test
+from duipai.judging.model import Breakdown, Origin, Test
 from duipai.model import Role
+from duipai.search.coverage import Coverage
 
 OnPasses = Callable[[Sequence[Test], Sequence[Data]], None]
 
 MOST_EXAMPLES = 10
+_MOST_GENERATED, _MOST_GENERATED_BYTES = 300, 60_000
 _THINNED_BYTES = 16 << 10
 _EARLY_TESTS, _LATER_TESTS_KEPT = 5000, 24  # of each unit; by then the audit has more than it can run
 _LONG_SECONDS = 1  # a whole batch of quick runs takes far less
@@ -48,6 +50,7 @@ class Distinct:
 class Slowest(NamedTuple):
     cpu_seconds: float = 0
     seed: int = 0
+    is_explored: bool = False  # so that its seed does not make it again
 
 
 @dataclass
@@ -61,6 +64,11 @@ class Counts:
     any_output: bool = False
     passed: Sequence[Test] = ()  # for the audit, with their answers
     passed_answers: Sequence[Data] = ()
+    # The rest is of inputs that duipai made up.
+    unanswered: int = 0  # tests on which the solution ran alone
+    rejected: int = 0  # inputs on which it did not run, and which are no tests
+    obstacle: tuple[Test, Breakdown] | None = None  # the first reason for either
+    coverage: Coverage = field(default_factory=Coverage)
 
     def thinned(self, first_index: int) -> Counts:
         """A copy that is cheap to send: it keeps the first few passed tests, the largest and the smallest."""
@@ -77,7 +85,7 @@ class Counts:
 class Turn(NamedTuple):
     """A worker's message that it begins to run a program, or with no role that it has finished."""
 
-    unit: int  # the index of its first test
+    worker: int
     role: Role | None
 
 
@@ -98,10 +106,10 @@ class Turns:
         assert isinstance(turn, Turn)
         now = time.perf_counter()
         with self._lock:
-            if last := self._running.pop(turn.unit, None):
+            if last := self._running.pop(turn.worker, None):
                 self._seconds[last[0]] += now - last[1]
             if turn.role:
-                self._running[turn.unit] = turn.role, now
+                self._running[turn.worker] = turn.role, now
 
     def forget_running(self) -> None:
         with self._lock:
@@ -130,6 +138,7 @@ class Summary:
     slowest: Slowest = field(default_factory=Slowest)
     peak_bytes: int | None = None
     waiting: Wait | None = None  # for a program that is taking long over one input
+    explored: int = 0  # tests from other sources than the search's own
 
 
 class Tally:
@@ -142,6 +151,11 @@ class Tally:
         self.any_output = False
         self.turns = Turns()
         self.examples: list[tuple[Test, Data]] = []  # the first tests that passed, with their answers
+        self.explored = self.unanswered = self.rejected = 0
+        self.obstacle: tuple[Test, Breakdown] | None = None
+        self.coverage = Coverage()
+        self.generated: list[Data] = []  # the generator's first inputs that passed
+        self._generated_bytes = 0
         self._slowest = Slowest()
         self._peak_bytes: int | None = None
 
@@ -158,6 +172,25 @@ class Tally:
             self._repeats_in_a_row + len(counts.inputs) if len(self.inputs) == known else 0
         )
         self.any_output |= counts.any_output
+        self.unanswered, self.rejected = self.unanswered + counts.unanswered, self.rejected + counts.rejected
+        self.obstacle = self.obstacle or counts.obstacle
+        self._keep_generated(counts.passed)
+        self._add_usage(counts)
+
+    def add_explored(self, counts: Counts) -> None:
+        """Add a unit from another source than the search's own."""
+        self._on_passes(counts.passed, ())
+        self.explored += len(counts.inputs)
+        self._add_usage(counts)
+
+    def _keep_generated(self, tests: Sequence[Test]) -> None:
+        for test in tests[: _MOST_GENERATED - len(self.generated)]:
+            if test.origin is Origin.GENERATED and self._generated_bytes < _MOST_GENERATED_BYTES:
+                self.generated.append(test.input)
+                self._generated_bytes += size_of(test.input)
+
+    def _add_usage(self, counts: Counts) -> None:
+        self.coverage |= counts.coverage
         self._slowest = max(self._slowest, counts.slowest)
         self._peak_bytes = max(self._peak_bytes or 0, counts.peak_bytes or 0) or None
 
@@ -178,4 +211,5 @@ class Tally:
             self._slowest,
             self._peak_bytes,
             self.turns.longest,
+            self.explored,
         )

@@ -2,22 +2,28 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from random import getrandbits
 from typing import NamedTuple
 
-from duipai.data import digest_of, is_blank
-from duipai.inputs.source import EmptyInputs, InputSource, Made, Make
+from duipai.data import digest_of, is_blank, size_of
+from duipai.inputs.source import EmptyInputs, ExploringSource, InputSource, Made, Make, Venture
 from duipai.judging.judge import Judge, Result
-from duipai.judging.model import Breakdown, Outcome, Test, passed
+from duipai.judging.model import Breakdown, Origin, Outcome, Test, passed
 from duipai.judging.programs import Programs
 from duipai.model import Role
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
+from duipai.search.coverage import Coverage, coverage_of
+from duipai.search.explorer import Explorer, Tried
 from duipai.search.tally import Counts, Distinct, Slowest, Turn
 from duipai.workers.pool import Link
 from duipai.workspace.model import Workspace
 
 _REMEMBERED_INPUTS = 200_000
+_MOST_DOUBTS = 64  # of one unit
+_MEASURED_TESTS = 2000  # of a source; later, only a unit's first and largest tests add to the coverage
 
 
 class Unit(NamedTuple):
@@ -26,6 +32,7 @@ class Unit(NamedTuple):
     indices: range
     trusted: Sequence[Sequence[Method]]  # for each of `ladders_of`; only the main process confirms a suspect
     made: Made | None = None  # by the main process, if the source is chained
+    source: ExploringSource | None = None  # in place of the search's own
 
 
 class Suspect(NamedTuple):
@@ -41,6 +48,7 @@ class UnitResult(NamedTuple):
     counts: Counts  # up to and including the suspect
     suspect: Suspect | None
     seconds: float
+    doubts: Sequence[Tried] = ()  # disagreements on inputs that are not known to be legal
 
 
 type Work = Callable[[Unit], UnitResult]
@@ -52,46 +60,95 @@ def ladders_of(programs: Programs, source: InputSource) -> list[Ladder]:
 
 
 @contextmanager
-def search_job(programs: Programs, source: InputSource, link: Link) -> Iterator[Work]:
+def search_job(workspace: Workspace, programs: Programs, source: InputSource, link: Link) -> Iterator[Work]:
     """The job of a worker on this machine."""
-    worker = _Worker(programs, source, link)
-    with source.open(link.stop) as make, Judge(programs, link.stop, on_turn=worker.begin_turn) as judge:
-        yield lambda unit: worker.work(unit, make, judge)
+    with source.open(link.stop) as make, closing(_Worker(workspace, programs, source, make, link)) as worker:
+        yield worker.work
 
 
 @contextmanager
 def remote_search_job(workspace: Workspace, source: InputSource | int, link: Link) -> Iterator[Work]:
     """The job of a worker on another machine. A source that runs a program is built there, from its seed."""
     built = workspace.build_for_search(source) if isinstance(source, int) else (workspace.build(), source)
-    with search_job(*built, link) as work:
+    with search_job(workspace, *built, link) as work:
         yield work
 
 
 class _Worker:
-    def __init__(self, programs: Programs, source: InputSource, link: Link) -> None:
-        self._programs, self._source, self._link = programs, source, link
+    def __init__(
+        self, workspace: Workspace, programs: Programs, source: InputSource, make: Make, link: Link
+    ) -> None:
+        self._workspace, self._programs, self._source, self._make = workspace, programs, source, make
+        self._link, self._number = link, getrandbits(64)
+        self._judge = Judge(programs, link.stop, on_turn=self._begin_turn)
+        self._explorer = self._new_explorer()
         self._skips_repeats = not (programs.solution.program.uses_chance or programs.interactor)
         self._passed = Distinct(_REMEMBERED_INPUTS)
-        self._first_index = 0
 
-    def begin_turn(self, role: Role | None) -> None:
-        self._link.tell(Turn(self._first_index, role))
+    def close(self) -> None:
+        with self._judge:
+            self._explorer.close()
 
-    def work(self, unit: Unit, make: Make, judge: Judge) -> UnitResult:
-        started, self._first_index = time.perf_counter(), unit.indices.start
+    def work(self, unit: Unit) -> UnitResult:
+        started = time.perf_counter()
         for ladder, trusted in zip(ladders_of(self._programs, self._source), unit.trusted, strict=True):
             for method in set(ladder.methods) - set(trusted):
                 ladder.distrust(method)
-        self.begin_turn(Role.GENERATOR)
-        counts, suspect = self._judge(unit.indices, unit.made or make(unit.indices), judge)
-        self.begin_turn(None)
-        return UnitResult(counts.thinned(unit.indices.start), suspect, time.perf_counter() - started)
+                self._explorer.close()  # it runs copies of the ladders, with shorter limits
+                self._explorer = self._new_explorer()
+        self._begin_turn(Role.GENERATOR)
+        doubts: Sequence[Tried] = ()
+        if isinstance(source := unit.source or self._source, ExploringSource):
+            counts, suspect, doubts = self._explore(source, unit.indices)
+        else:
+            counts, suspect = self._test(unit.indices, unit.made or self._make(unit.indices))
+        self._begin_turn(None)
+        return UnitResult(counts.thinned(unit.indices.start), suspect, time.perf_counter() - started, doubts)
 
-    def _judge(self, indices: range, made: Made, judge: Judge) -> tuple[Counts, Suspect | None]:
+    def _begin_turn(self, role: Role | None) -> None:
+        self._link.tell(Turn(self._number, role))
+
+    def _new_explorer(self) -> Explorer:
+        return Explorer(self._workspace, self._programs, self._source, self._link.stop, self._begin_turn)
+
+    def _explore(self, source: ExploringSource, indices: range) -> tuple[Counts, Suspect | None, list[Tried]]:
+        tests = source.tests_at(indices)
+        tried = self._explorer.judge(list(tests.values()), source.venture)
+        ran = [each for each in tried if each.result]
+        passes = [each for each in ran if not each.fails]
+        counts = _counts_of(
+            [each.test for each in passes],
+            [each.result for each in passes if each.result],
+            [digest_of(each.test.input) for each in ran],
+        )
+        is_small = source.venture is not Venture.LARGE
+        audited = [at for at, each in enumerate(passes) if each.test.legal and each.is_compared and is_small]
+        counts = replace(
+            counts,
+            passed=[counts.passed[at] for at in audited],
+            passed_answers=[counts.passed_answers[at] for at in audited],
+            unanswered=sum(not each.is_compared for each in ran),
+            rejected=len(tried) - len(ran),
+            obstacle=next(((each.test, each.obstacle) for each in tried if each.obstacle and is_small), None),
+            coverage=self._coverage_of(passes, indices),
+        )
+        failures = [each for each in ran if each.fails]
+        if failures and (last := failures[-1]).test.legal and last.result:
+            return counts, Suspect(list(tests)[len(tried) - 1], last.test, last.result), []
+        return counts, None, failures[:_MOST_DOUBTS]
+
+    def _coverage_of(self, passes: Sequence[Tried], indices: range) -> Coverage:
+        if not ((shape := self._workspace.shape) and passes):
+            return Coverage()
+        if indices.start > _MEASURED_TESTS:
+            passes = [passes[0], max(passes, key=lambda each: size_of(each.test.input))]
+        return coverage_of(shape, ((each.test.input, each.is_compared) for each in passes))
+
+    def _test(self, indices: range, made: Made) -> tuple[Counts, Suspect | None]:
         digests = [digest_of(test.input) for test in made.tests]
         new = self._new_among(digests[:-1] if made.error else digests)
         tests = [made.tests[at] for at in new]
-        results = judge.judge(self._programs.solution, tests)
+        results = self._judge.judge(self._programs.solution, tests)
         if isinstance(self._source, EmptyInputs):  # only the conversation tells two tests apart
             digests = [
                 r.played.transcript.digest if isinstance(r, Outcome) and r.played else 0 for r in results
@@ -129,10 +186,11 @@ def _counts_of(tests: Sequence[Test], results: Sequence[Result], digests: list[i
         outcome.run.output if outcome.answer is None or outcome.played else outcome.answer
         for outcome in outcomes
     ]
+    slowest = tests[times.index(max(times))]
     return Counts(
         digests,
         set(map(digest_of, answers)),
-        Slowest(max(times), tests[times.index(max(times))].seed or 0),
+        Slowest(max(times), slowest.seed or 0, slowest.origin is Origin.EXPLORED),
         max([outcome.run.peak_bytes or 0 for outcome in outcomes]) or None,
         not all(map(is_blank, answers)),
         tests[: len(outcomes)],

@@ -108,7 +108,7 @@ class Workspace:
         if self.shape:
             names.setdefault(Role.VALIDATOR if self.generator_check else Role.GENERATOR, self.shape.source)
         if seed is None:
-            seed = random_seed(starts_small=bool(self.shape) and Role.GENERATOR not in self.roles)
+            seed = random_seed()
         compares = Role.REFERENCE in names and not names.keys() & {Role.CHECKER, Role.INTERACTOR}
         in_order = {role: names[role] for role in Role if role in names}
         return Setup(
@@ -191,10 +191,12 @@ class Workspace:
                 return self.build(), result_of(generator).starting_at(seed)
         programs = self.build()
         if self.shape:
-            from duipai.inputs.shape import inputs_of_shape
+            from duipai.inputs.edges import constants_of
+            from duipai.inputs.shape import ShapeInputs
 
-            timed = None if programs.interactor else programs.reference
-            return programs, inputs_of_shape(self.shape, timed).starting_at(seed)
+            constants = constants_of(ladder.program for ladder in programs.by_role.values())
+            legal = self.shape_is_certain
+            return programs, ShapeInputs(seed=seed, shape=self.shape, legal=legal, constants=constants)
         if not programs.interactor:
             return programs, EmptyInputs(seed=seed)
         follows_seed = programs.interactor.program.follows_seed

@@ -183,7 +183,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     **dict.fromkeys(
         [*ROLE_OPTIONS.values(), "compiler", "cxxflags", "python", "cluster", "statement"], _text
     ),
-    **dict.fromkeys(["no_ref", "no_shrink", "no_audit", "stop_first", "noi"], _switch),
+    **dict.fromkeys(["no_ref", "no_shrink", "no_audit", "no_explore", "stop_first", "noi"], _switch),
     **dict.fromkeys(["input_file", "output_file"], _file_name),
     "tests": _whole(1, SEEDS),
     "seed": _whole(0, SEEDS - 1),

@@ -48,6 +48,7 @@ class Options(TypedDict, total=False):
     cluster: str | None
     no_shrink: bool | None
     no_audit: bool | None
+    no_explore: bool | None
     stop_first: bool | None
     noi: bool | None
 
@@ -78,6 +79,7 @@ class Settings:
     cluster: str | None = None  # the address of a Dask scheduler
     no_shrink: bool = False
     no_audit: bool = False
+    no_explore: bool = False
     stop_first: bool = False
     noi: bool = False  # stored tests are judged by the rules of NOI
     subtasks: tuple[SubtaskSettings, ...] = ()

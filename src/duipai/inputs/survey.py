@@ -1,0 +1,94 @@
+"""What a generator shows of its problem: the shape of its inputs, and small inputs of its own making."""
+
+from collections.abc import Callable, Container, Sequence
+from functools import reduce
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+import orjson
+
+from duipai.inputs.generator import Generator
+from duipai.inputs.lowered import lowered_inputs
+from duipai.inputs.source import draw_samples
+from duipai.shapes.extents import Range, merged, ranges_in
+from duipai.shapes.learn.learn import learn_shapes
+from duipai.shapes.learn.spans import Caution
+from duipai.shapes.learn.widen import widenings
+from duipai.shapes.model import Number, Shape, all_fields
+from duipai.shapes.read import violation_of
+from duipai.toolchains.builder import Builder
+from duipai.toolchains.cache import cached, key_of
+
+_VERSION, _FILE = 1, "inputs.json"
+_MOST_WITNESSES = 200
+_CAUTIONS = (Caution(rounds=True), Caution(least_size=3, rounds=True))
+
+
+class Learned(NamedTuple):
+    """Three guesses at a problem's shape, with the same names."""
+
+    usual: Shape  # the generator's own rules and values, in lists of any length
+    cautious: Shape  # the same, with three items or more
+    wide: Shape  # with values down to 0, and without the rules that the generator keeps only by chance
+    seen: dict[str, Range]  # in the generator's inputs
+
+
+class Survey(NamedTuple):
+    samples: Sequence[bytes] = ()  # from the generator as it is
+    lowered: Sequence[bytes] = ()
+    learned: Learned | None = None  # if a shape fits the samples
+
+
+def survey(generator: Generator, builder: Builder, stop: Event | None = None) -> Survey:
+    """Study a generator. The inputs that it makes for this are cached. Raises if it breaks down."""
+
+    def draw() -> list[list[bytes]]:
+        samples = draw_samples(generator, 0, stop)
+        shapes = learn_shapes(samples, _CAUTIONS[:1])
+        fits = _fitting(_widened(shapes[0])) if shapes else bool
+        return [samples, list(filter(fits, lowered_inputs(generator, builder, fits, stop)))]
+
+    def store(draft: Path) -> None:
+        (draft / _FILE).write_bytes(orjson.dumps(draw(), default=lambda data: data.decode("latin-1")))
+
+    if generator.identity:
+        entry = cached(
+            "surveys",
+            key_of(_VERSION, generator.identity, generator.stdin, generator.ladder.files),
+            store,
+            stop,
+        )
+        stored = orjson.loads((entry / _FILE).read_bytes())
+        samples, lowered = ([text.encode("latin-1") for text in texts] for texts in stored)
+    else:
+        samples, lowered = draw()
+    return Survey(samples, lowered, _learned(samples, lowered))
+
+
+def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> Learned | None:
+    if not (shapes := learn_shapes(samples, _CAUTIONS)):
+        return None
+    usual, cautious = shapes
+    # What the generator still keeps with tiny constants, such as l < r, it keeps on purpose.
+    rules = {name for name, _wider in widenings(usual) if lowered and not _has_fixed_floor(usual, name)}
+    witnesses = lowered[:_MOST_WITNESSES]
+    meant = {name for name in rules if all(map(_fitting(_widened(usual, {name})), witnesses))}
+    wide = _widened(usual, meant)
+    return Learned(usual, cautious, wide, reduce(merged, (ranges_in(wide, data) for data in samples)))
+
+
+def _has_fixed_floor(shape: Shape, name: str) -> bool:
+    kinds = (field.kind for field in all_fields(shape.body) if field.name == name)
+    return any(not isinstance(kind, Number) or isinstance(kind.span.low, int) for kind in kinds)
+
+
+def _widened(shape: Shape, kept: Container[str] = ()) -> Shape:
+    """Return the shape with every bound and rule relaxed that can be, but for those with these names."""
+    while wider := next((wider for name, wider in widenings(shape) if name not in kept), None):
+        shape = wider
+    return shape
+
+
+def _fitting(shape: Shape) -> Callable[[bytes], bool]:
+    return lambda data: not violation_of(shape, data)

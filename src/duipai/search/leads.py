@@ -1,0 +1,161 @@
+"""Leads: disagreements on inputs that are not known to be legal. They never change a verdict."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from duipai.data import bytes_of
+from duipai.i18n import _, with_commas
+from duipai.judging.model import Outcome, Test, passed
+from duipai.model import Verdict
+from duipai.search.conclude import save_failure
+from duipai.search.confirm import outcome_of
+from duipai.search.context import Context
+from duipai.search.explorer import Tried, cause_of, programs_behind
+from duipai.search.results import Failure, Lead
+
+if TYPE_CHECKING:
+    from duipai.inputs.survey import Learned
+
+_MOST_LEADS = 3
+_MOST_UNREAD = 3
+_MOST_TRIES = 5  # at disagreements that assume the same, but do not stand up
+_SHRINKING_SECONDS = 3.0
+_DOUBTFUL_SIZE = 2  # statements often rule out this size or less
+_BROKEN_RULE = "where"  # no value can have this name
+
+
+class _Assumption(NamedTuple):
+    """One way in which an input goes beyond the generator's."""
+
+    name: str
+    size: int | None = None  # if the name is a count
+
+
+class Leads:
+    """Turns the disagreements of a search into a few leads, each of which assumes something else."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.found: list[Lead] = []
+        self._shown: list[frozenset[_Assumption]] = []
+        self._tries: Counter[frozenset[_Assumption]] = Counter()
+
+    @property
+    def are_enough(self) -> bool:
+        return len(self.found) >= _MOST_LEADS
+
+    def consider(self, doubts: Sequence[Tried]) -> None:
+        """Confirm, shrink, save and show those of these disagreements that are news."""
+        weighed = [(frozenset(self._assumptions(each)), each) for each in doubts if not self.are_enough]
+        for assumed, (test, result, _obstacle) in sorted(weighed, key=lambda pair: len(pair[0])):
+            if isinstance(result, Outcome) and self._means_something(result) and self._is_news(assumed):
+                self._tries[assumed] += 1
+                if failure := self._confirmed(test, result):
+                    self._follow(failure, assumed)
+
+    def add_outdated(self, failure: Failure) -> None:
+        """Show a saved input that still fails, but that the generator may no longer make."""
+        if not self.are_enough:
+            question = _("An earlier generator made {name}: does the statement allow it?")
+            self._show(failure, question.format(name=failure.test.name))
+
+    def _means_something(self, outcome: Outcome) -> bool:
+        return not (outcome.verdict is Verdict.WA and self._context.workspace.several_answers)
+
+    def _is_news(self, assumed: frozenset[_Assumption]) -> bool:
+        # Whatever shows with three items mostly shows with two as well.
+        beyond = frozenset(each for each in assumed if each.size != _DOUBTFUL_SIZE)
+        is_known = any(shown & assumed or shown == beyond for shown in self._shown)
+        return not (is_known or self.are_enough) and self._tries[assumed] < _MOST_TRIES
+
+    def _confirmed(self, test: Test, seen: Outcome) -> Failure | None:
+        from duipai.search.candidates import CandidateJudge
+
+        programs = replace(programs_behind(seen, self._context.programs), shape=None)
+        if seen.verdict is Verdict.UB:
+            return Failure(test, seen)
+        if self._learned:
+            assert self._context.surveyor
+            with closing(CandidateJudge(programs, test.seed or 0, lambda each: not passed(each))) as judge:
+                judge.watch_reference(self._context.surveyor.result().samples)
+                if judge.first_failing([bytes_of(test.input)]) is None:
+                    return None
+        return Failure(test, truth) if (truth := outcome_of(programs, test)) and not passed(truth) else None
+
+    def _follow(self, failure: Failure, assumed: frozenset[_Assumption]) -> None:
+        from duipai.search.shrink import Terms, shrink_failure
+
+        context, learned = self._context, self._learned
+        if not context.workspace.settings.no_shrink:
+            terms = Terms(
+                learned.wide if learned else context.workspace.shape,
+                lambda data: not learned or _beyond_generator(data, learned).keys() <= assumed,
+                _SHRINKING_SECONDS,
+            )
+            failure, interrupted = shrink_failure(replace(context, notes=[]), failure, terms)
+            if interrupted:
+                raise KeyboardInterrupt
+        assumptions = self._assumptions(Tried(failure.test, failure.outcome))
+        self._shown += [assumed, frozenset(assumptions)]
+        if all(lead.failure.input != failure.input for lead in self.found):
+            self._show(failure, self._question(assumptions))
+
+    def _show(self, failure: Failure, question: str) -> None:
+        context = self._context
+        cause = cause_of(context.workspace, context.programs, failure.test, failure.outcome)
+        lead = Lead(save_failure(context, failure), question, cause)
+        self.found.append(lead)
+        self._context.on_event(lead)
+
+    @property
+    def _learned(self) -> Learned | None:
+        surveyor = self._context.surveyor
+        return surveyor.result().learned if surveyor and not self._context.workspace.shape else None
+
+    def _assumptions(self, tried: Tried) -> dict[_Assumption, str]:
+        """With no learned shape, all inputs assume the same, and only their verdicts tell them apart."""
+        if learned := self._learned:
+            return _beyond_generator(bytes_of(tried.test.input), learned)
+        return {_Assumption(tried.result.verdict): ""} if isinstance(tried.result, Outcome) else {}
+
+    def _question(self, assumptions: dict[_Assumption, str]) -> str:
+        workspace = self._context.workspace
+        if workspace.shape and workspace.statement:
+            question = _("{name} was not fully read: does it allow this input?")
+            return "\n".join(
+                [question.format(name=workspace.statement.name), *workspace.statement.unread[:_MOST_UNREAD]]
+            )
+        if values := [text for each, text in assumptions.items() if text and each.name != _BROKEN_RULE]:
+            question = _("Your generator never gives {values}: does the statement allow it?")
+            return question.format(values=with_commas(values))
+        if broken := assumptions.get(_Assumption(_BROKEN_RULE)):
+            return _("Your generator's inputs differ from this: does the statement allow it?") + f" {broken}"
+        return _("Your generator has not made this input: does the statement allow it?")
+
+
+def _beyond_generator(data: bytes, learned: Learned) -> dict[_Assumption, str]:
+    """Return each way in which an input departs from the generator's, with its text."""
+    from duipai.shapes.read import violation_of
+
+    found = dict(_values_beyond(data, learned))
+    if all(each.size is not None for each in found) and (broken := violation_of(learned.usual, data)):
+        found[_Assumption(_BROKEN_RULE)] = broken
+    return found
+
+
+def _values_beyond(data: bytes, learned: Learned) -> Iterator[tuple[_Assumption, str]]:
+    from duipai.shapes.extents import ranges_in
+
+    for name, (low, high) in ranges_in(learned.wide, data).items():
+        least, most = learned.seen.get(name, (low, high))
+        margin = (most - least) // 10  # random values seldom reach the ends of a wide range
+        if name in learned.wide.sizes or name.startswith("len("):
+            if low < least and low <= _DOUBTFUL_SIZE:
+                yield _Assumption(name, int(low)), f"{name} = {low}"
+        elif low < least - margin or low <= 0 < least:
+            yield _Assumption(name), f"{name} = {low}"
+        elif high > most + margin:
+            yield _Assumption(name), f"{name} = {high}"
