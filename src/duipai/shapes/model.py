@@ -73,7 +73,7 @@ class Field:
     count: Count | None = None
     place: Place = field(default=Place(), compare=False)
 
-    @property
+    @cached_property
     def is_integer(self) -> bool:
         if isinstance(self.kind, Pick):
             return isinstance(self.kind.options[0], int)

@@ -17,7 +17,7 @@ from duipai.shapes.records import write_input
 __all__ = ["PATTERNS", "Pattern", "edge_input", "large_input", "tiny_inputs"]
 
 _MOST_VALUES_IN_VAIN = 30_000  # drawn for no new input, after which the rules have left nothing small to find
-_ROOMS = (2_000_000, 100_000, 5_000)  # for the lists of all rows together, where no rule limits their total
+_ROOMS = (2_000_000, 60_000, 5_000)  # for the lists of all rows together, where no rule limits their total
 
 
 def tiny_inputs(shape: Shape) -> Iterator[bytes]:
@@ -59,7 +59,7 @@ def large_input(shape: Shape, index: int, size: int | None = None, constants: Se
             size = size or largest_size(shape)
             if not isinstance(mistake, TooLarge) or size < 2:
                 raise mistake.as_error(shape.source) from None
-        if dice.has_used_room and len(rooms) > 1:
+        if dice.is_crowded and len(rooms) > 1:
             rooms.pop(0)
         else:
             size //= 3

@@ -252,7 +252,7 @@ class _Reader:
         if isinstance(kind, Pick):
             return self._pick(field.name, kind.options, token)
         if isinstance(kind, Text):
-            if strange := token.strip(kind.alphabet):
+            if strange := kind.alphabet and token.strip(kind.alphabet):
                 problem = _("{name} may not contain {letter}.")
                 raise self.violation(problem.format(name=field.name, letter=ascii(strange[0])))
             self._within(f"len({field.name})", len(token), kind.length, scope)

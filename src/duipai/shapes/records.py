@@ -83,12 +83,24 @@ def closing_line(repeat: Repeat) -> str:
 def _write_block(block: Block, record: Record, lines: list[str]) -> None:
     for statement in block:
         if isinstance(statement, Repeat):
-            lines += row_lines(statement, record[statement.key])
+            rows = record[statement.key]
+            lines += _table_text(statement, rows) or row_lines(statement, rows)
             if statement.until:
                 lines.append(closing_line(statement))
         elif not isinstance(statement, Where):
             parts = [_written(field, record[field.name]) for field in line_of(statement, record).fields]
             lines.append(" ".join(filter(None, parts)))
+
+
+def _table_text(repeat: Repeat, rows: Sequence[Record]) -> list[str]:
+    """All the lines of a table of integers as one string, since that is quickest. Else nothing."""
+    fields = repeat.plain_line.fields if repeat.plain_line else ()
+    if not (rows and isinstance(rows, Table) and fields and all(each.is_integer for each in fields)):
+        return []
+    cells = [0] * (len(rows) * len(fields))
+    for at, field in enumerate(fields):
+        cells[at :: len(fields)] = rows.columns[field.name]
+    return ["\n".join([" ".join(["%d"] * len(fields))] * len(rows)) % tuple(cells)]
 
 
 def row_lines(repeat: Repeat, rows: Sequence[Record]) -> Iterable[str]:
@@ -132,5 +144,7 @@ def _placeholder(field: Field, name: str = "") -> str:
 
 
 def _written(field: Field, value: Any) -> str:
-    write = _placeholder(field).format if isinstance(field.kind, Number) and field.kind.decimals else str
+    if field.is_integer:
+        return ("%d " * len(value) % tuple(value))[:-1] if field.count else str(value)
+    write = _placeholder(field).format
     return " ".join(map(write, value)) if field.count else write(value)

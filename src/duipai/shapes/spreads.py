@@ -1,21 +1,32 @@
 """Ways to spread integers over a range. Bugs live at the edges, so most of them are not uniform."""
 
-from collections.abc import Callable, Iterable
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import repeat
-from math import trunc
+from math import isqrt, trunc
 from random import Random
 
 Spread = Callable[[Random, int, int, int], list[int]]
 
 _FLOAT_BITS = 48  # a float would not reach every value of a wider range
+_BYTE_WIDTH = 32  # a random byte picks from a range this narrow evenly enough
+_LONG = 4000  # a list that is worth shuffling by slices
 
 
 def uniform(rng: Random, low: int, high: int, count: int) -> list[int]:
     width = high - low + 1
     if width >> _FLOAT_BITS:
         return [low + bits % width for bits in map(rng.getrandbits, repeat(width.bit_length() + 16, count))]
+    if width <= _BYTE_WIDTH and 0 <= low <= 256 - width:
+        return list(rng.randbytes(count).translate(_byte_table(low, width)))
     random = rng.random
     return [low + trunc(random() * width) for _each in range(count)]
+
+
+@cache
+def _byte_table(low: int, width: int) -> bytes:
+    return bytes(low + byte % width for byte in range(256))
 
 
 def near_zero(reach: int) -> Spread:
@@ -31,7 +42,7 @@ def near_top(rng: Random, low: int, high: int, count: int) -> list[int]:
 
 
 def ends(rng: Random, low: int, high: int, count: int) -> list[int]:
-    return rng.choices((low, high), k=count)
+    return list(map((low, high).__getitem__, uniform(rng, 0, 1, count)))
 
 
 def lowest(_rng: Random, low: int, _high: int, count: int) -> list[int]:
@@ -73,17 +84,30 @@ USUAL_SPREADS: list[Spread] = [
 def different(rng: Random, low: int, high: int, count: int) -> list[int]:
     """Distinct values in random order."""
     if high - low < 4 * count:
-        return shuffled(rng, range(low, high + 1))[:count]
+        return [low + each for each in permutation(rng, high - low + 1)[:count]]
     values: dict[int, None] = {}
     while len(values) < count:
         values |= dict.fromkeys(uniform(rng, low, high, count - len(values)))
     return list(values)
 
 
-def shuffled[T](rng: Random, things: Iterable[T]) -> list[T]:
-    """More than twice as fast as `rng.shuffle`."""
-    mixed, random = list(things), rng.random
-    for here in range(1, len(mixed)):
+def shuffled[T](rng: Random, things: Sequence[T]) -> list[T]:
+    return list(map(things.__getitem__, permutation(rng, len(things))))
+
+
+def permutation(rng: Random, count: int) -> Sequence[int]:
+    """Several times as fast as `rng.shuffle`. A long one is dealt into piles, and gathered at random."""
+    if count >= _LONG:
+        deck = array("q", range(count))
+        for _deal in range(3):
+            piles, dealt = rng.randint(isqrt(count), 2 * isqrt(count)), array("q")
+            for pile in permutation(rng, piles):
+                dealt += deck[pile::piles]
+            deck = dealt
+        return deck
+    mixed, random = list(range(count)), rng.random
+    for here in range(1, count):
         there = trunc(random() * (here + 1))
-        mixed[here], mixed[there] = mixed[there], mixed[here]
+        mixed[here] = mixed[there]
+        mixed[there] = here
     return mixed

@@ -12,7 +12,7 @@ from duipai.shrinking.reducer import Move, Reducer
 Change = Callable[[list[Any]], list[Any]]
 
 HUGE = 10**30  # pulled back to the bound later
-_FEW_CELLS = 4
+FEW_CELLS = 4
 _MOST_STEPPED = 40
 _MOST_TRIED_IN_TURN = 200
 
@@ -64,7 +64,7 @@ def lower_equal_values(reducer: Reducer) -> bool:
 
 def lower_each_value(reducer: Reducer) -> bool:
     start = reducer.current
-    few = reducer.current.weight.tokens <= _FEW_CELLS
+    few = reducer.current.weight.tokens <= FEW_CELLS
     for field in reducer.fields:
         for position in range(len(cells_of(reducer.record, field))):
             while reducer.attempt(_lower_one(reducer, field, position, few and not field.count)):

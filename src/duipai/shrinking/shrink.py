@@ -14,7 +14,7 @@ from duipai.shapes.read import Violation, read_input
 from duipai.shrinking.drop import drop_and_compensate, drop_letters, drop_pairs, drop_runs
 from duipai.shrinking.explore import explore
 from duipai.shrinking.gate import Candidate, FirstFailing, Gate, OutOfTime, Weight, weigh
-from duipai.shrinking.lower import lower_each_value, lower_equal_values, lower_together
+from duipai.shrinking.lower import FEW_CELLS, lower_each_value, lower_equal_values, lower_together
 from duipai.shrinking.reducer import Reducer
 
 SECONDS = 20.0
@@ -94,12 +94,12 @@ class _Work:
     def result(self) -> tuple[bytes, Shape | None]:
         for shape, weight in self.bests.items():
             near = weight.tokens <= self.least.tokens + _TOKENS_FOR_CAUTION
-            if (
-                near
-                and weight.size <= self.least.size + _BYTES_FOR_CAUTION
-                and weight[:2] < self.original[:2]
-            ):
-                return weight.text, shape
+            if near and weight.size <= self.least.size + _BYTES_FOR_CAUTION:
+                # The original is known to be legal, and other digits make only a few values easier to read.
+                is_lower = weight.tokens <= FEW_CELLS and weight < self.original
+                if is_lower or weight[:2] < self.original[:2]:
+                    return weight.text, shape
+                break
         return self.original.text, None
 
     def _note(self, shape: Shape | None, weight: Weight) -> None:
@@ -111,6 +111,7 @@ class _Work:
     def reduce(self, shape: Shape, is_first: bool, is_last: bool) -> None:
         with suppress(Violation):
             start = Candidate(self.least, read_input(shape, self.least.text))
+            self.bests[shape] = self.least
             reducer = Reducer(shape, self.gate, start, lambda step: self._note(shape, step.weight))
             rng = Random(0)
             _descend(reducer)
@@ -124,6 +125,7 @@ class _Work:
             smaller = sorted(weight for weight in map(weigh, batch) if weight[:2] < self.least[:2])
             hit = self.gate.first_failing([weight.text for weight in smaller])
             if hit is not None:
+                self.bests.clear()
                 self._note(None, smaller[hit])
 
 

@@ -24,7 +24,7 @@ from duipai.shapes.spreads import (
 # The numbers of buckets that `std::unordered_map` grows through: in GCC 9 and later, and in GCC 7.
 _BUCKETS = (13, 29, 59, 127, 257, 541, 1109, 2357, 5087, 10273, 20753, 42043, 85229, 172933, 351061)
 _OLDER_BUCKETS = (3, 7, 17, 37, 79, 167, 337, 709, 1493, 3209, 6427, 12983, 26267, 53201, 107897, 218971)
-_CROWDED = 2  # times the room, that an input with many lists may fill
+_MOST_IN_MANY_LISTS = 5_000_000  # values; no problem whose rules allow more expects them all at once
 
 
 def _colliding(buckets: Sequence[int], rng: Random, low: int, high: int, count: int) -> list[int]:
@@ -81,11 +81,12 @@ class LargeDice(EdgeDice):
         super().__init__(rng, size, constants)
         self.largest, self.form, self.is_tidy = True, pattern.form, pattern.is_tidy
         self._pattern, self._room = pattern, room
-        self.has_used_room = False
+        self.is_crowded = False  # the input has many lists, and a smaller room would make it smaller
 
     def one(self, slot: Slot, low: int, high: int) -> int:
         pattern = self._pattern
         if slot.role is Role.CASES and pattern.has_most_cases:
+            self.is_crowded, self.most_values = True, _MOST_IN_MANY_LISTS
             return self.capped(low, high)
         if slot.role is Role.ROWS and pattern.lean is Lean.LAST:
             return min(max(low, 1), high)
@@ -95,8 +96,8 @@ class LargeDice(EdgeDice):
 
     def many(self, slot: Slot, low: int, high: int, count: int) -> list[int]:
         if slot.is_size and count * self.capped(low, high) > self._room:
-            high, self.has_used_room = max(low, self._room // count), True
-            self.most_values = min(self.most_values, max(_CROWDED * self._room, 8 * count * max(low, 1)))
+            high = max(low, self._room // count)
+            self.is_crowded, self.most_values = True, _MOST_IN_MANY_LISTS
         return super().many(slot, low, high, count)
 
     def choose_spread(self, slot: Slot) -> Spread:

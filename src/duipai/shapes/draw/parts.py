@@ -1,6 +1,6 @@
 """Cut a block into the parts that are each drawn in one go: single values, lists, repeats and choices."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -77,8 +77,11 @@ class Part:
         return frozenset(name for each in users for name in each.needs).difference(self.names)
 
 
-def parts_of(block: Block, known: Callable[[Expr], Expr], is_word: bool) -> list[Part]:
-    """`known` puts lengths in place of `len(s)`. If `is_word`, the block is one value of an array."""
+def parts_of(block: Block, known: Callable[[Expr], Expr], is_word: bool, ruled: Container[str]) -> list[Part]:
+    """`known` puts lengths in place of `len(s)`. If `is_word`, the block is one value of an array.
+
+    `ruled` holds the names in the laws that span the block's rows.
+    """
     parts: list[Part] = []
     for statement in block:
         match statement:
@@ -86,7 +89,7 @@ def parts_of(block: Block, known: Callable[[Expr], Expr], is_word: bool) -> list
                 for each in fields:
                     parts += _field_parts(each, known, may_be_empty=len(fields) == 1 and not is_word)
             case OneOf():
-                parts += _choice_parts(statement, known)
+                parts += _choice_parts(statement, known, ruled)
             case Repeat(count):
                 parts += _free_length(statement.key, count.span, 0, statement.place, known)
                 parts.append(Part(count=_exact(statement.key, count, known), statement=statement))
@@ -118,14 +121,14 @@ def _exact(name: str, count: Count, known: Callable[[Expr], Expr]) -> Count:
     return Count(Span(length, length), count.index, count.first)
 
 
-def _choice_parts(choice: OneOf, known: Callable[[Expr], Expr]) -> Iterator[Part]:
-    """A single value that every line has alike is drawn for all of them together."""
+def _choice_parts(choice: OneOf, known: Callable[[Expr], Expr], ruled: Container[str]) -> Iterator[Part]:
+    """A value that all lines have alike is drawn for them together, if a law across the rows names it."""
     operands = list(dict.fromkeys(each for line in choice.lines for each in line.fields[1:]))
     names = {each.name for each in operands}
     yield Part((choice.code,))
     for each in list(operands):
         is_common = all(each in line.fields for line in choice.lines) and each.needs.isdisjoint(names)
-        if is_common and not (each.count or isinstance(each.kind, Text)):
+        if is_common and each.name in ruled and not (each.count or isinstance(each.kind, Text)):
             operands.remove(each)
             names.remove(each.name)
             yield from _field_parts(each, known, may_be_empty=False)

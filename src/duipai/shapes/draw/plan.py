@@ -99,7 +99,9 @@ class _Planner:
         for each in (each for statement in block if isinstance(statement, Line) for each in statement.fields):
             if each.length:
                 self.lengths[call("len", each.name)] = self._known(length_of(each.name, each.length))
-        self.parts = parts_of(block, self._known, outside.is_word)
+        self.parts = parts_of(
+            block, self._known, outside.is_word, set(names_in(*(each.law for each in outside.across)))
+        )
         self.singles = {part.name: part.fields[0] for part in self.parts if part.is_single}
         self.spans = with_spans(outside.spans, (each for part in self.parts for each in part.fields))
         own_lists = {name for part in self.parts if part.holds_lists for name in part.names}

@@ -1,7 +1,7 @@
 """Find values for a few variables that obey their conditions and lie near those wished for."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from duipai.shapes.dice import Dice, Lean
 from duipai.shapes.draw.variables import Condition, Variable
@@ -26,12 +26,16 @@ class Search:
         self._blamed: set[str] = set()
         self._cause: Unfit | None = None
         self._steps = 0
+        self._is_thorough = False  # points inside a range are tried too, which is slow where none will do
+        self._is_probing = False  # an earlier variable only wants to know whether there is a way
 
     def run(self) -> list[int]:
         """The codes. Their values are left in the scope."""
         self._share_sizes()
-        if self._settle(0):
-            return self._codes
+        for is_thorough in (False, True):
+            self._is_thorough = is_thorough
+            if self._settle(0):
+                return self._codes
         self._dice.drawn += self._steps
         raise self._cause or Unfit(self._variables[0].field)
 
@@ -54,7 +58,7 @@ class Search:
             return
         capped = sharing if lean is Lean.EVEN else sharing[:-1]
         cap = boundary(1, most, lambda cap: self._allows(limits, capped, cap))
-        if self._allows(limits, capped, cap) or (lean is Lean.LAST and self._dice.largest):
+        if self._allows(limits, capped, cap) or (self._dice.largest and self._allows(limits, sharing, 1)):
             for at in sharing[:-1]:
                 self._wishes[at] = min(self._wishes[at], cap)
 
@@ -122,35 +126,27 @@ class Search:
             )
             if any(map(fits, nearby)):
                 return True
-            is_local = None not in broken.values()
-            if self._from_afar(at, wish, _anchors(low, high, is_local), fits_near):
+            inside = (low + (1 << power) for power in range((high - low).bit_length() * self._is_thorough))
+            if self._from_afar(at, wish, chain((low, high, low + 1, low + 2), inside), fits_near):
                 return True
         self._blamed = blamed
         return False
 
     def _from_afar(self, at: int, wish: int, anchors: Iterator[int], fits: Callable[[int], bool]) -> bool:
         """Find any code that will do, and then close in on the wish from there."""
-        if not any(map(fits, anchors)):
-            return False
-        best = list(self._codes)
+        is_asked, self._is_probing = self._is_probing, True
+        is_found = any(map(fits, anchors))
+        if is_found and not is_asked:
+            best = self._codes[at]
 
-        def improves(code: int) -> bool:
-            nonlocal best
-            if not fits(code) or abs(self._codes[at] - wish) > abs(best[at] - wish):
-                return False
-            best = list(self._codes)
-            return True
+            def improves(code: int) -> bool:
+                nonlocal best
+                if is_better := fits(code) and abs(self._codes[at] - wish) <= abs(best - wish):
+                    best = self._codes[at]
+                return is_better
 
-        boundary(best[at], wish, improves)
-        self._codes[:] = best
-        self._scope |= {
-            each.name: each.coding.value(code) for each, code in zip(self._variables, best, strict=True)
-        }
-        return True
-
-
-def _anchors(low: int, high: int, is_local: bool) -> Iterator[int]:
-    """The ends of the range and, if later variables are at fault, points ever further from its low end."""
-    yield from (low, high)
-    if not is_local:
-        yield from (low + (1 << power) for power in range((high - low).bit_length()))
+            boundary(best, wish, improves)
+            self._is_probing, self._steps = False, 0
+            is_found = fits(best)
+        self._is_probing = is_asked
+        return is_found

@@ -10,6 +10,7 @@ from duipai.shapes.dice import Dice
 from duipai.shapes.domains import Domain
 from duipai.shapes.draw.search import Search
 from duipai.shapes.draw.variables import Demand, Variable
+from duipai.shapes.expressions import Call
 from duipai.shapes.mistakes import Unfit
 from duipai.shapes.records import Columns, Record
 from duipai.shapes.rules import TURNS, rule_of
@@ -96,6 +97,7 @@ class _Table(Sheet):
     def __init__(self, group: Singles, dice: Dice, scope: Record, rows: Rows) -> None:
         super().__init__(dice, rows.height, scope, group.company)
         self._group, self._rows = group, rows
+        self._vouched: dict[Call, dict[str, list[int]]] = {}
         self.index, self.row_width = rows.index, rows.width
         if rows.index and rows.height:
             self.first = rows.columns[rows.index][0]
@@ -120,8 +122,17 @@ class _Table(Sheet):
     def is_tied(self, name: str) -> bool:
         return name in self._group.tied
 
+    def vouch(self, law: Call) -> None:
+        self._vouched[law] = {name: list(self.codes[name]) for name in self.own(law.arguments)}
+
+    def _is_vouched(self, law: Call) -> bool:
+        """Whether a rule answers for the law, and nothing has changed its columns since."""
+        return law in self._vouched and all(
+            self.codes[name] == codes for name, codes in self._vouched[law].items()
+        )
+
     def settle(self) -> None:
-        group, waiting = self._group, self._group.laws
+        group, waiting, before = self._group, self._group.laws, dict[str, list[int]]()
         if not self.height:
             self._rows.columns |= {name: [] for name in group.by_name}
             waiting = self._broken()
@@ -136,6 +147,9 @@ class _Table(Sheet):
                     self._mend_rows(at)
                 if not (waiting := self._broken()):
                     break
+                if self.codes == before:
+                    break
+                before = {name: list(codes) for name, codes in self.codes.items()}
                 self.is_first_round = False
                 self.shaped.clear()
             self._rows.columns |= self._values(list(group.by_name))
@@ -151,7 +165,7 @@ class _Table(Sheet):
         return columns
 
     def _broken(self) -> list[Demand]:
-        if not (laws := self._group.laws):
+        if not (laws := [each for each in self._group.laws if not self._is_vouched(each.law)]):
             return []
         view, own = self._rows.view, self._group.by_name
         columns = self._values(self._group.ruled)

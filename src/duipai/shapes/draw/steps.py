@@ -92,16 +92,20 @@ class Length:
 
     def rows(self, dice: Dice, scope: Record) -> Rows:
         """So many rows, with nothing in them but their positions."""
-        [height] = self._checked(dice, lambda: [self.formula(scope)])
+        try:
+            height = self.formula(scope)
+        except ArithmeticError:
+            raise Unfit(self.field, is_arithmetic=True) from None
+        if height < self.least:
+            raise Unfit(self.field)
+        dice.spend(height, height, self.field.place)
         index, first = self.count.index, self.count.first
         return Rows(height, {index: list(range(first, first + height))} if index else {}, index)
 
     def each(self, dice: Dice, scope: Record, rows: Rows) -> list[int]:
-        return self._checked(dice, lambda: list(islice(self.by_rows(scope, rows.columns), rows.height)))
-
-    def _checked(self, dice: Dice, work_out: Callable[[], list[int]]) -> list[int]:
+        """The length in each of these rows."""
         try:
-            lengths = work_out()
+            lengths = list(islice(self.by_rows(scope, rows.columns), rows.height))
         except ArithmeticError:
             raise Unfit(self.field, is_arithmetic=True) from None
         if lengths and min(lengths) < self.least:

@@ -65,8 +65,8 @@ class BoundLearner:
         if span.exact is None:
             span = self._free_length(self.evidence.of[table_name(repeat)].values, 1)
         if repeat.count.index or any(index in each.needs for each in all_fields(body)):
-            return Repeat(Count(span, index, first_position(repeat.count)), body)
-        return Repeat(Count(span), body)
+            return replace(repeat, count=Count(span, index, first_position(repeat.count)), body=body)
+        return replace(repeat, count=Count(span), body=body)
 
     def _line(self, line: Line, context: Context) -> tuple[Line, Context]:
         fields, outer, context = [], context.earlier, replace(context, in_row=())

@@ -6,6 +6,7 @@ and the cheapest sequence that ends exactly where every sample ends is the layou
 
 import heapq
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, count
 from typing import NamedTuple
@@ -25,7 +26,7 @@ from duipai.shapes.model import (
     Text,
     all_lengths,
 )
-from duipai.shapes.read import Lines, Violation, read_lines
+from duipai.shapes.read import Lines, Violation, are_integers, read_lines
 from duipai.shapes.records import Record
 
 _MOST_STEPS = 1500
@@ -72,6 +73,17 @@ def find_layout(samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
             except Violation:
                 if witnesses < len(samples) and _fits(layout, samples[:witnesses]):
                     break  # the few lack something, such as a rare operation
+    return None
+
+
+def closed_layout(layout: Block, samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
+    """The layout with its last line as the one that closes its last repeat, if all the samples agree."""
+    match layout, list({tuple(sample.tokens[-1]) for sample in samples}):
+        case [*head, Repeat(count) as rows, Line()], [tokens] if count.span.exact is None:
+            until = tuple(int(token) if are_integers([token]) else token for token in tokens)
+            closed = (*head, replace(rows, until=until))
+            with suppress(Violation):
+                return closed, [read_lines(closed, sample) for sample in samples]
     return None
 
 
@@ -261,8 +273,10 @@ def _as_tests(state: _State) -> Iterator[_State]:
 
 def _until_the_end(state: _State) -> Iterator[_State]:
     tests = Repeat(Count(ANY_LENGTH), state.block)
-    yield replace(state, done=True, block=(tests,), cost=state.cost + 3)
+    # Counts that fit all the way to the end are no accident, so they must beat reading the lines as alike.
+    cost = state.cost + (1.5 if len(state.block) > 1 and any(all_lengths(state.block)) else 2.5)
+    yield replace(state, done=True, block=(tests,), cost=cost + 0.5)
     rows = [Row(cursor.lines[-1], {}) for cursor in state.cursors]
     if all(set(row.tokens) <= {"0", "-1"} for row in rows):
         for closing, _cost in explain_lines(rows, "end", []):
-            yield replace(state, done=True, block=(tests, closing), cost=state.cost + 2.5)
+            yield replace(state, done=True, block=(tests, closing), cost=cost)

@@ -11,7 +11,7 @@ Guesses = Sequence[tuple[Expr, float]]
 
 ANY_LENGTH = Span(0, 10**18)
 _ANY_NUMBER = Span(-(10**40), 10**40)
-_ANY_LETTER = "".join(map(chr, range(256)))
+_ANY_LETTER = ""  # an empty alphabet allows all
 _MOST_FIELDS = 8
 _MOST_LEADING = 3  # single values before an array on its line
 _MOST_DIGITS = 19  # longer numbers are read as strings by the programs too

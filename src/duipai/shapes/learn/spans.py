@@ -194,6 +194,9 @@ class SpanLearner:
         for other in reversed(peers):
             strictly = self.context.table and not self.seen.real and self.seen.under(other).slack >= 1
             yield plus(other, -1) if strictly else other
+        if first and not size and not self.is_parameter and not self.seen.real:
+            twice = self.seen.under(call("*", 2, first))  # the ends of n chords, or the cards of two hands
+            yield from [twice.expr] if twice.varies and twice.slack == 0 else ()
         if first and not size and self.is_parameter and not self.seen.real:
             yield from (call("/", call("*", first, plus(first, step)), 2) for step in (-1, 1))
             others = [each for each in self.context.earlier if each in self.sizes and each != first]

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
-from itertools import accumulate
 from math import prod
 from random import Random
 
@@ -22,11 +21,11 @@ def separated(codes: Sequence[int], low: int, high: int, taken: Collection[int] 
         return list(codes)
     is_falling = codes[0] > codes[-1]
     order = sorted(range(count)[:: -1 if is_falling else 1], key=codes.__getitem__)
-    # With its rank taken off each code, being distinct and in order is merely being in order.
-    bases, top = accumulate((codes[at] - rank for rank, at in enumerate(order)), max), high - count + 1
-    apart = [0] * count
-    for rank, (at, base) in enumerate(zip(order, bases, strict=True)):
-        apart[at] = rank + (base if base < top else top)
+    apart, least, most = [0] * count, low, high - count + 1
+    for at in order:
+        code = codes[at]
+        apart[at] = code = least if code < least else most if code > most else code
+        least, most = code + 1, most + 1
     return apart
 
 
@@ -53,6 +52,10 @@ def separate_rows(sheet: Sheet, names: Sequence[str]) -> None:
     """Make the rows of these columns distinct."""
     if len(names) == 1 and (bounds := sheet.row_bounds(names[0])):
         sheet.codes[names[0]] = separated_within(sheet.column(names[0]), *bounds)
+        return
+    if len(names) == 1 and sheet.is_first_round:
+        _coding, low, high = sheet.domains[names[0]]
+        sheet.codes[names[0]] = separated(sheet.column(names[0]), low, high)
         return
     domains, rows = [sheet.domains[name] for name in names], [0] * sheet.height
     for name, (_coding, low, high) in zip(names, domains, strict=True):

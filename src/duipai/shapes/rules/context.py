@@ -95,7 +95,7 @@ class Sheet:
         self.domains: dict[str, Domain] = {}
         self.codes: dict[str, list[int]] = {}
         self.pinned: set[tuple[str, int]] = set()  # cells that a rule has set for good
-        self.shaped: set[str] = set()  # columns that were drawn as edges in this round
+        self.shaped: dict[str, int] = {}  # the columns drawn as edges in this round, on so many vertices
 
     def column(self, name: str) -> list[int]:
         return self.codes[name]
@@ -106,7 +106,10 @@ class Sheet:
 
     def is_tied(self, name: str) -> bool:
         """Whether a cell of the column must stay with the rest of its row."""
-        return name in self.shaped
+        return False
+
+    def vouch(self, law: Call) -> None:
+        """Say that the law holds by the way the columns were made, so that it need not be checked."""
 
     def own(self, exprs: Iterable[Expr]) -> list[str]:
         """Those that name a column of this sheet."""

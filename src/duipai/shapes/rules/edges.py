@@ -1,5 +1,6 @@
 """Draw two columns as the edges of a graph that obeys all the rules on them at once."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -11,10 +12,12 @@ from duipai.shapes.dice import Dice, TreeForm
 from duipai.shapes.expressions import Call, Expr, call, plus, split_offset
 from duipai.shapes.model import Span
 from duipai.shapes.rules.context import Company, Outline, Sheet, compare
-from duipai.shapes.spreads import different, shuffled, uniform
+from duipai.shapes.spreads import different, permutation, shuffled, uniform
 from duipai.shapes.traits import Trait
 
 _USUAL_FORMS = (*TreeForm, TreeForm.DEEP, TreeForm.RANDOM, TreeForm.RANDOM)
+_MANY = 5000
+_STRIDE = 13  # edges this far apart are turned round together, which is far quicker than one by one
 
 
 class Graph(NamedTuple):
@@ -22,15 +25,16 @@ class Graph(NamedTuple):
 
     start: str
     end: str
-    traits: Trait
     is_ordered: bool  # no edge leads to a lower vertex
-    is_rooted: bool  # each edge of its tree leads away from the root
+    is_loopless: bool
+    is_distinct: bool
+    is_one_way: bool  # two vertices can be joined in one direction only
+    is_forest: bool
+    is_tree: bool
+    is_spanning: bool  # it is built around a tree
+    may_turn: bool  # any edge obeys the rules the other way round too
+    is_ruled: bool  # by a rule of graphs
     terminals: tuple[Expr, ...]  # the vertex from which edges must lead on, and then one that they must reach
-
-    @property
-    def is_one_way(self) -> bool:
-        """Whether two vertices can be joined in one direction only."""
-        return self.is_ordered or bool(self.traits & (Trait.SIMPLE | Trait.ACYCLIC))
 
 
 @lru_cache(maxsize=256)
@@ -55,7 +59,23 @@ def _graph(company: Company, start: str, end: str) -> Graph:
     if says("<", ">", start, end) or says("!=", "!=", start, end):
         traits |= Trait.LOOPLESS
     terminals = path.arguments[2 : 3 if Trait.CONNECTED in company.calls[path] else 4] if path else ()
-    return Graph(start, end, traits, *leads(start, end), terminals)
+    is_ordered, is_rooted = leads(start, end)
+    is_one_way = is_ordered or bool(traits & (Trait.SIMPLE | Trait.ACYCLIC))
+    is_directed = is_ordered or is_rooted or Trait.DIRECTED in traits
+    return Graph(
+        start,
+        end,
+        is_ordered,
+        is_loopless=Trait.LOOPLESS in traits,
+        is_distinct=Trait.DISTINCT in traits,
+        is_one_way=is_one_way,
+        is_forest=Trait.FOREST in traits,
+        is_tree=Trait.TREE in traits,
+        is_spanning=bool(terminals or traits & (Trait.FOREST | Trait.CONNECTED)),
+        may_turn=not is_directed and (is_one_way or Trait.DISTINCT not in traits),
+        is_ruled=Trait.GRAPH in traits,
+        terminals=terminals,
+    )
 
 
 def are_edges(company: Company, names: Sequence[Expr]) -> bool:
@@ -63,7 +83,7 @@ def are_edges(company: Company, names: Sequence[Expr]) -> bool:
     if len(names) != 2:
         return False
     graph = _graph(company, *map(str, names))
-    return graph.is_ordered or bool(graph.traits & (Trait.LOOPLESS | Trait.GRAPH))
+    return graph.is_ordered or graph.is_loopless or graph.is_ruled
 
 
 def are_alike(sheet: Sheet, start: str, end: str) -> bool:
@@ -97,23 +117,22 @@ def count_limits(outline: Outline, start: Expr, end: Expr) -> Iterator[Call]:
     graph, height = _graph(outline.company, str(start), str(end)), outline.of(start).height
     if (vertices := vertex_count(outline, start, end)) is None or height is None:
         return
-    others = plus(vertices, -1 if Trait.LOOPLESS in graph.traits else 1 if graph.is_one_way else 0)
+    others = plus(vertices, -1 if graph.is_loopless else 1 if graph.is_one_way else 0)
     pairs = call("*", vertices, others)
-    if Trait.FOREST in graph.traits:
+    if graph.is_forest:
         yield call("<", height, vertices)
-    elif Trait.DISTINCT in graph.traits:
+    elif graph.is_distinct:
         yield call("<=", height, call("/", pairs, 2) if graph.is_one_way else pairs)
-    elif Trait.LOOPLESS in graph.traits:
+    elif graph.is_loopless:
         yield from compare(call("min", height, 1), "<", vertices)
 
 
 def draw_edges(sheet: Sheet, start: str, end: str) -> None:
     """Leaves the columns alone if the edges cannot fit."""
     graph, rng, count = _graph(sheet.company, start, end), sheet.rng, sheet.height
-    sheet.shaped |= {start, end}
     low = min(sheet.domains[start].low, sheet.domains[end].low)
     high = max(sheet.domains[start].high, sheet.domains[end].high)
-    vertices = min(high - low + 1, count + 1 if Trait.TREE in graph.traits else 2 * count + 2)
+    vertices = min(high - low + 1, count + 1 if graph.is_tree else 2 * count + 2)
     if count > _most_edges(graph, vertices) or not sheet.knows(*graph.terminals):
         return
     is_tidy = sheet.dice.is_tidy or graph.is_ordered
@@ -127,27 +146,24 @@ def draw_edges(sheet: Sheet, start: str, end: str) -> None:
     route = _route(labels, terminals, count, graph.is_ordered)
     starts: list[int] = []
     ends: list[int] = []
-    if sheet.dice.form or graph.terminals or graph.traits & (Trait.FOREST | Trait.CONNECTED):
-        starts, ends = [route[parent] for parent in parents(sheet.dice, len(route))], list(route[1:])
+    if sheet.dice.form or graph.is_spanning:
+        starts, ends = list(parents(sheet.dice, len(route))), list(route[1:])
+        starts = starts if isinstance(route, range) else list(map(route.__getitem__, starts))
     if len(starts) < count:
         starts, ends = _filled(sheet.dice, graph, vertices, count, starts, ends)
-    starts, ends = list(map(labels.__getitem__, starts)), list(map(labels.__getitem__, ends))
     if not sheet.dice.is_tidy:
-        starts, ends = _mixed(rng, starts, ends, _may_turn(graph))
+        starts, ends = _mixed(rng, starts, ends, graph.may_turn)
+    starts, ends = _picked(labels, starts), _picked(labels, ends)
     sheet.codes[graph.start], sheet.codes[graph.end] = starts, ends
+    sheet.shaped |= {start: vertices, end: vertices}
 
 
 def _most_edges(graph: Graph, vertices: int) -> float:
-    loops = 0 if Trait.LOOPLESS in graph.traits else vertices
+    loops = 0 if graph.is_loopless else vertices
     pairs = loops + vertices * (vertices - 1) // (2 if graph.is_one_way else 1)
-    if Trait.FOREST in graph.traits:
+    if graph.is_forest:
         return vertices - 1
-    return pairs if Trait.DISTINCT in graph.traits or not pairs else float("inf")
-
-
-def _may_turn(graph: Graph) -> bool:
-    is_directed = graph.is_ordered or graph.is_rooted or Trait.DIRECTED in graph.traits
-    return not is_directed and (graph.is_one_way or Trait.DISTINCT not in graph.traits)
+    return pairs if graph.is_distinct or not pairs else float("inf")
 
 
 def _route(labels: list[int], terminals: list[int], count: int, is_ordered: bool) -> Sequence[int]:
@@ -187,8 +203,8 @@ def _filled(
 ) -> tuple[list[int], list[int]]:
     """With more edges, up to the count. Each is one number here, as tuples would be slow to collect."""
     rng, edges = dice.rng, [u * vertices + v for u, v in zip(starts, ends, strict=True)]
-    is_one_way, shortest = graph.is_one_way, int(Trait.LOOPLESS in graph.traits)
-    is_distinct = Trait.DISTINCT in graph.traits
+    is_one_way, shortest = graph.is_one_way, int(graph.is_loopless)
+    is_distinct = graph.is_distinct
     if dice.form is TreeForm.CHAIN:  # short cuts at random would make every distance small
         near = (u * vertices + u + step for step in range(2, vertices) for u in range(vertices - step))
         edges += islice(near, count - len(edges))
@@ -209,10 +225,19 @@ def _filled(
     return [edge // vertices for edge in edges], [edge % vertices for edge in edges]
 
 
+def _picked(numbers: list[int], places: Sequence[int]) -> list[int]:
+    """A long list goes through an array. Its numbers then lie in memory in their new order, which halves
+    the time of all later work on them."""
+    is_packed = len(numbers) > _MANY and -(2**63) <= min(numbers) <= max(numbers) < 2**63
+    return list(map((array("q", numbers) if is_packed else numbers).__getitem__, places))
+
+
 def _mixed(rng: Random, starts: list[int], ends: list[int], may_turn: bool) -> tuple[list[int], list[int]]:
     """In random order, and each either way round."""
-    count, both = len(starts), starts + ends
-    order = shuffled(rng, range(count))
-    if may_turn:
-        order = [at + count if luck & 1 else at for at, luck in zip(order, rng.randbytes(count), strict=True)]
-    return list(map(both.__getitem__, order)), [both[at - count] for at in order]
+    order = permutation(rng, len(starts))
+    starts, ends = _picked(starts, order), _picked(ends, order)
+    for first in range(min(_STRIDE, len(order)) if may_turn else 0):
+        if rng.random() < 0.5:
+            turned = slice(first, None, _STRIDE)
+            starts[turned], ends[turned] = ends[turned], starts[turned]
+    return starts, ends

@@ -57,11 +57,20 @@ class GraphRule(Rule):
 
     def draw(self, law: Call, sheet: Sheet) -> None:
         names = sheet.own(law.arguments[:2])
-        if len(names) == 2 and not sheet.shaped.issuperset(names):
-            if edges.are_alike(sheet, *names) or Trait.FOREST in self.traits:
-                edges.draw_edges(sheet, *names)
-            elif Trait.DISTINCT in self.traits:
+        if len(names) < 2:
+            return
+        if not (edges.are_alike(sheet, *names) or Trait.FOREST in self.traits):
+            if Trait.DISTINCT in self.traits:
                 separate_rows(sheet, names)
+            return
+        if names[0] not in sheet.shaped:
+            edges.draw_edges(sheet, *names)
+        if (vertices := sheet.shaped.get(names[0])) and self.is_met(law, sheet, vertices):
+            sheet.vouch(law)
+
+    def is_met(self, law: Call, sheet: Sheet, vertices: int) -> bool:
+        """Whether edges that were drawn on so many vertices are sure to obey the law."""
+        return len(law.arguments) == 2
 
 
 def _may_be_graph(subject: Edges) -> bool:
@@ -116,7 +125,7 @@ class Tree(GraphRule):
         for child, parent in zip(vertices[1:], edges.parents(sheet.dice, len(vertices)), strict=True):
             codes[child - sheet.first] = vertices[parent]
         sheet.pinned |= {(name, root - sheet.first) for root in vertices[:is_marked]}
-        sheet.shaped.add(name)
+        sheet.shaped[name] = len(vertices)
 
 
 class Children(Rule):
@@ -168,6 +177,9 @@ class Simple(Forest):
 class Connected(GraphRule):
     def test(self, starts: Column, ends: Column, vertices: int) -> bool:
         return _joins(starts, ends) == vertices - 1
+
+    def is_met(self, law: Call, sheet: Sheet, vertices: int) -> bool:
+        return sheet.knows(law.arguments[2]) and sheet.value(law.arguments[2]) == vertices <= sheet.height + 1
 
     def propose(self, subject: Subject) -> Iterator[Call]:
         if isinstance(subject, Edges) and _may_be_graph(subject):

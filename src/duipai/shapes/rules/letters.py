@@ -9,7 +9,7 @@ from math import log
 from duipai.shapes.expressions import COMPARISONS, Call, Column, Expr, Word, call, plus
 from duipai.shapes.rules.base import Rule
 from duipai.shapes.rules.comparisons import Measured
-from duipai.shapes.rules.context import Outline, Sheet, compare
+from duipai.shapes.rules.context import Company, Outline, Sheet, compare
 from duipai.shapes.rules.words import WordRule
 from duipai.shapes.spreads import different, shuffled, uniform
 from duipai.shapes.subjects import (
@@ -137,7 +137,7 @@ class Count(Measured):
                     yield from self._equal_counts(subject)
                 if not marks and isinstance(subject, Map) and subject.block.careful:
                     yield from self._each_kind(subject)
-            case Series() if subject.is_links and not subject.has(Trait.ORDER | Trait.DISTINCT):
+            case Series() if subject.is_links and not subject.has(Trait.ORDER | Trait.TALLIED):
                 if (
                     root := min(subject.different)
                 ) <= 0 and subject.count.span.high in subject.pointers.sizes:
@@ -176,8 +176,10 @@ class Count(Measured):
                 )
 
     def implies(self, law: Call, outline: Outline) -> Iterator[Call]:
-        """The list is long enough for all that must be in it."""
-        name, least = self.parts(law)[1].arguments[0], dict[Call, Expr]()
+        """The list is long enough for all that must be in it, and can be shared out evenly."""
+        if not (own := self.parts(law)[1]).function:
+            return
+        name, least = own.arguments[0], dict[Call, Expr]()
         for sign, measure, other in map(self.parts, outline.company.calls):
             is_own = measure.function == self.name and measure.arguments[0] == name
             if is_own and sign in ("=", ">=", ">") and not outline.has_lists(other):
@@ -186,6 +188,9 @@ class Count(Measured):
         for each in least.values():
             total = plus(total, each) if isinstance(each, int) else call("+", total, each)
         yield from compare(outline.of(name).height, ">=", total) if least else ()
+        height, width = outline.of(name).height, outline.of(name).width
+        if height is not None and width == len(self._tied(outline.company, own)):
+            yield call("=", call("%", height, width), 0)
 
     def draw(self, law: Call, sheet: Sheet) -> None:
         sign, measure, other = self.parts(law)
@@ -200,24 +205,28 @@ class Count(Measured):
                 places = (at for at, each in enumerate(sheet.column(name)) if each == code)
                 sheet.pin(name, list(islice(places, max(0, bound + (sign == ">")))), code)
         elif sign == "=":
-            self._level(sheet, name, {code})
+            tied = (sheet.code(name, each) for each in self._tied(sheet.company, measure))
+            self._level(sheet, name, {each for each in tied if each is not None})
+
+    def _tied(self, company: Company, measure: Call) -> set[Expr]:
+        """The values that rules make as frequent as the one that is counted here, and that one."""
+        name, value = measure.arguments
+        counts = (
+            [
+                each
+                for each in law.arguments
+                if isinstance(each, Call) and each.function == self.name and each.arguments[0] == name
+            ]
+            for law in company.calls
+            if law.function == "="
+        )
+        ties, tied = [{each.arguments[1] for each in sides} for sides in counts], {value}
+        for tie in ties * len(ties):
+            tied |= tie if tie & tied else set()
+        return tied
 
     def _level(self, sheet: Sheet, name: str, level: set[int]) -> None:
-        """Make this value, and all that rules tie to it, equally frequent."""
-        ties = [
-            {
-                code
-                for side in law.arguments
-                if isinstance(side, Call)
-                and side[0] == self.name
-                and side[1][0] == name
-                and (code := sheet.code(name, side[1][1])) is not None
-            }
-            for law in sheet.company.calls
-            if law.function == "="
-        ]
-        for tie in ties * len(ties):
-            level |= tie if tie & level else set()
+        """Make these codes equally frequent."""
         codes = sheet.column(name)
         places = [at for at, code in enumerate(codes) if code in level and (name, at) not in sheet.pinned]
         share, spare = divmod(len(places), len(level))

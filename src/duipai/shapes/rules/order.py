@@ -129,7 +129,7 @@ class Distinct(Rule):
 
     def draw(self, law: Call, sheet: Sheet) -> None:
         names = sheet.own(law.arguments)
-        if len(names) < len(law.arguments) or sheet.shaped.issuperset(names):
+        if len(names) < len(law.arguments) or sheet.shaped.keys() >= set(names):
             return
         if edges.are_edges(sheet.company, law.arguments) and edges.are_alike(sheet, *names):
             edges.draw_edges(sheet, *names)

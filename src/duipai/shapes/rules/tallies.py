@@ -11,7 +11,7 @@ from duipai.shapes.model import Number
 from duipai.shapes.rules.apart import separated
 from duipai.shapes.rules.base import Rule
 from duipai.shapes.rules.context import Edit, Outline, Sheet, compare
-from duipai.shapes.spreads import shuffled
+from duipai.shapes.spreads import permutation
 from duipai.shapes.subjects import LEAST_BREACHES, LEAST_LISTS, Pairs, Series, Subject
 from duipai.shapes.traits import Trait
 
@@ -146,7 +146,7 @@ class Covers(Rule):
         values = last if isinstance(last, str) else range(int(earlier[-1]), int(last) + 1)[: len(codes)]
         wanted, counts = set(domain.codes(values)), Counter(codes)
         missing = sorted(wanted - counts.keys())
-        for at in shuffled(sheet.rng, range(len(codes) if missing else 0)):
+        for at in permutation(sheet.rng, len(codes) if missing else 0):
             if missing and counts[codes[at]] > (codes[at] in wanted):
                 counts[codes[at]] -= 1
                 codes[at] = missing.pop()

@@ -86,7 +86,7 @@ class Total(Measured):
                 yield call("<=", least, share)
 
     def draw(self, law: Call, sheet: Sheet) -> None:
-        for name in sheet.own(dict.fromkeys(names_in(law)))[-1:]:
+        for name in [each for each in sheet.domains if call(self.name, each) in _calls(law)][-1:]:
             codes, (coding, low, high) = sheet.column(name), sheet.domains[name]
             columns = {
                 each: sheet.domains[each].coding.values(sheet.column(each))
