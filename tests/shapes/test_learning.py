@@ -3,6 +3,7 @@ from shapes.catalogue import SHAPES
 
 from duipai.shapes.generating import generate
 from duipai.shapes.learn.learn import learn_shape
+from duipai.shapes.learn.widen import widenings
 from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
 from duipai.shapes.write import format_shape
@@ -34,6 +35,31 @@ def test_equal_sizes_are_told_apart():
 def test_many_tests():
     text = "T: 1..5\nrepeat T:\n    n: 1..9, k: 1..n\n    s: [a-z]{n}\n"
     assert learned_from(text, samples=150) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "repeat 1..5 until 0:\n    n: 1..9, m: 0..9\n    repeat m:\n        x: 1..n, y: 1..n\n",
+        "repeat 1..20 until 0 0:\n    x: 0..5, y: 0..5\n",
+        "T: 1..5\nrepeat T:\n    empty line\n    n: 1..9\n    a[n]: 0..99\n",
+        "T: 1..5\nrepeat T:\n    n: 1..9\n    a[n]: 0..99\n    empty line\n",
+        "n: 1..9\ns: [东北南西]{n}\n",
+    ],
+)
+def test_closing_lines_empty_lines_and_other_scripts(text):
+    assert learned_from(text, samples=150).startswith(text)
+
+
+def test_widenings_relax_one_thing_each():
+    shape = parse_shape("n: 3..9\na[n]: 1..99\nwhere increasing(a)\nl: 1..n-1, r: l+1..n\n")
+    lines = set(format_shape(shape).splitlines())
+    assert [(name, *set(format_shape(wider).splitlines()) - lines) for name, wider in widenings(shape)] == [
+        ("n", "n: 1..9"),
+        ("a", "a[n]: 0..99"),
+        ("r", "l: 1..n-1, r: l..n"),
+        ("increasing(a)", "where sorted(a)"),
+    ]
 
 
 def test_one_sample_gives_a_draft():

@@ -59,6 +59,19 @@ def violation(name, text):
         ("times", "1/1::30", "pattern"),
         ("factors", "3", "power"),
         ("factors", "1/2 4 2 1", "gcd"),
+        ("chords", "2/1 2/3 1", "unique(l, r)"),
+        ("cards", "2/1 1 1 1", "occurs(a, 2)"),
+        ("colours", "2 3/1 2/abc", "covers(c, 1, k)"),
+        ("colours", "2 1/1 1/abc", "changing(c)"),
+        ("colours", "1 1/1/abd", 'covers(s, "abc")'),
+        ("moves", "1/1 2 1 2", "(a, b) != (c, d)"),
+        ("moves", "7" + "/1 2 2 1" * 6 + "/0 0 1 1", "Line 8: The rule (a, b) != (0, 0)"),
+        ("moves", "1/1 2 -3 2", "abs(c)+abs(d) <= 4"),
+        ("stock", "3/1 9 2/2 1/2 2", "spends(y, c)"),
+        ("closed cases", "5/1 2/-1 -1", "The input ends too early."),
+        ("closed cases", "5/-1 -1/0/5/-1 -1/0", "Line 4: The input should have ended"),
+        ("any script", "2 是/东", "len(s) is 1, but should be 2."),
+        ("any script", "1 对/东", "none of 是, 否."),
     ],
 )
 def test_an_illegal_input_is_told_why(name, text, message):
@@ -68,6 +81,29 @@ def test_an_illegal_input_is_told_why(name, text, message):
 @pytest.mark.parametrize("text", ["2 1/5 6/1 2", "\ufeff2 1\r/5\t6 \r/\r/ 1  2\r/\r/"])
 def test_spacing_does_not_matter(text):
     assert violation("ranges", text) is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk"])
+def test_words_in_any_script_and_encoding(encoding):
+    assert violation_of(parse_shape(SHAPES["any script"]), "2 否\n西东\n".encode(encoding)) is None
+
+
+def test_bytes_written_as_escapes_stay_bytes():
+    assert violation_of(parse_shape(r"s: [\x98\xaf\xe6]{3}"), "是".encode()) is None
+
+
+@pytest.mark.parametrize("text", ["0///1 2", "0//ab/", "1/a//7", "1//a//b//7"])
+def test_a_blank_line_is_an_empty_string_only_where_it_must_be(text):
+    assert violation("empty strings", text) is None
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_legal"),
+    [("sum(n*m) = 8", True), ("sum(n*m) < 8", False), ("sum(len(s)) = 4", True), ("n + m > 3", False)],
+)
+def test_arithmetic_on_lists_goes_row_by_row(rule, is_legal):
+    shape = parse_shape(f"repeat 2:\n    n: 1..3, m: 1..3, s: [a]{{1..3}}\nwhere {rule}")
+    assert (violation_of(shape, b"1 2 a\n2 3 aaa\n") is None) == is_legal
 
 
 def test_an_empty_array_needs_no_line():

@@ -35,6 +35,10 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
     assert shape_in(tmp_path) == parse_shape("n: 1..9\nrepeat n:\n    u: 1..n")
 
 
+def test_the_newer_keywords_are_still_names():
+    assert generate(parse_shape("until: 2, empty: 1\nrepeat until:\n    line: empty"), 0) == b"2 1\n1\n1\n"
+
+
 def test_full_width_punctuation_is_read_as_ascii():
     typed = "n：1..5，w：“a”\na【n】：1..9\nwhere\u3000distinct（a）"
     assert parse_shape(typed) == parse_shape('n: 1..5, w: "a"\na[n]: 1..9\nwhere distinct(a)')
@@ -69,6 +73,10 @@ def test_full_width_punctuation_is_read_as_ascii():
         ),
         ("n: 2..3, m: 5..9\nrepeat m:\n  u: 1..n, v: 1..n\nwhere simple(u, v)", "line 4, column 7: No input"),
         ("n: 6 | 9\nwhere power(n, 2)\na[n]: 1..9", "line 2, column 7: No input was found"),
+        ("a: 1..5, b: 1..5\nwhere (a, b) != 1", "line 2, column 7: Both sides must have the same number"),
+        ("a: 1..5, b: 1..(a, 2)", "line 1, column 10: Values in brackets can only be compared"),
+        ("repeat 2:\n  n: 1..5\n  repeat n:\n    k: 1..5\nwhere sum(n*k) < 9", "from the same rows"),
+        ("repeat 2:\n  repeat 1..5:\n    k: 1..5", "Only the last repeat.*\n.*\n.*\n.*until 0"),
         ("n: 1..5\nwhere n > 5", "line 2, column 7: No input was found that obeys n > 5"),
     ],
 )

@@ -1,6 +1,7 @@
 """Where every input fails, shrinking goes to the very edge of the learned rules, and must stay legal."""
 
 import re
+from itertools import accumulate, batched, islice
 from math import gcd
 from random import Random
 
@@ -58,6 +59,56 @@ def names(r):
     return counted([letters(r, r.randint(2, 6), "abcdef").title() for _ in range(r.randint(2, 9))])
 
 
+def chords(r):
+    n = r.randint(6, 10)
+    ends = r.sample(range(1, 2 * n + 1), 2 * n)
+    return "\n".join([str(n), *map(line, zip(ends[::2], ends[1::2], strict=True))])
+
+
+def cards(r):
+    n = r.randint(2, 7)
+    return f"{n}\n" + line(r.sample([*range(1, n + 1)] * 2, 2 * n))
+
+
+def roads(r):
+    lines = []
+    for _ in range(r.randint(2, 5)):
+        n, m = r.randint(2, 13), r.randint(0, 11)
+        lines += [line((n, m)), *(line(r.sample(range(1, n + 1), 2)) for _ in range(m))]
+    return "\n".join([*lines, "0"])
+
+
+def are_roads(text):
+    values = iter(map(int, text.split()))
+    for n in iter(values.__next__, 0):
+        if not all(
+            0 < a <= n >= b > 0 and a != b
+            for a, b in batched(islice(values, 2 * next(values)), 2, strict=True)
+        ):
+            return False
+    return next(values, None) is None
+
+
+def balls(r):
+    lines, stock = [], 0
+    for _ in range(r.randint(15, 30)):
+        amount = r.randint(1, 10) if not stock or r.randrange(3) else -r.randint(1, stock)
+        lines.append(f"1 {r.randrange(100)} {amount}" if amount > 0 else f"2 {-amount}")
+        stock += amount
+    return "\n".join([str(len(lines)), *lines])
+
+
+def is_in_stock(_count, *rows):
+    return min(accumulate(row[-1] if row[0] == 1 else -row[-1] for row in rows)) >= 0
+
+
+def arcs_past_the_end(r):
+    n, m = r.randint(2, 6), r.randint(1, 9)
+    return "\n".join(
+        [line((n, m)), *(line((u, v + (u == v))) for u, v in (numbers(r, 2, 1, n) for _ in range(m)))]
+    )
+
+
 def as_numbers(rule):
     return lambda text: rule(*(list(map(int, each.split())) for each in text.splitlines()))
 
@@ -75,6 +126,11 @@ LEGAL = {
         lambda r: counted(numbers(r, r.randint(2, 32), 1, 9)),
         as_numbers(lambda n, _a: n[0].bit_count() == 1),
     ),
+    "chords": (chords, lambda text: sorted(map(int, ends := text.split()[1:])) == [*range(1, len(ends) + 1)]),
+    "each twice": (cards, as_numbers(lambda n, a: sorted(a) == sorted([*range(1, n[0] + 1)] * 2))),
+    "lone zero": (roads, are_roads),
+    "running total": (balls, as_numbers(is_in_stock)),
+    "no loop": (arcs_past_the_end, as_numbers(lambda _sizes, *arcs: all(u != v for u, v in arcs))),
     "zero total": (array, as_numbers(lambda _n, a: sum(a) == 0)),
     "whole mean": (array, as_numbers(lambda n, a: sum(a) % n[0] == 0)),
     "equal totals": (two_arrays, as_numbers(lambda _n, a, b: sum(a) == sum(b))),

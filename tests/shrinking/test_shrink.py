@@ -53,6 +53,22 @@ def test_an_inferred_size_stays_at_three_unless_a_validator_watches():
     assert shrink_input(LONG_ARRAY, [], fails, validated=True).data == b"1\n517\n"
 
 
+def test_an_input_at_the_least_size_seen_is_not_cut_below_it():
+    samples = [b"%d\n" % n + b"a b\n" * n for n in range(2, 6)]
+    assert shrink_input(samples[0], samples, judge(lambda data: True)).data == samples[0]
+
+
+def test_one_digit_is_lowered():
+    samples = [b"%d\n" % n for n in range(1, 10)]
+    assert shrink_input(b"8\n", samples, judge(lambda data: int(data) % 4 == 0)).data == b"4\n"
+
+
+def test_a_parameter_is_lowered_past_values_that_pass():
+    shape = parse_shape("n: 3, k: 1..200\na[n]: 1..9")
+    fails = judge(lambda data: int(data.split()[1]) in (6, 90))
+    assert shrink_input(b"3 90\n1 1 1\n", [], fails, shape=shape).data == b"3 6\n1 1 1\n"
+
+
 def test_ctrl_c_keeps_the_best_so_far():
     calls = count()
 

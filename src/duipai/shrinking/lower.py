@@ -14,6 +14,7 @@ Change = Callable[[list[Any]], list[Any]]
 HUGE = 10**30  # pulled back to the bound later
 FEW_CELLS = 4
 _MOST_STEPPED = 40
+_MOST_TOKENS_TO_COUNT = 30
 _MOST_TRIED_IN_TURN = 200
 
 
@@ -64,13 +65,24 @@ def lower_equal_values(reducer: Reducer) -> bool:
 
 def lower_each_value(reducer: Reducer) -> bool:
     start = reducer.current
-    few = reducer.current.weight.tokens <= FEW_CELLS
     for field in reducer.fields:
         for position in range(len(cells_of(reducer.record, field))):
-            while reducer.attempt(_lower_one(reducer, field, position, few and not field.count)):
+            while reducer.attempt(_lower_one(reducer, field, position, thorough=False)):
                 pass
             if reducer.gate.is_tired:
                 return False
+    return reducer.current is not start
+
+
+def lower_parameters_fully(reducer: Reducer) -> bool:
+    """Count each value that stands alone up from zero, since failures that come and go defeat halving."""
+    start = reducer.current
+    for field in reducer.fields if start.weight.tokens <= _MOST_TOKENS_TO_COUNT else ():
+        cells = len(cells_of(reducer.record, field))
+        is_alone = not field.count and (cells == 1 or start.weight.tokens <= FEW_CELLS)
+        for position in range(cells if is_alone else 0):
+            while reducer.attempt(_lower_one(reducer, field, position, thorough=True)):
+                pass
     return reducer.current is not start
 
 

@@ -14,7 +14,13 @@ from duipai.shapes.read import Violation, read_input
 from duipai.shrinking.drop import drop_and_compensate, drop_letters, drop_pairs, drop_runs
 from duipai.shrinking.explore import explore
 from duipai.shrinking.gate import Candidate, FirstFailing, Gate, OutOfTime, Weight, weigh
-from duipai.shrinking.lower import FEW_CELLS, lower_each_value, lower_equal_values, lower_together
+from duipai.shrinking.lower import (
+    FEW_CELLS,
+    lower_each_value,
+    lower_equal_values,
+    lower_parameters_fully,
+    lower_together,
+)
 from duipai.shrinking.reducer import Reducer
 
 SECONDS = 20.0
@@ -138,6 +144,7 @@ def _descend(reducer: Reducer) -> None:
         drop_and_compensate,
         lower_equal_values,
         lower_each_value,
+        lower_parameters_fully,
     )
     drop_runs(reducer)
     while any(each(reducer) for each in passes if not reducer.gate.is_tired):

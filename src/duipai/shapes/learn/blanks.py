@@ -1,5 +1,6 @@
 """Find where every sample has an empty line, which a program that reads by lines relies on."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -28,9 +29,8 @@ def empty_slots(layout: Block, records: Sequence[Record], samples: Sequence[Line
                 blanks.append(number - previous - 1 - expected)
                 previous, slots, expected = number, [], 0
     found: set[Slot] = set()
-    for slot in dict.fromkeys(
-        slot for slots, count in zip(passes, blanks, strict=True) if count > 0 for slot in slots
-    ):
+    spaced = Counter(slot for slots, count in zip(passes, blanks, strict=True) if count > 0 for slot in slots)
+    for slot, _count in spaced.most_common():
         left = [count - slots.count(slot) for slots, count in zip(passes, blanks, strict=True)]
         if all(count >= 0 for slots, count in zip(passes, left, strict=True) if slot in slots):
             found.add(slot)
