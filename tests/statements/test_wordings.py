@@ -43,6 +43,18 @@ TEMPLATES = [
         "S: [0-9?]{2..5}",
     ),
     (ARRAY, r"$1 \le N \le 5$ / $0 \le A_i < i$", "2 / 0 1", "N: 1..5 / A[i = 1..N]: 0..i-1"),
+    (
+        ARRAY,
+        r"$1 \le N \le 5$ / $A_i = -1$ or $1 \le A_i \le N$ / There is an $i$ such that $A_i = 1$.",
+        "2 / -1 1",
+        "N: 1..5 / A[N]: -1..N / where A != 0, count(A, 1) >= 1",
+    ),
+    (
+        r"$S$",
+        r"$S$ is a string of length $3$ consisting of digits. / The first character of $S$ is not `0`.",
+        "100",
+        'S: [0-9]{3} / where first(S) != "0"',
+    ),
     (ARRAY, r"$1 \le N \le 5$ / $A_i \in \{-1, 1\}$", "2 / -1 1", "N: 1..5 / A[N]: -1 | 1"),
     (
         ARRAY,
@@ -149,6 +161,13 @@ PROSE = [
 ]
 
 CHINESE = [
+    (
+        r"第一行一个整数 $q$。 / 接下来 $q$ 行，每行第一个整数 $t$："
+        r"若 $t=1$，接下来两个整数 $l,r$；若 $t=2$，接下来一个整数 $x$。",
+        r"对于所有数据，$1\le q\le 9$，$1\le l\le r\le 5$，$x\in(0,3]$。",
+        "2 / 1 2 3 / 2 1",
+        "q: 1..9 / repeat q: / one of: / op: 1, l: 1..5, r: l..5 / op: 2, x: 1..3",
+    ),
     (
         r"第一行两个正整数 $n,m$。 / 接下来 $m$ 行，每行两个整数 $u,v$。",
         r"对于 $30\%$ 的数据，$n \le 5$。 / "

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, product
 
 from duipai.statements.bounds import HIGH, Bounds, Fact, Trust
-from duipai.statements.facts import Reading, permutation
+from duipai.statements.facts import ANY_VALUE, Reading, permutation
 from duipai.statements.graphs import Graph
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import find, meanings
@@ -82,11 +82,11 @@ class Constraints:
 
     def _read_sentence(self, sentence: Sentence, part: str, scope: str | None, names: Names) -> None:
         marks = {match.meaning: match.start for match in reversed(find("scopes", sentence))}
-        has_limits = any(token.compares and set(token.text) & set("<≤") for token in sentence.tokens)
+        has_limits = any(token.limits for token in sentence.tokens)
         is_on_input = any(map(names.values, sentence.names))
         is_listed = part == "constraints" and (not sentence.is_chinese or has_limits or is_on_input)
         is_strict = is_listed or (part == "notes" and has_limits and is_on_input and _is_bare(sentence))
-        is_strict |= scope == "all" and (has_limits or is_on_input)
+        is_strict |= scope == "all" and (has_limits or is_on_input or _scope_of(sentence) == "all")
         if scope == "some":
             self._subtasks += Reading(sentence, names, self._graph, 0).conditions
         elif (
@@ -112,6 +112,14 @@ class Constraints:
 
     def _take(self, reading: Reading) -> None:
         self._add(reading.conditions, Trust.STATED, reading.sentence)
+        numbers = [
+            value for value in self.layout.values if not value.is_text and not self.layout.is_counter(value)
+        ]
+        for loose, value in product(reading.loose, numbers):
+            self._add(
+                [Op(loose.sign, tuple(value if part == ANY_VALUE else part for part in loose.parts))],
+                Trust.GUESSED,
+            )
         self.unread += [] if reading.is_whole else [reading.sentence]
 
     def _add_story(self) -> None:
@@ -125,7 +133,9 @@ class Constraints:
             for rule in sorted(self._story & {"connected", "simple", "acyclic"}):
                 self._add(self._graph.conditions(rule), Trust.IMPLIED)
             with suppress(Unreadable):
-                self._add(self._graph.vertices(self._graph.pairs()), Trust.GUESSED)
+                ends = self._graph.pairs()
+                are_edges = ends[0].sentence and "graph" in meanings("story", ends[0].sentence)
+                self._add(self._graph.vertices(ends), Trust.IMPLIED if are_edges else Trust.GUESSED)
         for value in self.layout.values if "permutation" in self._story else ():
             if value.count and not value.is_text and len(value.seen) >= _LEAST_TELLING_PERMUTATION:
                 self._add(permutation(value), Trust.IMPLIED)

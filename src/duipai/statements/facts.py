@@ -6,10 +6,11 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
+from duipai.statements.clauses import Leftovers
 from duipai.statements.formulas import Chain
 from duipai.statements.graphs import GRAPH_RULES, Graph
 from duipai.statements.layout import Choice, Value
-from duipai.statements.phrases import Match, find
+from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.relations import (
     Names,
     conditions_of,
@@ -19,7 +20,7 @@ from duipai.statements.relations import (
     positions,
 )
 from duipai.statements.sentences import Kind, Sentence, Token
-from duipai.statements.terms import ONE, ZERO, Op, Term, Unreadable, difference, word
+from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, word
 
 _TWO = Fraction(2)
 _LETTER_WORDS = {
@@ -28,12 +29,14 @@ _LETTER_WORDS = {
     string.digits: ("digit", "digits"),
 }
 _NUMBER_WORDS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "1"}
-_CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
 # These say what a value is. Nothing is lost where they turn out to describe something else.
 _KINDS = (
     *("string", "binary", "length", "has_length", "letters", "letter_class", "bare_letters", "options"),
     *("real", "positive", "not_negative", "permutation"),
 )
+_ASIDES = ("nothing", "for_every", "query_kind", "all_cases")
+_LIMITS = ("between", "at_most", "at_least", "below", "within")
+ANY_VALUE = Name("any")
 _Filter = Callable[[Value], object]
 
 
@@ -44,129 +47,73 @@ class Reading:
     """
 
     def __init__(self, sentence: Sentence, names: Names, graph: Graph, strict_from: int | None) -> None:
-        self.sentence, self.graph = sentence, graph
+        self.sentence, self.tokens, self.graph = sentence, sentence.tokens, graph
         self.names = replace(names, subscripts={part for name in sentence.names for part in name.index})
-        self.tokens = sentence.tokens
         self.matches = find("facts", sentence)
         self.conditions: list[Op] = []
+        self.loose: list[Op] = []  # bounds on `ANY_VALUE`, as in "all numbers are at most 100"
         self.is_whole = True
         self._measured: list[Term] = []  # what "at most" is about, after words such as "the sum of n"
         self._is_measure_used = False
-        self._strict = set(range(strict_from, len(self.tokens))) if strict_from is not None else set()
-        self._taken = {at for match in self.matches for at in range(match.start, match.end)}
-        self._left = self._leftovers()
-        self._read()
-
-    def _leftovers(self) -> dict[int, set[str]]:
-        """Return the tokens that no phrase of the facts covers, each with the classes that it falls in."""
-        left: dict[int, set[str]] = {at: set() for at in range(len(self.tokens)) if at not in self._taken}
-        for table in ("hedges", "alarms", "fillers", "scopes", "format"):
-            for match in find(table, self.sentence):
-                for at in left.keys() & range(match.start, match.end):
-                    is_known = table == "scopes" or (
-                        table == "format" and match.meaning not in ("aside", "case")
-                    )
-                    left[at].add("fillers" if is_known else table)
+        self._declared = [value for value in names.topic if value.sentence is sentence]
+        self._left = Leftovers(sentence, self._declared, strict_from)
+        self._strict = self._left.strict
         for match in self.matches:
             chains = match.slots["index"][0].chains if "index" in match.slots else ()
             if not all(is_about_positions(chain, self.names) for chain in chains):
-                left[match.start] = {"hedges"}
-        for at in self._description():
-            left.get(at, set()).discard("alarms")
-        return left
-
-    def _description(self) -> range:
-        """Return the words that tell what a value means: "— the number of equal pairs", or "if t = 1, …"."""
-        own = [value for value in self.names.topic if value.sentence is self.sentence]
-        asides = [match.start for match in find("format", self.sentence) if match.meaning == "aside"]
-        is_described = own and asides and not any(value.is_list or value.is_text for value in own)
-        cases = [match.start for match in find("format", self.sentence) if match.meaning == "case"]
-        starts = cases + asides if is_described else cases
-        return range(min(starts, default=len(self.tokens)), len(self.tokens))
-
-    def _read(self) -> None:
+                self._left.add_condition(match.start)
         formulas = [
-            Match("formula", at, at + 1, {})
-            for at, token in enumerate(self.tokens)
-            if token.compares and at in self._left
+            Match("formula", at, at + 1, {}) for at in self._left.positions if self.tokens[at].compares
         ]
         for match in sorted([*self.matches, *formulas], key=lambda match: match.start):
-            is_hedged = self._is_hedged(match)
-            try:
-                if is_hedged:
-                    raise Unreadable
-                for condition in self._conditions(match):
-                    self.conditions.append(self._over_cases(condition))
-            except Unreadable:
-                self.is_whole &= match.start not in self._strict and self._only_describes(match)
-            else:
-                if match.meaning in ("tree", "connected") and any(self.graph.trees()):
-                    self._strict.difference_update(self._clause(match))  # the edges leave no doubt
-                elif match.meaning not in (
-                    *_KINDS,
-                    "formula",
-                    "nothing",
-                    "for_every",
-                    "query_kind",
-                    "all_cases",
-                ):
-                    self._strict.update(() if self._declared_by(match) else self._clause(match))
-        if self._measured and not self._is_measure_used and len(self.tokens) - 1 in self._strict:
-            self.is_whole = False
-        for at, classes in self._left.items():
-            is_known = (
-                "fillers" in classes
-                or self.tokens[at].compares
-                or self.tokens[at].kind in (Kind.NAME, Kind.NAMES)
-            )
-            self.is_whole &= is_known or not (at in self._strict or "alarms" in classes)
+            self._read(match)
+        is_measure_lost = (
+            self._measured and not self._is_measure_used and len(self.tokens) - 1 in self._strict
+        )
+        self.is_whole &= not is_measure_lost and self._left.say_nothing()
+
+    def _read(self, match: Match) -> None:
+        is_adjective = bool(self._declared_by(match))
+        try:
+            if (
+                self._left.is_hedged(match)
+                and not is_adjective
+                and match.meaning not in ("nothing", "string")
+            ):
+                raise Unreadable
+            self.conditions += map(self._over_cases, self._conditions(match))
+        except Unreadable:
+            self.is_whole &= match.start not in self._strict and self._only_describes(match)
+            return
+        if match.meaning in ("tree", "connected") and any(self.graph.trees()):
+            self._strict.difference_update(self._left.clause(match))  # the edges leave no doubt
+        elif match.meaning not in (*_KINDS, *_ASIDES, "formula") and not is_adjective:
+            self._strict.update(self._left.clause(match))  # other words there may say what it is about
 
     def _only_describes(self, match: Match) -> bool:
         """Whether words that were not understood explain a value, as "if t = 1" does, and do not limit it."""
         if match.meaning in ("formula", "either"):
             return not set(self.tokens[match.start].text) & set("<≤≠≥>∈")
-        if match.meaning == "between":
-            return all(tokens[0].kind == Kind.NAME for tokens in match.slots.values())
-        return match.start in self._description() or match.meaning in (
-            *_KINDS,
-            "nothing",
-            "query_kind",
-            "all_cases",
-            "for_every",
-        )
-
-    def _clause(self, match: Match) -> range:
-        ends = [at for at in self._left if self.tokens[at].text in _CLAUSE_ENDS]
-        start = max((at + 1 for at in ends if at < match.start), default=0)
-        return range(start, min((at for at in ends if at >= match.end), default=len(self.tokens)))
-
-    def _is_hedged(self, match: Match) -> bool:
-        """Whether a word such as "if" or "not" may take back what the phrase says."""
-        clause = self._clause(match)
-        hedges = [at for at, classes in self._left.items() if "hedges" in classes]
-        opened = [at for at in range(match.start) if self.tokens[at].text == "("]
-        is_remark = len(opened) > sum(token.text == ")" for token in self.tokens[: match.start])
-        conditions = [match.start for match in find("hedges", self.sentence) if match.meaning == "condition"]
-        is_conditional = any(at in hedges for at in conditions)
-        start = opened[-1] if is_remark else 0 if is_conditional else clause.start
-        if self._declared_by(match) or match.meaning in ("nothing", "string"):
-            return False
-        return any(
-            start <= at < clause.stop + 2 * (match.meaning == "formula" and not is_remark) for at in hedges
+        if match.meaning in _LIMITS and all(tokens[0].kind == Kind.NAME for tokens in match.slots.values()):
+            return match.meaning == "between" or match.start in self._left.description
+        is_of_singles = not any(value.is_list for value in self._declared)
+        return match.meaning in (*_KINDS, *_ASIDES) or (
+            is_of_singles and match.start in self._left.description
         )
 
     def _over_cases(self, condition: Op) -> Op:
         match condition:
-            case Op(sign, (Op("sum", parts), high)) if any(
-                match.meaning == "all_cases" for match in self.matches
-            ):
+            case Op(sign, (Op("sum", parts), high)) if "all_cases" in meanings("facts", self.sentence):
                 return Op(sign, (Op("total", parts), high))
         return condition
 
     def _declared_by(self, match: Match) -> list[Value]:
         """Return the values of "two even integers" for its word "even"."""
-        own = (value for value in self.names.topic if value.sentence is self.sentence)
-        return [value for value in own if match.start < value.words.stop and value.words.start < match.end]
+        return [
+            value
+            for value in self._declared
+            if match.start < value.words.stop and value.words.start < match.end
+        ]
 
     def _subject(self, match: Match, fits: _Filter = lambda _value: True) -> list[Value]:
         """Return the values that a phrase is about: those that it names, or the nearest that it can fit."""
@@ -192,7 +139,7 @@ class Reading:
             if token.kind in (Kind.NAME, Kind.NAMES) and at not in counts
         ]
         subjects = {id(each.slots["x"][0]) for each in self.matches if "x" in each.slots}
-        named = [at for at in named if at in self._left or id(self.tokens[at]) in subjects]
+        named = [at for at in named if at in self._left.positions or id(self.tokens[at]) in subjects]
         for at in [
             *(at for at in reversed(named) if at < match.start),
             *(at for at in named if at >= match.end),
@@ -230,7 +177,7 @@ class Reading:
             return [_PROPERTIES[meaning](value) for value in self._subject(match, _is_number)]
         if meaning in ("sorted", "increasing", "descending"):
             return [Op(meaning, (value,)) for value in self._subject(match, lambda value: value.is_list)]
-        if meaning in ("between", "at_most", "at_least", "below", "within"):
+        if meaning in _LIMITS:
             return self._limited(match)
         if meaning in ("nothing", "all_cases", "magnitude"):
             return []
@@ -286,7 +233,7 @@ class Reading:
                 self.names, topic=[value for value in self.names.layout.values if value.scope == scope]
             )
         elif match.start in self._strict:
-            self._left[match.start] = {"hedges"}
+            self._left.add_condition(match.start)
 
     def _some_query(self, match: Match) -> Iterator[Op]:
         value = self._query_code(match)
@@ -330,19 +277,27 @@ class Reading:
         match ends.pop("range", None):
             case Op("interval", (low, high)):
                 ends = {"low": low, "high": high}
-        if not ends:
+        if not ends or (match.start in self._left.description and set(ends.values()) & set(self._declared)):
             raise Unreadable
-        subjects = self._measured or self._subject(
-            match, lambda value: _is_number(value) and value not in ends.values()
-        )
-        self._is_measure_used = True
-        for subject in subjects:
+        if "low" not in ends and "magnitude" in meanings("facts", self.sentence):
+            ends["low"] = difference(ZERO, ends["high"])
+
+        def bounds(subject: Term) -> Iterator[Op]:
             if "low" in ends:
                 yield Op("<=", (ends["low"], subject))
             if "high" in ends:
                 yield Op("<" if match.meaning == "below" else "<=", (subject, ends["high"]))
-            if "low" not in ends and any(each.meaning == "magnitude" for each in self.matches):
-                yield Op("<=", (difference(ZERO, ends["high"]), subject))
+
+        self._is_measure_used = True
+        try:
+            subjects = self._measured or self._subject(
+                match, lambda value: _is_number(value) and value not in ends.values()
+            )
+        except Unreadable:
+            self.loose += bounds(ANY_VALUE)
+            raise
+        for subject in subjects:
+            yield from bounds(subject)
 
     def _multiple(self, match: Match) -> Iterator[Op]:
         for value in self._subject(match, _is_number):
@@ -432,11 +387,41 @@ class Reading:
         signs = {chain.relations for chain in chains}
         if signs == {"≠"}:
             return different_tuples(lefts, rights, self.names)
+        if len(chains) == 2 and signs == {"=", "≤≤"}:
+            return self._range_and_one(*sorted(chains, key=lambda chain: -len(chain.relations)))
         if not signs <= {"=", ""} or any(
             chain.relations and chain.groups[0] != (lefts[0],) for chain in chains
         ):
             raise Unreadable
         return conditions_of(Chain(((lefts[0],), (Op("set", rights),)), "∈"), self.names)
+
+    def _range_and_one(self, span: Chain, single: Chain) -> Iterator[Op]:
+        """Read "1 ≤ a ≤ n or a = -1" as a wider range with a gap."""
+        low, other = span.groups[0][0], single.groups[1][0]
+        names, highs = span.groups[1:]
+        if single.groups[0] != names or (gap := difference(low, other)) not in (ONE, _TWO):
+            raise Unreadable
+        yield from conditions_of(Chain(((other,), names, highs), "≤≤"), self.names)
+        if gap == _TWO:
+            yield from conditions_of(Chain((names, (difference(low, ONE),)), "≠"), self.names)
+
+    def _some_item(self, match: Match) -> Iterator[Op]:
+        for chain in match.slots["one"][0].chains or [Chain((), "")]:
+            match list(conditions_of(chain, self.names)):
+                case [Op("=", (Value() as value, Fraction() as number))] if value.is_list:
+                    yield Op("<=", (ONE, Op("count", (value, number))))
+                case _:
+                    raise Unreadable
+
+    def _starts(self, match: Match, sign: str = "=") -> Iterator[Op]:
+        letter = match.slots["letter"][0].text
+        for value in self._subject(
+            match, lambda value: value.is_text and not value.is_list and len(letter) == 1
+        ):
+            yield Op(sign, (Op("first", (value,)), word(letter)))
+
+    def _starts_otherwise(self, match: Match) -> Iterator[Op]:
+        return self._starts(match, "!=")
 
     def _reachable(self, match: Match) -> Iterator[Op]:
         yield Op("reachable", (*self.graph.pairs(), self._term(match, "low"), self._term(match, "high")))

@@ -50,6 +50,8 @@ _SIGNS = {
     r"Σ": "∑",
     r"∼": "~",
     r"==": "=",
+    r"∈\s*\(([^\[\](),]+),([^\[\]()]+)\]": r"∈[\1+1,\2]",
+    r"(?<![A-Za-z])([A-Za-z])\((i|i,\s?j)\)": r"\1_{\2}",
     r"∈\s*\[([^\[\]()]+)\)": r"∈[\1-1]",
     r"⟹|→|=>": "⇒",
     r"M(ax|in)(?=[({])": r"m\1",
@@ -116,6 +118,7 @@ def plain_formula(tex: str) -> str:
     text = tex.replace("\\_", "_")
     if "\\" in text and len(text) <= MOST_CHARACTERS:
         reader, grammar = _tex_reader()
+        text = re.sub(r"(?<=[\d}])\s*\\q?quad\s*(?=[\d|-].*(?:\\l[et]|[≤<]))", ";", text)
         text = re.sub(r"\\(?:not\s*=|neq?\b)", "≠", text.replace("~", " "))
         try:
             text = reader.latex_to_text(text, latex_context=grammar)
@@ -148,6 +151,7 @@ def parse_formula(text: str) -> tuple[Chain, ...]:
 def _spelt_out(text: str) -> str:
     """Tell the two ends of `|x|` apart, and write the products that a formula leaves to its reader."""
     text = re.sub(r"(?<![\w)}])[|∣]([^|∣<≤=≥>]+)[|∣]", r"⟨\1⟩", text).replace("|", "∣")
+    text = re.sub(r"(?<![\w.{])([A-Za-z])(\d)(?!\w)", r"\1_\2", text)
     text = re.sub(rf"∑(?:[_^]{_SCRIPT})*", "∑", text)
     text = re.sub(
         rf"(⟨?[A-Za-z]+)_{_SCRIPT}(⟩?)\s*\+(?:\s*\1_{_SCRIPT}\2\s*\+)*\s*…\s*\+\s*\1_{_SCRIPT}\2",

@@ -1,22 +1,20 @@
 """Read a format that is told in words. Where the words leave the layout open, the samples decide."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
-from itertools import groupby, takewhile
+from itertools import groupby
 
-from duipai.statements.layout import INDEXES, UNNAMED, Loop, Node, Row, Value, values_in
+from duipai.statements.items import ITEMS, Doubts, Items, listed, unnamed
+from duipai.statements.layout import UNNAMED, Choice, Loop, Node, Row, Value
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
-from duipai.statements.sentences import Kind, Sentence, Token
-from duipai.statements.template import listed_values, query_forms
-from duipai.statements.terms import DOTS, ONE, Name, Op, Term, Unreadable, difference, names_in
+from duipai.statements.sentences import Sentence
+from duipai.statements.template import query_forms
+from duipai.statements.terms import ONE, Name, Term, Unreadable, difference, names_in, spelling
 
-_MOST_READINGS = 150
-_MOST_NAMES_IN_A_LINE = 12
-_MOST_UNNAMED = 4  # more are an array
-_ITEMS = ("numbers", "strings", "letters")
+_MOST_READINGS = 120
+_MOST_UNTOLD = 4  # values on lines of which nothing is said but their number
 
 
 def prose_layouts(sections: Sections) -> Iterator[list[Node]]:
@@ -25,195 +23,119 @@ def prose_layouts(sections: Sections) -> Iterator[list[Node]]:
     for _reading in range(_MOST_READINGS):
         if not queue:
             return
-        reader = _Prose(sections, answers := queue.popleft())
+        doubts = Doubts(answers := queue.popleft())
         with suppress(Unreadable):
-            yield reader.read()
-        for doubt in range(max(answers, default=-1) + 1, len(reader.doubts)):
-            queue.extend(answers | {doubt: answer} for answer in range(1, reader.doubts[doubt]))
+            yield _Prose(sections, doubts).read()
+        for doubt in range(max(answers, default=-1) + 1, len(doubts.ways)):
+            queue.extend(answers | {doubt: answer} for answer in range(1, doubts.ways[doubt]))
 
 
 class _Prose:
-    """One reading of the input section. `answers` holds the doubts at which it leaves the likeliest way."""
+    """One reading of the input section."""
 
-    def __init__(self, sections: Sections, answers: dict[int, int]) -> None:
-        self.sections, self.answers = sections, answers
+    def __init__(self, sections: Sections, doubts: Doubts) -> None:
+        self.sections, self.doubts = sections, doubts
         self.sentences = sections.sentences["input"]
-        self.doubts: list[int] = []  # the number of ways at each
+        self.items = Items(sections, doubts)
         self.body: list[Node] = []
-        self.values: list[Value] = []
-        self.length_names: list[Name] = []
         self.row: Row | None = None  # the line that is being filled
         self.lines: Term | None = ONE  # how many lines were announced and have no values yet
-
-    def choose[Way](self, *ways: Way) -> Way:
-        self.doubts.append(len(ways))
-        return ways[self.answers.get(len(self.doubts) - 1, 0)]
+        self.queries: dict[str, Row] = {}  # by their codes
 
     def read(self) -> list[Node]:
         for _is_chinese, run in groupby(self.sentences, lambda sentence: sentence.is_chinese):
-            if len(self.values) > 0 and self.choose(False, True):  # a translation follows
+            if self.body and self.doubts.is_so(likely=False):  # a translation follows
                 break
             for sentence in run:
                 self._sentence(sentence)
         self._add_queries()
-        self._adopt_names()
+        self._add_untold()
+        self.items.adopt_names()
         return self._with_cases()
 
     def _sentence(self, sentence: Sentence) -> None:
-        matches = find("format", sentence)
-        goes_on, is_aside, has_values = False, False, False
-        opened = 0 if self.lines is not None and (self.lines != ONE or not self.values) else None
-        for match in matches:
-            if match.meaning in _ITEMS:
-                is_likely = self.lines is not None or (goes_on and not is_aside)
-                if (
-                    self.lines is not None
-                    or "count" in match.slots
-                    or (goes_on and self._listed(sentence.tokens[match.end :]))
-                ) and self.choose(is_likely, not is_likely):
-                    is_same_line = has_values and self.lines is None
-                    if self.lines is None and self.choose(not is_same_line, is_same_line):
+        goes_on, is_aside, has_values, code = False, False, False, None
+        is_open = self.lines is not None and (self.lines != ONE or not self.body)
+        opened = 0 if is_open else None  # the token after which a line's bare names may stand
+        for match in find("format", sentence):
+            if match.meaning in ITEMS and code:
+                self.queries[code].values += self._declared(self.items.of(sentence, match), sentence, match)
+                code = None
+            elif match.meaning in ITEMS:
+                if self._is_item(sentence, match, goes_on=goes_on, is_aside=is_aside):
+                    if self.lines is None and self.doubts.is_so(likely=not has_values):
                         self.lines = ONE
-                    has_values |= self._add(self._item(sentence, match), sentence, match)
+                    values = self._declared(self.items.of(sentence, match), sentence, match)
+                    has_values |= self._add(values)
                 goes_on = False
             elif match.meaning in ("then", "joiner"):
                 goes_on |= has_values or match.meaning == "then"
-                if match.meaning == "then" and not has_values and self.lines is None:
+                if match.meaning == "then" and not has_values and self.lines is None and not code:
                     is_aside, opened = False, match.end
             elif match.meaning in ("aside", "case"):
-                is_aside = True
+                is_aside, code = True, self._new_query(match) if match.meaning == "case" else code
             elif match.meaning != "nothing" and (count := self._announced(match)) is not None:
                 if opened is not None and self.lines == ONE:
                     self._add_bare_names(sentence, opened, match.start)
-                self.lines, is_aside, opened = count, False, match.end
+                if count != self.lines:
+                    self._add_untold()
+                self.lines, is_aside, opened, code = count, False, match.end, None
         if opened is not None and self.lines is not None:
             self._add_bare_names(sentence, opened, len(sentence.tokens))
 
+    def _is_item(self, sentence: Sentence, match: Match, *, goes_on: bool, is_aside: bool) -> bool:
+        """Whether "two integers" are more of the input, and not part of a description."""
+        if self.lines is not None:
+            return self.doubts.is_so(likely=True)
+        is_possible = "count" in match.slots or (goes_on and bool(listed(sentence.tokens[match.end :])))
+        return is_possible and self.doubts.is_so(likely=goes_on and not is_aside)
+
     def _announced(self, match: Match) -> Term | None:
         """Return how many lines the phrase announces, or None if it only speaks of earlier ones."""
-        known = {value.symbol.name for value in self.values}
+        known = {value.symbol.name for value in self.items.values}
 
         def is_known(term: Term) -> bool:
             return all(name.name in known or set(name.name) <= known for name in names_in(term))
 
-        span = match.slots["at"][0].terms if "at" in match.slots else ()
-        if len(span) > 1:
-            return count if is_known(count := difference(span[-1], span[0], 1)) else None
-        if match.meaning == "lines":
-            slots = match.slots
-            count = (
-                match.term("count")
-                if "count" in slots
-                else difference(match.term("last"), match.term("first"), 1)
-            )
-            if count == ONE and self.lines is not None:
-                return self.choose(self.lines, ONE) if self.lines != ONE else ONE
+        ends = match.slots["at"][0].terms if "at" in match.slots else ()
+        if "first" in match.slots:
+            ends = (match.term("first"), match.term("last"))
+        if match.meaning == "lines" or len(ends) > 1:
+            count = difference(ends[-1], ends[0], 1) if ends else match.term("count")
+            if count == ONE and self.lines not in (None, ONE):
+                return self.doubts.choose(self.lines, ONE)
             return count if is_known(count) else None
-        if match.meaning == "line" and ("at" not in match.slots or is_known(match.term("at"))):
+        if match.meaning == "line" and all(map(is_known, ends)):
             return ONE
-        return self.lines if self.lines is not None or self.choose(True, False) else ONE
-
-    def _item(self, sentence: Sentence, match: Match) -> list[Value]:
-        """Return the values of a phrase such as "two integers", with the names that follow it."""
-        count = match.term("count") if "count" in match.slots else ONE if match.meaning == "letters" else None
-        lengths = [
-            each
-            for each in find("facts", sentence)
-            if each.meaning == "has_length" and match.meaning == "strings"
-        ]
-        self.length_names += (names := [name for each in lengths for name in each.slots["n"][0].names])
-        following = match.slots.get("x") or sentence.tokens[match.end :]
-        given = self._listed(following)
-        if match.meaning == "letters" and not (len(given) == count and count != ONE):
-            name = (given or self._later_values(sentence, match, 1))[0]
-            ways = [Value(name.symbol, length=count), Value(name.symbol, count, length=ONE)]
-            values = [ways[0] if count == ONE else self.choose(*ways)]
-        elif count is None:
-            values = given or self._fresh_values(following)
-            if not values and match.meaning == "strings":
-                values = self._later_values(sentence, match, 1)
-        elif any(value.count for value in given):
-            values = given
-            if len(given) == 1 and difference(count, given[0].count or ONE):
-                given[0].count = self.choose(count, given[0].count)
-        elif isinstance(count, Fraction) and count <= _MOST_NAMES_IN_A_LINE:
-            values = self._single_values(sentence, match, given, int(count))
-        else:
-            values = given[:1] or self._later_values(sentence, match, 1)
-            values[0].count = count
-        for value in values:
-            value.is_text = match.meaning != "numbers"
-            if match.meaning == "letters":
-                value.length = value.length or ONE
-            value.length_name = names[0] if len(names) == 1 else None
-        return values
-
-    def _single_values(self, sentence: Sentence, match: Match, given: list[Value], count: int) -> list[Value]:
-        later = self._later_values(sentence, match, count, [value.symbol for value in given])
-        values = [*given, *later][:count]
-        named = [value for value in values if value.symbol != UNNAMED]
-        if count > 1 and len(named) == 1 and self.lines == ONE and set(named[0].symbol.index) & set(INDEXES):
-            return [Value(named[0].symbol, Fraction(count))]
-        if count > _MOST_UNNAMED and not named:
-            return [Value(UNNAMED, Fraction(count))]
-        # Too few names do not tell which of the values they are for.
-        return values if len(named) in (count, len(given)) else [*given, *_unnamed(count - len(given))]
-
-    def _listed(self, tokens: Sequence[Token]) -> list[Value]:
-        """Return the values whose names the tokens start with."""
-        token = next((token for token in tokens if token.text not in (":", "(")), None)
-        if not token or token.kind not in (Kind.NAME, Kind.NAMES):
-            return []
-        terms = token.terms if DOTS in token.terms else dict.fromkeys(token.terms)
-        return listed_values([term if isinstance(term, Name) else None for term in terms])
-
-    def _fresh_values(self, tokens: Sequence[Token], without: Sequence[Name] = ()) -> list[Value]:
-        """Return a value for each name in the tokens that is not yet in use."""
-        used = [*INDEXES, *without, *self.length_names, *(value.symbol for value in self.values)]
-        values: list[Value] = []
-        for token in tokens:
-            found = [Value(name) for name in token.names]
-            if token.kind == Kind.NAMES:
-                with suppress(Unreadable):
-                    found = self._listed([token])
-            for value in found:
-                if not any(_is_same(value.symbol, name) for name in used):
-                    used.append(value.symbol)
-                    values.append(value)
-        return values
-
-    def _later_values(
-        self, sentence: Sentence, match: Match, count: int, without: Sequence[Name] = ()
-    ) -> list[Value]:
-        """Look for names after the phrase, before it, and in the sentences that explain it."""
-        rest = self.sentences[self.sentences.index(sentence) + 1 :]
-        remarks = takewhile(lambda each: not meanings("format", each) & {"line", "lines", "then"}, rest)
-        starts = (each.start for each in find("format", sentence) if each.meaning == "lines")
-        end = next((start for start in starts if start >= match.end), None)
-        tokens = [*sentence.tokens[match.end : end], *sentence.tokens[: match.end]]
-        tokens += [token for remark in remarks for token in remark.tokens]
-        fresh = [Value(value.symbol, first=value.first) for value in self._fresh_values(tokens, without)]
-        return [*fresh, *_unnamed(count)][:count]
+        return self.lines if self.lines is not None or self.doubts.is_so(likely=True) else ONE
 
     def _add_bare_names(self, sentence: Sentence, start: int, end: int) -> None:
         """Read a line that is given by its names alone, as in "the first line contains n and m"."""
-        asides = [match.start for match in find("format", sentence) if match.meaning == "aside"]
-        tokens = sentence.tokens[start : next((at for at in asides if start <= at < end), end)]
-        values = self._fresh_values(tokens) or self._fresh_values(sentence.tokens[start:end])
-        if values and (taken := self.choose(values, [], values[:1])):
-            self._add(taken, sentence, Match("numbers", start, start, {}))
+        asides = (match.start for match in find("format", sentence) if match.meaning == "aside")
+        told = sentence.tokens[start : next((at for at in asides if start <= at < end), end)]
+        if values := self.items.fresh(told) or self.items.fresh(sentence.tokens[start:end]):
+            taken = self.doubts.choose(values, [], values[:1])
+            self._add(self._declared(taken, sentence, Match("numbers", start, start, {})))
 
-    def _add(self, values: list[Value], sentence: Sentence, match: Match) -> bool:
-        if not values:
-            return False
+    def _add_untold(self) -> None:
+        """Lines may be announced with no word on their values, as in "the next m lines list the roads"."""
+        if self.body and self.lines not in (None, ONE):
+            values = unnamed(self.doubts.choose(*range(_MOST_UNTOLD + 1)))
+            self.items.values += values
+            self._add(values)
+
+    def _declared(self, values: list[Value], sentence: Sentence, match: Match) -> list[Value]:
         for value in values:
             value.sentence, value.words = sentence, range(match.start, match.end)
-        self.values += values
+        self.items.values += values
+        return values
+
+    def _add(self, values: list[Value]) -> bool:
+        if not values:
+            return False
         if self.lines is None and self.row:
             self.row.values += values
-        elif (len(values) > 1 or values[0].count is not None) and self.choose(
-            False, True
-        ):  # one value to a line
+        elif (values[1:] or values[0].count) and self.doubts.is_so(likely=False):  # one value to a line
             for value in values:
                 self.row = Row([value])
                 self.body.append(Loop(value.count, [self.row], value.first) if value.count else self.row)
@@ -224,71 +146,49 @@ class _Prose:
         self.lines = None
         return True
 
+    def _new_query(self, match: Match) -> str | None:
+        """Return the code in "if t = 1", for the values that may follow in this kind of query."""
+        token = match.slots["code"][0] if "code" in match.slots else None
+        code = token and (spelling(token.terms[0]) if token.chains else token.text)
+        if not code or not code.isalnum() or code in self.queries:
+            return None
+        self.queries[code] = Row([Value(Name("op"), code=code)])
+        return code
+
     def _add_queries(self) -> None:
-        """Lines that were announced last may be queries, whose forms are listed here or in the story."""
-        lines = self.sections.lines
-        choice = query_forms(lines["input"]) or query_forms(lines["story"])
+        """Lines that were announced last may be queries, whose forms are told here or in the story."""
+        lines, rows = self.sections.lines, list(self.queries.values())
+        told = Choice(rows) if len(rows) > 1 and any(row.values[1:] for row in rows) else None
+        choice = query_forms(lines["input"]) or told or query_forms(lines["story"])
         loops = [node for node in self.body if isinstance(node, Loop)]
-        if choice and self.lines not in (None, ONE):
+        if choice and self.lines not in (None, ONE) and self.doubts.is_so(likely=True):
             self.body.append(Loop(self.lines, [choice]))
-        elif choice and loops and self.choose(True, False):
+            self.lines = None
+        elif choice and loops and self.doubts.is_so(likely=True):
             loops[-1].body = [choice]
             del self.body[self.body.index(loops[-1]) + 1 :]
-
-    def _adopt_names(self) -> None:
-        """If one line has no names, and the limits speak of as many unknown ones, those belong together."""
-        unnamed = [value for value in self.values if value.symbol == UNNAMED and not value.is_text]
-        texts = [value for value in self.values if value.is_text]
-        for parts in (("constraints", "notes"), ("story",)):
-            sentences = (sentence for part in parts for sentence in self.sections.sentences[part])
-            tokens = [token for each in sentences for token in each.tokens if set(token.text) & set("<≤")]
-            unknown = [value.symbol for value in self._fresh_values(tokens)]
-            if len(unnamed) == len(unknown) and len({value.sentence for value in unnamed}) == 1:
-                for value, name in zip(unnamed, unknown, strict=True):
-                    value.symbol = name
-                return
-            for name in unknown if len(texts) == 1 else ():
-                if name.name in "sS" and texts[0].symbol == UNNAMED:
-                    texts[0].symbol = name
-                elif name.name in "nN" and not texts[0].length_name and texts[0] is self.values[0]:
-                    texts[0].length_name = name
 
     def _with_cases(self) -> list[Node]:
         """A value that counts nothing else may count the blocks after it, as that of the test cases does."""
         counts: list[Term | None] = [node.count for node in self.body if isinstance(node, Loop)]
-        counts += [term for value in self.values for term in (value.count, value.length)]
-        used = {name.name for count in counts if count for name in names_in(count)}
-        has_cases = any(meanings("counters", sentence) for sentence in self.sentences)
-        ways: list[tuple[int, Value] | None] = [None]
+        counts += [term for value in self.items.values for term in (value.count, value.length)]
+        used = {name.name for count in counts if count for name in names_in(count)} | {UNNAMED.name}
+        ways: list[tuple[int, Value] | None] = []
         singles: list[Value] = []
         for at, node in enumerate(self.body[:-1], 1):
-            if isinstance(node, Row):
-                singles += [
-                    value for value in node.values if value.symbol.name not in used and not value.count
-                ]
+            values = node.values if isinstance(node, Row) else []
+            singles += [value for value in values if value.symbol.name not in used and not value.count]
             ways += [(at, value) for value in singles]
-        if (
+        has_cases = any(meanings("counters", sentence) for sentence in self.sentences)
+        # A sample with one case fits without the loop too, so the words decide.
+        is_told = (
             has_cases
-            and ways[1:]
-            and len(list(values_in(self.body[0]))) == 1
-            and ways[1] == (1, self.values[0])
-        ):
-            ways[:2] = ways[1::-1]
+            and len(self.body) > 1
+            and [way for way in ways if way and way[0] == 1] == [(1, self.items.values[0])]
+        )
         body = self.body
-        if way := self.choose(*ways):
+        if way := self.doubts.choose(*([] if is_told else [None]), *ways):
             body = [*body[: way[0]], Loop(way[1].symbol, body[way[0] :])]
         if len(body) == 2 and isinstance(body[1], Loop):
             body[1].holds_cases = has_cases or way is not None
         return body
-
-
-def _unnamed(count: int) -> list[Value]:
-    return [Value(UNNAMED) for _each in range(count)]
-
-
-def _is_same(one: Name, two: Name) -> bool:
-    """`a_i` is the same name as `a` or `a_j`, but `x_1` is not `x_2`."""
-    are_numbered = all(
-        name.index and not any(isinstance(part, Name | Op) for part in name.index) for name in (one, two)
-    )
-    return one == two if are_numbered else one.name == two.name

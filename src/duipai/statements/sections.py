@@ -10,6 +10,7 @@ from duipai.statements.markup import Line
 from duipai.statements.phrases import find
 from duipai.statements.sentences import Sentence, sentences_of
 from duipai.statements.tables import without_tables
+from duipai.statements.terms import Name
 
 _LONGEST_HEADING = 40
 _PROSE = re.compile(
@@ -30,6 +31,14 @@ class Sections:
         return defaultdict(
             list, {part: sentences_of(without_tables(lines)) for part, lines in self.lines.items()}
         )
+
+    @cached_property
+    def variables(self) -> set[Name]:
+        """The names that may be those of values. A longer one may be Bob's, unless a limit is set on it."""
+        tokens = [token for part in self.sentences.values() for sentence in part for token in sentence.tokens]
+        limited = {name.name for token in tokens if token.limits for name in token.names}
+        names = {name for token in tokens for name in token.names}
+        return {name for name in names if len(name.name) <= 2 or name.index or name.name in limited}
 
 
 def split_sections(lines: list[Line]) -> Sections:

@@ -55,6 +55,10 @@ class Token:
         return list(names_in(*(term for chain in self.chains for group in chain.groups for term in group)))
 
     @property
+    def limits(self) -> bool:
+        return self.compares and bool(set(self.text) & set("<≤∈"))
+
+    @property
     def compares(self) -> bool:
         """Whether this is a comparison, even one that could not be parsed."""
         return self.kind == Kind.RELATION or (
@@ -146,6 +150,8 @@ def _formula_tokens(text: str) -> Iterator[Token]:
         yield from (*_formula_tokens(named[1]), *_tokens(named[2]), *_formula_tokens(named[3].strip()))
     elif chains := parse_formula(text):
         yield Token(_kind(chains), text, chains)
+    elif sign := re.fullmatch(r"([≤<∈])([^≤<∈]+)", text):  # its subject is in words
+        yield from (*_tokens(sign[1]), *_formula_tokens(sign[2].strip()))
     elif parts := _separated(text):
         for number, part in enumerate(parts):
             yield from _tokens(part) if number % 2 else _formula_tokens(part.strip())

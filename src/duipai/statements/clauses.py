@@ -1,0 +1,66 @@
+"""Weigh the words of a sentence that no fact covers. They decide whether it was read in full."""
+
+from collections.abc import Sequence
+
+from duipai.statements.layout import Value
+from duipai.statements.phrases import Match, find
+from duipai.statements.sentences import Kind, Sentence
+
+_CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
+
+
+class Leftovers:
+    """The tokens outside the phrases of the facts, by their positions.
+
+    Of those in `strict`, each has to be a word that says nothing. Of the others, only an alarming one counts.
+    """
+
+    def __init__(self, sentence: Sentence, declared: Sequence[Value], strict_from: int | None) -> None:
+        self._sentence, self._tokens = sentence, sentence.tokens
+        everything = range(len(self._tokens))
+        self.strict = set(everything[strict_from:]) if strict_from is not None else set()
+        self.positions = set(everything) - self._covered("facts")
+        self._conditions = self._covered("hedges", "condition") & self.positions
+        self._hedges = self._covered("hedges") & self.positions
+        # The rest of the sentence tells what a value means: "— the number of pairs", or "if t = 1, …".
+        starts = self._covered("format", "case") | (self._covered("format", "aside") if declared else set())
+        self.description = everything[min(starts, default=len(everything)) :]
+        self._is_about_lists = any(value.is_list or value.is_text for value in declared)
+
+    def _covered(self, table: str, *meanings: str) -> set[int]:
+        matches = (
+            match for match in find(table, self._sentence) if match.meaning in meanings or not meanings
+        )
+        return {at for match in matches for at in range(match.start, match.end)}
+
+    def add_condition(self, at: int) -> None:
+        self._conditions.add(at)
+        self._hedges.add(at)
+
+    def clause(self, match: Match) -> range:
+        ends = [at for at in self.positions if self._tokens[at].text in _CLAUSE_ENDS]
+        start = max((at + 1 for at in ends if at < match.start), default=0)
+        return range(start, min((at for at in ends if at >= match.end), default=len(self._tokens)))
+
+    def is_hedged(self, match: Match) -> bool:
+        """Whether a word such as "if" or "not" may take back what the phrase says."""
+        clause = self.clause(match)
+        opened = [at for at in range(match.start) if self._tokens[at].text == "("]
+        if len(opened) > sum(token.text == ")" for token in self._tokens[: match.start]):
+            return any(opened[-1] <= at < clause.stop for at in self._hedges)
+        reach = clause.stop + 2 * (match.meaning == "formula")  # as in "a < b, if c = 1"
+        return any(at < reach for at in self._conditions) or any(
+            clause.start <= at < reach for at in self._hedges
+        )
+
+    def say_nothing(self) -> bool:
+        tokens = self._tokens
+        known = self._covered("fillers") | self._covered("scopes")
+        known |= self._covered("format") - self._covered("format", "aside", "case")
+        known |= {
+            at for at in self.positions if tokens[at].compares or tokens[at].kind in (Kind.NAME, Kind.NAMES)
+        }
+        alarms = self._covered("alarms") - set(self.description)
+        if self._is_about_lists:
+            alarms |= self._covered("alarms", "order")
+        return (self.strict | alarms) & self.positions <= known

@@ -1,0 +1,153 @@
+"""Find the values that a phrase such as "two integers" brings in, and the names that prose gives them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import takewhile
+
+from duipai.statements.layout import INDEXES, UNNAMED, Value
+from duipai.statements.phrases import Match, find, meanings
+from duipai.statements.sections import Sections
+from duipai.statements.sentences import Kind, Sentence, Token
+from duipai.statements.template import listed_values
+from duipai.statements.terms import DOTS, ONE, Name, Op, Unreadable, difference
+
+ITEMS = ("numbers", "strings", "letters")
+_MOST_NAMES_IN_A_LINE = 12
+_MOST_UNNAMED = 4  # more are an array
+
+
+class Doubts:
+    """The points at which words can be read in several ways. `answers` says where not to take the first."""
+
+    def __init__(self, answers: dict[int, int]) -> None:
+        self.answers = answers
+        self.ways: list[int] = []  # how many there are at each point
+
+    def choose[Way](self, *ways: Way) -> Way:
+        self.ways.append(len(ways))
+        return ways[self.answers.get(len(self.ways) - 1, 0)]
+
+    def is_so(self, *, likely: bool) -> bool:
+        return self.choose(likely, not likely)
+
+
+class Items:
+    """Makes the values of one reading. `values` are those that it has taken, whose names are used up."""
+
+    def __init__(self, sections: Sections, doubts: Doubts) -> None:
+        self.values: list[Value] = []
+        self._sections, self._doubts = sections, doubts
+        self._length_names: list[Name] = []
+
+    def of(self, sentence: Sentence, match: Match) -> list[Value]:
+        if match.meaning == "letters":
+            return self._letters(sentence, match)
+        if match.meaning == "numbers":
+            return self._counted(sentence, match)
+        lengths = (each.slots["n"][0] for each in find("facts", sentence) if each.meaning == "has_length")
+        self._length_names += (names := [name for token in lengths for name in token.names])
+        values = self._counted(sentence, match) or self._named_later(sentence, match, 1)
+        for value in values:
+            value.is_text, value.length_name = True, names[0] if len(names) == 1 else None
+        return values
+
+    def _letters(self, sentence: Sentence, match: Match) -> list[Value]:
+        count = match.term("count") if "count" in match.slots else ONE
+        given = listed(_after(sentence, match))
+        if len(given) == count:
+            return [Value(value.symbol, length=ONE, is_text=True) for value in given]
+        name = (given or self._named_later(sentence, match, 1))[0].symbol
+        if count != ONE and self._doubts.is_so(likely=False):  # they have spaces between them
+            return [Value(name, count, length=ONE, is_text=True)]
+        return [Value(name, length=count, is_text=True)]
+
+    def _counted(self, sentence: Sentence, match: Match) -> list[Value]:
+        given = listed(_after(sentence, match))
+        if "count" not in match.slots:
+            return given or self.fresh(_after(sentence, match))
+        count = match.term("count")
+        if any(value.count for value in given):
+            if len(given) == 1 and difference(count, given[0].count or ONE):
+                given[0].count = self._doubts.choose(count, given[0].count)
+            return given
+        if not isinstance(count, Fraction) or count > _MOST_NAMES_IN_A_LINE:
+            return [Value((given or self._named_later(sentence, match, 1))[0].symbol, count)]
+        values = [*given, *self._named_later(sentence, match, int(count), given)][: int(count)]
+        names = [value.symbol for value in values if value.symbol != UNNAMED]
+        is_subscripted = len(names) == 1 < count and set(names[0].index) & set(INDEXES)
+        if (is_subscripted and self._doubts.is_so(likely=True)) or (not names and count > _MOST_UNNAMED):
+            return [Value(values[0].symbol, count)]
+        # Too few names do not tell which of the values they are for.
+        return values if len(names) in (count, len(given)) else [*given, *unnamed(int(count) - len(given))]
+
+    def fresh(self, tokens: Sequence[Token], without: Sequence[Value] = ()) -> list[Value]:
+        """Return a value for each name in the tokens that is not yet in use."""
+        used = [*INDEXES, *self._length_names, *(value.symbol for value in (*without, *self.values))]
+        values: list[Value] = []
+        for token in tokens:
+            found = [Value(name) for name in token.names if name in self._sections.variables]
+            with suppress(Unreadable):
+                found = listed([token]) if found and token.kind == Kind.NAMES else found
+            for value in found:
+                if not any(_is_same(value.symbol, name) for name in used):
+                    used.append(value.symbol)
+                    values.append(value)
+        return values
+
+    def _named_later(
+        self, sentence: Sentence, match: Match, count: int, without: Sequence[Value] = ()
+    ) -> list[Value]:
+        """Look for names after the phrase, before it, and in the sentences that explain it."""
+        sentences = self._sections.sentences["input"]
+        rest = sentences[sentences.index(sentence) + 1 :]
+        remarks = takewhile(lambda each: not meanings("format", each) & {"line", "lines", "then"}, rest)
+        starts = (each.start for each in find("format", sentence) if each.meaning == "lines")
+        end = next((start for start in starts if start >= match.end), None)
+        tokens = [*sentence.tokens[match.end : end], *sentence.tokens[: match.end]]
+        tokens += [token for remark in remarks for token in remark.tokens]
+        fresh = [Value(value.symbol, first=value.first) for value in self.fresh(tokens, without)]
+        return [*fresh, *unnamed(count)][:count]
+
+    def adopt_names(self) -> None:
+        """If one line has no names, and the limits speak of as many unknown ones, those belong together."""
+        nameless = [value for value in self.values if value.symbol == UNNAMED and not value.is_text]
+        texts = [value for value in self.values if value.is_text]
+        for parts in (("constraints", "notes"), ("story",)):
+            sentences = (sentence for part in parts for sentence in self._sections.sentences[part])
+            tokens = [token for sentence in sentences for token in sentence.tokens if token.limits]
+            unknown = [value.symbol for value in self.fresh(tokens)]
+            if len(nameless) == len(unknown) and len({value.sentence for value in nameless}) == 1:
+                for value, name in zip(nameless, unknown, strict=True):
+                    value.symbol = name
+                return
+            for name in unknown if len(texts) == 1 else ():
+                if name.name in "sS" and texts[0].symbol == UNNAMED:
+                    texts[0].symbol = name
+                elif name.name in "nN" and not texts[0].length_name and texts[0] is self.values[0]:
+                    texts[0].length_name = name
+
+
+def listed(tokens: Sequence[Token]) -> list[Value]:
+    """Return the values whose names the tokens start with."""
+    token = next((token for token in tokens if token.text not in (":", "(")), None)
+    if not token or token.kind not in (Kind.NAME, Kind.NAMES):
+        return []
+    terms = token.terms if DOTS in token.terms else dict.fromkeys(token.terms)
+    return listed_values([term if isinstance(term, Name) else None for term in terms])
+
+
+def unnamed(count: int) -> list[Value]:
+    return [Value(UNNAMED) for _each in range(count)]
+
+
+def _after(sentence: Sentence, match: Match) -> Sequence[Token]:
+    return match.slots.get("x") or sentence.tokens[match.end :]
+
+
+def _is_same(one: Name, two: Name) -> bool:
+    """`a_i` is the same name as `a` or `a_j`, but `x_1` is not `x_2`."""
+    are_numbered = (
+        one.index and two.index and not any(isinstance(part, Name | Op) for part in one.index + two.index)
+    )
+    return one == two if are_numbered else one.name == two.name
