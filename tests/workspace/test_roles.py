@@ -65,6 +65,7 @@ def test_a_source_wins_over_its_executable(folder):
         ("gen.cpp brute.cpp sol.cpp main.cpp", "solution: main.cpp, sol.cpp.\nChoose one, like this: --sol"),
         ("gen.cpp brute.cpp a.cpp b.cpp", "solution: a.cpp, b.cpp"),
         ("gen.cpp a.cpp b.cpp", "--sol .\\.cpp --ref .\\.cpp"),
+        ("gen.cpp main.cpp a.cpp b.cpp", "reference: a.cpp, b.cpp"),
         ("gen.cpp sol.cpp", "(?s)No reference.*--no-ref"),
         ("", "No generator"),
     ],
@@ -94,6 +95,7 @@ def test_a_copy_of_the_reference_proves_nothing(folder):
         ("gen.cpp brute.cpp a.cpp template.cpp", "gen=gen.cpp ref=brute.cpp sol=a.cpp"),
         ("A.cpp A_bf.cpp C.cpp C2.cpp gen_c.py C-bf.cpp", "gen=gen_c.py ref=C-bf.cpp sol=C.cpp"),
         ("a.cpp g.cpp stupidG.cpp gen.py", "gen=gen.py ref=stupidG.cpp sol=g.cpp"),
+        ("main.cpp C.cpp gen.py C_tle.cpp", "gen=gen.py ref=C_tle.cpp sol=C.cpp"),
         ("main.cpp C.cpp cgen.py cbrute.cpp", "gen=cgen.py ref=cbrute.cpp sol=C.cpp"),
     ],
 )

@@ -17,9 +17,10 @@ from duipai.i18n import _
 from duipai.model import Role
 from duipai.shapes.find import shape_in
 from duipai.toolchains.locate import Source, locate
+from duipai.workspace.lineup import Lineup
 from duipai.workspace.model import Workspace
 from duipai.workspace.problems import Choice
-from duipai.workspace.roles import Lineup, Roles
+from duipai.workspace.roles import Roles
 from duipai.workspace.samples import samples_in
 from duipai.workspace.settings import Options, Settings, load_problem_settings
 from duipai.workspace.solutions import source_of, wrong_in

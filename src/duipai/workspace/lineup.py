@@ -1,0 +1,80 @@
+"""The programs that were chosen, as they are to be built and called."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from duipai.i18n import _
+from duipai.model import Role
+from duipai.toolchains.locate import Source, join_command
+from duipai.workspace.evidence import Evidence
+from duipai.workspace.files import ProgramFile, is_executable
+from duipai.workspace.loop_script import Loop
+from duipai.workspace.problems import Choice
+from duipai.workspace.settings import Settings
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """The programs for one problem, and what the old loop adds about them."""
+
+    sources: dict[Role, Source]
+    choice: Choice
+    loop: Loop | None
+    typed: str  # the generator's stdin, with `{seed}` in it
+    notes: tuple[str, ...]
+
+
+def lineup_of(
+    files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], evidence: Evidence, settings: Settings
+) -> Lineup:
+    """The lineup of these files, among which the user has given those that are `named`."""
+    solution, generator = files.get(Role.SOLUTION), files.get(Role.GENERATOR)
+    loops = sorted(evidence.loops, key=lambda loop: solution not in loop.answerers)
+    own = loops[0] if loops and solution in loops[0].answerers else None
+    sources = {
+        role: _source(role, files[role], named.get(role), loops, settings) for role in Role if role in files
+    }
+    typed = next((loop.typed for loop in loops if generator and loop.generator == generator), "")
+    is_asked = bool(settings.problem)
+    return Lineup(
+        sources,
+        evidence.problems.choose(solution, files.values(), is_asked) if solution else Choice(),
+        own,
+        typed or ("{seed}\n" if generator and generator.reads_seed else ""),
+        tuple(_doubts(own, files, named, settings)) if own else (),
+    )
+
+
+def _source(
+    role: Role, file: ProgramFile, named: Source | None, loops: list[Loop], settings: Settings
+) -> Source:
+    """The program as the user named it, or as their loop calls it, or else as it lies there."""
+    called = next((loop.sources[file.path] for loop in loops if file.path in loop.sources), None)
+    if named and (named.arguments or named.tool or not called):
+        return named
+    source = called or Source(file.path.name, file.path)
+    if settings.subtasks:  # they give the generator its arguments
+        source = replace(source, name=file.path.name, arguments=())
+    if file.is_shell and not is_executable(file.path) and (shell := shutil.which("bash")):
+        arguments = source.arguments or (("{seed}",) if role is Role.GENERATOR else ())
+        return Source(source.name, Path(shell), (str(file.path), *arguments), home=file.path.parent)
+    return replace(source, flags=()) if settings.cxxflags else source
+
+
+def _doubts(
+    loop: Loop, files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], settings: Settings
+) -> Iterator[str]:
+    """Where a search may differ from what the loop did."""
+    name, is_settled = (
+        loop.script.path.name,
+        loop.is_order_sure or named.keys() & {Role.SOLUTION, Role.REFERENCE},
+    )
+    if files.get(Role.REFERENCE) in loop.answerers and not is_settled:
+        note = _("{loop} does not show which program is the reference. To swap them: --ref {solution}")
+        yield note.format(loop=name, solution=join_command([files[Role.SOLUTION].path.name]))
+    is_compared = Role.REFERENCE in files and not files.keys() & {Role.CHECKER, Role.INTERACTOR}
+    if loop.own_judge and is_compared and not settings.checker:
+        note = _("{loop} judges with {judge}, which is no checker. Here whole outputs are compared.")
+        yield note.format(loop=name, judge=loop.own_judge)
