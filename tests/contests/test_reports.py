@@ -46,7 +46,7 @@ def test_the_page_has_statistics_and_sources(folder):
     assert [count for _name, count in result.statistics[0].passes] == [2, 0]
     assert (result.statistics[1].zero, result.statistics[1].not_compiled) == (0, 2)
     page = saved_reports(result, folder).reports[0].read_text("utf-8")
-    assert page.count("<pre>int main() { return 1 &lt; 2; }</pre>") == 4  # two sources and two messages
+    assert page.count("<pre>int main() { return 1 &lt; 2; }</pre>") == 5  # two sources, and three messages
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r=1", "\n=1", "＝1"])
