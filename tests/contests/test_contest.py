@@ -79,6 +79,13 @@ def test_standings(folder):
     assert "an NOI judge would give 0" in marks(result)["甲"].remarks[0]
 
 
+def test_a_grader_beside_the_tests_is_linked_with_its_header(folder):
+    write_contest({"a/sum.cpp": '#include "sum.h"\nint same(int k) { return k; }'})
+    body = READ_SUM + 'printf("%d\\n", same(s));'
+    write({"data/sum/grader.cpp": cpp(body, '#include "sum.h"'), "data/sum/sum.h": "int same(int);"})
+    assert scores(contest()) == {"a": 100}
+
+
 def test_a_cdf_sets_scores_files_places_and_the_checker(folder):
     halving = cpp(
         'int got, right; fscanf(fopen(argv[2], "r"), "%d", &got); fscanf(fopen(argv[3], "r"), "%d", &right);'

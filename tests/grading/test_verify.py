@@ -87,11 +87,21 @@ def test_a_setters_folder():
         "slow.py": ("passes 1", 30, True),
         "wrong/crash.py": ("wrong", 0, True),
         "wrong/one.py": ("scores 70", 30, False),
-        "solutions/b.py": (None, 100, True),
+        "solutions/b.py": (None, 100, None),
     }
     assert result["time_limits"]["most"] == {"ms": 1500, "solution": "slow.py", "exact": False}
     assert [test["valid"] for test in result["validation"]["tests"]] == [True, False]
     assert "It scores 30, and should score 70." in Path(result["page"]).read_text("utf-8")
+
+
+def test_a_setters_grader_is_linked_and_a_brute_force_may_be_slow():
+    grader = '#include <stdio.h>\nint f(int);\nint main() { int k; scanf("%d", &k); printf("%d\\n", f(k)); }'
+    write(TESTS | {"grader.c": grader, "std.c": "int f(int k) { return k; }", "brute.py": SLOW_ON_2})
+    result = duipai.verify(time_limit="0.3s", jobs=1)
+    assert [(row.name, row.declared, row.agrees) for row in result.solutions] == [
+        ("std.c", "accepted", True),
+        ("brute.py", "brute", True),
+    ]
 
 
 def test_a_zipped_kattis_package():

@@ -28,6 +28,7 @@ from duipai.toolchains.builder import Builder
 from duipai.workers.local import local_pool
 from duipai.workers.pool import Pool
 from duipai.workspace.model import Workspace
+from duipai.workspace.package import with_loose_grader
 from duipai.workspace.settings import Options, Settings, load_settings
 
 _WAIT_SECONDS = 0.1  # on Windows, Ctrl-C does not interrupt a wait
@@ -42,7 +43,11 @@ def judge_contest(
         title, tasks = read_contest(settings, closing_later, **options)
         source = subfolder(settings.folder, "source")
         handed_in = _handed_in(source, tasks, list(builder.languages), settings.noi)
-        prepared = [prepare(Workspace(settings, task.problem)) for task in tasks]
+        paths = ([each.path for each in own if each.path] for own in zip(*handed_in.values(), strict=True))
+        problems = [
+            with_loose_grader(task.problem, own, settings) for task, own in zip(tasks, paths, strict=True)
+        ]
+        prepared = [prepare(Workspace(settings, problem)) for problem in problems]
         workspaces = [paced(*each) for each in prepared]
         problems = [workspace.problem for workspace in workspaces]
         ledgers = [

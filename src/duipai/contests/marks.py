@@ -94,12 +94,8 @@ class ContestJob:
 def _set_apart(workspace: Workspace, scratch: str) -> Workspace:
     """A compiler is shown the folder of the files that a solution is given, and the answers lie there too."""
     folder, problem = Path(tempfile.mkdtemp(dir=scratch)), workspace.problem
-
-    def copies(paths: Sequence[Path]) -> tuple[Path, ...]:
-        return tuple(Path(shutil.copy(path, folder)) for path in paths)
-
-    problem = replace(problem, solution_files=copies(problem.solution_files), grader=copies(problem.grader))
-    return replace(workspace, problem=problem)
+    copies = tuple(Path(shutil.copy(path, folder)) for path in problem.solution_files)
+    return replace(workspace, problem=replace(problem, solution_files=copies))
 
 
 def _mark(entry: Entry, workspace: Workspace, judge: Judge, builder: Builder) -> Marked:

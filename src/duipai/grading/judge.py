@@ -106,7 +106,7 @@ def _crash_in(
     test = problem.tests[result.tests.index(failure)]
     if not (cause or settings.no_audit):
         builder = workspace.builder()
-        checked = with_flags(workspace.with_grader(source), problem, settings, builder)
+        checked = with_flags(workspace.with_grader(source), problem, builder)
         found = first_finding(
             builder, checked, Role.SOLUTION, [Request(test.input)], test.limits, built.files
         )

@@ -72,12 +72,10 @@ def paced(workspace: Workspace, programs: Programs) -> Workspace:
 def _build_reference(workspace: Workspace, named: Source | None) -> Ladder | None:
     problem, builder = workspace.problem, workspace.builder()
     if named:
-        program = builder.build(
-            with_flags(workspace.with_grader(named), problem, workspace.settings, builder)
-        )
+        program = builder.build(with_flags(workspace.with_grader(named), problem, builder))
     elif problem.reference:
         source = workspace.with_grader(Source(problem.reference.name, problem.reference))
-        program = build_member(with_flags(source, problem, workspace.settings, builder), problem, builder)
+        program = build_member(with_flags(source, problem, builder), problem, builder)
     else:
         return None
     # It is trusted, so it may use whichever files it likes.

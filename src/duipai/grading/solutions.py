@@ -5,13 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from duipai.errors import ConfigError
-from duipai.folders import Folder, entries_of
+from duipai.folders import Folder
 from duipai.formats.expectations import WORDS
 from duipai.formats.problem import Solution
 from duipai.i18n import _
 from duipai.model import Role
+from duipai.workspace.evidence import Evidence
 from duipai.workspace.folder import Purpose, open_workspace
 from duipai.workspace.model import Workspace
+from duipai.workspace.settings import Settings
 from duipai.workspace.solutions import source_of
 
 _UNDECLARED_FOLDER = "solutions"
@@ -20,7 +22,10 @@ _UNDECLARED_FOLDER = "solutions"
 def solutions_of(workspace: Workspace) -> list[Solution]:
     """Return every solution once, the accepted ones first."""
     found: dict[tuple[Path, tuple[str, ...]], Solution] = {}
-    for solution in (*workspace.problem.solutions, *_by_role(workspace), *_undeclared(workspace)):
+    problem, settings = workspace.problem, workspace.settings
+    is_setters_folder = settings.folder in problem.program_folders or settings.from_file
+    others = [*_by_role(settings), *_undeclared(settings)] if is_setters_folder else []
+    for solution in (*problem.solutions, *others):
         source = source_of(solution, workspace.folder)
         found.setdefault((source.path.resolve(), source.arguments), solution)
     if not found:
@@ -31,11 +36,8 @@ def solutions_of(workspace: Workspace) -> list[Solution]:
     return sorted(found.values(), key=lambda solution: solution.expectations[:1] != (WORDS["accepted"],))
 
 
-def _by_role(workspace: Workspace) -> Iterator[Solution]:
+def _by_role(settings: Settings) -> Iterator[Solution]:
     """Yield the programs that `make` trusts. Beside a faster solution, a brute force may run out of time."""
-    settings = workspace.settings
-    if settings.folder not in workspace.problem.program_folders and not settings.from_file:
-        return
     with suppress(ConfigError):  # there may be none
         setter = open_workspace(
             settings.folder, Purpose.VERIFY, ref=None if "ref" in settings.from_file else settings.ref
@@ -50,9 +52,12 @@ def _by_role(workspace: Workspace) -> Iterator[Solution]:
         yield from (Solution(each.name, each, word, (WORDS[word],)) for each, word in words.items() if each)
 
 
-def _undeclared(workspace: Workspace) -> Iterator[Solution]:
-    builder = workspace.builder()
-    folder = Folder(workspace.problem.root or workspace.folder).resolve(_UNDECLARED_FOLDER)
-    for path in entries_of(folder) if not workspace.problem.reference else ():
-        if builder.language_of(path):
-            yield Solution(f"{folder.name}/{path.name}", path, "", ())
+def _undeclared(settings: Settings) -> Iterator[Solution]:
+    """Yield the sources that have no role, and those under `solutions/`."""
+    inner = Folder(settings.folder).resolve(_UNDECLARED_FOLDER)
+    files = [
+        *Evidence(settings.folder, settings).left,
+        *(Evidence(inner, settings).files if inner.is_dir() else ()),
+    ]
+    for path in (file.path for file in files if file.language):
+        yield Solution(path.relative_to(settings.folder).as_posix(), path, "", ())

@@ -24,8 +24,9 @@ from duipai.judging.programs import Programs
 from duipai.model import Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.ladder import Ladder
+from duipai.toolchains.locate import Source
 from duipai.workspace.model import Workspace
-from duipai.workspace.package import open_package, with_factors, with_own_shape
+from duipai.workspace.package import open_package, with_factors, with_loose_grader, with_own_shape
 from duipai.workspace.settings import Options
 from duipai.workspace.solutions import source_of
 
@@ -44,7 +45,8 @@ class Verified:
 
     @property
     def agrees(self) -> bool | None:
-        return not self.differences if self.result else None
+        """Whether it does as declared. It is None if it was not judged, or nothing is declared."""
+        return not self.differences if self.result and self.declared else None
 
     @property
     def cpu_seconds(self) -> float | None:
@@ -88,10 +90,15 @@ def verify_problem(
 ) -> VerifyResult:
     with open_package(path, None, **options) as workspace:
         solutions = solutions_of(workspace)
+        sources = [source_of(solution, workspace.folder) for solution in solutions]
+        files = [source.path for source in sources if source.path.is_file()]
+        workspace = replace(
+            workspace, problem=with_loose_grader(workspace.problem, files, workspace.settings)
+        )
         workspace, programs = prepare(workspace, reference=workspace.settings.source(Role.REFERENCE))
         validated = with_own_shape(workspace)
         validation = validate_problem(validated) if can_validate(validated) else None
-        builds = _build_all(solutions, workspace)
+        builds = _build_all(sources, workspace)
         workspace, rows = paced(workspace, programs), list[Verified]()
         for solution, built in zip(solutions, builds, strict=True):
             on_event(Verifying(solution.name, len(rows), len(solutions)))
@@ -109,25 +116,26 @@ def verify_problem(
 type _Built = Ladder | CompileError | ConfigError
 
 
-def _build_all(solutions: Sequence[Solution], workspace: Workspace) -> list[_Built]:
-    sources, stop = [source_of(solution, workspace.folder) for solution in solutions], Event()
-    builder = workspace.builder(stop)
+def _build_all(sources: Sequence[Source], workspace: Workspace) -> list[_Built]:
+    builder = workspace.builder(stop := Event())
 
-    def build(position: int) -> _Built:
+    def build(source: Source) -> _Built:
         try:
-            return workspace.build_solution(sources[position], builder)
+            return workspace.build_solution(source, builder)
         except (CompileError, ConfigError) as error:
             return error
 
     with thread_pool(workspace.settings.jobs, stop) as pool:
-        return list(map(result_of, [pool.submit(build, position) for position in range(len(sources))]))
+        return list(map(result_of, [pool.submit(build, source) for source in sources]))
 
 
 def _verified(solution: Solution, built: _Built, workspace: Workspace, programs: Programs) -> Verified:
     row, expected = Verified(solution.name, solution.declared), solution.expectations
     if isinstance(built, CompileError):
         result = not_compiled(workspace.problem, built)
-        return replace(row, result=result, differences=differences(expected, result))
+        return replace(
+            row, result=result, differences=differences(expected, result) if solution.declared else ()
+        )
     if isinstance(built, ConfigError):
         return replace(row, skipped=built.message)
     problem, jobs = with_factors(workspace.problem, built.program.source), workspace.settings.jobs

@@ -120,7 +120,7 @@ def _table(result: VerifyResult) -> Table:
     for solution in (each for each in result.solutions if not each.skipped):
         judged, seconds = solution.result, solution.cpu_seconds
         table.add_row(
-            Text("" if solution.agrees else "!" if judged else "?", "bold red"),
+            Text("!" if solution.differences else "?" if solution.fault else "", "bold red"),
             plain(solution.name),
             plain(solution.declared, "dim"),
             Text(judged.verdict, verdict_style(judged.verdict)) if judged else "",
@@ -186,11 +186,12 @@ def _on_time_limits(limits: TimeLimits) -> str:
 
 
 def _all_agree(result: VerifyResult) -> bool:
-    return all(solution.agrees or solution.skipped for solution in result.solutions)
+    return not any(solution.differences or solution.fault for solution in result.solutions)
 
 
 def _headline(result: VerifyResult) -> str:
-    count, agreeing = len(result.solutions), sum(bool(solution.agrees) for solution in result.solutions)
+    declared = [solution for solution in result.solutions if solution.declared]
+    count, agreeing = len(declared), sum(bool(solution.agrees) for solution in declared)
     headline = _("Solutions that do as declared: {agreeing} of {count}.").format(
         agreeing=agreeing, count=count
     )

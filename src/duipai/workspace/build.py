@@ -82,14 +82,13 @@ def with_grader(source: Source, problem: Problem, builder: Builder) -> Source:
     return replace(source, linked=(*source.linked, *own))
 
 
-def with_flags(source: Source, problem: Problem, settings: Settings, builder: Builder) -> Source:
-    """Give a source in C or C++ its judge's flags. What the user states with `cxxflags` wins."""
+def with_flags(source: Source, problem: Problem, builder: Builder) -> Source:
+    """Give a source in C or C++ its judge's flags."""
     language, rules = builder.language_of(source.path), problem.rules
-    if not (language and language.dialect):
-        return source
-    stated = settings.cxxflags if language.dialect == "c++" else ""
-    flags = [flag for flag in rules.flags if flag != ONLINE_JUDGE or "ONLINE_JUDGE" not in (stated or "")]
-    return replace(source, flags=(*source.flags, *(rules.cxxflags if stated is None else ()), *flags))
+    flags = {"c": rules.flags, "c++": (*rules.cxxflags, *rules.flags)}.get(
+        language.dialect if language else "", ()
+    )
+    return replace(source, flags=(*source.flags, *flags))
 
 
 def runnable(source: Source, builder: Builder) -> Source:
@@ -116,14 +115,14 @@ def source_for(executable: str, folder: Folder, builder: Builder) -> Path | None
     return next(filter(None, map(folder.file, names)), None)
 
 
-def build_solution(source: Source, problem: Problem, settings: Settings, builder: Builder) -> Program:
+def build_solution(source: Source, problem: Problem, builder: Builder) -> Program:
     """Build a solution as its judge does, with the grader, flags and files that the problem gives to it."""
     extras = problem.solution_files
     if source.path.is_dir():
         if _has_scripts(source.path):
             return replace(_build_folder(source.path, builder), extra_files=extras)
         source = _entry_of(source.path, builder)
-    source = with_flags(with_grader(source, problem, builder), problem, settings, builder)
+    source = with_flags(with_grader(source, problem, builder), problem, builder)
     if any(path.name in ("compile.sh", "execute.sh") for path in extras):
         return _build_by_scripts(source, extras, builder)
     program = builder.build(source, include_folders=_folders_of(extras))

@@ -158,7 +158,7 @@ class Workspace:
 
     def build_solution(self, source: Source, builder: Builder) -> Ladder:
         """Build any solution to this problem, in a sandbox if the builder has one. Raises CompileError."""
-        program = build_solution(source, self.problem, self.settings, builder)
+        program = build_solution(source, self.problem, builder)
         files = files_for(program, self.problem) if self.problem.subtasks else self.problem.files
         return Ladder(program, self.limits, files)
 

@@ -1,6 +1,6 @@
 """Opens a problem with stored tests, with the user's settings and its own `duipai.toml` on top."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import Unpack
 from duipai.comparing.named import parse_comparison
 from duipai.errors import ConfigError
 from duipai.folders import is_inside
+from duipai.formats.config import no_limits_note
 from duipai.formats.pairs import with_noi_rules
-from duipai.formats.problem import Checker, Interactor, Problem, Validator, shared_equally
+from duipai.formats.problem import ONLINE_JUDGE, Checker, Interactor, Problem, Validator, shared_equally
 from duipai.formats.recognition import is_archive, open_problem
 from duipai.i18n import _
 from duipai.model import FileIO, Limits, Role
@@ -55,16 +56,23 @@ def open_package(path: Path, solution: Path | None, **options: Unpack[Options]) 
         yield Workspace(users, replace(problem, solutions=(*declared, *problem.solutions)))
 
 
+def with_loose_grader(
+    problem: Problem, solutions: Sequence[Path], settings: Settings, *more: Path
+) -> Problem:
+    """Add the grader that lies beside loose tests or in these further folders, if a solution needs one."""
+    if problem.grader or not problem.is_loose:
+        return problem
+    places = (Evidence(folder, settings) for folder in dict.fromkeys([*more, *problem.program_folders]))
+    return replace(problem, grader=next(filter(None, (place.graders_for(solutions) for place in places)), ()))
+
+
 def _for_solution(problem: Problem, solution: Path, settings: Settings) -> Problem:
     """Loose tests without those of the other problems in the solution's folder, and with its grader."""
-    places = [
-        Evidence(folder, settings) for folder in dict.fromkeys([solution.parent, *problem.program_folders])
-    ]
-    grader = next(filter(None, (evidence.graders_for([solution]) for evidence in places)), ())
-    problem = replace(problem, grader=problem.grader or grader)
+    problem = with_loose_grader(problem, [solution], settings, solution.parent)
     if not is_inside(problem.folder, solution.parent):
         return problem
-    choice = places[0].problems.choose(places[0].load(solution))
+    evidence = Evidence(solution.parent, settings)
+    choice = evidence.problems.choose(evidence.load(solution))
     own = set(choice.among([test.name for test in problem.tests]))
     if not (others := [test.name for test in problem.tests if test.name not in own]):
         return problem
@@ -113,7 +121,7 @@ def configured(problem: Problem, settings: Settings, solution: Path | None = Non
         problem = replace(problem, files=FileIO(*names, required=False, only_these=True))
     if settings.noi:
         problem = with_noi_rules(problem, solution.stem if solution else settings.folder.name)
-    return problem
+    return problem if settings.cxxflags is None else _with_users_flags(problem, settings.cxxflags)
 
 
 def require_terms(problem: Problem, settings: Settings) -> None:
@@ -143,8 +151,17 @@ def _with_limits(problem: Problem, settings: Settings) -> Problem:
     """Put the user's limits in place of the package's, for every language alike."""
     problem = _with_each_limit(problem, settings.limits)
     if settings.time_limit:
-        problem = replace(problem, pace=None, time_factors={})
+        notes = tuple(note for note in problem.notes if note != no_limits_note(problem.layout))
+        problem = replace(problem, pace=None, time_factors={}, notes=notes)
     return replace(problem, memory_factors={}) if settings.memory_limit else problem
+
+
+def _with_users_flags(problem: Problem, cxxflags: str) -> Problem:
+    """Drop the judge's flags that would override the user's."""
+    flags = tuple(
+        flag for flag in problem.rules.flags if flag != ONLINE_JUDGE or "-UONLINE_JUDGE" not in cxxflags
+    )
+    return replace(problem, rules=replace(problem.rules, flags=flags, cxxflags=()))
 
 
 def _with_each_limit(problem: Problem, change: Callable[[Limits], Limits]) -> Problem:
