@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import PROGRAMS, cdf, cpp, needs, write
+from support import PROGRAMS, cdf, cpp, linux_only, needs, write
 
 import duipai
 from duipai.errors import ConfigError
@@ -153,6 +153,12 @@ def test_a_solution_that_closes_its_output_and_hangs_runs_out_of_time():
     }
     source = "import os\nos.close(1)\nwhile True: pass"
     assert judged(source, files, "sol.py", time_limit="0.5s").verdict == "TLE"
+
+
+@linux_only
+def test_a_validator_may_be_a_script_that_is_not_executable():
+    write(KATTIS | {"p/input_validators/v.sh": "exit 42"})
+    assert duipai.validate("p", jobs=1).valid
 
 
 def test_validators_are_told_their_arguments():

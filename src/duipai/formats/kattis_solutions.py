@@ -12,6 +12,7 @@ from duipai.formats.problem import Solution
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
 from duipai.model import Verdict
+from duipai.toolchains.locate import Source
 
 _NOT_PROGRAMS = (".h", ".hpp", ".md", ".txt", ".yaml", ".disabled")
 _AC, _CE, _OLE = (frozenset({verdict}) for verdict in (Verdict.AC, Verdict.CE, Verdict.OLE))
@@ -40,6 +41,7 @@ _DOMJUDGE_VERDICTS = {
     "COMPILER_ERROR": _CE,
 }
 _TAG = re.compile(rb"@EXPECTED_(?:RESULTS|SCORE)@:[ \t]*([\w., \t-]+)")
+_PYTHON2 = re.compile(rb"#!.*python2")
 _TAGGED_BYTES = 1 << 16
 _KEYS = (
     *("permitted", "required", "score", "judge_message", "message", "use_for_time_limit"),
@@ -59,7 +61,11 @@ def read_solutions(package: Folder, tests: Sequence[str], is_legacy: bool) -> It
         stated = [each for rule in own for each in _by_rule(rule, tests)]
         expectations = (*_by_folder(folder, is_legacy), *stated, *_by_tags(path))
         mains = [rule.at("main_file") for rule in own if "main_file" in rule.entries() and path.is_dir()]
-        yield Solution(name, mains[0].file_in(Folder(path)) if mains else path, folder, expectations)
+        source = mains[0].file_in(Folder(path)) if mains else path
+        is_python2 = source.is_file() and _PYTHON2.match(head_of(source, _TAGGED_BYTES))
+        yield Solution(
+            name, Source(name, source, tool="python2" if is_python2 else None), folder, expectations
+        )
 
 
 def has_score_tags(package: Folder) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from duipai.data import head_of, scratch_folder
 from duipai.errors import CompileError, ConfigError
 from duipai.folders import Folder, entries_of
+from duipai.formats.archive import written_in_cache
 from duipai.formats.problem import ONLINE_JUDGE, Named, Problem
 from duipai.i18n import _
 from duipai.judging.checkers import CheckerProgram
@@ -39,7 +40,16 @@ def build_member(program: Named, problem: Problem, builder: Builder) -> Program:
     source = runnable(program if isinstance(program, Source) else locate(program, problem.folder), builder)
     if source.path.parent != problem.folder and (problem.folder / "testlib.h").is_file():
         includes.append(problem.folder)
-    return builder.build(source, include_folders=includes)
+    return builder.build(_made_executable(source, builder), include_folders=includes)
+
+
+def _made_executable(source: Source, builder: Builder) -> Source:
+    """Return an executable copy of a script that lost that right, as in a zip, or that never had it."""
+    if source.home or builder.language_of(source.path) or os.access(source.path, os.X_OK):
+        return source
+    opening = b"#!/bin/sh\n" if source.path.suffix == ".sh" and head_of(source.path, 2) != b"#!" else b""
+    [copy] = written_in_cache({source.path.name: opening + source.path.read_bytes()}, "script")
+    return replace(source, path=copy)
 
 
 def build_checker(problem: Problem, builder: Builder, settings: Settings) -> CheckerProgram:
