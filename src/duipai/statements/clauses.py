@@ -1,10 +1,10 @@
 """Weigh the words of a sentence that no fact covers. They decide whether it was read in full."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from duipai.statements.layout import Value
 from duipai.statements.phrases import Match, find
-from duipai.statements.sentences import Kind, Sentence
+from duipai.statements.sentences import Kind, Sentence, Token
 
 _CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
 
@@ -25,6 +25,7 @@ class Leftovers:
         # The rest of the sentence tells what a value means: "— the number of pairs", or "if t = 1, …".
         starts = self._covered("format", "case") | (self._covered("format", "aside") if declared else set())
         self.description = everything[min(starts, default=len(everything)) :]
+        self._accepted: set[int] = set()
         self._is_about_lists = any(value.is_list or value.is_text for value in declared)
 
     def _covered(self, table: str, *meanings: str) -> set[int]:
@@ -36,6 +37,11 @@ class Leftovers:
     def add_condition(self, at: int) -> None:
         self._conditions.add(at)
         self._hedges.add(at)
+
+    def accept(self, tokens: Iterable[Token]) -> None:
+        """Count these words as understood, in the singular and in the plural."""
+        words = {token.text.removesuffix("s") for token in tokens}
+        self._accepted |= {at for at in self.positions if self._tokens[at].text.removesuffix("s") in words}
 
     def clause(self, match: Match) -> range:
         ends = [at for at in self.positions if self._tokens[at].text in _CLAUSE_ENDS]
@@ -63,4 +69,4 @@ class Leftovers:
         alarms = self._covered("alarms") - set(self.description)
         if self._is_about_lists:
             alarms |= self._covered("alarms", "order")
-        return (self.strict | alarms) & self.positions <= known
+        return (self.strict - self._accepted | alarms) & self.positions <= known

@@ -96,7 +96,14 @@ class Constraints:
         ):
             return
         elif is_strict or part == "input":
-            self._take(Reading(sentence, names, self._graph, 0 if is_strict else marks.get("promise")))
+            self._take(
+                Reading(
+                    sentence,
+                    names,
+                    self._graph,
+                    0 if is_strict else marks.get("promise", marks.get("assumption")),
+                )
+            )
         elif "promise" in marks and part != "explanation":
             if part != "output" or meanings("answers", sentence) & {"promise"}:
                 self._take(Reading(_promised(sentence, marks["promise"]), names, self._graph, 0))

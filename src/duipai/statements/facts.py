@@ -35,6 +35,7 @@ _KINDS = (
     *("real", "positive", "not_negative", "permutation"),
 )
 _ASIDES = ("nothing", "for_every", "query_kind", "all_cases")
+_ORDERS = ("sorted", "increasing", "descending", "distinct")
 _LIMITS = ("between", "at_most", "at_least", "below", "within")
 ANY_VALUE = Name("any")
 _Filter = Callable[[Value], object]
@@ -89,6 +90,9 @@ class Reading:
             self._strict.difference_update(self._left.clause(match))  # the edges leave no doubt
         elif match.meaning not in (*_KINDS, *_ASIDES, "formula") and not is_adjective:
             self._strict.update(self._left.clause(match))  # other words there may say what it is about
+        told = [value.sentence for value in self.names.topic if value.is_list]
+        if match.meaning in _ORDERS and len(told) == 1 and told[0] and told[0] is not self.sentence:
+            self._left.accept(told[0].tokens)  # "the heights" are what that sentence calls the list
 
     def _only_describes(self, match: Match) -> bool:
         """Whether words that were not understood explain a value, as "if t = 1" does, and do not limit it."""
@@ -289,6 +293,14 @@ class Reading:
                 yield Op("<" if match.meaning == "below" else "<=", (subject, ends["high"]))
 
         self._is_measure_used = True
+        terms = [
+            self.tokens[at]
+            for at in self._left.clause(match)
+            if at < match.start and at in self._left.positions
+        ]
+        if not self._measured and (terms := [token for token in terms if token.kind == Kind.TERM]):
+            self._measured = self.names.bound(terms[-1].terms[0])
+            self._left.accept(terms[-1:])
         try:
             subjects = self._measured or self._subject(
                 match, lambda value: _is_number(value) and value not in ends.values()

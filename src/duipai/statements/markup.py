@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,33 +75,37 @@ def _with_dollars(text: str) -> str:
     return _FORMULA.sub(lambda found: f"${' '.join((found[2] or found[3] or found[4]).split())}$", text)
 
 
-def _markdown_lines(text: str, *, inline: bool) -> Iterator[Line]:
+@cache
+def _markdown() -> Any:
     from markdown_it import MarkdownIt
 
-    markdown = MarkdownIt().disable(["code", "html_block"])
+    return MarkdownIt().disable(["code", "html_block"])
+
+
+def _markdown_lines(text: str, *, inline: bool) -> Iterator[Line]:
     sources, at = text.split("\n"), 0
-    for token in markdown.parse(text) if "```" in text or "~~~" in text else ():
+    for token in _markdown().parse(text) if "```" in text or "~~~" in text else ():
         if token.type == "fence" and token.map:
-            yield from _prose_lines(sources[at : token.map[0]], markdown if inline else None)
+            yield from _prose_lines(sources[at : token.map[0]], inline=inline)
             if label := re.match(r"(in|out)put", token.info):
                 yield Line(f"Sample {label[0]}", "", is_heading=True)
             code = re.sub(r"&(?:lt|gt|amp|quot);", lambda found: html.unescape(found[0]), token.content)
             yield Line(_with_dollars(code), code, is_code=True)
             at = token.map[1]
-    yield from _prose_lines(sources[at:], markdown if inline else None)
+    yield from _prose_lines(sources[at:], inline=inline)
 
 
-def _prose_lines(sources: list[str], markdown: Any) -> Iterator[Line]:
+def _prose_lines(sources: list[str], *, inline: bool) -> Iterator[Line]:
     displayed = re.sub(r"(?s)\$\$.+?\$\$", lambda found: found[0].replace("\n", " "), "\n".join(sources))
     for source in re.split(r"\n|(?<=\$) >\s+(?=> )", displayed):
         heading = re.match(r"\s*#{1,6}\s", source)
         text = source[heading.end() :] if heading else source
-        parts = _inline_text(text, markdown) if markdown else [_with_dollars(text)]
+        parts = _inline_text(text) if inline else [_with_dollars(text)]
         for number, part in enumerate(parts):
             yield Line(_BULLETS.sub(" ", part).strip(), "" if number else source, bool(heading))
 
 
-def _inline_text(text: str, markdown: Any) -> list[str]:
+def _inline_text(text: str) -> list[str]:
     formulas: dict[int, str] = {}
 
     def hold(found: re.Match[str]) -> str:
@@ -109,7 +114,8 @@ def _inline_text(text: str, markdown: Any) -> list[str]:
 
     text = _FORMULA.sub(hold, text)
     if re.search(r"[*_\[<&\\]", text):
-        page = re.sub(r"</?(?:em|strong)>", "", markdown.renderInline(text))
+        is_html = re.match(r"\s*<(?:p|div|ul|ol)\b", text)
+        page = text if is_html else re.sub(r"</?(?:em|strong)>", "", _markdown().renderInline(text))
         text = "\n".join(line.text for line in _html_lines(page)) if "<" in page else html.unescape(page)
     return text.translate(formulas).split("\n")
 
