@@ -147,7 +147,7 @@ def test_a_traceback_shows_the_source_and_not_the_input():
 
 LOOPS = {
     "system": ("gen.cpp", cpp("""if (system("TRAP")) return 1;
-        for (;;) { puts("next"); fprintf(fopen("t.x", "w"), "%s", argv[1]); system("TRAP"); }""")),
+        for (;;) { puts("next"); fprintf(fopen("t.x", "w"), "%s", argv[1]); fopen("t.y", "w"); system("TRAP"); }""")),
     "os.system": ("gen.py", "import os, sys\nassert not os.system('TRAP')\nwhile True:\n"
         "    file = open('t.x', 'w'); file.write(sys.argv[1]); print('next')\n"
         "    try: os.system('TRAP')\n    except: pass"),

@@ -116,7 +116,7 @@ class _Comparing:
 class _Running:
     def __init__(self, checker: CheckerProgram, stop: Event | None, fast: bool) -> None:
         self._checker = checker
-        ladder = Ladder(checker.program, checker.limits, FileIO())
+        ladder = Ladder(checker.program.untimed(), checker.limits, FileIO())
         # A resident process has a working folder of its own, which these files would not reach.
         uses_folder = checker.files or checker.protocol in _SHOWN_THE_SOURCE
         self._runner = ladder.open(stop) if fast and not uses_folder else ladder.open_fresh(stop)

@@ -1,1 +1,1 @@
-"""Run a built program under limits and return the facts."""
+"""Runs a built program under limits, and returns what happened."""

@@ -1,4 +1,4 @@
-"""The one protocol behind which every way of running a program stands."""
+"""Every way of running a program offers this one protocol."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The shared file through which a resident process takes requests and gives replies, a batch at a time.
+"""A resident process takes requests and gives replies through this shared file, a batch at a time.
 
 All numbers are native 64-bit integers. The file is laid out in columns, which Python can write and read
 without a step of its own for each test.
@@ -43,12 +43,12 @@ EXCHANGE_BYTES = 4 * _BATCH_BYTES + 4 * MOST_BYTES_HELD
 class Exchange:
     """Writes the requests for a program that always takes these arguments first, and reads the replies."""
 
-    def __init__(self, memory: mmap, arguments: Sequence[str], output_bytes: int) -> None:
+    def __init__(self, memory: mmap, arguments: Sequence[str], stream_bytes: int) -> None:
         self._memory = memory
         self._argument_count = len(arguments)
         self._around_seed = _packed(arguments).split(b"{seed}")
         self._replies_at = self._texts_at = 0
-        self.stream_bytes = min(output_bytes, MOST_BYTES_HELD)
+        self._stream_bytes = stream_bytes
 
     def send(self, requests: Sequence[Request]) -> int:
         """Write as many of the requests as make a batch, and return how many."""
@@ -65,9 +65,9 @@ class Exchange:
         arguments_at = self._replies_at + 8 * _REPLY_NUMBERS * count
         inputs_at = arguments_at + len(arguments)
         end = self._texts_at = inputs_at + len(texts)
-        limit = end + min(_BATCH_BYTES, self.stream_bytes)  # so a reply with a cut text is always the last
+        limit = end + min(_BATCH_BYTES, self._stream_bytes)  # so a text that is cut comes last
         argument_count = self._argument_count + len(given[0])
-        header = (count, 0, argument_count, self.stream_bytes, arguments_at, inputs_at, end, limit)
+        header = (count, 0, argument_count, self._stream_bytes, arguments_at, inputs_at, end, limit)
         struct.pack_into(f"{len(header) + len(numbers)}q", self._memory, 0, *header, *numbers)
         self._memory[arguments_at:inputs_at], self._memory[inputs_at:end] = arguments, texts
         return count

@@ -1,4 +1,4 @@
-"""A program's private folder, and the files in it that stand for its input and output."""
+"""Gives a program a private folder, and decides which files in it stand for its input and output."""
 
 import os
 import re
@@ -44,8 +44,8 @@ class PrivateFolder:
         self._written: list[str] = []
         self._present: set[str] = set()
         self._read: dict[str, str] = {}  # the path by which the last run opened each file that it only read
-        self._read_stdin = self._gave_command = self._allows_commands = False
         self._data_files: dict[str, str] = {}  # the same, for files that have proved not to be the input
+        self._read_stdin = self._gave_command = self._allows_commands = False
         self.other_files: set[str] = set()  # what runs have written beside their output
         self._side_files: set[str] = set()  # those that were filled while the output was printed
         paths = program.file_names if self._is_free(files.input_name) else ()
@@ -69,10 +69,9 @@ class PrivateFolder:
 
     @property
     def ignores_console(self) -> bool:
-        """Whether the file that held the last run's output would have done so had the run also printed."""
-        return (
-            bool(self.output_name) and self._output_among({self.output_name or ""}, printed=True) is not None
-        )
+        """Whether the file that held the last run's output would still do so if the run had printed too."""
+        name = self.output_name
+        return bool(name and self._output_among({name}, printed=True))
 
     def environment(self, input_path: str, *, logged: bool) -> dict[str, str]:
         """Return the variables that tell our code inside the program how to connect the files it opens."""
@@ -137,7 +136,7 @@ class PrivateFolder:
 
     def allow_commands(self) -> bool:
         """Let a generator's commands run if it has proved to be no loop, and say if that is a change."""
-        if self._allows_commands or not self._gave_command or self.output_name:
+        if self._allows_commands or not self._gave_command or self._written:
             return False
         self._allows_commands = True
         return True
@@ -219,7 +218,8 @@ class PrivateFolder:
 
         best = max(sorted(names), key=evidence)
         is_ordinary, is_plain, size = evidence(best)
-        if self._gave_command and size:  # what a loop prints is its progress
+        is_loop = self._gave_command and not self._allows_commands
+        if is_loop and is_ordinary and size:  # what it prints is its progress
             return best
         if not printed:
             return best if is_ordinary or (is_plain and not self._read_stdin) else None

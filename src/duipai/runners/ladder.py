@@ -1,4 +1,4 @@
-"""The fastest way to run a program that still gives the answers of a fresh process."""
+"""Runs a program in the fastest way that still gives the answers of a fresh process."""
 
 import sys
 import time

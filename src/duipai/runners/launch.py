@@ -1,4 +1,4 @@
-"""The command and environment that start a program, whichever runner does it."""
+"""Builds the command and the environment that start a program, whichever runner does it."""
 
 import os
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The ways to run a program, and which of them are known to be right for it."""
+"""Lists the ways to run a program, and chooses those that are known to be right for it."""
 
 import sys
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""A process that stays, and runs the program once per request: by forking, or by rewinding itself.
+"""A resident process stays, and runs the program once per request: by forking, or by rewinding itself.
 
 It answers only for runs that a fresh process would end in the same way. For any other it gives None, and
 the ladder asks a fresh process.
@@ -15,7 +15,7 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
-from duipai.data import scratch_folder, size_of
+from duipai.data import MOST_BYTES_HELD, scratch_folder, size_of
 from duipai.errors import DuipaiError
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
@@ -46,6 +46,10 @@ _JVM_OPTIONS = (
 # A fresh process also pays for starting and for cold code, so nearer to the limit only it can tell.
 _SAFE_SHARE_OF_TIME = 0.5
 _MOST_RUNS = 50_000  # by one process, so that what each leaves in the system stays small
+
+
+class _Strayed(Exception):
+    """Some run of a batch may differ from a fresh one, and the process cannot tell which."""
 
 
 class ResidentRunner:
@@ -93,20 +97,23 @@ class ResidentRunner:
             except OSError, DuipaiError:  # as where the temporary folder's file system has no links
                 return []
         resident = self._residents[key]
-        runs = resident.run(requests)
+        try:
+            runs = resident.run(requests)
+        except _Strayed:
+            self._residents.pop(key).close()
+            self._one_by_one = len(requests) - 1
+            return self._run_alike(requests[:1], hash_seed) if self._one_by_one else []
         if not resident.alive:
             self._residents.pop(key).close()
-        if runs is None and len(requests) > 1:
-            self._one_by_one = len(requests) - 1
-            return self._run_alike(requests[:1], hash_seed)
-        return runs or []
+        return runs
 
 
 class Resident:
-    """One process, which takes a fresh runner's program, its limits and what it has learned about files."""
+    """Runs one process with a fresh runner's program, its limits and what it has learned about files."""
 
     def __init__(self, fresh: FreshRunner, method: Method, example: Request) -> None:
-        self._limits, self._stop, self._private = fresh.limits, fresh.stop, fresh.private
+        self._limits = replace(fresh.limits, output_bytes=min(fresh.limits.output_bytes, MOST_BYTES_HELD))
+        self._stop, self._private = fresh.stop, fresh.private
         self._output_name = self._private.output_name
         self._ignores_console = self._private.ignores_console
         self.alive, self._runs_left = False, _MOST_RUNS
@@ -121,8 +128,8 @@ class Resident:
             self._wait()
             self._closing = closing.pop_all()
 
-    def run(self, requests: Sequence[Request]) -> list[Run | None] | None:
-        """Return the runs of the first few requests, or None if one of them may be false but not which."""
+    def run(self, requests: Sequence[Request]) -> list[Run | None]:
+        """Return the runs of as many of the requests as make a batch and end before the process does."""
         if not self.alive:
             return []
         if not self._exchange.send(requests):
@@ -133,8 +140,7 @@ class Resident:
         self._runs_left -= len(runs)
         self.alive &= self._runs_left > 0
         if self._has_strayed(runs, stopped):
-            self.alive = False
-            return None
+            raise _Strayed
         trusted = self._trusted(runs, files)
         if stopped and len(trusted) == self._finished:
             too_slow = stopped.exceeded in (Limit.CPU, Limit.WALL)
@@ -160,7 +166,7 @@ class Resident:
             launch,
             command=command,
             folder=self._folder,
-            limits=replace(launch.limits, output_bytes=self._exchange.stream_bytes),
+            limits=self._limits,
             environment={**environment, **_SERVER_ENVIRONMENT, "DUIPAI_SERVE": method},
         )
         self._process = self._channel.start(launch)
@@ -176,10 +182,8 @@ class Resident:
                 self._finished, since, before = finished, now, usage
             queued_seconds = usage.queued_seconds - before.queued_seconds
             used = Usage(usage.cpu_seconds - before.cpu_seconds, usage.memory_bytes, queued_seconds)
-            is_full = (
-                max(map(self._channel.size, (OUTPUT, ERRORS, OUTPUT_FILE))) > self._exchange.stream_bytes
-            )
-            if exceeded := Limit.OUTPUT if is_full else first_exceeded(self._limits, used, now - since):
+            written = max(map(self._channel.size, (OUTPUT, ERRORS, OUTPUT_FILE)))
+            if exceeded := first_exceeded(self._limits, used, now - since, written):
                 self.alive = False
                 return Run(b"", b"", 0, used.cpu_seconds, now - since, usage.memory_bytes, exceeded=exceeded)
         self.alive = signalled
@@ -209,7 +213,7 @@ class Resident:
                 for run, filed in zip(runs, files, strict=True)
             ]
         longest = max(size_of(last.output), len(last.errors), len(files[-1]))
-        if longest >= self._exchange.stream_bytes or last.crash == "SIGXFSZ":
+        if longest >= self._limits.output_bytes or last.crash == "SIGXFSZ":
             trusted[-1] = None
         cpu_limit, memory_limit = self._limits.cpu_seconds, self._limits.memory_bytes
         safe_seconds = _SAFE_SHARE_OF_TIME * cpu_limit

@@ -40,7 +40,7 @@ _UNDOABLE = r"""
 
 
 def imported_symbols(executable: Path, stop: Event | None) -> list[str]:
-    """What an executable takes from shared libraries: nothing if it is static or a script."""
+    """List what an executable takes from shared libraries: nothing if it is static or a script."""
     lister = find_tool(["nm", "llvm-nm"], stop) if CAN_PRELOAD else None
     if not lister:
         return []
@@ -58,13 +58,13 @@ def is_rewindable(symbols: Iterable[str]) -> bool:
 
 
 def may_defer_flushes(symbols: Sequence[str]) -> bool:
-    """Whether all that it prints passes through one buffer, which is flushed when it ends."""
+    """Say whether all that a program prints passes through one buffer, which is flushed when it ends."""
     bypass = r"write|f?d?open(?:64)?|_exit|_Exit|.*(?:sync_with_stdio|filebuf|fstream).*"
     return is_rewindable(symbols) and not any(re.fullmatch(bypass, symbol) for symbol in symbols)
 
 
 def preload_library(compilers: Iterable[str], stop: Event | None) -> Path | None:
-    """The library, built once by the user's C compiler, or None if there is no compiler that can."""
+    """Return the library, built once by the user's C compiler, or None if no compiler can build it."""
     compiler = find_tool(list(compilers), stop)
     if not compiler:
         return None

@@ -311,7 +311,7 @@ class Recipe:
             from duipai.toolchains.scripts import is_rewindable_python, uses_hashes
 
             rewindable, hashing = not self._linked and is_rewindable_python(self._text), uses_hashes(whole)
-        guessed_names = [] if self._files_are_hooked else sources.joined_inputs_in(whole)
+        guessed_names = [] if self._files_are_hooked else sources.guessed_inputs_in(whole)
         return Facts(
             *self._start,
             runtime,

@@ -44,7 +44,7 @@ def _has_view(operation: ast.BinOp) -> bool:
 
 
 def _patches_library(nodes: list[ast.AST]) -> bool:
-    """Whether it changes something from a module, as `Counter.seen = 1` does. No reset undoes that."""
+    """Say whether a source alters what a module holds, as in `Counter.seen = 1`. No reset undoes that."""
     modules, members = set[str](), set[str]()
 
     def is_member(node: ast.expr) -> bool:

@@ -13,7 +13,8 @@ from duipai.toolchains.languages import Language
 _STRING = r'"(?:\\.|[^"\\\n])*"?' + r"|'(?:\\.|[^'\\\n]){0,200}'"
 C_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _DATA_FILE = r"(?i:[^\x00-\x1f\"'<>|*?%{}]{0,200}[\w)]\.(?:in|inp|input|out|output|ans|ok|txt|dat|tmp|log))"
-_MOST_JOINED_NAMES = 32
+_OPENING = r"(?:File|Reader|fstream\s*|[Oo]pen|Paths?\.|[Aa]ssign)\w{0,20}\s*[({]\s*(?:\w+\s*,\s*)?"
+_MOST_GUESSED_NAMES = 32
 _CHANCE = r"(?i)rand|time|clock|chrono|shuffle|entropy|rdtsc|getpid|\bdate\b|instant|tick|secrets|uuid"
 
 
@@ -26,15 +27,13 @@ def data_files_in(text: str) -> list[str]:
     return list(dict.fromkeys(found[2] for found in re.finditer(rf"""(["'])({_DATA_FILE})\1""", text)))
 
 
-def joined_inputs_in(text: str) -> list[str]:
+def guessed_inputs_in(text: str) -> list[str]:
     """Guess at input files that have no usual ending, or whose names are joined, as in `name + ".in"`."""
-    opened = re.findall(
-        r"""(?:File\w*|fstream\s*\w*|[Oo]pen\w*|Paths?\.\w+)\s*[({]\s*["'](\w[\w.-]{0,40})["']""", text
-    )
+    opened = re.findall(rf"""{_OPENING}["'](\w[\w.-]{{0,40}})["']""", text)
     endings = re.findall(r"""(?i)["'](\.inp?)["']""", text)
     stems = re.findall(r"""["']([\w-]{1,40})["']""", text) if endings else []
     names = (stem + ending for stem in dict.fromkeys(stems) for ending in dict.fromkeys(endings))
-    return list(islice(chain(dict.fromkeys(opened), names), _MOST_JOINED_NAMES))
+    return list(islice(chain(dict.fromkeys(opened), names), _MOST_GUESSED_NAMES))
 
 
 def data_files_in_executable(content: bytes) -> list[str]:

@@ -214,6 +214,6 @@ class Workspace:
         }
 
     def _build_trusted(self, role: Role, builder: Builder) -> Ladder:
-        source, is_reference = self.roles[role], role is Role.REFERENCE
-        program = builder.build(self.with_grader(source)).untimed() if is_reference else builder.build(source)
+        source = self.roles[role]
+        program = builder.build(self.with_grader(source) if role is Role.REFERENCE else source).untimed()
         return Ladder(program, self.limits.loosened(), self.settings.file_hints)

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static char last_written[256];
+static char written[1024]; /* the names of the first files opened for writing, each ended by NUL */
 
 /* Says whether the text starts with one of the lines of an environment variable. */
 static bool listed(const char *variable, const char *text) {
@@ -24,13 +24,19 @@ static void add_to_log(const char *line) {
     SYSTEM(close)(file);
 }
 
+static void note_written(const char *name) {
+    char *at = written;
+    while (*at && strcmp(at, name)) at += strlen(at) + 1;
+    if (strlen(name) + 1 < written + sizeof written - at) strcpy(at, name);
+}
+
 static const char *redirect(const char *path, bool writing) {
     move_streams_to_files();
     if (!path || listed("DUIPAI_UNTOUCHED", path)) return path;
     const char *name = path, *input = getenv("DUIPAI_INPUT");
     for (const char *at = path; *at; at++)
         if (*at == '/' || *at == '\\') name = at + 1;
-    if (writing) strncpy(last_written, name, sizeof last_written - 1);
+    if (writing) note_written(name);
     else add_to_log(path);
     if (writing || !SYSTEM(access)(name, F_OK)) return name;
     return input && *name && !listed("DUIPAI_NOT_INPUT", path) ? input : path;
@@ -38,10 +44,13 @@ static const char *redirect(const char *path, bool writing) {
 
 static bool has_written_file(void) {
     NEXT(fflush)(NULL);
-    int file = SYSTEM(open)(last_written, O_RDONLY);
-    if (file < 0) return false;
-    bool has_content = SYSTEM(lseek)(file, 0, SEEK_END) > 0;
-    SYSTEM(close)(file);
+    bool has_content = false;
+    for (char *name = written; *name && !has_content; name += strlen(name) + 1) {
+        int file = SYSTEM(open)(name, O_RDONLY);
+        if (file < 0) continue;
+        has_content = SYSTEM(lseek)(file, 0, SEEK_END) > 0;
+        SYSTEM(close)(file);
+    }
     return has_content;
 }
 
@@ -50,7 +59,7 @@ static bool skips_command(const char *command) {
     const char *before_that = getenv("DUIPAI_COMMANDS");
     if (!command || !before_that) return false;
     add_to_log("|");
-    if (*last_written && has_written_file()) exit(0);
+    if (*written && has_written_file()) exit(0);
     return !strcmp(before_that, "skip");
 }
 

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def connect_commands(written: "list[str]", add_to_log: "Callable[[str], None]") -> None:
+def connect_commands(written: "set[str]", add_to_log: "Callable[[str], None]") -> None:
     """Watch each command. `written` holds the names of the files that the script has opened for writing."""
     true_system, true_start = os.system, subprocess.Popen.__init__
 
     def skips_command() -> bool:
         add_to_log("|")
-        if written and has_content(written[-1]):
+        if written and has_content(written):
             os._exit(0)  # SystemExit could be caught
         return os.environ["DUIPAI_COMMANDS"] == "skip"
 
@@ -46,12 +46,13 @@ def connect_commands(written: "list[str]", add_to_log: "Callable[[str], None]") 
     subprocess.Popen.__init__ = start  # type: ignore[method-assign, assignment]
 
 
-def has_content(name: str) -> bool:
+def has_content(names: "set[str]") -> bool:
+    """Flush every open file, and say whether one of these has something in it."""
     for stream in [sys.stdout, *gc.get_objects()]:
         if issubclass(type(stream), io.IOBase):
             with suppress(ValueError, OSError):
                 stream.flush()
-    return os.path.isfile(name) and os.path.getsize(name) > 0
+    return any(os.path.isfile(name) and os.path.getsize(name) for name in names)
 
 
 def names_users_program(command: object) -> bool:

@@ -39,7 +39,7 @@ def connect_files() -> None:
     not_input = tuple(os.environ.get("DUIPAI_NOT_INPUT", "").splitlines())
     input_path, log_path = os.environ.get("DUIPAI_INPUT"), os.environ.get("DUIPAI_LOG")
     true_open = io.open
-    written: list[str] = []
+    written: set[str] = set()
 
     def add_to_log(line: str) -> None:
         if log_path:
@@ -51,7 +51,7 @@ def connect_files() -> None:
         name = path.replace("\\", "/").rpartition("/")[2]
         if name and not path.startswith(untouched) and path != os.devnull:
             if set(mode) & set("wax+"):
-                written[:] = [name]
+                written.add(name)
                 file = name
             elif not name.endswith(".py"):  # a traceback reads the sources
                 add_to_log(path)
@@ -70,7 +70,7 @@ def connect_files() -> None:
 
 
 class Chance:
-    """The rules of chance.c, for `time`, `random` and `os.urandom`."""
+    """Applies the rules of chance.c to `time`, `random` and `os.urandom`."""
 
     def __init__(self) -> None:
         import random
@@ -109,7 +109,7 @@ class Chance:
 
 
 def connect_calendar() -> None:
-    """`datetime` reads the clock past `time`."""
+    """Make `datetime` follow the seed too, since it reads the clock without `time`."""
     import datetime
 
     class Seeded(datetime.datetime):
@@ -121,7 +121,7 @@ def connect_calendar() -> None:
 
 
 def load() -> CodeType:
-    """The script's code, with `sys` as if the script had been started by its own name."""
+    """Compile the script, and set up `sys` as if the script had been started by its own name."""
     copy, sys.argv = sys.argv[1], sys.argv[2:]
     with open(copy, encoding="utf-8") as source:
         text = source.read()

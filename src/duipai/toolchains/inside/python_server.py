@@ -30,7 +30,7 @@ NEEDS_FILES = r"\b(?:open|fileno|FileIO|raw|peek|close|closed|detach|name|mode|B
 
 
 class Files:
-    """The program's streams as the channel's files."""
+    """Connects the program's streams to the channel's files."""
 
     def open(self, data: bytes) -> "list[Any]":
         os.lseek(INPUT, 0, os.SEEK_SET)
@@ -56,7 +56,7 @@ class Files:
 
 
 class Buffers:
-    """The program's streams in memory, where they cost no system call."""
+    """Keeps the program's streams in memory, where they cost no system call."""
 
     class Lasting(io.BytesIO):
         def close(self) -> None:
