@@ -101,6 +101,19 @@ def test_a_python_module_is_part_of_the_results_however_it_is_loaded(loads):
     assert os.listdir("lib") == ["value.py"]
 
 
+@pytest.mark.parametrize(
+    "helper",
+    [
+        b"import os, sys; sys.path.append(os.path.dirname(__file__) + '/lib'); from value import *",
+        "VALUE = 7  # 这是答案".encode("gbk"),
+    ],
+    ids=["finds its neighbours", "is in GBK"],
+)
+def test_a_python_module_beside_the_source_loads(helper):
+    write({"a.py": "import helper; print(helper.VALUE)", "helper.py": helper, "lib/value.py": "VALUE = 7"})
+    assert output_of(built("a.py")) == b"7"
+
+
 def test_the_same_script_in_another_folder_has_results_of_its_own():
     write({f"{name}/a.py": "__import__('value')" for name in "xy"})
     assert built("x/a.py").results_key != built("y/a.py").results_key

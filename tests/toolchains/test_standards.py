@@ -49,8 +49,9 @@ def test_each_languages_example_runs(name):
         cpp(
             'puts("hi" + to_underlying * ssize(""));', "#include <iterator>\n#include <utility>\n" + OWN_NAME
         ),
+        cpp('puts("hi");', 'static_assert(__cplusplus == 201402L, "");'),
     ],
-    ids=["c++17", "c++11", "c++20"],
+    ids=["c++17", "c++11", "c++20", "c++14"],
 )
 def test_a_source_that_one_standard_accepts_builds(source):
     assert output_of(build(source), b"hi\n") == b"hi"

@@ -49,8 +49,11 @@ class CRecipe(Recipe):
 
     @cached_property
     def _linked(self) -> dict[str, bytes]:
-        paths = [*self.source.linked, *map(Path, filter(self._is_source, self.flags))]
-        return {narrow_name(path.name): without_bom(path.read_bytes()) for path in paths}
+        return {narrow_name(path.name): without_bom(path.read_bytes()) for path in self._linked_paths}
+
+    @property
+    def _linked_paths(self) -> list[Path]:
+        return [*self.source.linked, *map(Path, filter(self._is_source, self.flags))]
 
     @cached_property
     def _linking(self) -> Linking:
@@ -66,8 +69,7 @@ class CRecipe(Recipe):
     @property
     def _neighbours(self) -> list[Path]:
         """The folders in which a quoted include is looked for first."""
-        linked = [*self.source.linked, *map(Path, filter(self._is_source, self.flags))]
-        return list(dict.fromkeys(path.parent for path in (*linked, self.path)))
+        return list(dict.fromkeys(path.parent for path in (*self._linked_paths, self.path)))
 
     @property
     def _options(self) -> list[str]:
@@ -97,15 +99,17 @@ class CRecipe(Recipe):
 
     @property
     def _named_folders(self) -> list[Path]:
-        return [Path(name) for name in values_of(FOLDER_OPTIONS, self.flags) if os.path.isabs(name)]
+        """The folders that the flags name, apart from the system's, which it sees anyway."""
+        from duipai.processes.bubblewrap import is_within, system_paths
+
+        folders = map(Path, filter(os.path.isabs, values_of(FOLDER_OPTIONS, self.flags)))
+        return [folder for folder in folders if folder.is_dir() and not is_within(folder, system_paths())]
 
     @cached_property
     def _shown_folders(self) -> list[Path]:
         """The folders that it sees whole: never one that holds answers or other people's sources."""
-        from duipai.processes.bubblewrap import is_within, system_paths
-
         hidden = self.sandbox.hidden if self.sandbox else ()
-        named = (it for it in self._named_folders if it.is_dir() and not is_within(it, system_paths()))
+        named = self._named_folders
         safe = (it for it in named if not any(path.is_relative_to(it.resolve()) for path in hidden))
         return [*self.include_folders, *safe]
 
@@ -126,17 +130,12 @@ class CRecipe(Recipe):
     def _compile(self, draft: Path, standard: Sequence[str]) -> ToolResult:
         result = self._compile_with(draft, self._headers(standard), standard)
         # Several builds of MinGW fail on loading a precompiled header, some without a word.
-        if not (result.succeeded or blames_code(result.messages)) and (
-            self._testlib or self._uses_everything
-        ):
+        has_header = any(EVERYTHING.encode() in text for text in (self.content, *self._linked.values()))
+        if not (result.succeeded or blames_code(result.messages)) and (self._testlib or has_header):
             result = self._compile_with(draft, self._headers(standard, precompile=False), standard)
         if result.succeeded and result.output:
             (draft / WARNINGS_FILE).write_bytes(result.output)
         return result
-
-    @property
-    def _uses_everything(self) -> bool:
-        return any(EVERYTHING.encode() in text for text in (self.content, *self._linked.values()))
 
     def _compile_with(self, draft: Path, headers: Headers, standard: Sequence[str]) -> ToolResult:
         search = [word for folder in self._neighbours for word in ("-iquote", str(folder))]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -29,7 +30,8 @@ from duipai.toolchains.reads import Reads, RunLog, listed_by_compiler, own_reads
 from duipai.toolchains.tools import Tool, ToolResult, require_tool, run_tool, search_paths
 
 EXECUTABLE = "program.exe" if os.name == "nt" else "program"
-_ENTRY_VERSION = 6
+_ASKS_FOR_STANDARD = r"__cplusplus|__cpp_|__STDC_VERSION__"
+_ENTRY_VERSION = 7
 
 
 @dataclass(frozen=True)
@@ -195,9 +197,11 @@ class Recipe:
         first = self._compile(draft, preferred := next(usable, []))
         if first.succeeded or (last := next(filter(self._has_standard, reversed(choices)), [])) == preferred:
             return first
-        # An error that the first and the last standard both report is not worth trying the others for.
+        # An error under both the first and the last standard is one under those between, which are slow
+        # to try. Only a source that asks which standard it has can single one of them out.
         last_result = self._compile(draft, last)
-        if set(errors_in(first.messages)[:1]) & set(errors_in(last_result.messages)):
+        is_shared = set(errors_in(first.messages)[:1]) & set(errors_in(last_result.messages))
+        if is_shared and not re.search(_ASKS_FOR_STANDARD, self._text):
             return first
         results = [first]
         for standard in usable:
@@ -235,11 +239,10 @@ class Recipe:
 
     def _versions(self) -> Iterator[dict[str, str]]:
         """Yield the copies by name: made to follow the seed, then as written in case that broke them."""
-        is_python = self.language.runtime == Runtime.PYTHON  # it finds packages where they are
         texts = {
             str(path.relative_to(self.path.parent)): decode(content)
             for path, content in self._imports.items()
-            if path.parent == self.path.parent or not is_python
+            if self._needs_copy(path, content)
         }
         texts |= self._linked_texts
         texts[self._copy_name] = self._text
@@ -248,6 +251,12 @@ class Recipe:
         yield (seeded := {name: sources.seeded(text, self.language) for name, text in texts.items()})
         if seeded != texts:
             yield texts
+
+    def _needs_copy(self, module: Path, content: bytes) -> bool:
+        """Whether a module is copied. A Python one in UTF-8 is not, so that its `__file__` stays true."""
+        if self.language.runtime != Runtime.PYTHON or self.sandbox:
+            return True
+        return module.parent == self.path.parent and decode(content).encode() != content
 
     def _is_as_saved(self, copies: dict[str, str]) -> bool:
         """Whether the user's own file can be built, so that its paths to other files hold."""
