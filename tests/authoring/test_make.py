@@ -222,3 +222,16 @@ def test_a_subtask_that_cannot_defeat_a_wrong_solution_is_named():
     wrong = cpp(READ_SUM + "s += s > 2000;" + PRINT_SUM)
     lay_out({"gen.cpp": SIZED, "a.cpp": wrong, "duipai.toml": f'wrong = "a.cpp"\n{TWO_SUBTASKS}'})
     assert "a.cpp is not defeated in subtask 1" in duipai.make(duration="200ms").notes[0]
+
+
+@pytest.mark.parametrize(
+    "limits", [{"input.shape": "n: 1..9\na[n]: 0..999"}, {"valid.cpp": cpp(READ_SUM + "return !s;")}]
+)
+def test_a_legal_input_that_the_generator_never_gives_can_defeat_a_solution(limits):
+    generator = cpp(
+        'int n = rand() % 4 + 5; printf("%d\\n", n); while (n--) printf("%d ", rand() % 999 + 1);'
+    )
+    wrong = cpp(READ_SUM + "s += s < 3;" + PRINT_SUM)
+    lay_out({"gen.cpp": generator, "a.cpp": wrong, "duipai.toml": 'wrong = "a.cpp"'} | limits)
+    assert duipai.make(tests=1, duration="2s").tests[-1].added_for == "a.cpp"
+    assert ("valid.cpp" in limits) <= int(stored()["2.ans"]) < 3

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from duipai.authoring.draft import Draft
 from duipai.authoring.results import OnEvent, Step
-from duipai.authoring.subtasks import further_sources, programs_for
+from duipai.authoring.subtasks import programs_for
 from duipai.errors import DuipaiError
 from duipai.formats.problem import Solution
 from duipai.grading.declared import differences
@@ -17,7 +18,9 @@ from duipai.judging.model import Test
 from duipai.model import Role, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.context import Context
+from duipai.search.lanes import lanes_for
 from duipai.search.schedule import Schedule
+from duipai.search.surveyor import surveying
 from duipai.search.tally import Tally
 from duipai.text import listed
 from duipai.units import format_seconds
@@ -80,15 +83,28 @@ def _defeating_test(
     draft: Draft, wrong: Ladder, subtask: int, own: Sequence[InputSource], seconds: float
 ) -> Test | None:
     """A legal input of the subtask on which the solution fails. Its own sources get half of the time."""
-    workspace = draft.workspace
-    programs = programs_for(workspace, draft.programs, subtask).with_role(Role.SOLUTION, wrong)
-    further = further_sources(workspace, programs, subtask)
-    for sources in filter(None, (own, further)):
-        for source in sources:
-            share = seconds / len(sources) / (2 if further else 1)
-            if test := _search(Context(workspace, programs, source), share):
-                return test
-    return None
+    programs = programs_for(draft.workspace, draft.programs, subtask).with_role(Role.SOLUTION, wrong)
+    context = Context(replace(draft.workspace, shape=programs.shape), programs, own[0])
+    explores = _can_explore(context, subtask)
+
+    def first_of(sources: Sequence[InputSource]) -> Test | None:
+        share = seconds / (1 + explores) / max(1, len(sources))
+        return next(filter(None, (_search(replace(context, source=each), share) for each in sources)), None)
+
+    if (test := first_of(own)) or not explores:
+        return test
+    with surveying(context.workspace, context.source) as surveyor:
+        return first_of([lane.source for lane in lanes_for(replace(context, surveyor=surveyor))])
+
+
+def _can_explore(context: Context, number: int) -> bool:
+    """Whether an input that we make up can be known to belong to the subtask."""
+    workspace = context.workspace
+    if not workspace.settings.subtasks:
+        return bool(workspace.shape or context.programs.validator)
+    subtask = workspace.settings.subtasks[number - 1]
+    has_generator = subtask.gen or Role.GENERATOR in workspace.roles
+    return bool(workspace.shape and not subtask.size and (subtask.max or not has_generator))
 
 
 def _search(context: Context, seconds: float) -> Test | None:
@@ -96,4 +112,6 @@ def _search(context: Context, seconds: float) -> Test | None:
     schedule = Schedule(context, tally, lambda: tally.only_repeats or time.perf_counter() > deadline)
     if isinstance(found := schedule.first_failure(), tuple):
         raise found[1].error
-    return found.test if found else None
+    # What only the audit objects to, or the reference cannot answer, makes no test.
+    is_usable = found and found.outcome.verdict is not Verdict.UB and found.outcome.answer is not None
+    return found.test if found and is_usable else None

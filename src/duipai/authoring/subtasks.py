@@ -95,10 +95,6 @@ def programs_for(workspace: Workspace, programs: Programs, number: int) -> Progr
     return replace(programs, shape=shape and capped(shape, subtasks[number - 1].max))
 
 
-def further_sources(workspace: Workspace, programs: Programs, number: int) -> list[InputSource]:
-    return []
-
-
 @dataclass(frozen=True, kw_only=True)
 class SubtaskShape(ComputedSource):
     """Of four inputs in a row, two are as large as the subtask allows, one has any size, and one is small."""
