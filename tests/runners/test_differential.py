@@ -156,17 +156,21 @@ STREAM_MISTAKES = [
     'printf("a"); perror("b"); return 3;',
     'printf("a"); fflush(stdout); abort();',
     'wprintf(L"%d", 1); printf("2");',
+    UNSYNCED + 'cout << "lost"; fclose(stdout);',
+    UNSYNCED + "fclose(stdin); int x = -1; cin >> x; cout << x << ftell(stdout);",
+    'freopen("a.in", "r", stdin); printf("%d", getchar());',
 ]
 
 
-def test_mistakes_with_streams_show_by_every_method():
+@pytest.mark.parametrize("opening", ["", 'freopen("a.in", "r", stdin); freopen("a.out", "w", stdout);'])
+def test_mistakes_with_streams_show_by_every_method(opening):
     cases = "".join(f"case {k}: {{ {mistake} }} break;" for k, mistake in enumerate(STREAM_MISTAKES))
-    program = build(cpp(f'int k; scanf("%d", &k); switch (k) {{ {cases} }}', STREAM_HEADERS))
+    start = 'int k; scanf("%d", &k); printf("%d", k); fflush(stdout);'
+    program = build(cpp(f"{opening} {start} switch (k) {{ {cases} }}", STREAM_HEADERS))
     assert methods_for(program)[0] is Method.REWIND
     tails = (b" 7", b" 7" * 3000)  # shorter and longer than a buffer
-    assert_same_by_every_method(
-        program, [Request(b"%d%s" % (k, tail)) for k in range(len(STREAM_MISTAKES)) for tail in tails]
-    )
+    requests = [Request(b"%d%s" % (k, tail)) for k in range(len(STREAM_MISTAKES)) for tail in tails]
+    assert_same_by_every_method(program, requests)
 
 
 PYTHON_MISTAKES = """import sys

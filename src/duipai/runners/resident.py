@@ -162,6 +162,10 @@ class Resident:
             command[main:main] = _JVM_OPTIONS
         # What runs before the server does must not follow the seed of one request.
         environment = {name: value for name, value in launch.environment.items() if name != "DUIPAI_SEED"}
+        if input_names := self._private.input_files():
+            environment["DUIPAI_INPUT_NAME"] = input_names[0]
+        if self._output_name:
+            environment["DUIPAI_OUTPUT_NAME"] = self._output_name
         launch = replace(
             launch,
             command=command,

@@ -61,8 +61,10 @@ void rewind_to(struct snapshot *snapshot, struct rusage *usage);
 /* streams.c */
 #ifdef CAN_REWIND
 void move_streams_to_files(void);
+bool reopens_in_memory(const char *name, const char *mode, void *stream);
 #else
 #define move_streams_to_files()
+#define reopens_in_memory(...) false
 #endif
 
 #pragma GCC visibility pop

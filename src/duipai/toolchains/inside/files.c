@@ -24,6 +24,12 @@ static void add_to_log(const char *line) {
     SYSTEM(close)(file);
 }
 
+static const char *base_name(const char *path) {
+    for (const char *at = path; at && *at; at++)
+        if (*at == '/' || *at == '\\') path = at + 1;
+    return path;
+}
+
 static void note_written(const char *name) {
     char *at = written;
     while (*at && strcmp(at, name)) at += strlen(at) + 1;
@@ -33,9 +39,7 @@ static void note_written(const char *name) {
 static const char *redirect(const char *path, bool writing) {
     move_streams_to_files();
     if (!path || listed("DUIPAI_UNTOUCHED", path)) return path;
-    const char *name = path, *input = getenv("DUIPAI_INPUT");
-    for (const char *at = path; *at; at++)
-        if (*at == '/' || *at == '\\') name = at + 1;
+    const char *name = base_name(path), *input = getenv("DUIPAI_INPUT");
     if (writing) note_written(name);
     else add_to_log(path);
     if (writing || !SYSTEM(access)(name, F_OK)) return name;
@@ -68,6 +72,7 @@ static bool skips_command(const char *command) {
         return NEXT(fopen)(redirect(path, strpbrk(mode, "wa+")), mode); \
     } \
     FILE *freopen(const char *path, const char *mode, FILE *stream) { \
+        if (reopens_in_memory(base_name(path), mode, stream)) return stream; \
         return NEXT(freopen)(redirect(path, strpbrk(mode, "wa+")), mode, stream); \
     } \
     int open(const char *path, int flags, ...) { \

@@ -65,10 +65,7 @@ static void run_in_place(const struct start *start, int64_t seed, int64_t cpu_na
 }
 
 static void end_streams(struct turn *turn) {
-    if (in_memory) {
-        memmove(turn->texts + turn->reply.sizes[0], text_of(turn, 2), turn->reply.sizes[1]);
-        return;
-    }
+    if (in_memory) return join_texts();
     collect_texts(turn);
 #ifdef SYS_close_range
     syscall(SYS_close_range, 3, GO - 2, 0); /* the one before GO ends this process when duipai dies */
