@@ -268,6 +268,10 @@ def test_what_may_show_a_hash(source, uses):
     assert uses_hashes(source) == uses
 
 
+def test_reading_a_source_gives_no_warning(recwarn):
+    assert not uses_hashes(r"pattern = '\d'") and not recwarn
+
+
 def test_a_resident_stack_is_littered_wherever_a_fresh_one_is():
     top = """__attribute__((noinline)) int deepest() { volatile char unset[1 << 18];
         for (int i = 0;; i++) if (unset[i]) return sizeof unset - i; }"""

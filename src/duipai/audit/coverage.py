@@ -13,6 +13,7 @@ from duipai.audit.findings import source_lines
 from duipai.audit.instrument import Instrumented, compiled_copy
 from duipai.text import decode
 from duipai.toolchains.program import Runtime
+from duipai.toolchains.scripts import parse_python
 from duipai.toolchains.sources import code_only
 from duipai.toolchains.tools import Tool, find_tool
 
@@ -69,7 +70,7 @@ def unreached_lines(built: Instrumented, folder: Path) -> dict[int, str] | None:
 
 def _python_functions(source: Path) -> Iterator[_Function]:
     with suppress(SyntaxError, ValueError, OSError):  # it is for a newer Python, or was edited meanwhile
-        for node in ast.walk(ast.parse(decode(source.read_bytes()))):
+        for node in ast.walk(parse_python(decode(source.read_bytes()))):
             if isinstance(node, ast.FunctionDef):
                 yield _Function(
                     node.name, node.lineno, range(node.body[0].lineno, (node.end_lineno or 0) + 1)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from duipai.toolchains.scripts import parse_python
 from duipai.toolchains.sources import code_only
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def draws_freely(text: str) -> bool:
 def rewrite_python(text: str, folder: str) -> Rewritten:
     """Rewrite a script whose own modules are in this folder. Raises SyntaxError."""
     rewriter = _PythonRewriter()
-    body = rewriter.visit(ast.parse(text)).body
+    body = rewriter.visit(parse_python(text)).body
     futures = [each for each in body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
     imports = list(takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom), body))
     *prelude, guard = ast.parse(_PYTHON_PRELUDE.format(folder=folder)).body

@@ -1,6 +1,7 @@
 """What a Python source does that decides whether one interpreter may run it again and again."""
 
 import ast
+import warnings
 
 # Modules whose state the host resets between runs, or that have none.
 _UNDOABLE_MODULES = {
@@ -12,9 +13,15 @@ _HASHING = {"set", "frozenset", "hash", "__hash__"}
 _SET_OPERATORS = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.Sub)
 
 
+def parse_python(text: str) -> ast.Module:
+    """Parse a user's source, keeping its warnings, such as for an unknown escape, off our own stderr."""
+    warnings.filterwarnings("ignore", category=SyntaxWarning, module="<user's source>")
+    return ast.parse(text, "<user's source>")
+
+
 def is_rewindable_python(text: str) -> bool:
     try:
-        nodes = list(ast.walk(ast.parse(text)))
+        nodes = list(ast.walk(parse_python(text)))
     except SyntaxError, ValueError, RecursionError:
         return False  # the user's interpreter may be newer than ours
     modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
@@ -26,7 +33,7 @@ def is_rewindable_python(text: str) -> bool:
 def uses_hashes(text: str) -> bool:
     """Say whether a source may see the hash of a string: directly, or in the order of a set."""
     try:
-        nodes = list(ast.walk(ast.parse(text)))
+        nodes = list(ast.walk(parse_python(text)))
     except SyntaxError, ValueError, RecursionError:
         return True
     return any(

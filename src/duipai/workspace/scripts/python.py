@@ -5,6 +5,7 @@ import re
 import shlex
 import warnings
 
+from duipai.toolchains.scripts import parse_python
 from duipai.workspace.scripts.shell import read_line
 from duipai.workspace.scripts.transcript import UNKNOWN, Transcript, formatted
 
@@ -17,7 +18,7 @@ def read_python(script: Transcript) -> None:
     with warnings.catch_warnings(action="ignore"):  # of backslashes in Windows paths
         try:
             # In Python 2 only `print` is likely to be out of date.
-            tree = ast.parse(re.sub(r"(?m)\bprint [^(=].*$", "pass", script.text))
+            tree = parse_python(re.sub(r"(?m)\bprint [^(=].*$", "pass", script.text))
         except SyntaxError, ValueError, MemoryError:
             return
     _Python(script).value(tree)
