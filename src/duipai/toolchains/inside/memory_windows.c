@@ -7,7 +7,7 @@ enum { PAGE = 4096, CHUNK = 4 * PAGE, RUNS_KEPT_WRITABLE = 64, SMALL_BLOCK = 256
 
 struct chunk { struct chunk *next; char *at; size_t size; bool is_zero; char saved[]; };
 
-KEPT static struct chunk *written;
+KEPT static struct chunk *writable;
 KEPT static HANDLE run_heap;
 KEPT static unsigned rewinds;
 
@@ -28,9 +28,9 @@ static void save_chunk(char *at, size_t size) {
     bool is_zero = !*at && !memcmp(at, at + 1, size - 1);
     struct chunk *chunk = NEXT(malloc)(sizeof *chunk + (is_zero ? 0 : size));
     if (!chunk) give_up();
-    *chunk = (struct chunk){written, at, size, is_zero};
+    *chunk = (struct chunk){writable, at, size, is_zero};
     if (!is_zero) memcpy(chunk->saved, at, size);
-    written = chunk;
+    writable = chunk;
     protect(at, size, PAGE_READWRITE);
 }
 
@@ -67,13 +67,13 @@ static void rewind_memory(void) {
     if (run_heap) NEXT(HeapDestroy)(run_heap);
     if (!(run_heap = NEXT(HeapCreate)(0, 0, 0))) give_up();
     rewind_thread_locals();
-    for (struct chunk *chunk = written; chunk; chunk = chunk->next)
+    for (struct chunk *chunk = writable; chunk; chunk = chunk->next)
         chunk->is_zero ? memset(chunk->at, 0, chunk->size) : memcpy(chunk->at, chunk->saved, chunk->size);
     /* A fault costs more than a copy, but the chunks that later runs leave alone must not pile up. */
     if (++rewinds % RUNS_KEPT_WRITABLE) return;
-    for (struct chunk *chunk; (chunk = written); NEXT(free)(chunk)) {
+    for (struct chunk *chunk; (chunk = writable); NEXT(free)(chunk)) {
         protect(chunk->at, chunk->size, PAGE_READONLY);
-        written = chunk->next;
+        writable = chunk->next;
     }
 }
 
