@@ -372,6 +372,21 @@ n: 1..500, m: 1..500, x: 1..n, y: 1..m
 repeat n:
     s: [.#]{m}
 where cell(s, x, y) = "."
+== operands and later values
+q: 1..1e4
+repeat q:
+    one of:
+        op: 1, x: 0..9
+        op: 2, x: 1..3
+        op: 3
+    k: 0..9
+    where k <= x
+where count(x, 1) <= 3
+== totals of two depths
+n: 1..1e4
+repeat n:
+    k: 0..3, a[k]: 0..9
+where sum(a) + sum(k) <= 1e6
 == unlimited cases
 T: 1..1e4
 repeat T:

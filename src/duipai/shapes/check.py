@@ -27,7 +27,8 @@ from duipai.shapes.model import (
     all_fields,
     all_repeats,
 )
-from duipai.shapes.rules import RULES
+from duipai.shapes.rules import RULES, having
+from duipai.shapes.traits import Trait
 
 # Each name in sight and its type, in the letters of a function's signature.
 Types = dict[str, str]
@@ -69,6 +70,7 @@ class _Checker:
             else:
                 _check_rule(statement, types | gathered)
                 self._check_totals(statement.condition, block, statement.place)
+                _check_rows(statement, block)
         return {name: kind for name, kind in types.items() if name not in outer} | gathered
 
     def _check_totals(self, expr: Expr, block: Block, place: Place) -> None:
@@ -180,6 +182,14 @@ def _check_rule(rule: Where, types: Types) -> None:
         raise Mistake(
             _("{name} is not a rule.").format(name=function), rule.place, suggest(function, _NAMED_RULES)
         )
+
+
+def _check_rows(where: Where, block: Block) -> None:
+    """A rule that follows rows in order needs one value in each."""
+    arrays = {each.name for repeat in all_repeats(block) for each in repeat.fields.values() if each.count}
+    if having(Trait.BY_ROWS, [where.condition]) and where.needs & arrays:
+        message = _("{name} cannot take these arguments.").format(name=where.condition.function)
+        raise Mistake(message, where.place)
 
 
 def _check_number(expr: Expr, types: Types, place: Place) -> None:

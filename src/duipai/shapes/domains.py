@@ -18,7 +18,7 @@ class Coding(NamedTuple):
     def of(cls, kind: Kind) -> Coding:
         if isinstance(kind, Number):
             return cls(decimals=kind.decimals)
-        return cls(kind.alphabet if isinstance(kind, Text) else sorted(set[Any](kind.options)))
+        return cls(kind.alphabet if isinstance(kind, Text) else tuple(sorted(set[Any](kind.options))))
 
     @property
     def is_plain(self) -> bool:

@@ -55,7 +55,9 @@ def _power(base: int, exponent: int) -> int:
 def _cell(grid: Column, rows: Any, columns: Any) -> list[str]:
     """The letters at these coordinates, counted from 1; none where they are outside the grid."""
     places = zip(rows, columns, strict=False) if isinstance(rows, list) else [(rows, columns)]
-    return [grid[x - 1][y - 1 : y] if 0 < x <= len(grid) and y > 0 else "" for x, y in places]
+    return [
+        grid[int(x) - 1][int(y) - 1 : int(y)] if 1 <= x <= len(grid) and y >= 1 else "" for x, y in places
+    ]
 
 
 ARITHMETIC: dict[str, Callable[..., Any]] = {

@@ -101,7 +101,7 @@ def outline_of(
             spans = with_spans(index_spans(field.count, height), [field])
             lists |= {name: ListOutline(height, spans[name], coding) for name in spans}
             if is_string(field):
-                lists[field.name] = ListOutline(None, None, coding, height, is_direct=True)
+                lists[field.name] = ListOutline(None, None, coding, height, field.name, is_direct=True)
                 lows |= _lows(field, lows)
         elif is_string(field):
             lists[field.name] = ListOutline(height, Span(0, len(coding.options) - 1), coding)
@@ -109,10 +109,11 @@ def outline_of(
         rows = substituted(length_of(repeat.key, repeat.count.span), lengths)
         spans = with_spans(index_spans(repeat.count, rows), own_fields(repeat.body))
         lists |= {
-            each.name: ListOutline(None, None, Coding.of(each.kind), rows) for each in all_fields(repeat.body)
+            each.name: ListOutline(None, None, Coding.of(each.kind), rows, repeat.key)
+            for each in all_fields(repeat.body)
         }
         if index := repeat.count.index:
-            lists[index] = ListOutline(rows, spans[index], Coding(), rows, is_direct=True)
+            lists[index] = ListOutline(rows, spans[index], Coding(), rows, repeat.key, is_direct=True)
         for choice in (each for each in repeat.body if isinstance(each, OneOf)):
             for code, line in choice.by_code.items():
                 for field in line.fields[1:]:

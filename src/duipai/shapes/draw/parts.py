@@ -39,6 +39,10 @@ class Part:
         return not (self.count or self.statement)
 
     @property
+    def is_choice(self) -> bool:
+        return isinstance(self.statement, OneOf)
+
+    @property
     def holds_lists(self) -> bool:
         """Whether a rule on it sees lists of values, and not one value or string."""
         return bool(self.statement or self.fields[0].count)

@@ -1,16 +1,17 @@
 """Turn a shape into a plan: decide in what order its values are drawn, and which step meets each rule.
 
 Single values are drawn as early as they can be, so that sizes are chosen together and with regard to the
-rules on the lists that follow. Each law goes to the step that draws the last of its names.
+rules on the lists that follow. Each law goes to the step that draws the last of its names. A stated law
+that no step makes sure of is checked at the end of its block.
 """
 
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from duipai.shapes.dice import Role, Slot
+from duipai.shapes.draw.demands import Demand, not_closing, with_implied
 from duipai.shapes.draw.outline import (
     Spans,
     company_of,
@@ -24,20 +25,8 @@ from duipai.shapes.draw.parts import Part, parts_of
 from duipai.shapes.draw.roles import roles_in
 from duipai.shapes.draw.singles import Singles
 from duipai.shapes.draw.steps import Arrays, Choice, Length, Plan, Repetition, Step, Strings
-from duipai.shapes.draw.variables import Condition, Demand, Names, Variable
-from duipai.shapes.expressions import (
-    COMPARISONS,
-    MEASURES,
-    TUPLE,
-    Call,
-    Expr,
-    call,
-    formula,
-    literal,
-    names_in,
-    row_formula,
-    substituted,
-)
+from duipai.shapes.draw.variables import Condition, Names, Variable
+from duipai.shapes.expressions import COMPARISONS, Expr, call, formula, names_in, row_formula, substituted
 from duipai.shapes.model import (
     LENGTH,
     Block,
@@ -52,15 +41,13 @@ from duipai.shapes.model import (
     Where,
     all_blocks,
     all_fields,
+    conditions_of,
     own_fields,
 )
-from duipai.shapes.rules import rule_of
-from duipai.shapes.rules.context import EACH
 from duipai.shapes.traits import Trait
 
-_PLANS: dict[
-    int, Plan
-] = {}  # by the identity of their shapes, which are slow to hash and must stay picklable
+# By the identity of their shapes, which are slow to hash and must stay picklable.
+_PLANS: dict[int, Plan] = {}
 
 
 def plan_of(shape: Shape) -> Plan:
@@ -84,364 +71,262 @@ class _Outside:
 
 
 class _Turn(NamedTuple):
-    """When something is drawn: the nth list, or a single value between that list and the next."""
+    """When something is drawn: as the nth list, or as a single value between that list and the next."""
 
     lists: int
     single: int = 0
 
 
+_BEFORE_THE_BLOCK = _Turn(-1)
+
+
 class _Planner:
-    """Plans one block."""
+    """Plans one block, and through other planners the blocks in it."""
 
     def __init__(self, block: Block, outside: _Outside) -> None:
-        self.block, self.outside = block, outside
-        self.lengths = dict(outside.lengths)
-        for each in (each for statement in block if isinstance(statement, Line) for each in statement.fields):
+        self._block, self._outside = block, outside
+        self._lengths = dict(outside.lengths)
+        for each in own_fields(tuple(line for line in block if isinstance(line, Line))):
             if each.length:
-                self.lengths[call("len", each.name)] = self._known(length_of(each.name, each.length))
-        self.parts = parts_of(
-            block, self._known, outside.is_word, set(names_in(*(each.law for each in outside.across)))
-        )
-        self.singles = {part.name: part.fields[0] for part in self.parts if part.is_single}
-        self.spans = with_spans(outside.spans, (each for part in self.parts for each in part.fields))
-        own_lists = {name for part in self.parts if part.holds_lists for name in part.names}
-        self.names = Names(
-            self.spans, outside.lists - self.spans.keys() | own_lists | outside.lists & outside.spans.keys()
-        )
-        self.checks: dict[Where, None] = {}
-        self.unmet: list[Demand] = []  # implied laws that only the blocks around can meet
-        self.unsure = list(outside.across)  # laws across its rows that it does not make sure of
-
-    def _known(self, expr: Expr) -> Expr:
-        return substituted(expr, self.lengths)
+                self._lengths[call("len", each.name)] = self._known(length_of(each.name, each.length))
+        ruled = {name for each in outside.across for name in each.names}
+        self._parts = parts_of(block, self._known, outside.is_word, ruled)
+        self._lists = [part for part in self._parts if not part.is_single]
+        self._operands = {name for part in self._lists if part.is_choice for name in part.names}
+        self._spans = with_spans(outside.spans, (each for part in self._parts for each in part.fields))
+        own_lists = {name for part in self._lists if part.holds_lists for name in part.names}
+        self._names = Names(self._spans, outside.lists | own_lists)
+        self._checks: dict[Where, None] = {}
+        demands = self._gather()
+        self._company = company_of(block, (each.law for each in (*demands, *outside.across)))
+        self._turns = self._take_turns(demands, ruled)
+        self._demands = [each for each in demands if self._can_be_drawn(each)]
+        for demand in (each for each in demands if each not in self._demands):
+            self._check(demand)
+        implied = (each for each in demands if not each.is_stated and each.names.isdisjoint(outside.spans))
+        self.passed_up = [each for each in implied if self._turn(each) == _BEFORE_THE_BLOCK]
+        self.unsure = list(outside.across)  # the laws across its rows that it does not make sure of
 
     def plan(self) -> Plan:
-        demands = list(self._demands())
-        self.company = company_of(self.block, (each.law for each in (*demands, *self.outside.across)))
-        self.turns = self._turns(demands)
-        bulk: list[Step] = []
-        rest: list[Step] = []
-        lists = [part for part in self.parts if not part.is_single]
         steps: dict[int, Step] = {}
         bulk_lists = 0
-        for number, part in enumerate(lists, 1):
-            own = [each for each in demands if self._turn(each) == (number, 0)]
-            is_bulk = bulk_lists == number - 1 and self._is_bulk(part, own)
+        for number, part in enumerate(self._lists, 1):
+            is_bulk = bulk_lists == number - 1 and self._is_bulk(part)
             bulk_lists += is_bulk
-            later = {name for each in demands if self._turn(each) > (number, 0) for name in each.names}
-            steps[number], unmet = self._list_step(part, own, later, is_bulk)
-            demands += unmet
-        for number in range(len(lists) + 1):
-            singles = self._singles_step(number, demands, number <= bulk_lists)
+            steps[number] = self._list_step(part, is_bulk)
+        bulk: list[Step] = []
+        rest: list[Step] = []
+        for number in range(len(self._lists) + 1):
+            singles = self._singles_step(number, is_bulk=number <= bulk_lists)
             (bulk if number <= bulk_lists else rest).extend(filter(None, (steps.get(number), singles)))
-        for demand in (each for each in demands if self._turn(each) < (0, 0)):
-            self.unmet.append(demand)
-            self._check(demand)
-        names = [name for part in self.parts for name in part.kept]
-        spans_rows = len(self.unsure) < len(self.outside.across) or any(
-            map(self._shapes_operands, self.unsure)
-        )
-        return Plan(names, bulk, rest, list(self.checks), bool(lists) and not self._is_operations, spans_rows)
-
-    @property
-    def _is_operations(self) -> bool:
-        return all(part.is_single or isinstance(part.statement, OneOf) for part in self.parts)
-
-    def _shapes_operands(self, demand: Demand) -> bool:
-        return any(
-            isinstance(part.statement, OneOf) and demand.names & set(part.names) for part in self.parts
+        across = self._outside.across
+        return Plan(
+            [name for part in self._parts for name in part.kept],
+            bulk,
+            rest,
+            list(self._checks),
+            has_lists=not all(part.is_choice for part in self._lists),
+            spans_rows=any(each not in self.unsure or each.names & self._operands for each in across),
         )
 
-    def _demands(self) -> Iterator[Demand]:
-        """The block's rules, and all that they imply."""
-        stated = (
-            Demand(each.condition, each, is_stated=True) for each in self.block if isinstance(each, Where)
-        )
-        waiting = [each._replace(law=self._law(each.law)) for each in (*stated, *self.outside.each)]
-        outline = outline_of(self.block, (each.law for each in waiting), self.lengths, self._sizes)
-        seen = set()
-        for demand in waiting:
-            if demand.law in seen:
-                continue
-            seen.add(demand.law)
-            speaks_of_lists = demand.law.function != EACH and outline.has_lists(demand.law)
-            implied = list(rule_of(demand.law).implies(demand.law, outline)) if speaks_of_lists else []
-            waiting += [
-                Demand(law if law.function == EACH else self._law(law), demand.origin) for law in implied
-            ]
-            if any(law.function == EACH for law in implied):
-                self._check(demand)  # the rows see to it
+    def _known(self, expr: Expr) -> Expr:
+        return substituted(expr, self._lengths)
+
+    def _gather(self) -> list[Demand]:
+        wheres = (each for each in self._block if isinstance(each, Where))
+        stated = [Demand(each.condition, each, is_stated=True) for each in wheres]
+        given = [each.with_lengths(self._lengths) for each in (*stated, *self._outside.each)]
+        sizes = {name for name, role in self._outside.roles.items() if role.is_size}
+        outline = outline_of(self._block, (each.law for each in given), self._lengths, sizes)
+        demands = []
+        for demand, is_left_to_rows in with_implied(given, outline, self._lengths):
+            if is_left_to_rows:
+                self._check(demand)
             else:
-                yield demand
-
-    def _law(self, law: Call) -> Call:
-        return Call(law.function, tuple(map(self._known, law.arguments)))
-
-    @cached_property
-    def _sizes(self) -> set[str]:
-        return {name for name, role in self.outside.roles.items() if role.is_size}
+                demands.append(demand)
+        return demands
 
     def _check(self, demand: Demand) -> None:
-        if demand.is_stated and isinstance(demand.origin, Where):
-            self.checks[
-                demand.origin if demand.origin in self.block else replace(demand.origin, condition=demand.law)
-            ] = None
+        if demand.is_stated and isinstance(where := demand.origin, Where):
+            self._checks[where if where in self._block else replace(where, condition=demand.law)] = None
 
-    def _turns(self, demands: Sequence[Demand]) -> dict[str, _Turn]:
+    def _take_turns(self, demands: Sequence[Demand], ruled: set[str]) -> dict[str, _Turn]:
         turns: dict[str, _Turn] = {}
-        last = sum(not part.is_single for part in self.parts)
-        used = {name for each in (*demands, *self.outside.across) for name in each.names}
-        used |= {name for part in self.parts for name in part.needs}
-        lists = 0
-        for order, part in enumerate(self.parts, 1):
+        used = ruled.union(*(each.names for each in demands), *(part.needs for part in self._parts))
+        comparisons = [each.names for each in demands if each.law.function in COMPARISONS]
+        for order, part in enumerate(self._parts, 1):
             if not part.is_single:
-                lists += 1
-                turns |= dict.fromkeys(part.names, _Turn(lists))
-                continue
-            comparisons = (each.names for each in demands if each.law.function in COMPARISONS)
-            before = part.needs.union(*(names for names in comparisons if part.name in names))
-            after = max((turns[name].lists for name in before if name in turns), default=0)
-            # A value that nothing depends on comes last, so that the dice can relate it to the lists.
-            is_loose = (
-                part.name not in used and isinstance(part.fields[0].kind, Number) and len(self.block) > 1
-            )
-            turns[part.name] = _Turn(last if is_loose else after, order)
+                turns |= dict.fromkeys(part.names, _Turn(self._lists.index(part) + 1))
+            elif part.name in used or not isinstance(part.fields[0].kind, Number) or len(self._block) == 1:
+                before = part.needs.union(*(names for names in comparisons if part.name in names))
+                after = max((turns[name].lists for name in before if name in turns), default=0)
+                turns[part.name] = _Turn(after, order)
+            else:
+                # A number that nothing depends on comes last, so that the dice can relate it to the lists.
+                turns[part.name] = _Turn(len(self._lists), order)
         return turns
 
     def _turn(self, demand: Demand) -> _Turn:
-        return max((self.turns[name] for name in demand.names if name in self.turns), default=_Turn(-1))
+        return max(
+            (self._turns.get(name, _BEFORE_THE_BLOCK) for name in demand.names), default=_BEFORE_THE_BLOCK
+        )
 
-    def _across(self, names: Iterable[str]) -> list[Demand]:
-        """Take the laws across the rows that speak of these names and of no others in the row."""
-        own = set(names)
-        taken = [each for each in self.unsure if own >= each.names & self.turns.keys() != set()]
+    def _can_be_drawn(self, demand: Demand) -> bool:
+        """An operand is in sight only in the lines that have it, so no later step can rely on it."""
+        turn = self._turn(demand)
+        return turn != _BEFORE_THE_BLOCK and all(
+            self._turns[name] == turn for name in demand.names & self._operands
+        )
+
+    def _own(self, name: str) -> list[Demand]:
+        """The demands on the step that draws this name."""
+        return [each for each in self._demands if self._turn(each) == self._turns[name]]
+
+    def _across(self, names: Collection[str]) -> list[Demand]:
+        """The laws across the rows that speak of these names, and of no others in the row."""
+        return [
+            each for each in self.unsure if (own := each.names & self._turns.keys()) and own <= set(names)
+        ]
+
+    def _take_across(self, names: Collection[str]) -> list[Demand]:
+        taken = self._across(names)
         self.unsure = [each for each in self.unsure if each not in taken]
         return taken
 
-    def _singles_step(self, lists: int, demands: Sequence[Demand], is_bulk: bool) -> Singles | None:
-        fields = [each for name, each in self.singles.items() if self.turns[name].lists == lists]
-        if not fields:
-            return None
-        variables = list(map(self._variable, fields))
+    def _singles_step(self, lists: int, is_bulk: bool) -> Singles | None:
+        parts = [part for part in self._parts if part.is_single and self._turns[part.name].lists == lists]
+        variables = [self._variable(part.fields[0]) for part in parts]
         for variable in variables:
-            own = (each for each in demands if self._turn(each) == self.turns[variable.name])
-            variable.conditions = [Condition(each, self.names) for each in own]
-        step = Singles(variables, self._across(each.name for each in fields) if is_bulk else [], self.company)
-        match variables:
-            case [start, end, *_] if start.slot.role is end.slot.role is Role.POSITION and not step.laws:
-                step.ends = (
-                    (start.name, end.name) if start.field.kind == end.field.kind and not start.peers else None
-                )
-        return step
+            variable.conditions = [Condition(each, self._names) for each in self._own(variable.name)]
+        laws = self._take_across([part.name for part in parts]) if is_bulk else []
+        return Singles(variables, laws, self._company) if variables else None
 
     def _variable(self, each: Field) -> Variable:
-        role = self.outside.roles.get(each.name, Role.SIZE if each.name.startswith(LENGTH) else Role.VALUE)
+        role = self._outside.roles.get(each.name, Role.SIZE if each.name.startswith(LENGTH) else Role.VALUE)
         is_size = role.is_size and isinstance(each.kind, Number)
-        return Variable(each, Slot(each.name, role, is_size), self.names, self.spans.get(each.name))
-
-    def _is_bulk(self, part: Part, own: Sequence[Demand]) -> bool:
-        """Whether the list can be drawn for all rows as one: no cell depends on the row that it is in."""
-        if part.statement:
-            return isinstance(part.statement, OneOf) and all(self._is_for_each(part, each) for each in own)
-        needs = {name for each in part.fields if isinstance(each.kind, Number) for name in each.needs}
-        needs |= {name for each in own for name in each.names} - set(part.names)
-        is_nested = part.count and (part.count.index or (part.holds_lists and is_string(part.fields[0])))
-        return (
-            not is_nested
-            and needs.isdisjoint(self.spans)
-            and all(self._is_for_each(part, each) for each in own)
-        )
+        return Variable(each, Slot(each.name, role, is_size), self._names, self._spans.get(each.name))
 
     def _is_for_each(self, part: Part, demand: Demand) -> bool:
-        """Whether the law holds of the list just if it holds of each value, word or row in it."""
-        law = demand.law
-        if law.function == EACH or Trait.EACH_WORD in rule_of(law).traits:
-            return True
-        if isinstance(part.statement, OneOf) and not demand.is_stated:
-            return True
-        bare, measured = set(_bare_names(law)), set(_measured_names(law))
-        are_cells = part.holds_lists and measured.isdisjoint(part.names)
-        return (
-            law.function in COMPARISONS
-            and are_cells
-            and not any(name in self.names.lists for name in bare - set(part.names))
-        )
+        return (part.is_choice and not demand.is_stated) or demand.is_for_each(part.names, self._names.lists)
 
-    def _list_step(
-        self, part: Part, own: Sequence[Demand], later: set[str], is_bulk: bool
-    ) -> tuple[Step, list[Demand]]:
-        """The step, and what it asks of the values before it."""
-        each = [_unwrapped(demand) for demand in own if self._is_for_each(part, demand)]
+    def _is_bulk(self, part: Part) -> bool:
+        """Whether the list can be drawn for all rows as one: no cell depends on the row that it is in."""
+        own = self._own(part.name)
+        if not all(self._is_for_each(part, each) for each in own):
+            return False
+        if part.statement:
+            return part.is_choice
+        needs = {name for each in part.fields if isinstance(each.kind, Number) for name in each.needs}
+        needs |= {name for each in own for name in each.names}.difference(part.names)
+        is_nested = len(part.kept) > len(part.fields) or (part.holds_lists and is_string(part.fields[0]))
+        return not is_nested and needs.isdisjoint(self._spans)
+
+    def _list_step(self, part: Part, is_bulk: bool) -> Step:
+        own = self._own(part.name)
+        each = [demand.in_a_row() for demand in own if self._is_for_each(part, demand)]
         across = [demand for demand in own if not self._is_for_each(part, demand)]
-        inside = replace(
-            self.outside,
-            lengths=self.lengths,
-            lists=self.names.lists,
-            each=each,
-            across=across,
-            spans={},
-            is_word=False,
-        )
+        lists = self._names.lists.difference(part.names)
+        inside = _Outside(self._outside.roles, self._lengths, lists, {}, each, across)
         if isinstance(part.statement, OneOf):
-            return self._choice(part, part.statement, inside, is_bulk), []
-        shared = self._across(part.names) if is_bulk else []
+            return self._choice(part, part.statement, inside, is_bulk)
         assert part.count
-        count = part.count
-        height = count.span.low
-        blamed = Field(LENGTH + part.name, Number(count.span), place=part.place)
-        length = Length(
-            count, blamed, formula(height, self.names.lists), row_formula(height, *self.names), part.least
+        height, blamed = (
+            part.count.span.low,
+            Field(LENGTH + part.name, Number(part.count.span), place=part.place),
         )
+        formulas = formula(height, self._names.lists), row_formula(height, *self._names)
+        length = Length(part.count, blamed, *formulas, part.least)
+        shared = self._take_across(part.names) if is_bulk else []
         if not part.holds_lists:
-            return self._strings(part.fields[0], length, inside, shared), []
-        inside = replace(
-            inside,
-            lists=inside.lists - set(part.names),
-            spans=index_spans(count, height),
-            across=[*across, *shared],
-        )
-        if isinstance(part.statement, Repeat):
-            return self._repetition(part.statement, length, inside, later)
-        row = _Planner(
-            (Line(tuple(replace(each, count=None) for each in part.fields)),), replace(inside, is_word=True)
-        )
-        step = Arrays(list(part.names), length, row.plan())
-        self.unsure += [each for each in row.unsure if each in shared]
-        for demand in (each for each in row.unsure if each not in shared):
+            return self._strings(part.fields[0], length, inside, shared)
+        # A law that follows the rows in order is met after they are drawn, if at all.
+        ledgers = [demand for demand in across if demand.has(Trait.BY_ROWS)]
+        across = [demand for demand in (*across, *shared) if demand not in ledgers]
+        for demand in ledgers:
             self._check(demand)
-        return step, row.passed_up()
+        inside = replace(inside, spans=index_spans(part.count, height), across=across)
+        if isinstance(part.statement, Repeat):
+            return self._repetition(part.statement, length, inside, ledgers)
+        row = Line(tuple(replace(array, count=None) for array in part.fields))
+        return Arrays(part.names, length, self._inner((row,), replace(inside, is_word=True), shared))
 
-    def passed_up(self) -> list[Demand]:
-        return [
-            each for each in self.unmet if not each.is_stated and each.names.isdisjoint(self.outside.spans)
-        ]
+    def _inner(self, block: Block, inside: _Outside, shared: Sequence[Demand] = ()) -> Plan:
+        """Plan the rows of a list, and take back what they cannot see to."""
+        planner = _Planner(block, inside)
+        plan = planner.plan()
+        for demand in planner.unsure:
+            if demand in shared:
+                self.unsure.append(demand)
+            else:
+                self._check(demand)
+        for demand in planner.passed_up:
+            if self._can_be_drawn(demand):
+                self._demands.append(demand)
+            elif demand.names.isdisjoint(self._spans):
+                self.passed_up.append(demand)
+        return plan
 
     def _strings(self, text: Field, length: Length, inside: _Outside, shared: list[Demand]) -> Strings:
         assert isinstance(text.kind, Text)
-        whole = [each for each in shared if Trait.WHOLE_WORDS in rule_of(each.law).traits]
-        of_letters = [*inside.across, *(each for each in shared if each not in whole)]
-        letter = replace(text, kind=Text(text.kind.alphabet, Span(1, 1)))
-        outside = replace(inside, each=(), across=of_letters, lengths={})
-        free = self.singles.get(LENGTH + text.name)
-        is_untied = (
-            free
-            and not free.needs & self.spans.keys()
-            and not any(free.name in law_names for law_names in self._tying)
+        of_words = [each for each in shared if each.has(Trait.WHOLE_WORDS)]
+        of_letters = [*inside.across, *(each for each in shared if each not in of_words)]
+        letter = Line((replace(text, kind=Text(text.kind.alphabet, Span(1, 1))),))
+        letters = _Planner((letter,), replace(inside, each=(), across=of_letters, lengths={})).plan()
+        # A word may grow beyond its drawn length only if nothing else depends on that.
+        tied = set(names_in(*self._company.calls)).union(
+            *(p.needs for p in self._parts if p.name != text.name)
         )
-        longest = formula(self._known(text.kind.length.high) if is_untied else 0, self.names.lists)
-        return Strings(
-            text,
-            length,
-            _Planner((Line((letter,)),), outside).plan(),
-            longest,
-            [*inside.each, *whole],
-            of_letters,
-        )
-
-    @property
-    def _tying(self) -> Iterator[set[str]]:
-        yield from (set(names_in(law)) for law in self.company.calls)
-        yield from (set(part.needs) for part in self.parts if part.is_single or part.holds_lists)
+        is_free = text.kind.length.exact is None and LENGTH + text.name not in tied
+        may_grow = is_free and text.needs.isdisjoint(self._spans)
+        longest = formula(self._known(text.kind.length.high) if may_grow else 0, self._names.lists)
+        return Strings(text, length, letters, longest, [*inside.each, *of_words], of_letters)
 
     def _choice(self, part: Part, choice: OneOf, inside: _Outside, is_bulk: bool) -> Choice:
-        forms = []
         for demand in inside.across:
             self._check(demand)
+        spans = {name: span for name, span in self._spans.items() if name not in part.names}
+        forms = []
         for line in choice.lines:
             fields = tuple(each for each in line.fields[1:] if each.name in part.names)
             names, arrays = {each.name for each in fields}, {each.name for each in fields if each.count}
-            each = [demand for demand in inside.each if demand.names & set(part.names) <= names]
-            each += [demand for demand in inside.across if demand.names & set(part.names) <= arrays]
-            across = [d for d in self.unsure if is_bulk and names >= d.names & self.turns.keys() != set()]
-            spans = {name: span for name, span in self.spans.items() if name not in part.names}
-            outside = replace(
-                inside, each=each, across=across, spans=spans, lists=inside.lists - set(part.names)
-            )
-            codes = frozenset(code for code, own in choice.by_code.items() if own is line)
-            forms.append((codes, _Planner((Line(fields),), outside).plan()))
+            each = [demand for demand in inside.each if demand.names.intersection(part.names) <= names]
+            each += [demand for demand in inside.across if demand.names.intersection(part.names) <= arrays]
+            # A count or a total that several forms add to cannot be met by each of them alone.
+            elsewhere = {f.name for other in choice.lines if other is not line for f in other.fields}
+            across = [
+                demand
+                for demand in (self._across(names) if is_bulk else ())
+                if demand.law.function not in COMPARISONS or demand.names.isdisjoint(elsewhere)
+            ]
+            plan = _Planner((Line(fields),), replace(inside, each=each, across=across, spans=spans)).plan()
+            forms.append((frozenset(code for code, own in choice.by_code.items() if own is line), plan))
         return Choice(choice.code_name, forms)
 
     def _repetition(
-        self, repeat: Repeat, length: Length, inside: _Outside, later: set[str]
-    ) -> tuple[Step, list[Demand]]:
-        ledgers = [each for each in inside.across if Trait.BY_ROWS in rule_of(each.law).traits]
-        across = [each for each in inside.across if each not in ledgers]
-        row = _Planner(
-            repeat.body, replace(inside, across=across, each=[*inside.each, *_not_closing(repeat, length)])
-        )
-        plan = row.plan()
-        is_flat = bool(repeat.plain_line)
-        for demand in (
-            *row.unsure,
-            *ledgers,
-            *(each for each in inside.each if len(each.names) > 1 and not is_flat),
-        ):
+        self, repeat: Repeat, length: Length, inside: _Outside, ledgers: list[Demand]
+    ) -> Repetition:
+        # Lists of different depths are compared in input order, which need not be row by row.
+        for demand in (each for each in inside.each if len(each.names) > 1 and not repeat.plain_line):
             self._check(demand)
+        row = self._inner(
+            repeat.body, replace(inside, each=[*inside.each, *not_closing(repeat, length.field)])
+        )
         operands = [(each, _free_operands(repeat, each.names)) for each in ledgers]
         drawn = [(demand, list(map(self._variable, fields))) for demand, fields in operands if fields]
-        exports = [
-            name for name in later if name in self.turns and self.turns[name] == self.turns[repeat.key]
-        ]
-        return Repetition(repeat, length, plan, drawn, exports), row.passed_up()
-
-
-def _unwrapped(demand: Demand) -> Demand:
-    inner = demand.law.arguments[0]
-    return demand._replace(law=inner) if demand.law.function == EACH and isinstance(inner, Call) else demand
-
-
-def _bare_names(expr: Expr) -> Iterator[str]:
-    """Those that stand for each of their values in turn."""
-    if isinstance(expr, str):
-        yield expr
-    elif isinstance(expr, Call):
-        for argument in expr.arguments[expr.function in MEASURES :]:
-            yield from _bare_names(argument)
-
-
-def _measured_names(expr: Expr) -> Iterator[str]:
-    if isinstance(expr, Call):
-        yield from names_in(*expr.arguments[: expr.function in MEASURES])
-        for argument in expr.arguments:
-            yield from _measured_names(argument)
-
-
-def _not_closing(repeat: Repeat, length: Length) -> Iterator[Demand]:
-    """A row must not start like the line that closes the repeat."""
-    first = repeat.lines[0]
-    fields = first.fields[: len(repeat.until)] if isinstance(first, Line) else ()
-    is_alone = isinstance(first, Line) and all(each.count for each in first.fields[len(fields) :])
-    if (
-        repeat.until
-        and is_alone
-        and len(fields) == len(repeat.until)
-        and not any(each.count for each in fields)
-    ):
-        values = (
-            str(value) if isinstance(each.kind, Text) else value
-            for each, value in zip(fields, repeat.until, strict=True)
+        turn = self._turns[repeat.key]
+        later = {name for each in self._demands if self._turn(each) > turn for name in each.names}
+        return Repetition(
+            repeat, length, row, drawn, [name for name in later if self._turns.get(name) == turn]
         )
-        names = call(TUPLE, *(each.name for each in fields))
-        yield Demand(call("!=", names, call(TUPLE, *map(literal, values))), length.field)
 
 
 def _free_operands(repeat: Repeat, names: set[str]) -> list[Field]:
-    """The fields of these names, if their values can be set without regard to the rest of their rows."""
-    fields = {each for each in own_fields(repeat.body) if each.name in names}
-    used = {name for each in all_fields(repeat.body) for name in each.needs} | Shape(repeat.body).counters
-    used |= {
-        name
-        for block in all_blocks(repeat.body)
-        for each in block
-        if isinstance(each, Where)
-        for name in each.needs
-    }
-    varying = {*repeat.fields, repeat.count.index}
-    is_free = all(
-        isinstance(each.kind, Number)
-        and each.is_integer
-        and not each.count
-        and each.needs.isdisjoint(varying)
-        for each in fields
+    """The fields of these names, if they are integers that can be set without regard to their rows."""
+    laws = (law for block in all_blocks(repeat.body) for law in conditions_of(block))
+    used = Shape(repeat.body).counters.union(
+        names_in(*laws), *(each.needs for each in all_fields(repeat.body))
     )
-    return list(fields) if is_free and len(fields) == len(names) and names.isdisjoint(used) else []
+    fields = {each for each in own_fields(repeat.body) if each.name in names}
+    varying = {*repeat.fields, repeat.count.index}
+    free = [f for f in fields if isinstance(f.kind, Number) and f.is_integer and f.needs.isdisjoint(varying)]
+    return free if len(free) == len(fields) == len(names) and names.isdisjoint(used) else []

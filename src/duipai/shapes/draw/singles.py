@@ -6,10 +6,11 @@ from itertools import compress, count
 from operator import gt, not_
 from typing import Any
 
-from duipai.shapes.dice import Dice
+from duipai.shapes.dice import Dice, Role
 from duipai.shapes.domains import Domain
+from duipai.shapes.draw.demands import Demand
 from duipai.shapes.draw.search import Search
-from duipai.shapes.draw.variables import Demand, Variable
+from duipai.shapes.draw.variables import Variable
 from duipai.shapes.expressions import Call
 from duipai.shapes.mistakes import Unfit
 from duipai.shapes.records import Columns, Record
@@ -48,7 +49,7 @@ class Singles:
             laws,
             key=lambda each: (Trait.GRAPH not in rule_of(each.law).traits, TURNS[rule_of(each.law).name]),
         )
-        self.ends: tuple[str, str] | None = None  # columns that look like edges, though no rule says so
+        self.ends = None if laws else _likely_ends(variables)
         self.ruled = {name for each in laws for name in each.names}
         groups = [each.names for each in laws] + [{each.name, *each.peers} for each in variables]
         groups += [condition.names for each in variables for condition in each.conditions]
@@ -89,6 +90,14 @@ class Singles:
                 rows.columns[variable.name] = codes if variable.is_plain else variable.coding.values(codes)
         except ArithmeticError:
             raise Unfit(variable.field, is_arithmetic=True) from None
+
+
+def _likely_ends(variables: Sequence[Variable]) -> tuple[str, str] | None:
+    """Two columns that look like edges, though no rule says so."""
+    match variables:
+        case [start, end, *_] if start.slot.role is end.slot.role is Role.POSITION and not start.peers:
+            return (start.name, end.name) if start.field.kind == end.field.kind else None
+    return None
 
 
 class _Table(Sheet):

@@ -8,8 +8,9 @@ from typing import Any, Protocol
 
 from duipai.shapes.dice import Dice
 from duipai.shapes.domains import Domain
+from duipai.shapes.draw.demands import Demand
 from duipai.shapes.draw.singles import Rows
-from duipai.shapes.draw.variables import Demand, Variable
+from duipai.shapes.draw.variables import Variable
 from duipai.shapes.expressions import Formula, RowFormula
 from duipai.shapes.mistakes import Unfit
 from duipai.shapes.model import Count, Field, Repeat, Text, Where
@@ -242,4 +243,4 @@ class Repetition:
         return next(filter(None, row_lines(self.repeat, [row])), "")
 
     def many(self, dice: Dice, scope: Record, rows: Rows) -> None:
-        raise NotImplementedError
+        raise NotImplementedError("A repeat inside another is drawn row by row.")

@@ -7,30 +7,17 @@ from typing import Any, NamedTuple
 
 from duipai.shapes.dice import Slot
 from duipai.shapes.domains import Coding
+from duipai.shapes.draw.demands import Demand
 from duipai.shapes.expressions import (
     COMPARISONS,
-    Call,
     Column,
     Formula,
     Scope,
     formula,
-    names_in,
     row_formula,
 )
-from duipai.shapes.model import Field, Number, Span, Where
+from duipai.shapes.model import Field, Number, Span
 from duipai.shapes.rules import rule_of
-
-
-class Demand(NamedTuple):
-    """A law that drawing must meet: one that the shape states, or one that follows from that."""
-
-    law: Call
-    origin: Where | Field
-    is_stated: bool = False
-
-    @property
-    def names(self) -> set[str]:
-        return set(names_in(self.law))
 
 
 class Names(NamedTuple):

@@ -41,6 +41,7 @@ class ListOutline(NamedTuple):
     span: Span | None  # of all its values, or of their codes if they are not numbers
     coding: Coding
     rows: Expr | None = None  # of the repeat that it is in
+    home: str = ""  # the key of that repeat, or the name of the array
     is_direct: bool = False  # each of those rows has at most one of its values or strings
     is_size: bool = False  # its values count other things
 
@@ -123,7 +124,7 @@ class Sheet:
 
     def code(self, name: str, expr: Expr) -> int | None:
         """The code of the expression's value in that column, if it is known and may stand there."""
-        if not self.knows(expr) or isinstance(value := self.value(expr), list):
+        if name not in self.domains or not self.knows(expr) or isinstance(value := self.value(expr), list):
             return None
         return self.domains[name].code(value)
 

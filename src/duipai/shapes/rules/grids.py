@@ -120,7 +120,7 @@ class Cell(Measured):
         places = zip(xs, ys, strict=False) if isinstance(xs, list) else [(xs, ys)]
         if code is not None:
             wanted = code if sign == "=" else (code + 1) % sheet.domains[name].width
-            positions = ((x - 1) * sheet.row_width + y - 1 for x, y in places)
+            positions = (int((x - 1) * sheet.row_width + y - 1) for x, y in places)
             sheet.pin(name, (at for at in positions if 0 <= at < sheet.height), wanted)
 
 

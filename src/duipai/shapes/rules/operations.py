@@ -48,9 +48,10 @@ class Stack(Rule):
     def draw(self, law: Call, sheet: Sheet) -> None:
         name, depth = str(law.arguments[0]), 0
         push, pop, *peeks = (sheet.code(name, each) for each in law.arguments[1:])
-        codes = sheet.column(name)
-        for position, code in enumerate(codes if push is not None else ()):
-            if not depth and push is not None and (code == pop or code in peeks):
+        if push is None:
+            return
+        for position, code in enumerate(codes := sheet.column(name)):
+            if not depth and (code == pop or code in peeks):
                 code = codes[position] = push
             depth += (code == push) - (code == pop)
 

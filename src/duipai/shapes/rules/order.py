@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import chain, pairwise
+from itertools import chain, count, islice, pairwise
+from math import ceil, log
 from typing import Any
 
 from duipai.shapes.expressions import Call, Column, Expr, call, cells
@@ -156,19 +157,22 @@ def _would_repeat(trials: Trials, names: Iterable[str]) -> bool:
 def _chance_of_a_tie(lists: Iterable[Column]) -> float:
     """That two values from all these lists are equal."""
     counts = Counter(chain.from_iterable(lists))
-    return sum(count * (count - 1) for count in counts.values()) / max(1, counts.total()) ** 2
+    return sum(each * (each - 1) for each in counts.values()) / max(1, counts.total()) ** 2
 
 
 def _separate_words(words: Words) -> None:
     """Change more and more of the end of a string that has occurred, and then make it longer."""
     seen: set[str] = set()
+    batches = (uniform(words.rng, 0, len(words.alphabet) - 1, len(words.values)) for _batch in count())
+    letters = map(words.alphabet.__getitem__, chain.from_iterable(batches))
+    enough = ceil(log(4 * len(words.values) + 1, max(2, len(words.alphabet))))
     for at, word in enumerate(words.values):
         for attempt in range(_TRIES_OF_A_WORD):
             if word not in seen:
                 break
-            tail = min(len(word), len(seen).bit_length() + attempt // 2)
+            tail = min(len(word), enough + attempt // 2)
             grows = attempt % 4 == 3 and tail == len(word) < words.longest
-            word = word[: len(word) - tail] + "".join(words.rng.choices(words.alphabet, k=tail + grows))
+            word = word[: len(word) - tail] + "".join(islice(letters, tail + grows))
         seen.add(word)
         words.values[at] = word
 

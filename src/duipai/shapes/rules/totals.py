@@ -55,38 +55,33 @@ class Total(Measured):
         return next(([law] for law in laws if trials.true_by_design(law, subject.name)), [])
 
     def implies(self, law: Call, outline: Outline) -> Iterator[Call]:
-        sign, left, bound = self.parts(law, _summed)
-        if not (term := _summed(left)) or not (
-            lists := [outline.of(each) for each in names_in(term) if outline.has_lists(each)]
-        ):
+        sign, total, bound = self.parts(law, _summed)
+        term = _summed(total)
+        if not term or outline.has_lists(bound):
             return
-        first = lists[0]
-        if outline.has_lists(bound):
-            return
-        is_cells = isinstance(term, str) and first.height is not None and not first.is_size
-        if is_cells and first.span and first.height is not None and not first.coding.options:
+        cells = outline.of(term)
+        if cells.span and cells.height is not None and not cells.coding.options:
             if sign in ("<", "<=", "="):
-                yield call("<" if sign == "<" else "<=", call("*", first.height, first.span.low), bound)
+                yield call("<" if sign == "<" else "<=", call("*", cells.height, cells.span.low), bound)
             if sign in (">", ">=", "="):
-                yield call(">" if sign == ">" else ">=", call("*", first.height, first.span.high), bound)
-        if (
-            sign in ("<", "<=")
-            and first.rows is not None
-            and not (isinstance(term, str) and first.is_direct and not first.is_size)
-        ):
-            # Sizes have rules of their own in each row, so each row gets an equal share to stay within.
-            share = call("/", plus(bound, -(sign == "<")), call("max", first.rows, 1))
-            is_direct = first.is_direct
-            yield call(EACH, call("<=", term if is_direct else left, share))
-            if (
-                is_direct
-                and "-" not in functions_in(term)
-                and not outline.has_lists(least := substituted(term, outline.lows))
-            ):
-                yield call("<=", least, share)
+                yield call(">" if sign == ">" else ">=", call("*", cells.height, cells.span.high), bound)
+        # Plain values are scaled down together. Sizes have rules of their own, which that would break.
+        if sign in ("<", "<=") and (cells.is_size or not cells.is_direct):
+            yield from self._shares(outline, total, term, plus(bound, -(sign == "<")))
+
+    def _shares(self, outline: Outline, total: Call, term: Expr, most: Expr) -> Iterator[Call]:
+        """Each row stays within an equal share, and there are no more rows than can."""
+        lists = [outline.of(name) for name in names_in(term) if outline.has_lists(name)]
+        if len({(each.home, each.is_direct) for each in lists}) != 1 or lists[0].rows is None:
+            return
+        share, is_direct = call("/", most, call("max", lists[0].rows, 1)), lists[0].is_direct
+        yield call(EACH, call("<=", term if is_direct else total, share))
+        least = substituted(term, outline.lows)
+        if is_direct and "-" not in functions_in(term) and not outline.has_lists(least):
+            yield call("<=", least, share)
 
     def draw(self, law: Call, sheet: Sheet) -> None:
-        for name in [each for each in sheet.domains if call(self.name, each) in _calls(law)][-1:]:
+        for name in [each for each in sheet.domains if call(self.name, each) in _calls(law)][::-1]:
             codes, (coding, low, high) = sheet.column(name), sheet.domains[name]
             columns = {
                 each: sheet.domains[each].coding.values(sheet.column(each))
