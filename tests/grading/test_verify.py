@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import duipai_json, run_duipai, write
+from support import duipai_json, needs, run_duipai, write
 
 import duipai
 from duipai.errors import ConfigError
@@ -102,6 +102,19 @@ def test_a_setters_grader_is_linked_and_a_brute_force_may_be_slow():
         ("std.c", "accepted", True),
         ("brute.py", "brute", True),
     ]
+
+
+@needs("javac")
+def test_a_folder_of_java_sources_is_built_whole():
+    write({"data/secret/1.in": "", "data/secret/1.ans": "2", ".timelimit": "10"})
+    main = "class Main { public static void main(String[] a) { System.out.println(two.K); } }"
+    write(
+        {
+            "submissions/accepted/a/Main.java": main,
+            "submissions/accepted/a/b.java": "class two { static int K = 2; }",
+        }
+    )
+    assert duipai.verify(jobs=1).solutions[0].result.verdict == "AC"
 
 
 def test_a_zipped_kattis_package():

@@ -25,6 +25,7 @@ from duipai.model import Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.locate import Source
+from duipai.toolchains.program import EXECUTABLE_ENDINGS
 from duipai.workspace.model import Workspace
 from duipai.workspace.package import open_package, with_factors, with_loose_grader, with_own_shape
 from duipai.workspace.settings import Options
@@ -120,6 +121,12 @@ def _build_all(sources: Sequence[Source], workspace: Workspace) -> list[_Built]:
     builder = workspace.builder(stop := Event())
 
     def build(source: Source) -> _Built:
+        # A source in an unknown language may be marked as executable, and would seem to crash.
+        is_program = (
+            source.home or source.path.is_dir() or source.path.suffix.lower() in ("", *EXECUTABLE_ENDINGS)
+        )
+        if not (is_program or builder.language_of(source.path)):
+            return ConfigError(_("{name} holds no source in a known language.").format(name=source.name))
         try:
             return workspace.build_solution(source, builder)
         except (CompileError, ConfigError) as error:

@@ -21,7 +21,7 @@ from duipai.model import ANY_FILE_IO, FileIO
 from duipai.text import decode
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source, locate
-from duipai.toolchains.program import Program
+from duipai.toolchains.program import Program, Runtime
 from duipai.toolchains.tools import run_tool
 from duipai.workspace.settings import Settings
 
@@ -168,7 +168,8 @@ def _entry_of(folder: Path, builder: Builder) -> Source:
         sources, key=lambda path: (path.stem.strip("_").lower() == "main", b"main" in path.read_bytes())
     )
     language = builder.language_of(entry)
-    others = [path for path in sources if path != entry] if language and language.dialect else []
+    is_built_whole = language and (language.dialect or language.runtime == Runtime.JVM)
+    others = [path for path in sources if path != entry] if is_built_whole else []
     linked = [path for path in others if builder.language_of(path) is language]
     return Source(entry.name, entry, linked=tuple(linked))
 
