@@ -33,6 +33,7 @@ def told(loop):
         ("a.sh", 'd=$(./x); got=$(echo "$d" | ./p); expected=`./q <<< "$d"`; [ "$got" = "$expected" ]'),
         ("a.sh", 'A=p.cpp; g++ "$A" -o s1; g++ -o s2 ${2:-q}.cpp; ./x>in; ./s1<in>out; ./s2<in 2>e >ok'),
         ("a.sh", 'go() { timeout 2s ./build/$1 < in > "$2"; }; i=0; ./x $i > in; go p my; go q ans; ((i++))'),
+        ("a.sh", "BRUTE=q; SOL=p.cpp; g++ $SOL -o s; ./x > i; diff <(./$BRUTE < i) <(./s < i)"),
         ("a.bat", "@echo off\r\nset f=p\r\n:a\r\nX.EXE %random% >in\r\n%f%<in>my\r\n.\\q <in >std.out\r\n"),
         ("a.cmd", "rem p\nfor /l %%i in (1,1,9) do (\n x %%i > in\n q < in > ans\n if exist in p <in >o\n)"),
         ("a.py", 'import os\nfor i in range(9):\n os.system(f"./x {i} > in"); os.system("p <in >%s" % "my")\n'
@@ -81,6 +82,11 @@ def test_flags_and_programs_outside_the_folder(folder):
 def test_a_name_in_gbk_is_found(folder):
     text = "x > in\r\n排序.exe < in > my\r\nq < in > ans".encode("gbk")
     assert told(loop_in(folder, "a.bat", text, {"排序.cpp": READER})) == ("x.cpp", "q.cpp", "排序.cpp")
+
+
+def test_the_interpreter_tells_the_language(folder):
+    loop = loop_in(folder, "a.sh", "./x > in; java p < in > my; ./q < in > ans", {"p.java": ""})
+    assert told(loop) == ("x.cpp", "q.cpp", "p.java")
 
 
 def test_only_what_is_compared_counts(folder):

@@ -83,6 +83,22 @@ def test_the_loop_gives_the_seed_on_stdin():
     assert (result.verdict, result.summary.distinct > 10) == ("AC", True)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        'open("in", "w").write(text); os.system("python3 p.py < in > my; python3 q.py < in > ans")',
+        'got = run("p.py", text); expected = run("q.py", text)',
+    ],
+)
+def test_a_loop_that_draws_the_input_is_the_generator(body):
+    top = "import os, random, subprocess\ndef run(name, text):\n"
+    top += "    return subprocess.run(['python3', name], input=text, text=True, capture_output=True).stdout\n"
+    loop = f"{top}while True:\n    text = str(random.randint(1, 99))\n    {body}"
+    write({"stress.py": loop, "p.py": OFF, "q.py": DOUBLE})
+    result = duipai.stress(**QUICK)
+    assert (result.verdict, *result.setup.programs.values()) == ("WA", "stress.py", "q.py", "p.py")
+
+
 @needs("bash")
 def test_a_shell_script_can_be_the_generator():
     write({"gen.sh": "echo $(($1 % 100))", "sol.py": OFF, "brute.py": DOUBLE})

@@ -121,6 +121,11 @@ def test_the_loop_outweighs_names_and_is_no_checker(folder, loop):
     assert open_workspace(folder, Purpose.SEARCH).comparison.name == "lcmp"
 
 
+def test_a_checker_that_opens_files_by_name_is_refused(folder):
+    with pytest.raises(ConfigError, match="takes no arguments"):
+        roles_in(folder, "gen.cpp a.cpp", {"check.cpp": 'int main() { ifstream output("a.out"); }'})
+
+
 def test_a_loop_that_does_not_tell_the_reference_says_so(folder):
     contents = {"s.sh": "./gen > in; diff <(./e1 < in) <(./e2 < in)"}
     assert roles_in(folder, "gen.cpp e1.cpp e2.cpp", contents) == "gen=gen.cpp ref=e2.cpp sol=e1.cpp"

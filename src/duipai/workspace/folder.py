@@ -14,9 +14,11 @@ from duipai.errors import AmbiguityError, ConfigError
 from duipai.folders import FAILURES_FOLDER, Folder
 from duipai.formats.problem import Checker, Interactor, Problem
 from duipai.i18n import _
+from duipai.judging.protocols import CheckerProtocol, protocol_in
 from duipai.model import Role
 from duipai.shapes.find import shape_in
 from duipai.toolchains.locate import Source, locate
+from duipai.workspace.files import ProgramFile
 from duipai.workspace.lineup import Lineup
 from duipai.workspace.model import Workspace
 from duipai.workspace.problems import Choice
@@ -139,9 +141,27 @@ def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> Lineu
             raise
         lineup = roles.cast(required, Role, _EXCUSES)  # the solution is checked alone
     sources = lineup.sources
+    if Role.CHECKER in sources and not workspace.settings.checker:
+        _require_callable(roles.evidence.load(sources[Role.CHECKER].path))
     if Role.REFERENCE in sources and not sources.keys() & {Role.CHECKER, Role.INTERACTOR}:
         _require_different(sources[Role.SOLUTION], sources[Role.REFERENCE])
     return lineup
+
+
+def _require_callable(checker: ProgramFile) -> None:
+    """A home-made checker that opens its files by name would never see the output."""
+    if (
+        checker.has_main
+        and checker.reads_input
+        and not checker.takes_arguments
+        and protocol_in(checker.text) is CheckerProtocol.TESTLIB
+    ):
+        raise ConfigError(
+            _("{name} takes no arguments, so it cannot be called as a checker.").format(
+                name=checker.path.name
+            ),
+            _("Have it open INPUT OUTPUT ANSWER, its arguments, or use --checker lines."),
+        )
 
 
 def _require_different(solution: Source, reference: Source) -> None:

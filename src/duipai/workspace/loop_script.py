@@ -65,14 +65,15 @@ class Loop:
 def read_loop(script: ProgramFile, load: Loader, suffixes: list[str]) -> Loop | None:
     """The loop in this file, if it runs the user's programs. Nothing is run here."""
     reader = _Reader(Folder(script.path.parent), load, suffixes)
-    for command in _commands_of(script):
+    transcript = _transcript_of(script)
+    for command in transcript.commands:
         reader.follow(command)
-    return reader.loop(script) if reader.steps else None
+    return reader.loop(script, transcript.variables) if reader.steps else None
 
 
-def _commands_of(script: ProgramFile) -> list[Command]:
+def _transcript_of(script: ProgramFile) -> Transcript:
     if not (script.is_shell or script.is_batch or script.starts_programs):
-        return []
+        return Transcript("")
     from duipai.workspace.scripts import c, python, shell
 
     transcript = Transcript(script.text)
@@ -81,7 +82,7 @@ def _commands_of(script: ProgramFile) -> list[Command]:
             (python.read_python if script.is_python else c.read_c)(transcript)
         else:
             (shell.read_batch if script.is_batch else shell.read_shell)(transcript)
-    return transcript.commands
+    return transcript
 
 
 @dataclass
@@ -124,7 +125,7 @@ class _Reader:
             for name in (command.stdout, *(arguments if tool == "tee" else ())):
                 self.contents[_file_name(name)] = result
 
-    def loop(self, script: ProgramFile) -> Loop:
+    def loop(self, script: ProgramFile, variables: dict[str, str]) -> Loop:
         generator = next(filter(self._generates, self.steps), None)
         steps = [step for step in self.steps if not (generator and _same_program(step, generator))]
         judges = [step for step in steps if _judges(step, steps)]
@@ -141,7 +142,7 @@ class _Reader:
             *(self.filters[step] for step in answerers if step in self.filters and step.is_compared),
         ]
         found = {step.file: step for step in reversed(answerers) if step.file}
-        trust = {file: _trust(file, step, checker) for file, step in found.items()}
+        trust = {file: _trust(file, step, checker, variables) for file, step in found.items()}
         # For want of evidence: a brute force is usually named after the solution, or is the shorter one.
         ranked = sorted(
             found,
@@ -150,7 +151,8 @@ class _Reader:
         )
         sources = {step.file.path: self._source(step.file, step, step is generator)
                    for step in (*found.values(), generator, checker) if step and step.file}  # fmt: skip
-        makes_input = not generator and script.language and script.writes_file and script.varies
+        hands_over = script.writes_file or any(step.typed for step in answerers)
+        makes_input = not generator and script.language and hands_over and script.varies
         return Loop(
             script,
             sources,
@@ -178,7 +180,8 @@ class _Reader:
             words = [word for word in arguments if not word.startswith("-") and word != "."]
             if not words or {"-c", "-m", "-e"} & set(arguments):
                 return None
-            first, arguments = words[0], arguments[arguments.index(words[0]) + 1 :]
+            is_class = _bare(first) == "java" and not self._is_source(words[0])
+            first, arguments = words[0] + ".java" * is_class, arguments[arguments.index(words[0]) + 1 :]
         build = [] if is_interpreted else self.builds.get(_bare(first), [])
         written = next((word for word in build if self._is_source(word) and not self._is_grader(word)), first)
         is_tool = first in _COPIERS | _FILTERS | {"make", "rm", "cp", "mv", "del", "copy", "pause"}
@@ -266,9 +269,17 @@ def _is_called_as_checker(step: Step, answerers: list[Step]) -> bool:
     return not (output and output.file and output.file.name.kind is Kind.REFERENCE)
 
 
-def _trust(file: ProgramFile, step: Step, checker: Step | None) -> tuple[bool, int, int]:
+def _trust(
+    file: ProgramFile, step: Step, checker: Step | None, variables: dict[str, str]
+) -> tuple[bool, int, int]:
+    """How far the loop treats the program as the reference, by each of the names that it has there."""
     is_checked = checker is not None and checker.given[1:2] == [step]
-    label = " ".join([file.path.stem, step.command.words[0], step.command.stdout, step.command.label])
+    aliases = [
+        name for name, value in variables.items() if PurePosixPath(value.strip(" '")).stem == file.path.stem
+    ]
+    label = " ".join(
+        [file.path.stem, step.command.words[0], step.command.stdout, step.command.label, *aliases]
+    )
     return not is_checked, _TRUST_OF_KIND.get(file.name.kind or Kind.BYSTANDER, 0), trust_in(label)
 
 
