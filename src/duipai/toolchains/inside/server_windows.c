@@ -239,7 +239,8 @@ __attribute__((noinline)) static void serve(void) {
     _pei386_runtime_relocator(); /* it must not patch the code once more in each run */
     install(hook_for_runs);
     take_snapshot_of_image();
-    for (DWORD size; NEXT(WriteFile)(done, &signal, 1, &size, NULL) && NEXT(ReadFile)(go, &signal, 1, &size, NULL);)
+    for (DWORD size; NEXT(WriteFile)(done, &signal, 1, &size, NULL) && NEXT(ReadFile)(go, &signal, 1, &size, NULL);) {
+        if (((struct batch *)exchange)->argument_count > MOST_ARGUMENTS) break;
         for (turn = (struct turn){0}; take_request(exchange, &turn, MOST_ARGUMENTS, arguments); give_reply(exchange, &turn)) {
             rewind_memory();
             replace_content(FILE_OF(INPUT), turn.input, turn.request.input_size);
@@ -248,6 +249,7 @@ __attribute__((noinline)) static void serve(void) {
             for (int i = 0; i < TEXTS; i++) end += turn.reply.sizes[i] = collect(FILE_OF(OUTPUT + i), end);
             reset_streams();
         }
+    }
     give_up();
 }
 
