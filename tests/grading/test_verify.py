@@ -70,6 +70,7 @@ def test_time_limits_follow_from_the_declared_results():
     assert narrowest([fast, partial]) == TimeLimits(Bound(0.5, "accepted"), Bound(1.5, "scores 30"))
     assert limits("slow", "AC TLE", (0.1, 6)).most == Bound(6, "slow", is_exact=False)
     assert narrowest([limits("accepted", "AC AC", (0.1, 3)), partial]).is_empty
+    assert narrowest([fast, limits("wrong", "AC AC", (0.1, 0.52))]).is_empty
     assert limits("accepted", "AC WA", (0.1, 0.1)) == TimeLimits()
 
 

@@ -15,6 +15,7 @@ from duipai.model import Verdict
 
 PATIENCE = 3  # a test that times out runs again for this many times its limit
 _MOST_TRIES = 200
+_NOISE_FACTOR, _NOISE_SECONDS = 1.2, 0.05
 
 
 class Bound(NamedTuple):
@@ -33,7 +34,9 @@ class TimeLimits(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return bool(self.least and self.most and self.least.seconds >= self.most.seconds)
+        """Whether the two ends are crossed, or no further apart than two runs of one program may be."""
+        least, most = self
+        return bool(least and most and most.seconds < least.seconds * _NOISE_FACTOR + _NOISE_SECONDS)
 
 
 def limits_for(

@@ -60,7 +60,11 @@ def verify_json(result: VerifyResult) -> dict[str, object]:
         "agrees": result.agrees,
         "layout": result.layout,
         "time_limit_ms": round(result.time_limit * 1000),
-        "time_limits": {"least": least and _bound_json(least), "most": most and _bound_json(most)},
+        "time_limits": {
+            "least": least and _bound_json(least),
+            "most": most and _bound_json(most),
+            "separate": not result.time_limits.is_empty,
+        },
         "solutions": list(map(_solution_json, result.solutions)),
         "validation": result.validation and validate_json(result.validation),
         "notes": result.notes,
