@@ -35,7 +35,7 @@ def validity_report(shrinkage: Shrinkage) -> RenderableType:
     if shrinkage.validity is Validity.GENERATED:
         return Text(_("The small input is the generator's own, from another seed."), "dim")
     if shrinkage.validity is Validity.LOWERED:
-        return Text(_("The small input is the generator's own, with its constants made smaller."), "dim")
+        return Text(_("The small input was made by the generator's own code."), "dim")
     rules = "; ".join(map(str.strip, shrinkage.witness.splitlines())).replace(":; ", ": ")
     heading = _("The small input keeps these inferred rules; check that the statement has no others:")
     return Group(Text(heading, "dim"), indented(plain(rules, "dim")))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from duipai.data import bytes_of
 from duipai.i18n import _, with_commas
 from duipai.judging.model import Outcome, Test, passed
+from duipai.judging.programs import Programs
 from duipai.model import Verdict
 from duipai.search.conclude import save_failure
 from duipai.search.confirm import outcome_of
@@ -41,6 +42,7 @@ class Leads:
         self._context = context
         self.found: list[Lead] = []
         self._shown: list[frozenset[_Assumption]] = []
+        self._shape_misses_a_rule: bool | None = None  # not known until the first disagreement
         self._tries: Counter[frozenset[_Assumption]] = Counter()
 
     @property
@@ -51,7 +53,7 @@ class Leads:
         """Confirm, shrink, save and show those of these disagreements that are news."""
         weighed = [(frozenset(self._assumptions(each)), each) for each in doubts if not self.are_enough]
         for assumed, (test, result, _obstacle) in sorted(weighed, key=lambda pair: len(pair[0])):
-            if isinstance(result, Outcome) and self._means_something(result) and self._is_news(assumed):
+            if isinstance(result, Outcome) and self._is_news(assumed) and self._means_something(test, result):
                 self._tries[assumed] += 1
                 if failure := self._confirmed(test, result):
                     self._follow(failure, assumed)
@@ -62,8 +64,11 @@ class Leads:
             question = _("An earlier generator made {name}: does the statement allow it?")
             self._show(failure, question.format(name=failure.test.name))
 
-    def _means_something(self, outcome: Outcome) -> bool:
-        return not (outcome.verdict is Verdict.WA and self._context.workspace.several_answers)
+    def _means_something(self, test: Test, outcome: Outcome) -> bool:
+        if outcome.verdict is Verdict.WA and self._context.workspace.several_answers:
+            return False
+        surveyor = self._context.surveyor
+        return not (surveyor and self._shape_misses_a_rule) or test.input in surveyor.result().lowered
 
     def _is_news(self, assumed: frozenset[_Assumption]) -> bool:
         # Whatever shows with three items mostly shows with two as well.
@@ -72,18 +77,28 @@ class Leads:
         return not (is_known or self.are_enough) and self._tries[assumed] < _MOST_TRIES
 
     def _confirmed(self, test: Test, seen: Outcome) -> Failure | None:
-        from duipai.search.candidates import CandidateJudge
-
-        programs = replace(programs_behind(seen, self._context.programs), shape=None)
         if seen.verdict is Verdict.UB:
             return Failure(test, seen)
-        if self._learned:
-            assert self._context.surveyor
-            with closing(CandidateJudge(programs, test.seed or 0, lambda each: not passed(each))) as judge:
-                judge.watch_reference(self._context.surveyor.result().samples)
-                if judge.first_failing([bytes_of(test.input)]) is None:
-                    return None
+        programs = replace(programs_behind(seen, self._context.programs), shape=None)
+        learned = self._learned
+        if learned and not (self._is_credible(test, programs, learned) and self._means_something(test, seen)):
+            return None
         return Failure(test, truth) if (truth := outcome_of(programs, test)) and not passed(truth) else None
+
+    def _is_credible(self, test: Test, programs: Programs, learned: Learned) -> bool:
+        """Whether the reference treats the input as it does legal ones. The first call also tries the shape."""
+        from duipai.search.candidates import CandidateJudge
+        from duipai.search.hidden_rules import misses_a_rule
+
+        surveyor = self._context.surveyor
+        assert surveyor
+        with closing(CandidateJudge(programs, test.seed or 0, lambda each: not passed(each))) as judge:
+            judge.watch_reference(surveyor.result().samples)
+            if self._shape_misses_a_rule is None:
+                self._shape_misses_a_rule = surveyor.may_hide_rules and misses_a_rule(
+                    learned.cautious, judge.first_failing
+                )
+            return judge.first_failing([bytes_of(test.input)]) is not None
 
     def _follow(self, failure: Failure, assumed: frozenset[_Assumption]) -> None:
         from duipai.search.shrink import Terms, shrink_failure

@@ -20,6 +20,7 @@ from duipai.toolchains.program import Runtime
 _LEAST_TESTS = 100  # a shorter search is not explored, since the user wants it over at once
 _FULL_ROUND_TESTS = 1200  # a search of fewer explores in proportion
 _FIRST_SHARE = 0.2  # of a round's tests come before any exploring
+_FIRST_SECONDS, _HEAD_START_SECONDS = 1.0, 5.0  # for those, and for the first hundred of them
 _ROUND_SECONDS, _LANE_SECONDS, _OWED_SECONDS = 2.0, 1.0, 3.0
 _EXPLORING_SHARE, _EXPLORING_ADVANCE_SECONDS = 0.8, 3.0  # against the time of the search's own source
 
@@ -63,7 +64,8 @@ class Plan:
 
     def __iter__(self) -> Iterator[Turn]:
         started = perf_counter()
-        yield from self._own_leg(int(_FIRST_SHARE * self._pace), _ROUND_SECONDS / 2)
+        yield from self._own_leg(_LEAST_TESTS, _HEAD_START_SECONDS)
+        yield from self._own_leg(int(_FIRST_SHARE * self._pace), started + _FIRST_SECONDS - perf_counter())
         for number in count():
             while self._has_more and self._other_lanes() is None:
                 yield self.own, self._own_end

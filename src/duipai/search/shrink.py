@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from itertools import islice
 from threading import Event
 from typing import NamedTuple
 
@@ -23,11 +22,12 @@ from duipai.search.candidates import CandidateJudge, IsSame, hurried, same_kind_
 from duipai.search.confirm import failure_of, outcome_of
 from duipai.search.context import Context
 from duipai.search.explorer import programs_behind
+from duipai.search.hidden_rules import safer_input
 from duipai.search.results import Failure, Shrinkage, Shrinking, Validity
 from duipai.shapes.model import Shape
 from duipai.shapes.read import violation_of
 from duipai.shapes.write import format_shape
-from duipai.shrinking.gate import weigh
+from duipai.shrinking.gate import FirstFailing
 from duipai.shrinking.shrink import SECONDS, Ending, Shrunk, shrink_input
 from duipai.units import format_bytes
 
@@ -35,9 +35,6 @@ _TICK_SECONDS = 0.1
 _MORE_SEEDS, _MORE_SEEDS_SECONDS = 20_000, 3.0
 _TRIES_OF_A_FLAKY_FAILURE = 20
 _LARGE_BYTES, _LARGE_SECONDS = 64 << 10, 4.0  # a made-up input this large was needed for its size
-# A generator's own small input is worth this many more tokens and bytes than one that may be illegal.
-_LOWERED_FACTOR, _LOWERED_TOKENS, _LOWERED_BYTES = 1.5, 4, 24
-_MOST_LOWERED_TRIES = 1500
 
 
 class Terms(NamedTuple):
@@ -195,33 +192,21 @@ class _Job:
                 seconds=self._terms.seconds,
             )
             try:
-                rivals = self._lowered_rivals(shrunk)
-                hit = first_failing(rivals)
+                safer = self._safer_than(shrunk, first_failing)
             except KeyboardInterrupt:
                 return replace(shrunk, ending=Ending.INTERRUPTED), False
-            return (shrunk, False) if hit is None else (replace(shrunk, data=rivals[hit]), True)
+            return (replace(shrunk, data=safer), True) if safer else (shrunk, False)
 
-    def _lowered_rivals(self, shrunk: Shrunk) -> list[bytes]:
-        """Return the lowered generator's inputs that are to be preferred if they fail, the best first."""
+    def _safer_than(self, shrunk: Shrunk, first_failing: FirstFailing) -> bytes | None:
         surveyor = self._surveyor
         if (
             not surveyor
             or shrunk.ending is Ending.INTERRUPTED
             or (shrunk.shape and not surveyor.may_hide_rules)
         ):
-            return []
-        if shrunk.data in (lowered := surveyor.result().lowered):
-            return [shrunk.data]
-        small, original = weigh(shrunk.data), weigh(self._original)
-        near = (
-            each.text
-            for each in sorted(map(weigh, lowered))
-            if each.tokens <= _LOWERED_FACTOR * small.tokens + _LOWERED_TOKENS
-            and each.size <= _LOWERED_FACTOR * small.size + _LOWERED_BYTES
-            and each[:2] < original[:2]
-        )
-        fitting = (data for data in near if not (shrunk.shape and violation_of(shrunk.shape, data)))
-        return list(islice(fitting, _MOST_LOWERED_TRIES))
+            return None
+        samples, lowered, _learned = surveyor.result()
+        return safer_input(shrunk, self._original, {*lowered, *samples}, first_failing)
 
     def _note_smaller(self, tokens: int) -> None:
         self._progress = replace(self._progress, tokens=tokens)
