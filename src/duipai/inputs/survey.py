@@ -1,6 +1,7 @@
 """What a generator shows of its problem: the shape of its inputs, and small inputs of its own making."""
 
 from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from threading import Event
@@ -11,27 +12,28 @@ import orjson
 from duipai.inputs.generator import Generator
 from duipai.inputs.lowered import lowered_inputs
 from duipai.inputs.source import draw_samples
-from duipai.shapes.extents import Range, merged, ranges_in
+from duipai.shapes.extents import Range, limits_of, merged, ranges_in
 from duipai.shapes.learn.learn import learn_shapes
 from duipai.shapes.learn.spans import Caution
 from duipai.shapes.learn.widen import widenings
-from duipai.shapes.model import Number, Shape, all_fields
+from duipai.shapes.model import Field, Number, Shape, Span, all_fields, with_fields
 from duipai.shapes.read import violation_of
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.cache import cached, key_of
 
 _VERSION, _FILE = 1, "inputs.json"
 _MOST_WITNESSES = 200
+_CLOSE_PARTS = 50
 _CAUTIONS = (Caution(rounds=True), Caution(least_size=3, rounds=True))
 
 
 class Learned(NamedTuple):
     """Three guesses at a problem's shape, with the same names."""
 
-    usual: Shape  # the generator's own rules and values, in lists of any length
-    cautious: Shape  # the same, with three items or more
-    wide: Shape  # with values down to 0, and without the rules that the generator keeps only by chance
-    seen: dict[str, Range]  # in the generator's inputs
+    cautious: Shape  # the generator's own rules and values, in lists of three items or more
+    ruled: Shape  # its rules, with sizes from 1 and values from 0
+    wide: Shape  # the same, without the rules that it keeps only by chance
+    ranges: dict[str, Range]  # of the generator's values
 
 
 class Survey(NamedTuple):
@@ -71,11 +73,31 @@ def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> Learned | No
         return None
     usual, cautious = shapes
     # What the generator still keeps with tiny constants, such as l < r, it keeps on purpose.
-    rules = {name for name, _wider in widenings(usual) if lowered and not _has_fixed_floor(usual, name)}
+    rules = {name for name, _wider in widenings(usual) if not _has_fixed_floor(usual, name)}
     witnesses = lowered[:_MOST_WITNESSES]
-    meant = {name for name in rules if all(map(_fitting(_widened(usual, {name})), witnesses))}
-    wide = _widened(usual, meant)
-    return Learned(usual, cautious, wide, reduce(merged, (ranges_in(wide, data) for data in samples)))
+    meant = {name for name in rules if witnesses and all(map(_fitting(_widened(usual, {name})), witnesses))}
+    wide, limits = _widened(usual, meant), limits_of(usual)
+    seen = reduce(merged, (ranges_in(wide, data) for data in samples))
+    ranges = {name: _intended(each, limits.get(name, each)) for name, each in seen.items()}
+
+    def from_its_floor(field: Field) -> Field:
+        if not (isinstance(kind := field.kind, Number) and isinstance(kind.span.low, int)):
+            return field
+        least = ranges[field.name].low if field.name in ranges.keys() - usual.sizes else 0
+        is_higher = (
+            isinstance(least, int) and least > max(kind.span.low, 0) and isinstance(kind.span.high, int)
+        )
+        return replace(field, kind=replace(kind, span=Span(least, kind.span.high))) if is_higher else field
+
+    cautious = replace(cautious, body=with_fields(cautious.body, from_its_floor))
+    return Learned(cautious, _widened(usual, rules), wide, ranges)
+
+
+def _intended(seen: Range, learned: Range) -> Range:
+    """Random values seldom reach the ends of a wide range, so a learned end close by is preferred."""
+    margin = (seen.high - seen.low) // _CLOSE_PARTS
+    low = learned.low if seen.low - learned.low <= margin else seen.low
+    return Range(low, learned.high if learned.high - seen.high <= margin else seen.high)
 
 
 def _has_fixed_floor(shape: Shape, name: str) -> bool:

@@ -22,6 +22,8 @@ def shrunk_from(failure: Failure) -> Text:
         return Text()
     original, small = failure.shrinkage.original, bytes_of(failure.input)
     before, now = len(original.split()), len(small.split())
+    if now == before and len(small) == len(original):
+        return Text()
     if now < before:
         words = _("shrunk from {before:,} tokens to {now:,}").format(before=before, now=now)
     else:

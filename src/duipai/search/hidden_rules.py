@@ -20,7 +20,7 @@ _DRAWS, _DRAWN_SIZE, _TELLING_FAILURES = 60, 4, 8
 def safer_input(
     shrunk: Shrunk, original: bytes, made: Iterable[bytes], first_failing: FirstFailing
 ) -> bytes | None:
-    """Return a failing input to prefer to the shrunk one: of those that the generator made, or the original."""
+    """Return a failing input to prefer to the shrunk one: one that the generator made, or the original."""
     small, large = weigh(shrunk.data), weigh(original)
     smaller = [each for each in sorted(map(weigh, made)) if each[:2] < large[:2]]
     if small in smaller:

@@ -1,7 +1,7 @@
 """Leads: disagreements on inputs that are not known to be legal. They never change a verdict."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -43,6 +43,7 @@ class Leads:
         self.found: list[Lead] = []
         self._shown: list[frozenset[_Assumption]] = []
         self._shape_misses_a_rule: bool | None = None  # not known until the first disagreement
+        self._beyond_ranges = 0  # how many of the leads
         self._tries: Counter[frozenset[_Assumption]] = Counter()
 
     @property
@@ -71,10 +72,15 @@ class Leads:
         return not (surveyor and self._shape_misses_a_rule) or test.input in surveyor.result().lowered
 
     def _is_news(self, assumed: frozenset[_Assumption]) -> bool:
+        # The last place is kept for a lead within the generator's own ranges.
+        has_room = _is_in_range(assumed) or self._beyond_ranges < _MOST_LEADS - 1
+        is_spent = self.are_enough or self._tries[assumed] >= _MOST_TRIES
+        return has_room and not (is_spent or self._is_known(assumed))
+
+    def _is_known(self, assumed: frozenset[_Assumption]) -> bool:
         # Whatever shows with three items mostly shows with two as well.
         beyond = frozenset(each for each in assumed if each.size != _DOUBTFUL_SIZE)
-        is_known = any(shown & assumed or shown == beyond for shown in self._shown)
-        return not (is_known or self.are_enough) and self._tries[assumed] < _MOST_TRIES
+        return any(shown & assumed or shown == beyond for shown in self._shown)
 
     def _confirmed(self, test: Test, seen: Outcome) -> Failure | None:
         if seen.verdict is Verdict.UB:
@@ -86,7 +92,7 @@ class Leads:
         return Failure(test, truth) if (truth := outcome_of(programs, test)) and not passed(truth) else None
 
     def _is_credible(self, test: Test, programs: Programs, learned: Learned) -> bool:
-        """Whether the reference treats the input as it does legal ones. The first call also tries the shape."""
+        """Whether the reference treats the input like a legal one. The first call also tries the shape."""
         from duipai.search.candidates import CandidateJudge
         from duipai.search.hidden_rules import misses_a_rule
 
@@ -114,8 +120,10 @@ class Leads:
             if interrupted:
                 raise KeyboardInterrupt
         assumptions = self._assumptions(Tried(failure.test, failure.outcome))
+        is_known = self._is_known(frozenset(assumptions))
         self._shown += [assumed, frozenset(assumptions)]
-        if all(lead.failure.input != failure.input for lead in self.found):
+        if not is_known:
+            self._beyond_ranges += bool(learned) and not _is_in_range(assumptions)
             self._show(failure, self._question(assumptions))
 
     def _show(self, failure: Failure, question: str) -> None:
@@ -147,8 +155,12 @@ class Leads:
             question = _("Your generator never gives {values}: does the statement allow it?")
             return question.format(values=with_commas(values))
         if broken := assumptions.get(_Assumption(_BROKEN_RULE)):
-            return _("Your generator's inputs differ from this: does the statement allow it?") + f" {broken}"
+            return _("Your generator gives no input like this: does the statement allow it?") + f"\n{broken}"
         return _("Your generator has not made this input: does the statement allow it?")
+
+
+def _is_in_range(assumed: Iterable[_Assumption]) -> bool:
+    return all(each.name == _BROKEN_RULE for each in assumed)
 
 
 def _beyond_generator(data: bytes, learned: Learned) -> dict[_Assumption, str]:
@@ -156,7 +168,7 @@ def _beyond_generator(data: bytes, learned: Learned) -> dict[_Assumption, str]:
     from duipai.shapes.read import violation_of
 
     found = dict(_values_beyond(data, learned))
-    if all(each.size is not None for each in found) and (broken := violation_of(learned.usual, data)):
+    if broken := violation_of(learned.ruled, data):
         found[_Assumption(_BROKEN_RULE)] = broken
     return found
 
@@ -165,12 +177,11 @@ def _values_beyond(data: bytes, learned: Learned) -> Iterator[tuple[_Assumption,
     from duipai.shapes.extents import ranges_in
 
     for name, (low, high) in ranges_in(learned.wide, data).items():
-        least, most = learned.seen.get(name, (low, high))
-        margin = (most - least) // 10  # random values seldom reach the ends of a wide range
+        least, most = learned.ranges.get(name, (low, high))
         if name in learned.wide.sizes or name.startswith("len("):
             if low < least and low <= _DOUBTFUL_SIZE:
                 yield _Assumption(name, int(low)), f"{name} = {low}"
-        elif low < least - margin or low <= 0 < least:
+        elif low < least:
             yield _Assumption(name), f"{name} = {low}"
-        elif high > most + margin:
+        elif high > most:
             yield _Assumption(name), f"{name} = {high}"
