@@ -58,5 +58,6 @@ def debug_line(source: Path, options: Sequence[str], input: Path) -> Iterator[Re
 def flaky_remark() -> str:
     return _(
         "Flaky: on this input, the result changes from run to run. "
-        "Unless that is by design, look for a variable or an array with no initial value."
+        "Unless that is by design, look for a variable or an array with no initial value, "
+        "or in Python for the order of a set."
     )
