@@ -43,7 +43,7 @@ def bubblewrap_command(sandbox: Sandbox, folder: str) -> list[str]:
     ]
 
 
-@cache  # working them out would be a quarter of the cost of a short run
+@cache  # they are the same for thousands of runs
 def _mounts(extras: tuple[Path, ...], hidden: tuple[Path, ...]) -> tuple[str, ...]:
     return tuple(_mount_words([*system_paths(), *extras], hidden))
 

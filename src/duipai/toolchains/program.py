@@ -14,7 +14,7 @@ EXECUTABLE_ENDINGS = (".exe", ".com", ".bat", ".cmd")  # on Windows
 
 
 class Runtime(StrEnum):
-    """Which of our code can run inside a program."""
+    """A runtime says which of our code can run inside a program."""
 
     NATIVE = "native"
     PYTHON = "python"
