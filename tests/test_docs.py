@@ -1,5 +1,6 @@
 """The docs' commands run, their settings load, and their links lead somewhere."""
 
+import json
 import os
 import re
 import shutil
@@ -8,24 +9,26 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import RIGHT, WRONG_SOMETIMES, cpp, lay_out, linux_only, write
+from support import RIGHT, WRONG_SOMETIMES, cpp, lay_out, linux_only, run_duipai, write
 
 from duipai.toolchains.languages import load_languages
 from duipai.workspace.settings import load_settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 # These install, or work on the checkout, or name a cluster that is the reader's own.
 NOT_HERE = re.compile(r"\bpip\b|\bdask\b|\bpytest\b|benchmarks/|tools/|\.ci/")
 
 
 def blocks(language):
-    return [
-        pytest.param(block, id=f"{page.name}-{number}")
-        for page in PAGES
+    """Each block once, though a translation repeats it."""
+    ids = {
+        block: f"{page.stem}-{number}"
+        for page in reversed(PAGES)
         for number, block in enumerate(re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text("utf-8")))
         if not NOT_HERE.search(block)
-    ]
+    }
+    return [pytest.param(block, id=name) for block, name in ids.items()]
 
 
 @pytest.fixture
@@ -57,7 +60,7 @@ def test_commands_run(reader, block):
         done = subprocess.run(
             command, shell=True, env=environment, capture_output=True, text=True, check=False
         )
-        has_bug = re.search("coin-change|max-subarray|any-pair", command)
+        has_bug = re.search("coin-change|max-subarray|any-pair|shrink|duipai examples/from-statement", command)
         assert done.returncode == (1 if has_bug else 0), f"{command}\n{done.stdout}{done.stderr}"
 
 
@@ -74,7 +77,7 @@ def test_settings_load(folder, block):
     assert settings.from_file and ".cpp" in load_languages(settings.languages)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
@@ -82,3 +85,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_site_builds(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert "input.shape" in (tmp_path / "search" / "search_index.json").read_text("utf-8")
+
+
+@pytest.mark.parametrize("block", blocks("json"))
+def test_the_editors_task_finds_the_line_at_fault(folder, block):
+    [task] = json.loads(block)["tasks"]
+    lay_out({"sol.cpp": cpp("int *volatile p = 0;\nreturn *p;")})
+    report = run_duipai(*(word.replace("${fileBasename}", "sol.cpp") for word in task["args"])).stdout
+    matches = (re.search(task["problemMatcher"]["pattern"]["regexp"], line) for line in report.splitlines())
+    assert [found.group(1, 2) for found in matches if found] == [("sol.cpp", "7")], report

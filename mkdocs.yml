@@ -1,0 +1,50 @@
+site_name: duipai
+site_dir: dist/site
+theme: readthedocs
+validation:
+  omitted_files: warn
+  anchors: warn
+markdown_extensions:
+  - toc:
+      # The usual one drops Chinese letters from an anchor.
+      slugify: !!python/name:markdown.extensions.toc.slugify_unicode
+nav:
+  - index.md
+  - tutorial.md
+  - Guides:
+      - guides/no-generator.md
+      - guides/no-brute-force.md
+      - guides/your-folder.md
+      - guides/several-answers.md
+      - guides/interactive.md
+      - guides/too-slow.md
+      - guides/editor.md
+      - guides/judge.md
+      - guides/set-a-problem.md
+      - guides/contest.md
+  - 中文:
+      - zh/tutorial.md
+      - zh/guides.md
+  - Explanations:
+      - explanations/search.md
+      - explanations/leads.md
+      - explanations/shrinking.md
+  - Reference:
+      - reference/commands.md
+      - reference/programs.md
+      - reference/shapes.md
+      - reference/statements.md
+      - reference/checkers.md
+      - reference/audit.md
+      - reference/languages.md
+      - reference/formats.md
+      - reference/setters.md
+      - reference/contests.md
+      - reference/clusters.md
+      - reference/tester.md
+      - reference/tools.md
+      - reference/platforms.md
+      - figures.md
+  - Development:
+      - architecture.md
+      - development.md
