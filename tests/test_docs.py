@@ -60,7 +60,9 @@ def test_commands_run(reader, block):
         done = subprocess.run(
             command, shell=True, env=environment, capture_output=True, text=True, check=False
         )
-        has_bug = re.search("coin-change|max-subarray|any-pair|shrink|duipai examples/from-statement", command)
+        has_bug = re.search(
+            "coin-change|max-subarray|any-pair|shrink|duipai examples/from-statement", command
+        )
         assert done.returncode == (1 if has_bug else 0), f"{command}\n{done.stdout}{done.stderr}"
 
 

@@ -30,3 +30,8 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 def with_commas(phrases: Iterable[str]) -> str:
     """For phrases in the user's language. Names of files are joined with ", " in every language."""
     return _(", ").join(phrases)
+
+
+def in_a_row(*sentences: str) -> str:
+    """Join sentences in the user's language. Chinese has no space after a full stop."""
+    return ("" if _language == "zh" else " ").join(filter(None, sentences))

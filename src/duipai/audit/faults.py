@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from duipai.audit.findings import Kind, Place, up_to_source
 from duipai.audit.instrument import FILLINGS, FRAME, compiled_copy
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.model import Run
 from duipai.toolchains.program import Program
 from duipai.toolchains.sources import base_name
@@ -33,7 +33,9 @@ def fault_in(run: Run) -> Fault | None:
                 details = {name: " ".join(text.split())[:200] for name, text in found.groupdict().items()}
                 words = message.format(**details)
                 if filling := next((each for each in re.findall(r"-\d+", words) if each in FILLINGS), None):
-                    words += " " + _("{value} stands for a value that was never set.").format(value=filling)
+                    words = in_a_row(
+                        words, _("{value} stands for a value that was never set.").format(value=filling)
+                    )
                 return Fault(kind, pattern, words, found.groupdict().get("line", ""))
     return None
 

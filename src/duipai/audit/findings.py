@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.model import Request, Role
 from duipai.text import decode
 
@@ -84,7 +84,7 @@ def finding_at(calls: Sequence[Place], kind: Kind, role: Role, message: str) -> 
     """Make a finding at the last of these places. If the first is another, as in a library, name it too."""
     inside, place = calls[0], calls[-1]
     if inside != place:
-        message += " " + _("(inside {place})").format(place=f"{inside.path.name}:{inside.line}")
+        message = in_a_row(message, _("(inside {place})").format(place=f"{inside.path.name}:{inside.line}"))
     code = source_lines(place.path).get(place.line, "") if place.line else ""
     return Finding(kind, role, place.path.name, message, place.line, code)
 

@@ -8,7 +8,7 @@ from duipai.comparing.named import LINES, TOKENS
 from duipai.comparing.tolerance import Tolerance, number_in
 from duipai.comparing.whitespace import Spacing
 from duipai.data import Data, open_data, size_of
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 
 _TOKENS_BY_LINE = Comparison("tokens by line", Spacing.TOKENS_BY_LINE)
 _ANY_CASE = Comparison("any letter case", Spacing.TOKENS, ignore_case=True)
@@ -45,7 +45,7 @@ def _other_answer_hint(expected: Data, actual: Data) -> str | None:
     else:
         return None
     advice = _("If both are right, the problem needs a checker: duipai init --checker writes one.")
-    return f"{likeness} {advice}"
+    return in_a_row(likeness, advice)
 
 
 def _shows_its_work(output: bytes) -> bool:

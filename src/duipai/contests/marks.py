@@ -14,7 +14,7 @@ from duipai.errors import CompileError, DuipaiError
 from duipai.grading.loop import judge_stored_test
 from duipai.grading.results import CaseResult
 from duipai.grading.rules import breaches_of, remarks_on
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.judging.judge import Judge
 from duipai.judging.programs import Programs
 from duipai.judging.verdicts import last_words
@@ -84,7 +84,7 @@ class ContestJob:
             )
         except DuipaiError as error:
             raise DuipaiError(
-                _("The contestants' code cannot be confined, so it was not run.") + f" {error.message}",
+                in_a_row(_("The contestants' code cannot be confined, so it was not run."), error.message),
                 f"{error.hint}\n".lstrip()
                 + _("If you trust their code with all your files and your network, pass --trust-code."),
                 error.evidence,

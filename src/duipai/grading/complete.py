@@ -12,7 +12,7 @@ from duipai.formats.problem import Problem, StoredTest
 from duipai.grading.each import run_each
 from duipai.grading.loop import run_tests
 from duipai.grading.results import CaseResult
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, in_a_row, ngettext
 from duipai.judging.programs import Programs
 from duipai.judging.verdicts import broken_by, last_words
 from duipai.model import FileIO, Limits, Request, Role
@@ -50,7 +50,7 @@ def with_answers(problem: Problem, programs: Programs, reference: Ladder, jobs: 
         if result.failed:
             message = _("The reference {name} failed on test {test}.")
             raise BrokenProgramError(
-                f"{message.format(name=reference.program.name, test=result.name)} {result.message}",
+                in_a_row(message.format(name=reference.program.name, test=result.name), result.message),
                 _("Use a package that has all its answers."),
                 last_words(result.evidence.errors),
             )
@@ -127,7 +127,7 @@ def _written(runner: FreshRunner, name: str) -> Path:
     if not (runner.folder / name).is_file():
         message = _("The {role} {name} failed.").format(role=Role.GENERATOR.word, name=runner.program.name)
         missing = _("It did not write {name}.").format(name=name)
-        raise BrokenProgramError(f"{message} {missing}", _("Mend it, and run again."))
+        raise BrokenProgramError(in_a_row(message, missing), _("Mend it, and run again."))
     return runner.folder / name
 
 

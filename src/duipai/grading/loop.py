@@ -11,7 +11,7 @@ from duipai.errors import BrokenProgramError
 from duipai.formats.problem import Rules, StoredTest
 from duipai.grading.results import CaseResult, Evidence
 from duipai.grading.rules import Breaches
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.judging.judge import Judge
 from duipai.judging.model import Breakdown, Origin, Outcome, Test
 from duipai.judging.programs import Programs
@@ -107,7 +107,7 @@ def _result_of(outcome: Outcome, test: StoredTest, rules: Rules, files: FileIO) 
     share, message = (ruling.share, ruling.message) if ruling else (0, describe_ending(run, test.limits))
     if run.output_missing and rules.missing_output_is_crash:
         missing = _("It did not write {name}.").format(name=files.output_name)
-        verdict, message = Verdict.RE, f"{message} {missing}" if verdict_of(run) else missing
+        verdict, message = Verdict.RE, in_a_row(message, missing) if verdict_of(run) else missing
     if ruling and rules.refuses_points and re.search(r"(?m)^points ", message):
         error = BrokenProgramError(
             _("The checker gives points, but the package does not say what a test is worth."),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from duipai.formats.problem import ONLINE_JUDGE, Problem, StoredTest
 from duipai.grading.results import CaseResult
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.judging.file_names import builds_file_names, file_remarks, paths_opened_by, source_text
 from duipai.model import Verdict
 from duipai.runners.ladder import Ladder
@@ -49,7 +49,7 @@ def remarks_on(solution: Ladder, problem: Problem, has_failed: bool) -> Iterator
         yield message.format(input=files.input_name, output=files.output_name)
     limit = min(test.limits.memory_bytes for test in problem.tests)
     if (size := static_bytes(program) or 0) > limit:
-        yield f"{_over_the_limit(size, limit)} {_('An NOI judge would give MLE. See --noi.')}"
+        yield in_a_row(_over_the_limit(size, limit), _("An NOI judge would give MLE. See --noi."))
 
 
 def _wrong_paths(solution: Ladder, problem: Problem) -> Iterator[str]:

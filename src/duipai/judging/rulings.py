@@ -8,7 +8,7 @@ from duipai.comparing.difference import Difference
 from duipai.comparing.tolerance import number_in
 from duipai.data import head_of
 from duipai.errors import BrokenProgramError
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.judging.protocols import CheckerProtocol
 from duipai.judging.verdicts import describe_ending
 from duipai.model import Limits, Run, Verdict
@@ -72,7 +72,7 @@ def broken(message: str, fault: Fault) -> BrokenProgramError:
         hint = _(
             "Hydro would hide this fault and show a wrong answer. The solution was not judged on this test."
         )
-    return BrokenProgramError(f"{message} {fault.reason}", hint, fault.evidence)
+    return BrokenProgramError(in_a_row(message, fault.reason), hint, fault.evidence)
 
 
 def lemon_full_score(points: float) -> int:

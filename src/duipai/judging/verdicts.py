@@ -4,7 +4,7 @@ import re
 
 from duipai.data import head_of
 from duipai.errors import BrokenProgramError
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.model import Limit, Limits, Role, Run, Verdict
 from duipai.text import printable
 from duipai.units import format_bytes, format_seconds
@@ -96,7 +96,7 @@ def broken_by(role: Role, name: str, run: Run, limits: Limits) -> BrokenProgramE
         hint = _("Mend it, or have the generator make smaller inputs.")
     else:
         hint = exit_hint(run) or _("Mend it, and run again.")
-    return BrokenProgramError(f"{message} {describe_ending(run, limits)}", hint, last_words(run.errors))
+    return BrokenProgramError(in_a_row(message, describe_ending(run, limits)), hint, last_words(run.errors))
 
 
 def rejected_by(validator: str, run: Run) -> BrokenProgramError:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from duipai.i18n import _, ngettext, with_commas
+from duipai.i18n import _, in_a_row, ngettext, with_commas
 from duipai.judging.model import Origin, Outcome
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report, finding_report
@@ -105,15 +105,13 @@ def _pass_details(result: StressResult) -> Iterator[str]:
         else _("Distinct inputs: {inputs:,}. Distinct answers: {answers:,}.")
     )
     memory = format_bytes(summary.peak_bytes) if summary.peak_bytes else _("not measured")
-    yield " ".join(
-        [
-            variety.format(inputs=summary.distinct, answers=summary.distinct_answers),
-            _("Peak memory: {memory}.").format(memory=memory),
-        ]
+    yield in_a_row(
+        variety.format(inputs=summary.distinct, answers=summary.distinct_answers),
+        _("Peak memory: {memory}.").format(memory=memory),
     )
     if ranges := result.coverage.ranges:
         yield _ranges_line(ranges)
-    yield " ".join([*_sizes_sentence(result), _slowest_sentence(summary.slowest, result.setup)])
+    yield in_a_row(*_sizes_sentence(result), _slowest_sentence(summary.slowest, result.setup))
     if result.ending is Ending.DRY and Role.GENERATOR not in result.setup.programs:
         yield _("The interactor ran dry: it had long drawn nothing new.")
     elif result.ending is Ending.DRY:
@@ -130,7 +128,7 @@ def _ranges_line(ranges: Mapping[str, tuple[int | Decimal, int | Decimal]]) -> s
         for name, (low, high) in ranges.items()
         if low == high
     )
-    return " ".join([*([_("Values: {ranges}.").format(ranges=values)] if varied else []), *blind])
+    return in_a_row(_("Values: {ranges}.").format(ranges=values) if varied else "", *blind)
 
 
 def _short(number: int | Decimal) -> str:

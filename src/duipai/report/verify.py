@@ -14,7 +14,7 @@ from rich.text import Text
 from duipai.grading.results import JudgeResult
 from duipai.grading.time_limits import Bound, TimeLimits
 from duipai.grading.verify import Verified, Verifying, VerifyResult
-from duipai.i18n import _, ngettext, with_commas
+from duipai.i18n import _, in_a_row, ngettext, with_commas
 from duipai.judging.verdicts import last_words
 from duipai.model import Verdict
 from duipai.report.judge_json import judge_json
@@ -158,7 +158,7 @@ def _details(result: VerifyResult) -> Iterator[RenderableType]:
             yield Text.assemble(("? ", "bold red"), plain(solution.name, "bold"))
             yield indented(plain(solution.fault))
         if solution.result and solution.differences:
-            said = plain(" ".join(solution.differences))
+            said = plain(in_a_row(*solution.differences))
             yield Text.assemble(("! ", "bold red"), plain(solution.name, "bold"), "  ", said)
             failure = solution.result.first_failure
             if evidence := solution.result.compile_error or (failure and failure.message):
@@ -200,5 +200,5 @@ def _headline(result: VerifyResult) -> str:
         agreeing=agreeing, count=count
     )
     if unjudged := sum(not solution.result for solution in result.solutions):
-        headline += " " + _("Not judged: {count}.").format(count=unjudged)
+        headline = in_a_row(headline, _("Not judged: {count}.").format(count=unjudged))
     return headline

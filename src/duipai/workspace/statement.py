@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from duipai.comparing.named import STOCK_CHECKERS, parse_comparison
 from duipai.data import bytes_of, size_of
 from duipai.errors import ConfigError
-from duipai.i18n import _
+from duipai.i18n import _, in_a_row
 from duipai.judging.model import Origin, Test
 from duipai.statements.find import STEMS, find_statement, is_statement
 from duipai.workspace.model import Workspace
@@ -39,7 +39,7 @@ def with_statement(workspace: Workspace, problem: str = "") -> Workspace:
     except ConfigError as error:
         if settings.statement:
             raise
-        return replace(workspace, notes=(*workspace.notes, f"{error.message} {error.hint}".strip()))
+        return replace(workspace, notes=(*workspace.notes, in_a_row(error.message, error.hint)))
     judged = statement.judged
     settings = replace(
         settings,
