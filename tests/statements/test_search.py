@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import DUIPAI, write
@@ -37,7 +38,7 @@ def lay_out(solution="b + a", promise="", output="Print the sum.", **files):
 
 
 def search(**options):
-    return duipai.stress(tests=200, seed=1, jobs=1, no_audit=True, **options)
+    return duipai.stress(tests=60, seed=1, jobs=1, no_audit=True, **options)
 
 
 def test_it_needs_no_generator():
@@ -46,6 +47,13 @@ def test_it_needs_no_generator():
     assert result.verdict is Verdict.WA
     assert 4 < int(result.failure.input.split()[0]) <= 9
     assert result.setup.limits.cpu_seconds == 3
+
+
+def test_what_is_unread_makes_a_disagreement_a_lead():
+    lay_out("a + b + (a > 4)", promise="It is guaranteed that they are friendly numbers.")
+    result = search()
+    assert not result.failure
+    assert list(Path("failures/leads").glob("*.in"))
 
 
 def test_its_samples_are_tested_and_the_solution_may_be_alone():

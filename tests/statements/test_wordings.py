@@ -30,6 +30,7 @@ TEMPLATES = [
     (r"$A$ $B$", r"$1 \le A, B \le 2 \times 10^5$", "1 2", "A: 1..2e5, B: 1..2e5"),
     (r"$L$ $R$", r"$0 < L < R < 2^{10}$", "1 2", "L: 1..1022, R: L+1..1023"),
     (r"$X$", r"$|X| \leq 10^9+7$", "-5", "X: -1000000007..1000000007"),
+    (r"$X$", r"$0 \le X < 998,244,353$", "5", "X: 0..998244352"),
     (r"$X$", r"$X$ is an integer between $2$ and $99$, inclusive.", "5", "X: 2..99"),
     (r"$H$ $W$", r"$1 \le H, W$ / $HW \le 500$", "2 2", "H: 1..500, W: 1..500 / where H*W <= 500"),
     (r"$N$ $M$", r"$2 \le N \le 9$ / $0 \le M \le \frac{N(N-1)}{2}$", "3 3", "N: 2..9, M: 0..N*(N-1)/2"),
@@ -162,6 +163,12 @@ PROSE = [
 
 CHINESE = [
     (
+        r"第一行一个整数 $n$。 / 接下来一个 $n\times n$ 的矩阵。",
+        r"对于所有数据，$1\le n\le 9$，$0\le a_{i,j}\le 5$。",
+        "2 / 1 2 / 3 4",
+        "n: 1..9 / repeat n: / a[n]: 0..5",
+    ),
+    (
         r"第一行一个整数 $q$。 / 接下来 $q$ 行，每行第一个整数 $t$："
         r"若 $t=1$，接下来两个整数 $l,r$；若 $t=2$，接下来一个整数 $x$。",
         r"对于所有数据，$1\le q\le 9$，$1\le l\le r\le 5$，$x\in(0,3]$。",
@@ -223,6 +230,7 @@ def test_chinese(prose, limits, sample, shape):
         "If N = 3, then A_i ≤ 2.",
         "A_i ≤ 5 for some i.",
         "A_i ≤ f(N)",
+        "A_i ≤ 2, 500",
         "A_i ≥ 2",  # the sample says otherwise
     ],
 )

@@ -26,7 +26,7 @@ _TWO = Fraction(2)
 _LETTER_WORDS = {
     string.ascii_lowercase: ("lowercase", "lower", "small", "小"),
     string.ascii_uppercase: ("uppercase", "upper", "capital", "大"),
-    string.digits: ("digit", "digits"),
+    string.digits: ("digit", "digits", "数"),
 }
 _NUMBER_WORDS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "1"}
 # These say what a value is. Nothing is lost where they turn out to describe something else.
@@ -474,7 +474,9 @@ def _members(tokens: Sequence[Token]) -> list[str]:
             members.append("".join(map(chr, range(ord(members.pop()[0]), ord(token.text[0]) + 1))))
         elif token.kind != Kind.WORD or token.text in _NUMBER_WORDS:
             members.append(_NUMBER_WORDS[token.text] if token.kind == Kind.WORD else token.text)
-            words -= {before} & set(_LETTER_WORDS[string.digits])  # as in "the digits 0 and 1"
+            words -= (
+                set(_LETTER_WORDS[string.digits]) if before in ("digit", "digits", "from", "字") else set()
+            )  # as in "the digits 0 and 1"
         else:
             words.add(token.text)
         before = token.text

@@ -56,7 +56,7 @@ _SIGNS = {
     r"⟹|→|=>": "⇒",
     r"M(ax|in)(?=[({])": r"m\1",
     r"(?<![a-z])mod(?![a-z])": "%",
-    r"(?<=\d)(?:\s|\{,\})+(?=\d{3}(?!\d))|(?<=\d),\s?(?=000|\d{3},\d{3}(?!\d))": "",
+    r"(?<=\d)(?:\s|\{,\})+(?=\d{3}(?!\d))|(?<=\d),\s?(?=000|\d{3},\d{3}(?!\d))|(?<=\d,\d{3}),(?=\d{3}(?!\d))": "",
     r"\s*([_^])\s*": r"\1",
     r"\]\[": ",",
     r"(?<=[A-Za-z])\[([^\[\]]+)\]": r"_{\1}",
@@ -145,7 +145,10 @@ def parse_formula(text: str) -> tuple[Chain, ...]:
         chains: Any = _parser().parse(_spelt_out(text))
     except LarkError:
         return ()
-    return _joined(chains)
+    has_stray_number = (
+        len(chains) > 1 and not chains[-1].relations and isinstance(chains[-1].groups[0][0], Fraction)
+    )
+    return () if has_stray_number and chains[-2].relations[-1:] in ("<", "≤") else _joined(chains)
 
 
 def _spelt_out(text: str) -> str:

@@ -11,7 +11,7 @@ from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence
 from duipai.statements.template import query_forms
-from duipai.statements.terms import ONE, Name, Term, Unreadable, difference, names_in, spelling
+from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, names_in, spelling
 
 _MOST_READINGS = 120
 _MOST_UNTOLD = 4  # values on lines of which nothing is said but their number
@@ -68,6 +68,8 @@ class _Prose:
                     values = self._declared(self.items.of(sentence, match), sentence, match)
                     has_values |= self._add(values)
                 goes_on = False
+            elif match.meaning == "matrix":
+                self._add_matrix(sentence, match, is_likely=not (is_aside or has_values))
             elif match.meaning in ("then", "joiner"):
                 goes_on |= has_values or match.meaning == "then"
                 if match.meaning == "then" and not has_values and self.lines is None and not code:
@@ -116,6 +118,14 @@ class _Prose:
         if values := self.items.fresh(told) or self.items.fresh(sentence.tokens[start:end]):
             taken = self.doubts.choose(values, [], values[:1])
             self._add(self._declared(taken, sentence, Match("numbers", start, start, {})))
+
+    def _add_matrix(self, sentence: Sentence, match: Match, *, is_likely: bool) -> None:
+        match match.term("size"):
+            case Op("*", (rows, columns)) if self.body and self.doubts.is_so(
+                likely=is_likely and self.lines in (None, ONE)
+            ):
+                self.lines = rows
+                self._add(self._declared([Value(UNNAMED, columns)], sentence, match))
 
     def _add_untold(self) -> None:
         """Lines may be announced with no word on their values, as in "the next m lines list the roads"."""
@@ -181,13 +191,11 @@ class _Prose:
             ways += [(at, value) for value in singles]
         has_cases = any(meanings("counters", sentence) for sentence in self.sentences)
         # A sample with one case fits without the loop too, so the words decide.
-        is_told = (
-            has_cases
-            and len(self.body) > 1
-            and [way for way in ways if way and way[0] == 1] == [(1, self.items.values[0])]
-        )
+        first = [way[1] for way in ways if way and way[0] == 1] if has_cases else []
+        if not (len(first) == 1 and first[0].sentence and meanings("counters", first[0].sentence)):
+            ways.insert(len(first) == 1, None)
         body = self.body
-        if way := self.doubts.choose(*([] if is_told else [None]), *ways):
+        if way := self.doubts.choose(*ways):
             body = [*body[: way[0]], Loop(way[1].symbol, body[way[0] :])]
         if len(body) == 2 and isinstance(body[1], Loop):
             body[1].holds_cases = has_cases or way is not None

@@ -16,6 +16,7 @@ _LONGEST_HEADING = 40
 _PROSE = re.compile(
     r"(?:\b[A-Za-z]{2,}\b.*){3}[a-z]{2} [a-z]{2}|(?:\b[a-z]{2,} ){2}.*[.:]$|\$.*\$|[^\x00-\xff]"
 )
+_ELSEWHERE = re.compile("附件|附加文件|下发文件|^无$")  # stands in for a sample that is too long to show
 _COPY_BUTTONS = ("Copy", "复制")
 
 
@@ -73,7 +74,7 @@ def split_sections(lines: list[Line]) -> Sections:
         for one, two in pairwise(sides)
         if (one[0], two[0]) == ("sample_input", "sample_output")
     ]
-    samples = tuple(pair for pair in pairs if pair[0].strip())
+    samples = tuple(pair for pair in pairs if pair[0].strip() and not _ELSEWHERE.search(pair[0]))
     return Sections(
         defaultdict(list, {part: own for part, own in texts.items() if not part.startswith("sample")}),
         samples,
