@@ -152,7 +152,7 @@ def test_how_outputs_are_judged(sentence, field, value):
         ("scan.pdf", pdf([]), "No text"),
         ("broken.pdf", b"%PDF-1.4 and no more", "No text"),
         ("book.pdf", pdf(["A page"], pages=11), "more than 10 pages"),
-        ("huge.md", b"x" * (5 << 20), "too large"),
+        ("huge.md", b"x" * (129 << 10), "too large"),
     ],
     ids=["scan", "broken", "book", "huge"],
 )

@@ -14,7 +14,8 @@ from duipai.statements.pdf import MOST_PAGES, pdf_text
 from duipai.text import decode
 from duipai.units import format_bytes
 
-MOST_BYTES = 4 << 20
+_MOST_PAGE_BYTES = 4 << 20  # with its scripts, styles and pictures
+_MOST_TEXT_BYTES = 128 << 10
 
 _FORMULA = re.compile(r"(?<!\\)(\${3}|\${2}|\$)((?:\\.|[^$\\])+?)\1|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 _BULLETS = re.compile(r"^(?:\s*(?:>|[-*+•](?=\s)|\d+\.(?=\s)))*\s*|(?<=[.:$])-\s+-\s")
@@ -49,26 +50,31 @@ class Line(NamedTuple):
 
 def read_lines(path: Path) -> list[Line]:
     """Read the file as its suffix says, and anything unknown as plain text."""
+    suffix = path.suffix.lower()
+    most = _MOST_PAGE_BYTES if suffix in (".html", ".htm", ".pdf") else _MOST_TEXT_BYTES
     try:
-        if path.stat().st_size > MOST_BYTES:
-            message = _("{name} is larger than {size}, which is too large for a statement.")
-            hint = _("Save the text of this one problem as statement.txt.")
-            raise ConfigError(message.format(name=path.name, size=format_bytes(MOST_BYTES)), hint)
-        saved = path.read_bytes()
+        with path.open("rb") as file:
+            saved = file.read(most + 1)
     except OSError as error:
         message = _("The statement {name} cannot be read: {reason}.")
         raise ConfigError(message.format(name=path, reason=error.strerror)) from None
-    suffix = path.suffix.lower()
+    _require_at_most(most, len(saved), path)
     text = _pdf_text(saved, path) if suffix == ".pdf" else "\n".join(decode(saved).splitlines())
     if suffix in (".html", ".htm"):
-        return list(_html_lines(text))
+        lines = list(_html_lines(text))
+        _require_at_most(_MOST_TEXT_BYTES, sum(len(line.text) for line in lines), path)
+        return lines
     if suffix == ".tex":
         return list(_markdown_lines(_latex_text(text), inline=False))
-    return list(
-        _markdown_lines(
-            text if suffix == ".pdf" and "^" in text else mend_pasted(text), inline=suffix == ".md"
-        )
-    )
+    has_scripts = suffix == ".pdf" and "^" in text
+    return list(_markdown_lines(text if has_scripts else mend_pasted(text), inline=suffix == ".md"))
+
+
+def _require_at_most(most: int, size: int, path: Path) -> None:
+    if size > most:
+        message = _("{name} is larger than {size}, which is too large for a statement.")
+        hint = _("Save the text of this one problem as statement.txt.")
+        raise ConfigError(message.format(name=path.name, size=format_bytes(most)), hint)
 
 
 def _with_dollars(text: str) -> str:

@@ -22,6 +22,8 @@ from duipai.statements.terms import Unreadable
 from duipai.statements.write import Draft
 from duipai.text import decode
 
+_LONGEST_FORMAT = 10_000  # characters; trying the readings of a longer input section would be slow
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -68,6 +70,8 @@ def read_statement(path: Path, inputs: Sequence[bytes] = ()) -> Statement:
 
 def _layouts(sections: Sections, samples: list[str]) -> Iterator[Layout]:
     """Yield the readings of the format that fit the samples, the likeliest first."""
+    if sum(map(len, sections.lines["input"])) > _LONGEST_FORMAT:
+        return
     with suppress(Unreadable):
         yield Layout(read_template(sections.lines["input"], sections.lines["story"]), samples)
     for body in prose_layouts(sections):

@@ -13,10 +13,9 @@ from duipai.statements.tables import without_tables
 from duipai.statements.terms import Name
 
 _LONGEST_HEADING = 40
-_PROSE = re.compile(
-    r"(?:\b[A-Za-z]{2,}\b.*){3}[a-z]{2} [a-z]{2}|(?:\b[a-z]{2,} ){2}.*[.:]$|\$.*\$|[^\x00-\xff]"
-)
 _ELSEWHERE = re.compile("附件|附加文件|下发文件|^无$")  # stands in for a sample that is too long to show
+_SIDES = ("sample_input", "sample_output")
+_STREAM = re.compile(r"std|standard|标准|\.(in|out|txt)")  # as in "input: standard input"
 _COPY_BUTTONS = ("Copy", "复制")
 
 
@@ -43,6 +42,25 @@ class Sections:
 
 
 def split_sections(lines: list[Line]) -> Sections:
+    parts = _parts(lines)
+    texts: dict[str, list[str]] = defaultdict(list)
+    for part, own in parts:
+        shown = (line for line in own if not line.is_code or (part == "input" and ";\n" not in line.text))
+        is_remark = part == "samples" or (part.startswith("sample") and any(line.is_code for line in own))
+        texts["explanation" if is_remark else part] += [
+            text for line in shown for text in line.text.split("\n") if text.strip()
+        ]
+    # Some pages hold the whole statement once more under its first heading.
+    elsewhere = {text for part, own in texts.items() if part != "story" for text in own}
+    texts["story"] = [text for text in texts["story"] if text not in elsewhere]
+    sides = [(part, _sample(own)) for part, own in parts if part in _SIDES]
+    pairs = ((given, answer) for (one, given), (two, answer) in pairwise(sides) if (one, two) == _SIDES)
+    samples = tuple(pair for pair in pairs if pair[0].strip() and not _ELSEWHERE.search(pair[0]))
+    return Sections(defaultdict(list, {part: texts[part] for part in texts if part not in _SIDES}), samples)
+
+
+def _parts(lines: list[Line]) -> list[tuple[str, list[Line]]]:
+    """Return the lines under each heading, with its meaning."""
     parts: list[tuple[str, list[Line]]] = [("story", [])]
     for line in lines:
         part, rest = _heading(line)
@@ -58,27 +76,7 @@ def split_sections(lines: list[Line]) -> Sections:
             parts.append(("notes", []))
         else:
             parts[-1][1].append(line)
-    texts: dict[str, list[str]] = defaultdict(list)
-    for part, own in parts:
-        shown = (line for line in own if not line.is_code or (part == "input" and ";\n" not in line.text))
-        is_remark = part == "samples" or (part.startswith("sample") and any(line.is_code for line in own))
-        texts["explanation" if is_remark else part] += [
-            text for line in shown for text in line.text.split("\n") if text.strip()
-        ]
-    # Some pages hold the whole statement once more under its first heading.
-    elsewhere = {text for part, own in texts.items() if part != "story" for text in own}
-    texts["story"] = [text for text in texts["story"] if text not in elsewhere]
-    sides = [(part, _sample(own)) for part, own in parts if part in ("sample_input", "sample_output")]
-    pairs = [
-        (one[1], two[1])
-        for one, two in pairwise(sides)
-        if (one[0], two[0]) == ("sample_input", "sample_output")
-    ]
-    samples = tuple(pair for pair in pairs if pair[0].strip() and not _ELSEWHERE.search(pair[0]))
-    return Sections(
-        defaultdict(list, {part: own for part, own in texts.items() if not part.startswith("sample")}),
-        samples,
-    )
+    return parts
 
 
 def _heading(line: Line) -> tuple[str | None, Line | None]:
@@ -91,11 +89,7 @@ def _heading(line: Line) -> tuple[str | None, Line | None]:
     for sentence in sentences_of([re.sub(r"[【\[\]#*]", " ", title)])[:1]:
         for match in find("headings", sentence):
             if (match.start, match.end) == (0, len(sentence.tokens)):
-                if (
-                    rest.strip()
-                    and match.meaning.startswith("bare_")
-                    and re.search(r"std|standard|标准|\.(in|out|txt)", rest)
-                ):
+                if match.meaning.startswith("bare_") and _STREAM.search(rest):
                     break
                 return match.meaning, Line(rest, rest) if rest.strip() else None
     return None, None
@@ -105,17 +99,21 @@ def _sample(lines: list[Line]) -> str:
     """Take the first block of code, or else the lines before those that explain the sample."""
     texts = [line.source for line in lines if line.is_code][:1]
     if not texts:
-        for text in dropwhile(
-            lambda text: text.strip() in ("", *_COPY_BUTTONS), (line.source for line in lines)
-        ):
+        sources = (line.source.replace("\xa0", " ") for line in lines)
+        for text in dropwhile(lambda text: text.strip() in ("", *_COPY_BUTTONS), sources):
             if texts and _ends_sample(text, texts):
                 break
             texts.append(text)
     return "\n".join(texts).replace("\xa0", " ").strip("\n") + "\n"
 
 
+def _is_prose(line: str) -> bool:
+    words = len(re.findall(r"\b[A-Za-z]{2,}\b", line))
+    return words > (2 if line.endswith((".", ":")) else 4) or line.count("$") > 1 or not line.isascii()
+
+
 def _ends_sample(line: str, earlier: list[str]) -> bool:
     """Prose ends a sample. So does a blank line, unless more of the same follows it."""
-    if _PROSE.search(line) and not _PROSE.search(earlier[0]):
+    if _is_prose(line) and not _is_prose(earlier[0]):
         return True
     return not earlier[-1].strip() and not set(line) <= {*"".join(earlier), *" -0123456789"}
