@@ -33,9 +33,9 @@ def fitted(block: Block, record: Record, outer: Record | None = None) -> Record:
 
 
 def _repaired(where: Where, block: Block, asked: Record, fit: Record, scope: Record) -> Record:
-    fields = {each.name: each for each in all_fields(block)}
-    if not (fields.keys() | scope.keys()) >= where.needs or holds(where, fit, scope):
+    if holds(where, fit, scope):
         return fit
+    fields = {each.name: each for each in all_fields(block)}
 
     def bounds(name: str) -> tuple[Any, Any] | None:
         field = fields.get(name)
