@@ -1,5 +1,6 @@
 """Each case in which a rule proposes itself, with a plain generator whose inputs obey it."""
 
+from itertools import accumulate
 from math import gcd
 from random import Random
 
@@ -117,6 +118,25 @@ learns('count(s, "a") = count(s, "b")')(lambda r, n: ["".join(r.sample("ab" * n,
 learns('count(s, "#") >= 1')(lambda r, n: board([letters(r, n, ".#") for _ in range(6)]))
 learns('starts(s, "ABCDEF")')(lambda r, n: [letters(r, n // 2, "abcdef").title()])
 learns('apart(s, "+", "+")')(lambda r, n: ["+".join(letters(r, r.randint(1, 2), "12") for _ in range(n))])
+
+learns("sorted(l, r)")(
+    lambda r, n: table([*zip(*[iter(sorted(numbers(r, 2 * n, 30, 50)))] * 2, strict=True)])
+)
+learns("changing(a)")(lambda r, n: array([20 + each % 3 for each in accumulate(numbers(r, n, 1, 2))]))
+learns("occurs(x, y, 2)")(
+    lambda r, n: table([*zip(*[iter(r.sample([*range(50, 50 + n)] * 2, 2 * n))] * 2, strict=True)])
+)
+learns("b <= sum(a)")(lambda r, n: [(n, 4), a := numbers(r, n, 20, 60), numbers(r, 4, 1, sum(a))])
+learns('last(s) != "+"')(lambda r, n: [letters(r, n, "12+") + r.choice("12")])
+learns('count(s, "S") = 1')(
+    lambda r, n: board(r.sample([letters(r, n, ".#"), "." * n, "S" + letters(r, n - 1, ".#")], 3))
+)
+learns('first(s) = "."')(
+    lambda r, n: board(["." + letters(r, n - 1, ".#"), *(letters(r, n, ".#") for _ in "ab")])
+)
+learns('pattern(s, "?-??")')(
+    lambda r, n: array([f"{r.randrange(10)}-{r.randrange(99):02}" for _ in range(n)])
+)
 
 
 @learns("reachable(u, v, 1, n)")
