@@ -1,6 +1,7 @@
 """Remake the pictures in the READMEs from real runs of duipai."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -43,5 +44,6 @@ if __name__ == "__main__":
     for language in ("en", "zh"):
         console = Console(record=True, width=WIDTH, file=StringIO())
         console.print("$ duipai", Text.from_ansi(report_in(language).rstrip()), sep="\n")
-        picture = ROOT / "docs" / f"run-{language}.svg"
-        console.save_svg(str(picture), title="", code_format=TEMPLATE, unique_id="run")
+        picture = console.export_svg(title="", code_format=TEMPLATE, unique_id="run")
+        picture = re.sub(r' textLength="[^"]*"', "", picture)  # Rich counts a Chinese letter as one column
+        (ROOT / "docs" / f"run-{language}.svg").write_text(picture, encoding="utf-8")

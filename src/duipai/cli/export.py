@@ -13,8 +13,8 @@ from duipai.i18n import _
 from duipai.workspace.settings import Options
 
 
-@click.command("export", help=_("Package a setter's folder, or another judge's package, for a judge."))
-@click.argument("target", metavar="hydro|luogu|kattis|lemon|timus")
+@click.command("export", help=_("Package a problem for hydro, luogu, kattis, lemon or timus."))
+@click.argument("target", metavar="JUDGE")
 @click.argument("folder", metavar="[PROBLEM]", type=click.Path(path_type=Path), default=".")
 @click.option(
     "-o",
