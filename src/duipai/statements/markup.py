@@ -119,10 +119,20 @@ def _inline_text(text: str) -> list[str]:
         return chr(_HELD + len(formulas) - 1)
 
     text = _FORMULA.sub(hold, text)
-    if re.search(r"[*_\[<&\\]", text):
-        is_html = re.match(r"\s*<(?:p|div|ul|ol)\b", text)
-        page = text if is_html else re.sub(r"</?(?:em|strong)>", "", _markdown().renderInline(text))
-        text = "\n".join(line.text for line in _html_lines(page)) if "<" in page else html.unescape(page)
+    if re.match(r"\s*<(?:p|div|ul|ol)\b", text):
+        text = "\n".join(line.text for line in _html_lines(text))
+    elif re.search(r"[*_\[<&\\]", text):
+        page = _markdown().renderInline(text)
+        # The commonest tags need no parser, which takes a tenth of a second to load.
+        page = re.sub(r"</?code>", "`", re.sub(r"</?(?:em|strong|a|img)\b[^>]*>", "", page)).replace(
+            "<br>", "\n"
+        )
+        is_tagged = "<" in page
+        text = (
+            "\n".join(line.text for line in _html_lines(page.replace("\n", "<br>")))
+            if is_tagged
+            else html.unescape(page)
+        )
     return text.translate(formulas).split("\n")
 
 
