@@ -110,7 +110,7 @@ def test_the_input_is_shrunk_saved_and_audited_again_by_the_next_search():
     assert count == len(numbers) <= 3 and sum(numbers) ** 3 >= 2**31
     assert int(saved.file(".ans").read_text()) == sum(numbers)
     assert "sol.cpp:7" in saved.file(".log").read_text(encoding="utf-8")
-    write({"gen.cpp": cpp('puts("1 1");')})
+    write({"gen.cpp": cpp('puts("1 1");'), "valid.py": "pass"})
     assert stress(tests=1).verdict is Verdict.UB
 
 

@@ -138,7 +138,7 @@ def _short(number: int | Decimal) -> str:
 
 def _sizes_sentence(result: StressResult) -> Iterator[str]:
     compared, run = result.coverage.largest_compared, result.coverage.largest_run
-    if compared < run:
+    if 0 < compared < run:
         yield _("Compared up to size {compared:,}, run up to {run:,}.").format(compared=compared, run=run)
     elif run:
         yield _("Sizes up to {run:,}.").format(run=run)

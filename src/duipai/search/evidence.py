@@ -74,7 +74,7 @@ def _makes_another(source: InputSource, tally: Tally) -> bool:
 
 def require_strict_checker(programs: Programs, tally: Tally) -> None:
     """Raises if the checker accepts wrong outputs for the first tests that passed."""
-    if checker := programs.sole_checker:
+    if (checker := programs.sole_checker) and tally.examples:
         answered = programs.reference is not None
         cases = [Case(test.input, answer, answer if answered else None) for test, answer in tally.examples]
         require_rejects_bad_output(checker, cases)

@@ -31,7 +31,7 @@ def _lanes_of_shape(context: Context, shape: Shape) -> Iterator[Lane]:
         yield Lane(TinyInputs(seed=seed, shape=shape, legal=legal), 100, 50)
         yield Lane(EdgeInputs(seed=seed, shape=shape, legal=legal, constants=constants), 400, 500)
     largest = largest_size(shape)
-    for sizes in (tuple(size for size in _MIDDLE_SIZES if 2 * size <= largest), (None,) * bool(largest)):
+    for sizes in ((None,) * bool(largest), tuple(size for size in _MIDDLE_SIZES if 2 * size <= largest)):
         source = LargeInputs(seed=seed, shape=shape, legal=legal, constants=constants, sizes=sizes)
         if sizes:
             yield Lane(source, _PATTERNS_IN_A_ROUND * len(sizes), len(sizes), source.patterned)

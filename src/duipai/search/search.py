@@ -151,4 +151,7 @@ class _Search:
         if not shape and surveyor and surveyor.is_done and (learned := surveyor.result().learned):
             shape = learned.wide
         generated = ((data, True) for data in tally.generated)
-        return tally.coverage | coverage_of(shape, generated) if shape else Coverage()
+        coverage = tally.coverage | coverage_of(shape, generated) if shape else Coverage()
+        programs = self._context.programs
+        has_answers = programs.reference or programs.sole_checker or programs.interactor
+        return coverage if has_answers else replace(coverage, largest_compared=0)
