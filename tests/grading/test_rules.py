@@ -155,6 +155,15 @@ def test_a_solution_that_closes_its_output_and_hangs_runs_out_of_time():
     assert judged(source, files, "sol.py", time_limit="0.5s").verdict == "TLE"
 
 
+def test_a_slow_interactor_does_not_work_off_an_endless_solutions_backlog():
+    files = KATTIS | {
+        "p/problem.yaml": "validation: custom interactive",
+        "p/output_validators/v.py": "import sys, time\nfor _ in sys.stdin: time.sleep(0.01)",
+    }
+    source = "print('?\\n' * 20000, flush=True)\nwhile True: pass"
+    assert judged(source, files, "sol.py", time_limit="0.3s").verdict == "TLE"
+
+
 @linux_only
 def test_a_validator_may_be_a_script_that_is_not_executable():
     write(KATTIS | {"p/input_validators/v.sh": "exit 42"})

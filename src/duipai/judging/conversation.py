@@ -16,6 +16,7 @@ from duipai.runners.fresh import FreshRunner, errors_in, run_of
 
 # A program this long without a sign of life is waiting for the other one.
 _SETTLED_SECONDS = 0.15
+_BACKLOG_SECONDS = 1
 
 
 class Party:
@@ -104,7 +105,16 @@ class Conversation:
 
     def settle_interactor(self) -> Run | None:
         """Let the interactor work through what the solution has said. None if it then waits for more."""
-        self._watch(lambda: bool(self.interactor.run) or self._still_seconds() > _SETTLED_SECONDS)
+        # A solution that asks without listening can leave a backlog of minutes.
+        has_had_time = self.solution.run and self.solution.run.exceeded
+        deadline = time.perf_counter() + (_BACKLOG_SECONDS if has_had_time else self._stuck_seconds)
+        self._watch(
+            lambda: (
+                bool(self.interactor.run)
+                or self._still_seconds() > _SETTLED_SECONDS
+                or time.perf_counter() > deadline
+            )
+        )
         return self.interactor.run
 
     def hang_up_on_solution(self) -> None:
