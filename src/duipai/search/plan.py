@@ -7,7 +7,7 @@ lasts far longer than usual, so that no source is starved by slow programs.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
-from math import ceil, inf
+from math import ceil, inf, isqrt
 from time import perf_counter
 
 from duipai.inputs.source import InputSource
@@ -31,7 +31,7 @@ class Lane:
 
     source: InputSource
     first: int = 0  # tests in the first round
-    later: int = 0  # and in each of the next
+    later: int = 0  # and in rounds 1, 4, 9 and so on, since what exploring finds it mostly finds early
     essential: int = 0  # tests that come at the first round's pace, and that a long search never leaves out
     given: int = 0  # to workers
     done: int = 0
@@ -40,7 +40,7 @@ class Lane:
 
     def end_of_round(self, number: int) -> int:
         essential = min(self.essential, (number + 1) * self.first)
-        return max(self.first, essential) + number * self.later
+        return max(self.first, essential) + isqrt(number) * self.later
 
 
 type Turn = tuple[Lane, int] | None  # a lane and the index that it may go up to; None is a pause
