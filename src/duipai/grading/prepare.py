@@ -1,12 +1,11 @@
 """Makes a problem with stored tests ready once, for any number of solutions."""
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 from heapq import nsmallest
 
 from duipai.data import size_of
-from duipai.errors import CompileError, ConfigError
+from duipai.errors import DuipaiError
 from duipai.grading.complete import missing_answers, with_answers, with_inputs
 from duipai.grading.loop import run_tests
 from duipai.i18n import _
@@ -55,13 +54,15 @@ def paced(workspace: Workspace, programs: Programs) -> Workspace:
     tests = [replace(test, limits=test.limits.loosened()) for test in problem.tests]
     slowest = 0.0
     for path in pace.solutions:
-        with suppress(CompileError, ConfigError):  # this machine may lack its language
+        try:
             solution = workspace.build_solution(Source(path.name, path), workspace.builder())
-            results = run_tests(
-                programs, solution, problem.rules, tests, workspace.settings.jobs, stop_first=True
-            )
-            if all(result.verdict is Verdict.AC for result in results):
-                slowest = max(slowest, *(result.cpu_seconds or 0 for result in results))
+        except DuipaiError:  # this machine may lack its language
+            continue
+        results = run_tests(
+            programs, solution, problem.rules, tests, workspace.settings.jobs, stop_first=True
+        )
+        if all(result.verdict is Verdict.AC for result in results):
+            slowest = max(slowest, *(result.cpu_seconds or 0 for result in results))
     seconds = pace.resolution_seconds * max(1, math.ceil(slowest * pace.multiplier / pace.resolution_seconds))
     note = _("The time limit of {limit} follows from the slowest accepted solution, which takes {time} here.")
     notes = (*problem.notes, note.format(limit=format_seconds(seconds), time=format_seconds(slowest)))

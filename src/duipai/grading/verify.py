@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Unpack
 
-from duipai.errors import BrokenProgramError, CompileError, ConfigError
+from duipai.errors import BrokenProgramError, CompileError, ConfigError, DuipaiError
 from duipai.formats.problem import Problem, Solution
 from duipai.grading.declared import differences
 from duipai.grading.judge import not_compiled
@@ -114,7 +114,7 @@ def verify_problem(
     )
 
 
-type _Built = Ladder | CompileError | ConfigError
+type _Built = Ladder | DuipaiError
 
 
 def _build_all(sources: Sequence[Source], workspace: Workspace) -> list[_Built]:
@@ -129,7 +129,7 @@ def _build_all(sources: Sequence[Source], workspace: Workspace) -> list[_Built]:
             return ConfigError(_("{name} holds no source in a known language.").format(name=source.name))
         try:
             return workspace.build_solution(source, builder)
-        except (CompileError, ConfigError) as error:
+        except DuipaiError as error:  # a compiler may be missing here, or broken
             return error
 
     with thread_pool(workspace.settings.jobs, stop) as pool:
@@ -143,7 +143,7 @@ def _verified(solution: Solution, built: _Built, workspace: Workspace, programs:
         return replace(
             row, result=result, differences=differences(expected, result) if solution.declared else ()
         )
-    if isinstance(built, ConfigError):
+    if isinstance(built, DuipaiError):
         return replace(row, skipped=built.message)
     problem, jobs = with_factors(workspace.problem, built.program.source), workspace.settings.jobs
     try:
