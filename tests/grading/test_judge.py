@@ -166,6 +166,13 @@ def test_kattis_time_limit_follows_from_the_accepted_solutions():
     assert result.verdict == "AC" and "slowest accepted solution" in result.notes[-1]
 
 
+def test_kattis_time_limit_is_not_derived_from_solutions_that_fail():
+    slow = cpp('while (clock() < 0.2 * CLOCKS_PER_SEC); puts("1");')
+    files = pairs("p/data/secret/{}.in", "p/data/secret/{}.ans", 1) | {"p/submissions/accepted/a.py": "1/0"}
+    result = judged(slow, files | {"p/problem.yaml": "limits: {time_resolution: 0.1}"}, "sol.cpp")
+    assert result.verdict == "AC" and "No accepted solution passes" in result.notes[-1]
+
+
 def test_kattis_can_ignore_the_samples():
     files = pairs("p/data/secret/{}.in", "p/data/secret/{}.ans", 2) | {"p/problem.yaml": "type: scoring"}
     files |= {"p/data/sample/1.in": "3", "p/data/sample/1.ans": "3"}

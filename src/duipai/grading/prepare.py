@@ -1,18 +1,20 @@
 """Makes a problem with stored tests ready once, for any number of solutions."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nsmallest
 
 from duipai.data import size_of
 from duipai.errors import DuipaiError
+from duipai.formats.problem import Pace
 from duipai.grading.complete import missing_answers, with_answers, with_inputs
 from duipai.grading.loop import run_tests
 from duipai.i18n import _
 from duipai.judging.checkers import Case
 from duipai.judging.programs import Programs
 from duipai.judging.trust import require_rejects_bad_output
-from duipai.model import Verdict
+from duipai.model import Limits, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source
@@ -52,7 +54,7 @@ def paced(workspace: Workspace, programs: Programs) -> Workspace:
     if not pace:
         return workspace
     tests = [replace(test, limits=test.limits.loosened()) for test in problem.tests]
-    slowest = 0.0
+    times: list[float] = []
     for path in pace.solutions:
         try:
             solution = workspace.build_solution(Source(path.name, path), workspace.builder())
@@ -62,12 +64,23 @@ def paced(workspace: Workspace, programs: Programs) -> Workspace:
             programs, solution, problem.rules, tests, workspace.settings.jobs, stop_first=True
         )
         if all(result.verdict is Verdict.AC for result in results):
-            slowest = max(slowest, *(result.cpu_seconds or 0 for result in results))
-    seconds = pace.resolution_seconds * max(1, math.ceil(slowest * pace.multiplier / pace.resolution_seconds))
-    note = _("The time limit of {limit} follows from the slowest accepted solution, which takes {time} here.")
-    notes = (*problem.notes, note.format(limit=format_seconds(seconds), time=format_seconds(slowest)))
+            times += (result.cpu_seconds or 0 for result in results)
+    seconds, note = _limit_from(times, pace)
+    notes = (*problem.notes, note)
     tests = [replace(test, limits=replace(test.limits, cpu_seconds=seconds)) for test in problem.tests]
     return replace(workspace, problem=replace(problem.with_tests(tests), pace=None, notes=notes))
+
+
+def _limit_from(times: Sequence[float], pace: Pace) -> tuple[float, str]:
+    """Return the time limit for these times of the accepted solutions, and a note on where it comes from."""
+    step = pace.resolution_seconds
+    if not times:
+        seconds = max(step, Limits().cpu_seconds)
+        note = _("No accepted solution passes here, so the time limit is {limit}. Give it with --time-limit.")
+        return seconds, note.format(limit=format_seconds(seconds))
+    seconds = step * max(1, math.ceil(max(times) * pace.multiplier / step))
+    note = _("The time limit of {limit} follows from the slowest accepted solution, which takes {time} here.")
+    return seconds, note.format(limit=format_seconds(seconds), time=format_seconds(max(times)))
 
 
 def _build_reference(workspace: Workspace, named: Source | None) -> Ladder | None:
