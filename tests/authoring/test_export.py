@@ -181,6 +181,66 @@ def test_a_package_is_converted_with_its_scores(source, target):
     assert (judged(REFERENCE), judged(FIVE)) == (("AC", 100), ("WA", 30))
 
 
+def write_hydro(*subtasks):
+    """Write a package whose subtask k has these keys and the test k.in, of which FIVE passes all but 1.in."""
+    entries = [
+        f"- {{{keys}, cases: [{{input: {k}.in, output: {k}.ans}}]}}" for k, keys in enumerate(subtasks, 1)
+    ]
+    write({"q/config.yaml": "\n".join(["subtasks:", *entries]), "q/1.in": "1 6\n", "q/1.ans": "6\n"})
+    for k in range(2, len(subtasks) + 1):
+        write({f"q/{k}.in": f"2 {k} {5 - k}\n", f"q/{k}.ans": "5\n"})
+
+
+@pytest.mark.parametrize("target", ["hydro", "kattis"])
+def test_a_converted_chain_of_dependencies_holds(target):
+    write_hydro("score: 20", "score: 30, if: [1]", "score: 40, if: [2]", "score: 10, if: [9]")
+    duipai.export(target, "q", output="p.zip")
+    assert judged(FIVE) == ("WA", 10)
+
+
+def test_a_subtask_worth_nothing_still_counts_on_hydro():
+    conf = "use_builtin_checker ncmp n_tests 2 n_subtasks 2 subtask_end_1 1 subtask_score_1 0"
+    write({"q/problem.conf": f"{conf} subtask_dependence_2 1"})
+    write({"q/input1.txt": "1 6", "q/output1.txt": "6", "q/input2.txt": "1 5", "q/output2.txt": "5"})
+    duipai.export("hydro", "q", output="p.zip")
+    assert judged(FIVE) == ("WA", 0)
+
+
+KATTIS_TESTS = {name.replace("tests", "q/data/secret"): content for name, content in TESTS.items()}
+
+
+@pytest.mark.parametrize(
+    ("target", "files", "complaint"),
+    [
+        ("hydro", {"q/problem.yaml": "type: scoring"}, "the way in which subtask secret is scored"),
+        (
+            "hydro",
+            {
+                "q/problem.yaml": "type: scoring",
+                "q/data/secret/testdata.yaml": "on_reject: continue",
+                "q/data/sample/testdata.yaml": "accept_score: 0",
+                "q/data/sample/1.in": "1 3\n",
+                "q/data/sample/1.ans": "3\n",
+            },
+            "a subtask worth 0",
+        ),
+        (
+            "kattis",
+            {
+                "q/problem.yaml": "validation: custom",
+                "q/output_validators/check.py": "raise SystemExit(42)",
+                "q/data/secret/2.yaml": "output_validator_flags: strict",
+            },
+            "compared in different ways",
+        ),
+    ],
+)
+def test_a_converted_package_is_refused_if_its_scores_would_change(target, files, complaint):
+    write(KATTIS_TESTS | files)
+    with pytest.raises(duipai.DuipaiError, match=complaint):
+        duipai.export(target, "q")
+
+
 def test_what_a_target_cannot_say_of_a_package_is_refused_by_name():
     exported("hydro", IN_SUBTASKS | {"duipai.toml": NEEDING})
     with pytest.raises(duipai.DuipaiError, match="Luogu cannot hold subtasks that depend on others"):

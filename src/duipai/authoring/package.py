@@ -14,7 +14,7 @@ from duipai.authoring.material import Material
 from duipai.authoring.results import Judged
 from duipai.data import Data, open_data, size_of, write_data
 from duipai.errors import ConfigError
-from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, name_of
+from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, Subtask, name_of
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import FileIO
@@ -92,8 +92,16 @@ class Target:
         for subtask in problem.subtasks:
             if subtask.needs and not self.has_dependencies:
                 yield _("subtasks that depend on others")
-            if subtask.penalty or subtask.aggregation not in self.aggregations:
+            if not subtask.tests:
+                yield _("a subtask without tests")
+            if subtask.penalty or _depends_on_order(subtask) or subtask.aggregation not in self.aggregations:
                 yield _("the way in which subtask {name} is scored").format(name=subtask.name)
+
+
+def _depends_on_order(subtask: Subtask) -> bool:
+    """Tell whether a failed test also costs the points of the tests after it."""
+    later_points = any(test.points for test in subtask.tests[1:])
+    return subtask.stops_at_failure and subtask.aggregation not in BUNDLED and later_points
 
 
 def whole_points(points: Sequence[float], total: float = FULL_SCORE) -> list[int]:

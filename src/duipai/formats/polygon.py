@@ -26,6 +26,7 @@ from duipai.formats.problem import (
     Subtask,
     Validator,
     shared_equally,
+    with_indirect_needs,
 )
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol
@@ -80,7 +81,7 @@ class _Package:
         problem = Problem(
             "Polygon",
             self.folder.path,
-            _with_indirect_needs(subtasks) if has_points else shared_equally(tests),
+            with_indirect_needs(subtasks) if has_points else shared_equally(tests),
             RULES,
             comparison=TOKENS,
             interactor=Interactor(interactor) if interactor else None,
@@ -210,19 +211,6 @@ class _Package:
 
     def _attribute(self, element: Element, key: str) -> Value:
         return Value(self.name, int(element.get(_LINE, 1)), key, element.get(key, "").strip())
-
-
-def _with_indirect_needs(subtasks: tuple[Subtask, ...]) -> tuple[Subtask, ...]:
-    """List all that each group needs, since scoring follows a chain only towards earlier groups."""
-    direct = {subtask.name: subtask.needs for subtask in subtasks}
-
-    def needs_of(name: str) -> tuple[str, ...]:
-        found = [name]
-        for group in found:
-            found += [other for other in direct.get(group, ()) if other not in found]
-        return tuple(found[1:])
-
-    return tuple(replace(subtask, needs=needs_of(subtask.name)) for subtask in subtasks)
 
 
 def _parse(text: str, file: str) -> Element:

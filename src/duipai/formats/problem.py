@@ -199,5 +199,18 @@ def subtask_of(name: str, points: float, tests: Sequence[StoredTest], way: Aggre
     return Subtask(name, points, tuple(replace(test, points=each) for test in tests), way)
 
 
+def with_indirect_needs(subtasks: tuple[Subtask, ...]) -> tuple[Subtask, ...]:
+    """Return the subtasks, each of which also lists what it needs by way of others."""
+    direct = {subtask.name: subtask.needs for subtask in subtasks}
+
+    def needs_of(name: str) -> tuple[str, ...]:
+        found = [name]
+        for each in found:
+            found += [other for other in direct.get(each, ()) if other not in found]
+        return tuple(found[1:])
+
+    return tuple(replace(subtask, needs=needs_of(subtask.name)) for subtask in subtasks)
+
+
 def name_of(program: Named) -> str:
     return program if isinstance(program, str) else program.name

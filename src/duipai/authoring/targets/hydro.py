@@ -13,7 +13,7 @@ from duipai.comparing.named import HYDRO_DEFAULT, LINES, STOCK_CHECKERS, TOKENS
 from duipai.data import Data
 from duipai.errors import ConfigError
 from duipai.formats.hydro import server_refusal
-from duipai.formats.problem import Aggregation, Subtask
+from duipai.formats.problem import FULL_SCORE, Aggregation, Subtask
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import MIB, FileIO, Limits
@@ -57,16 +57,19 @@ def config(
         raise ConfigError(message, _("Lower the memory limit."))
     ids = {subtask.name: number for number, subtask in enumerate(subtasks, 1)}
     entries: list[dict[str, object]] = []
-    for subtask, score, own in zip(
-        subtasks, whole_points([each.points for each in subtasks]), cases, strict=True
-    ):
+    scores = whole_points([each.points for each in subtasks])
+    for subtask, score, own in zip(subtasks, scores, cases, strict=True):
+        if not score and 0 < sum(scores) < FULL_SCORE:  # Hydro would give it what is left of 100
+            raise TARGET.refusal(_("a subtask worth 0 in a problem worth less than 100"))
         points = [test.points for test in subtask.tests]
         if subtask.aggregation is Aggregation.SUM and len(set(points)) > 1:
             own = [
                 {**case, "score": each} for case, each in zip(own, whole_points(points, score), strict=True)
             ]
         way = "min" if subtask.aggregation in BUNDLED else subtask.aggregation.value
-        needs = {"if": [ids[name] for name in subtask.needs]} if subtask.needs else {}
+        way = way if score else "sum"  # Hydro never runs any other kind that is worth 0
+        needed = [ids[name] for name in subtask.needs if name in ids]
+        needs = {"if": needed} if needed else {}
         entries.append({"id": len(entries) + 1, "score": score, "type": way, **needs, "cases": list(own)})
     return as_yaml({**keys, **_limit_keys(limits), "subtasks": entries})
 

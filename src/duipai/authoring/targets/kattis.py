@@ -14,7 +14,7 @@ from duipai.authoring.package import BUNDLED, LIKE_TESTLIB, Package, Target, as_
 from duipai.authoring.results import Judged
 from duipai.comparing.named import TOKENS, kattis_default
 from duipai.data import Data, digest_of, size_of
-from duipai.formats.problem import Named, StoredTest, Subtask
+from duipai.formats.problem import Named, StoredTest, Subtask, with_indirect_needs
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import MIB, Verdict
@@ -48,7 +48,7 @@ def _package(material: Material) -> Package:
     if samples and material.has_subtasks:
         files["data/sample/testdata.yaml"] = as_yaml({"grader_flags": "first_error", "accept_score": 0})
     files |= _tests("data/sample", samples)
-    for number, subtask in enumerate(problem.subtasks, 1):
+    for number, subtask in enumerate(with_indirect_needs(problem.subtasks), 1):
         own = f"/subtask{_padded(number, len(problem.subtasks))}" if material.has_subtasks else ""
         files |= _group(f"data/secret{own}", subtask, material)
     validators = dict(_input_validators(material))
@@ -81,10 +81,10 @@ def _tests(folder: str, tests: Sequence[StoredTest]) -> dict[str, Data]:
 
 def _group(folder: str, subtask: Subtask, material: Material) -> dict[str, Data]:
     """A subtask's tests and settings. Kattis has no dependencies, so it repeats the tests that it needs."""
-    first, needed = (
-        subtask.tests[0],
-        [each for each in material.problem.subtasks if each.name in subtask.needs],
-    )
+    needed = [each for each in material.problem.subtasks if each.name in subtask.needs]
+    first, tests = subtask.tests[0], [test for each in (*needed, subtask) for test in each.tests]
+    if len({test.checker_arguments for test in tests}) > 1:
+        raise TARGET.refusal(_("tests that are compared in different ways"))
     is_bundled = subtask.aggregation in BUNDLED
     if not is_bundled and (needed or len({test.points for test in subtask.tests}) > 1):
         raise TARGET.refusal(_("the way in which subtask {name} is scored").format(name=subtask.name))
@@ -100,7 +100,7 @@ def _group(folder: str, subtask: Subtask, material: Material) -> dict[str, Data]
         "output_validator_flags": first.checker_arguments,
     }
     settings |= {key: shlex.join(words) for key, words in flags.items() if words}
-    files = _tests(folder, [test for each in (*needed, subtask) for test in each.tests])
+    files = _tests(folder, tests)
     return {f"{folder}/testdata.yaml": as_yaml(settings), **files} if settings else files
 
 
