@@ -1,10 +1,9 @@
 """Threads that each drive processes, and that all stop together."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
-from queue import Empty, SimpleQueue
+from contextlib import contextmanager
 from threading import Event
 
 
@@ -17,19 +16,6 @@ def result_of[Result](future: Future[Result]) -> Result:
     while not future.done():
         wait([future], 0.1)
     return future.result()
-
-
-def as_finished[Result](futures: Iterable[Future[Result]]) -> Iterator[Result]:
-    finished: SimpleQueue[Future[Result]] = SimpleQueue()
-    pending = 0
-    for future in futures:
-        future.add_done_callback(finished.put)
-        pending += 1
-    while pending:
-        with suppress(Empty):
-            next_finished = finished.get(timeout=0.1)  # in slices, as above
-            pending -= 1
-            yield next_finished.result()
 
 
 @contextmanager
