@@ -19,7 +19,7 @@ Answered = tuple[Data, Data]  # an input and its answer
 
 
 def passed_samples(workspace: Workspace, programs: Programs, notes: list[str]) -> list[Answered]:
-    """The samples that have answers. Raises if the reference fails one, however large."""
+    """Return the samples that have answers, and add to `notes`. Raises if the reference fails one."""
     notes += workspace.notes
     with Judge(programs, fresh=True) as judge:
         notes += filter(None, (require_passes_sample(judge, sample) for sample in workspace.samples))
@@ -32,7 +32,7 @@ def require_strict_checker(programs: Programs, tests: Iterable[Answered]) -> Non
 
 
 def require_valid(workspace: Workspace) -> tuple[str, ...]:
-    """The setter may have added or edited tests since they were made. Returns notes on them."""
+    """Validate the tests, which the setter may have edited since they were made, and return any notes."""
     if not can_validate(workspace):
         return ()
     result = validate_problem(workspace)

@@ -101,7 +101,7 @@ class Draft:
                 raise on_test(result.name, seed, disagreement(workspace, result.message))
 
     def _with_way_out(self, breakdown: Breakdown) -> BrokenProgramError:
-        """A brute force that fails may only be too small for the test."""
+        """Return the error, with a hint at --ref if the brute force may only be too weak for the test."""
         error, other = breakdown.error, self.workspace.witness or self.workspace.roles.get(Role.SOLUTION)
         if breakdown.culprit is not Role.REFERENCE or not other or self.workspace.std_gives_answers:
             return error

@@ -32,12 +32,12 @@ _C_MACROS = {
 
 
 def inside(*names: str) -> str:
-    """Our own C++ sources."""
+    """Return the text of these files of ours from `inside/`."""
     return "\n".join((_INSIDE / name).read_text(encoding="utf-8") for name in names)
 
 
 def encoded(text: str) -> bytes:
-    """Sources are held as Latin-1, so that each keeps the bytes of its strings whatever its encoding."""
+    """Return a source's bytes. Its text is held as Latin-1, so its strings survive in any encoding."""
     return text.encode("latin-1")
 
 
@@ -107,14 +107,14 @@ def _read(path: Path) -> str:
 
 
 def _statements_only(text: str) -> str:
-    """Blanks stand for strings, comments and directives, so that positions stay the same."""
+    """Return the text with its strings, comments and directives blanked, so that positions stay the same."""
     return _DIRECTIVE.sub(
         lambda found: " " * len(found[0]), code_only(re.sub(r"(?<=\d)'(?=\d\d)", "0", text))
     )
 
 
 def _with_returning_main(text: str) -> str:
-    """Only the true `main` may leave out its type and its `return 0`."""
+    """Give `main` a type and a `return 0`, which it may not leave out once it is renamed."""
     code = _statements_only(text)
     insertions: list[tuple[int, str]] = []
     for main in _MAIN.finditer(code):
@@ -142,7 +142,7 @@ def _in_namespace(text: str, namespace: str) -> str:
 
 
 def _with_pointer_conversions(text: str) -> str:
-    """For `const int *x = a;` in a function given to qsort."""
+    """Convert `void *` as C does, for lines such as `const int *x = a;` in a function given to qsort."""
     code = _statements_only(text)
     untyped = set(re.findall(r"\bvoid\s*(?:const\s*)?\*\s*(\w+)", code))
     uses = [use for use in re.finditer(r"\*\s*\w+\s*=\s*(\w+)\s*[,;]", code) if use[1] in untyped]

@@ -45,7 +45,7 @@ def comparison_code(comparison: Comparison) -> str:
 
 
 def judge_source(material: Material) -> Source | None:
-    """The problem's interactor, or else its checker. Of a folder of sources, it is the only one in C++."""
+    """Return the problem's interactor, or else its checker. In a folder, that is the only C++ source."""
     problem = material.problem
     if not (judge := problem.interactor or problem.checker):
         return None
@@ -63,7 +63,7 @@ def located(program: Named, problem: Problem) -> Source:
 
 
 def cpp_judge(material: Material, *, with_testlib: bool) -> str:
-    """The problem's own program with its local headers, or else ours for the comparison."""
+    """Return the checker or interactor with its local headers, or else our checker for the comparison."""
     if not (source := judge_source(material)):
         return comparison_code(material.comparison) + inside("checker.cc")
     settings = material.workspace.settings
@@ -102,7 +102,7 @@ def kattis_validator(source: Source, settings: Settings) -> bytes:
 
 
 def hydro_judge(material: Material, *, with_testlib: bool = False) -> bytes:
-    """A program that starts its stderr with testlib's verdict, which is all that Hydro and LemonLime read."""
+    """Return a program that starts its stderr with testlib's verdict, which Hydro and LemonLime read."""
     speaks_testlib = not judge_source(material) or testlib.is_included(
         encoded(cpp_judge(material, with_testlib=False))
     )
@@ -126,7 +126,7 @@ def _adapted(text: str, adapter: str) -> bytes:
 
 @contextmanager
 def building_as_cpp14(settings: Settings, message: str, hint: str) -> Iterator[Builder]:
-    """As Hydro and Luogu do, without the setter's flags. What does not compile is reported in these words."""
+    """Yield a builder without the setter's flags, as on Hydro. A compile error gets this message and hint."""
     try:
         yield Builder(replace(settings.build, cxxflags="-std=c++14"))
     except CompileError as error:

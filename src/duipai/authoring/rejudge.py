@@ -87,7 +87,7 @@ def judge_stored(package: Path, material: Material, cpp14_judge: str | None) -> 
 
 
 def _players(material: Material) -> Iterator[tuple[Solution, Ladder]]:
-    """The solutions to try, an accepted one first. Another judge's slow ones would only cost time."""
+    """Yield the solutions to try, an accepted one first. A converted package's slow ones are left out."""
     workspace = material.workspace
     for solution in sorted(material.problem.solutions, key=lambda each: ACCEPTED not in each.expectations):
         may_be_slow = any(
@@ -106,14 +106,14 @@ def _players(material: Material) -> Iterator[tuple[Solution, Ladder]]:
 
 
 def _in_own_terms(results: Sequence[CaseResult], packaged: Problem, material: Material) -> JudgeResult:
-    """The results under the names and the scoring of the original, which is what declarations speak of."""
+    """Score the results under the original's test names and subtasks, to which declarations refer."""
     by_input = {digest_of(test.input): result for test, result in zip(packaged.tests, results, strict=True)}
     own = [replace(by_input[digest_of(test.input)], name=test.name) for test in material.tests]
     return score(material.problem, own)
 
 
 def _objections(solution: Solution, result: JudgeResult, material: Material, *, is_first: bool) -> list[str]:
-    """Notes on how a result differs from the declared one. Raises where the package must not be written."""
+    """Return notes on how a result differs from the declared one, or raise if that must stop the export."""
     workspace, found = material.workspace, differences(solution.expectations, result)
     if not found:
         return []

@@ -11,6 +11,8 @@ from duipai.workspace.model import Setup
 
 @dataclass(frozen=True)
 class Step:
+    """Tells what `make` or `export` is doing now."""
+
     description: str
 
 
@@ -19,6 +21,8 @@ OnEvent = Callable[[Setup | Step], None]
 
 @dataclass(frozen=True)
 class MadeTest:
+    """Holds one test of a new set, with each program's verdict on it."""
+
     name: str
     subtask: int
     seed: int | None  # None for a test that the setter wrote
@@ -29,6 +33,8 @@ class MadeTest:
 
 @dataclass(frozen=True)
 class MakeResult:
+    """Says which tests `make` wrote, and where."""
+
     setup: Setup
     folder: Path
     tests: tuple[MadeTest, ...]
@@ -47,6 +53,8 @@ class Judged:
 
 @dataclass(frozen=True)
 class ExportResult:
+    """Says which zip `export` wrote, and how the solutions did on it."""
+
     path: Path
     target: str
     live: bool

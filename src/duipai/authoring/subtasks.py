@@ -25,6 +25,8 @@ _SMALL_SIZE = 8
 
 
 class Quota(NamedTuple):
+    """Says how many tests one subtask gets."""
+
     number: int  # of the subtask, from 1
     tests: int
     subtask: SubtaskSettings

@@ -48,7 +48,7 @@ def require_free(folder: Path) -> None:
 
 @contextmanager
 def replacing(settings: Settings, notes: list[str]) -> Iterator[Path]:
-    """A folder to fill. If all goes well, its files take the place of the numbered tests, all at once."""
+    """Yield a folder to fill. If all goes well, its files replace the numbered tests, all at once."""
     folder, record = tests_folder(settings), settings.folder / _RECORD
     with draft_folder(folder.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")

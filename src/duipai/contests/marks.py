@@ -92,7 +92,7 @@ class ContestJob:
 
 
 def _set_apart(workspace: Workspace, scratch: str) -> Workspace:
-    """A compiler is shown the folder of the files that a solution is given, and the answers lie there too."""
+    """Copy the files that a solution is given away from the answers, since its compiler sees their folder."""
     folder, problem = Path(tempfile.mkdtemp(dir=scratch)), workspace.problem
     copies = tuple(Path(shutil.copy(path, folder)) for path in problem.solution_files)
     return replace(workspace, problem=replace(problem, solution_files=copies))

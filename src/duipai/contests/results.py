@@ -26,6 +26,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Standing:
+    """Holds one contestant's row in the standings."""
+
     rank: int  # equal scores share one
     name: str
     score: float
@@ -33,6 +35,8 @@ class Standing:
 
 
 class TaskHeading(NamedTuple):
+    """Holds what the standings show of a task."""
+
     title: str
     full_score: float
     tests: int
@@ -52,6 +56,8 @@ class TaskStatistics(NamedTuple):
 
 @dataclass(frozen=True)
 class ContestResult:
+    """Holds the standings of a contest, and the paths of its reports."""
+
     title: str
     tasks: tuple[TaskHeading, ...]
     standings: tuple[Standing, ...]  # best first
@@ -87,6 +93,8 @@ def _statistics(task: TaskHeading, marks: Sequence[Mark]) -> TaskStatistics:
 
 
 class Progress(NamedTuple):
+    """Tells how many of the sources have been judged."""
+
     done: int
     total: int
 
@@ -95,7 +103,7 @@ OnProgress = Callable[[Progress], None]
 
 
 def ranked(marks: Mapping[str, Sequence[Mark]]) -> tuple[Standing, ...]:
-    """Among equals, the order is the one given."""
+    """Return the standings, best first. Contestants with equal scores stay in the order given."""
     scores = {name: round(sum(mark.score for mark in own), 2) for name, own in marks.items()}
     ranks: dict[float, int] = {}
     return tuple(

@@ -19,13 +19,15 @@ _PACKED = (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz", ".exe")  # handed in in
 
 
 class Submission(NamedTuple):
+    """Holds a contestant's source for one task, or the remarks on why there is none."""
+
     path: Path | None  # None if there is nothing to judge
     file: str = ""  # as shown
     remarks: tuple[str, ...] = ()
 
 
 def shown_name(path: str | os.PathLike[str]) -> str:
-    """A zip made on a Chinese Windows unpacks to names in GBK, which Linux keeps as bytes."""
+    """Decode a file's name, which is in GBK if it comes from a zip made on a Chinese Windows."""
     return decode(os.fsencode(path))
 
 
@@ -82,7 +84,7 @@ class Hand:
         return _refused(message.format(file=shown_name(nearest), wanted=place + suffixes[nearest]))
 
     def _explain_strays(self, task: Task, place: str) -> Submission:
-        """Any file that is not plainly for another task may have been meant for this one."""
+        """Name the files that are not plainly for another task, since they may be meant for this one."""
         others = self._taken - {task.source_name.casefold()}
         strays = [
             shown_name(file)

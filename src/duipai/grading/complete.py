@@ -64,7 +64,7 @@ def with_answers(problem: Problem, programs: Programs, reference: Ladder, jobs: 
 
 
 def to_be_answered(test: StoredTest) -> StoredTest:
-    """The test as any clean run passes it, if it has no answer yet: no checker is asked."""
+    """Return the test, changed so that any clean run passes it if it has no answer yet."""
     return replace(test, comparison=LINES) if test.answer is None else test
 
 
@@ -132,7 +132,7 @@ def _written(runner: FreshRunner, name: str) -> Path:
 
 
 def _identity(program: Program) -> str:
-    """A command that we cannot see into may have changed, so what it made is never used again."""
+    """Return the program's key. A command that we cannot see into may have changed, so it gets a new one."""
     return program.results_key or os.urandom(16).hex()
 
 

@@ -53,6 +53,6 @@ def debug(program: str | Path, input: Path, **options: Unpack[Options]) -> None:
 
 
 def _stack_steps(limits: Limits) -> list[str]:
-    """On Windows the size of the stack is built into the program."""
+    """Return gdb's commands that set the stack size. On Windows that is built into the program."""
     wrapper = f"""set exec-wrapper sh -c 'ulimit -s {limits.memory_bytes >> 10} 2>/dev/null; exec "$0"'"""
     return [] if os.name == "nt" else [wrapper]

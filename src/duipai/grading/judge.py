@@ -118,7 +118,7 @@ def _crash_in(
 
 
 def _lasting(result: CaseResult) -> CaseResult:
-    """The answer may lie in an unpacked zip, which is about to go."""
+    """Return the result with a copy of its answer, which may lie in an unpacked zip that is about to go."""
     if not (result.evidence and result.evidence.answer is not None):
         return result
     return replace(result, evidence=replace(result.evidence, answer=copy_of(result.evidence.answer)))

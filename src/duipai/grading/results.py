@@ -13,6 +13,8 @@ from duipai.model import Verdict
 
 @dataclass(frozen=True)
 class Evidence:
+    """Holds what a solution wrote on one test, for showing why it failed."""
+
     output: Data
     answer: Data | None
     errors: bytes  # the solution's stderr
@@ -24,6 +26,8 @@ class Evidence:
 
 @dataclass(frozen=True)
 class CaseResult:
+    """Holds a solution's verdict on one test, with the time and memory that it used."""
+
     name: str
     verdict: Verdict
     share: float = 0  # of the test's points
@@ -40,6 +44,8 @@ class CaseResult:
 
 @dataclass(frozen=True)
 class SubtaskResult:
+    """Holds a solution's verdict and score on one subtask."""
+
     name: str
     verdict: Verdict
     score: float
@@ -61,6 +67,8 @@ class Crash:
 
 @dataclass(frozen=True)
 class JudgeResult:
+    """Holds a solution's verdict and score on a whole problem."""
+
     verdict: Verdict
     score: float
     full_score: float
@@ -81,7 +89,7 @@ class JudgeResult:
 
 @dataclass(frozen=True)
 class Started:
-    """A result for each test follows, in order. It comes again if a derived time limit turns out larger."""
+    """This event comes before the tests' results, and again if a derived time limit turns out larger."""
 
     problem: Problem
     program: str

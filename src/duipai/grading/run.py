@@ -67,7 +67,7 @@ def _run_connected(runner: FreshRunner, streams: tuple[int, int, int], seed: int
 
 
 def _patient(limits: Limits) -> Limits:
-    """A person may be typing the input."""
+    """Lift the limits on waiting and on output, since a person may be typing the input."""
     return replace(limits, output_bytes=_ANY_OUTPUT, patience_seconds=math.inf)
 
 

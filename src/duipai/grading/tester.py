@@ -27,6 +27,8 @@ from duipai.workspace.settings import load_settings
 
 @dataclass(frozen=True)
 class Tested:
+    """Gives one test's result, and the answer file if that was written from its output."""
+
     result: CaseResult
     answer_written: Path | None
 
@@ -84,7 +86,7 @@ def write_template() -> Path:
 
 
 def _to_judge(tester: TesterSettings) -> Problem:
-    """A test without an answer is one whose answer is to be written."""
+    """Return the problem, in which the tests whose answers are to be written have none."""
     problem = tester.problem
     if tester.answer_writing is AnswerWriting.ALL:
         return replace(
@@ -108,7 +110,7 @@ def _program(tester: TesterSettings, words: Sequence[str], builder: Builder) -> 
 
 
 def _located(words: Sequence[str], builder: Builder) -> Source:
-    """As Windows reads a command line: the path may hold unquoted spaces, and be in any letter case."""
+    """Find a program as Windows does, where a path may hold unquoted spaces and be in any letter case."""
     folder = Folder(Path.cwd())
     for length in range(1, len(words) + 1):
         name = " ".join(words[:length])

@@ -28,12 +28,16 @@ Objections = dict[int, str]  # by the position of the test
 
 @dataclass(frozen=True)
 class InputResult:
+    """Says whether one input is legal."""
+
     name: str
     objection: str | None  # None for a legal input
 
 
 @dataclass(frozen=True)
 class ValidateResult:
+    """Says what the validators found in each of a problem's inputs."""
+
     validators: tuple[str, ...]
     tests: tuple[InputResult, ...]
     notes: tuple[str, ...]

@@ -21,6 +21,8 @@ class Sandbox:
 
 @dataclass(frozen=True)
 class Launch:
+    """Holds all that is needed to start a program."""
+
     command: Sequence[str]
     folder: Path
     streams: tuple[int, int, int]  # the descriptors that become stdin, stdout and stderr
@@ -32,12 +34,16 @@ class Launch:
 
 
 class Usage(NamedTuple):
+    """Holds what a running process tree has used so far."""
+
     cpu_seconds: float
     memory_bytes: int
     queued_seconds: float = 0  # ready to run with no core free, where the system tells
 
 
 class Exit(NamedTuple):
+    """Says how a process ended, and what its tree used."""
+
     exit_code: int
     crash: str | None
     cpu_seconds: float

@@ -112,7 +112,7 @@ class SandboxedProcess:
 
 
 def _streams_for(launch: Launch, closing_later: ExitStack) -> tuple[int, int, int]:
-    """Through /dev/stdin, a program can open its input again to write it. So it gets a copy."""
+    """Return the program's streams. Its input is a copy, since it could write to that through /dev/stdin."""
     stdin, stdout, stderr = launch.streams
     if stat.S_ISREG(os.fstat(stdin).st_mode):
         original, stdin = stdin, memfd_create("input")

@@ -16,6 +16,8 @@ _SPARE_BYTES = 16 * MIB  # beside an output of the largest size
 
 
 class SandboxFiles:
+    """Copies a program's files into its sandbox, and copies back what it wrote there."""
+
     def __init__(self, folder: Path, copied: Sequence[Path], most_bytes: int) -> None:
         self._folder, self._most_bytes = folder, most_bytes + _SPARE_BYTES
         self._places = {str(path): f"/given/{k}/{path.name}" for k, path in enumerate(copied)}

@@ -21,6 +21,8 @@ class Stopped(Exception):
 
 
 class Watched(NamedTuple):
+    """Says how a process ended, and which limit it passed, if any."""
+
     ending: Exit
     wall_seconds: float
     exceeded: Limit | None
@@ -62,7 +64,7 @@ def run_to_end(launch: Launch, stop: Event | None = None) -> Watched:
 
 
 def first_exceeded(limits: Limits, usage: Usage, wall_seconds: float, written_bytes: int = 0) -> Limit | None:
-    """The one order of precedence among limits."""
+    """Return the limit that has been passed. If several have, the order here decides."""
     if usage.memory_bytes > limits.memory_bytes:
         return Limit.MEMORY
     if written_bytes > limits.output_bytes:

@@ -8,6 +8,8 @@ from duipai.toolchains.program import Program, Runtime
 
 
 class Method(StrEnum):
+    """A method is a way to run a program on many inputs."""
+
     REWIND = "rewind"  # one process undoes each run: its memory, its modules or its class loader
     FORK = "fork"
     FRESH = "fresh"

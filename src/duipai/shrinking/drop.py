@@ -36,7 +36,7 @@ def drop_runs(reducer: Reducer) -> bool:
 
 
 def drop_pairs(reducer: Reducer) -> bool:
-    """Two items that only go together, like a bracket and its mate."""
+    """Drop two items that can only go together, like a bracket and its mate."""
     return reducer.attempt(
         move
         for dimension in list(reducer.dimensions())
@@ -58,7 +58,7 @@ def drop_and_compensate(reducer: Reducer) -> bool:
 
 
 def _near_the_greatest(cells: list[int]) -> list[int]:
-    """For values that have to stay distinct."""
+    """Raise the values to just below the greatest, keeping them distinct."""
     greatest = max(cells)
     return [greatest - position for position in reversed(range(len(cells)))]
 

@@ -17,7 +17,7 @@ _PATIENCE_SECONDS = 5
 
 
 class Weight(NamedTuple):
-    """The order of simplicity."""
+    """Inputs are ordered by this, and a lower weight is a simpler input."""
 
     tokens: int
     size: int
@@ -29,15 +29,19 @@ def weigh(data: bytes) -> Weight:
 
 
 class Candidate(NamedTuple):
+    """Holds a legal input, as text and as parsed values."""
+
     weight: Weight
     record: Record
 
 
 class OutOfTime(Exception):
-    pass
+    """The time for shrinking has run out."""
 
 
 class Gate:
+    """Checks that candidates are legal, asks which of them still fail, and remembers the answers."""
+
     def __init__(self, first_failing: FirstFailing, seconds: float) -> None:
         self._first_failing = first_failing
         self._deadline = time.monotonic() + seconds

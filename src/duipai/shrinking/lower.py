@@ -39,7 +39,7 @@ def lower_together(reducer: Reducer) -> bool:
 
 
 def number_groups(reducer: Reducer) -> list[list[Field]]:
-    """The plain numbers all together, then each on its own."""
+    """Return the fields of plain numbers as one group, and then each as a group of its own."""
     numbers = reducer.plain_numbers
     return [numbers, *([field] for field in numbers if len(numbers) > 1)]
 

@@ -19,6 +19,8 @@ _MOST_BATCH_BYTES = 20_000
 
 
 class Reducer:
+    """Holds the simplest failing input so far, and tries the passes' moves on it."""
+
     def __init__(
         self, shape: Shape, gate: Gate, start: Candidate, on_step: Callable[[Candidate], None]
     ) -> None:

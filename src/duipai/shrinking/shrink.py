@@ -41,6 +41,8 @@ _FEW_TOKENS = 30
 
 
 class Ending(StrEnum):
+    """Says why shrinking stopped."""
+
     DONE = "done"
     OUT_OF_TIME = "out-of-time"
     INTERRUPTED = "interrupted"
@@ -48,6 +50,8 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True)
 class Shrunk:
+    """Holds the simplest failing input that was found."""
+
     data: bytes
     shape: Shape | None  # the shape that `data` was kept to; None if it came from the generator as it is
     ending: Ending

@@ -18,6 +18,8 @@ _LEAST_FILE_BYTES = 4096  # what even a tiny file takes on disk
 
 
 class Entry(NamedTuple):
+    """Holds one file or folder of ours in the cache."""
+
     path: Path
     last_used: float
     size: int

@@ -17,6 +17,8 @@ _MACOS_MOST_STACK_BYTES = 512 * MIB
 
 
 class Linking(NamedTuple):
+    """Says which of our code is linked into a program, and by which flags."""
+
     flags: Sequence[str] = ()  # they go before the source, so that our constructor runs before its own
     hooked: bool = False
     rewinds: bool = False  # the program can be run again and again in one process

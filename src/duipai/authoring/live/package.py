@@ -55,7 +55,7 @@ def require_embeddable(workspace: Workspace) -> None:
 
 
 def live_package(workspace: Workspace, programs: Programs, scratch: Path) -> tuple[Package, Program]:
-    """The package, and its interactor, which has been built and tried against the separate programs."""
+    """Return the package and its interactor, which has been built and tried against the separate programs."""
     settings, quotas = workspace.settings, quotas_of(workspace.settings)
     source = _source_for(workspace, programs, quotas)
     path = scratch / INTERACTOR
@@ -105,7 +105,7 @@ def _source_for(workspace: Workspace, programs: Programs, quotas: list[Quota]) -
 
 
 def _first_input(generator: Generator) -> tuple[Data, str | None]:
-    """An input, and the file in which the generator left it."""
+    """Return an input of the generator, and the name of the file in which it left that, if any."""
     program = generator.ladder.program
     with closing(generator.ladder.open_fresh()) as runner:
         run = runner.run_one(Request(seed=1))

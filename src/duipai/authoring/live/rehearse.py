@@ -33,7 +33,7 @@ def build_as_hydro(path: Path, settings: Settings) -> Program:
 
 
 def as_solution(interactor: Program) -> Program:
-    """The reference inside it, on the standard streams."""
+    """Return the reference inside the interactor, as a program on the standard streams."""
     return replace(interactor, arguments=("--solve",))
 
 
@@ -80,7 +80,7 @@ def try_out(
 
 
 def _require_agreement(workspace: Workspace, programs: Programs, tests: Sequence[Answered]) -> None:
-    """Up to the first test that is too large for the witness."""
+    """Raise if the witness contradicts an answer. It stops at the first test that is too large for it."""
     if not programs.witness:
         return
     with Judge(programs, fresh=True) as judge:

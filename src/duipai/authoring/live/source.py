@@ -26,6 +26,8 @@ _RAND_MAX = "0x7FFF" if sys.platform == "win32" else "0x7FFFFFFF"
 
 @dataclass(frozen=True)
 class LiveSource:
+    """Holds the programs and the facts about them from which the interactor's text is made."""
+
     programs: Mapping[Role, Embedded]
     arguments: Sequence[Sequence[str]]  # the generator's, for each test
     generator_writes: str | None
@@ -87,5 +89,5 @@ def _run(role: Role, namespace: str) -> str:
 
 
 def _before_the_rest(role: Role, body: str) -> str:
-    """It runs as soon as its own globals are made, since the reference's may read the input."""
+    """Have a program run once its own globals are made, since the reference's may read the input."""
     return f"{_entry(role)}{body}static const bool duipai_ran_{role} = {_run(role, f'duipai_{role}')};\n"
