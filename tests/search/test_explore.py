@@ -97,6 +97,13 @@ def test_a_brute_force_that_overflows_does_not_blame_the_solution():
     assert result.verdict is Verdict.AC and result.summary.explored and not result.audit.findings
 
 
+@linux_only
+def test_a_fault_that_the_reference_always_has_excuses_no_wrong_answer():
+    careless = cpp(f"{READ_LIST} volatile int before = a[-(n > 0)]; {PRINT_SUM}", "int a[5000];")
+    lay_out({"gen.cpp": None, "input.shape": LIMITS, "brute.cpp": careless, "sol.cpp": wrong_if("n == 2")})
+    assert stress(100, no_audit=False, no_shrink=True).verdict is Verdict.WA
+
+
 def test_a_validator_filters_a_shape_but_may_not_reject_all_of_it():
     lay_out({"gen.cpp": None, "input.shape": LIMITS, "sol.cpp": wrong_if("n % 2")})
     write({"validator.cpp": cpp('int n; scanf("%d", &n); return n % 2;')})

@@ -9,7 +9,7 @@ from duipai.i18n import _
 from duipai.inputs.source import EmptyInputs, InputSource, draw_inputs
 from duipai.judging.checkers import Case
 from duipai.judging.file_names import file_remarks
-from duipai.judging.model import Test
+from duipai.judging.model import Breakdown, Test
 from duipai.judging.programs import Programs
 from duipai.judging.trust import require_rejects_bad_output
 from duipai.model import Role
@@ -84,7 +84,7 @@ def pace_notes(source: InputSource, tally: Tally, summary: Summary, setup: Setup
     """Why the search tried fewer inputs than it could have."""
     if not source.follows_seed and 2 * summary.distinct < summary.tests:
         yield _("Most inputs were repeats. Seed the generator from its first argument.")
-    if tally.obstacle and 2 * tally.unanswered > tally.tests:
+    if tally.obstacle and (2 * tally.unanswered > tally.tests or _is_a_bug(tally.obstacle[1])):
         note = _("{count:,} of the tests had no answer, so the solution ran alone. {reason}")
         yield note.format(count=tally.unanswered, reason=tally.obstacle[1].error.message)
     share = tally.turns.share_of(Role.REFERENCE)
@@ -94,6 +94,11 @@ def pace_notes(source: InputSource, tally: Tally, summary: Summary, setup: Setup
     elif share >= _MOST_OF_THE_TIME and summary.tests <= _SLOW_TESTS_PER_SECOND * (summary.seconds - 1):
         note = _("{name} took {share:.0%} of the time. Smaller inputs would allow many more tests.")
         yield note.format(name=setup.name_of(Role.REFERENCE), share=share)
+
+
+def _is_a_bug(obstacle: Breakdown) -> bool:
+    """Tell whether the reference crashed or is at fault. A brute force may well pass a limit."""
+    return obstacle.culprit is Role.REFERENCE and not (obstacle.run and obstacle.run.exceeded)
 
 
 def file_notes(programs: Programs, example: Test | None) -> Iterator[str]:

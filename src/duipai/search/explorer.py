@@ -126,7 +126,8 @@ class Explorer:
                 self._too_hard.append((_weight_of(test.input), result))
             return tried._replace(obstacle=result)
         if result.verdict is Verdict.WA and not tried.obstacle:
-            if finding := self._checks[Role.REFERENCE].examine(test.request):
+            finding = self._checks[Role.REFERENCE].examine(test.request)
+            if finding and finding.place != self._usual_fault:
                 return tried._replace(obstacle=_breakdown_of(finding))
         elif passed(result) and _needs_checks(tried, venture):
             finding = self._checks[Role.SOLUTION].examine(test.request)
@@ -155,6 +156,12 @@ class Explorer:
 
             return Request(tiny_input(self._shape, 0) or b"")
         return self._source.make_afresh(range(1)).tests[0].request
+
+    @cached_property
+    def _usual_fault(self) -> str | None:
+        """Where the reference is at fault even on an ordinary input. Such a fault excuses no difference."""
+        finding = self._checks[Role.REFERENCE].examine(self._ordinary)
+        return finding.place if finding else None
 
     def _judge_for(self, venture: Venture, *, alone: bool) -> Judge:
         if (venture, alone) not in self._judges:
