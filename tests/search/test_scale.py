@@ -25,6 +25,12 @@ def test_a_shape_is_grown_to_its_own_bound_with_no_reference():
     assert (result.timings[-1].size, result.timings[-1].input_bytes) == (2000, len("2000\n") + 2 * 2000)
 
 
+def test_a_validator_filters_the_inputs_of_a_shape():
+    write({"input.shape": "n: 1..30\na[n]: 1..9\n", "sol.cpp": cpp(READ_SUM + "return s > 200;")})
+    write({"validator.cpp": cpp(READ_SUM + "return s > 200;")})
+    assert duipai.scale(seed=1, no_audit=True).verdict is Verdict.AC
+
+
 def test_it_stops_at_the_first_size_over_a_limit_and_a_search_leaves_that_input_alone():
     slow = cpp(READ_SUM + "for (volatile int i = 0; s >= 7000;) i = 1;" + PRINT_SUM)
     write({"gen.cpp": SIZED, "sol.cpp": slow})

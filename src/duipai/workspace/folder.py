@@ -70,7 +70,8 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
             lineup = _for_search(roles, workspace, needed)
         case Purpose.SCALE:
             # The reference does not run, but finding it tells which of the other programs is the solution.
-            lineup = roles.cast([*needed, Role.SOLUTION], [Role.REFERENCE, Role.INTERACTOR])
+            filters = [Role.VALIDATOR] if workspace.shape else []
+            lineup = roles.cast([*needed, Role.SOLUTION], [Role.REFERENCE, Role.INTERACTOR, *filters])
             lineup.sources.pop(Role.REFERENCE, None)
         case Purpose.SHAPE:
             generator = roles.revealed(Role.GENERATOR)
