@@ -14,6 +14,7 @@ from support import (
     SPIN,
     cpp,
     lay_out,
+    linux_only,
     run_duipai,
     write,
 )
@@ -96,6 +97,18 @@ def test_an_overflow_in_the_generator_is_an_error_if_it_shows_in_the_inputs(valu
         assert not Path("failures").exists()
     else:
         assert duipai.stress(seed=1, no_shrink=True).verdict == "WA"
+
+
+@linux_only
+def test_a_statement_does_not_vouch_for_an_input_that_breaks_it():
+    generator = cpp('srand(time(0)); int x = rand() * rand() % 9; printf("1\\n%d\\n", x ? x : 1);')
+    lay_out({"gen.cpp": generator, "sol.cpp": cpp(READ_SUM + "s += s < 1;" + PRINT_SUM)})
+    layout = "The first line contains $n$ ($1 \\le n \\le 9$).\n\nThe second line contains $n$ integers"
+    write({"statement.md": f"## Input\n\n{layout} $a_1, \\ldots, a_n$ ($1 \\le a_i \\le 9$).\n"})
+    write({"samples/1.in": "2\n3 4\n", "samples/1.ans": "7\n"})
+    assert not duipai.shape().unread
+    with pytest.raises(BrokenProgramError, match=r"gen\.cpp has undefined"):
+        duipai.stress(seed=1, no_shrink=True)
 
 
 def test_max_size_alone_is_refused():

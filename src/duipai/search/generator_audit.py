@@ -23,12 +23,13 @@ from duipai.search.results import Failure
 def generator_audited(context: Context, failure: Failure) -> Iterator[None]:
     """Audit while the block runs, and raise at its end if the generator is at fault."""
     workspace, generator, stop = context.workspace, context.source, Event()
-    is_vouched_for = failure.maker is None or context.programs.validator or workspace.shape
     if (
-        is_vouched_for
+        failure.maker is None
         or workspace.settings.no_audit
         or not isinstance(generator, Generator)
         or generator.is_chained
+        or context.programs.validator
+        or workspace.shape_vouches_for(failure.input)
     ):
         yield
         return

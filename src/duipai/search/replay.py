@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
-from duipai.data import as_typed, bytes_of, digest_of, read_data
+from duipai.data import as_typed, digest_of, read_data
 from duipai.i18n import _
 from duipai.inputs.source import EmptyInputs, Venture
 from duipai.judging.judge import Judge
@@ -48,18 +48,11 @@ def replay(
 def _failure_on_explored(test: Test, context: Context) -> Failure | None:
     """Such an input counts as long as the shape or the validator admits it. It may be large."""
     workspace, programs = context.workspace, context.programs
-    if not (programs.validator or (workspace.shape_is_certain and _fits_shape(test, context))):
+    if not (programs.validator or workspace.shape_vouches_for(test.input)):
         return None
     with closing(Explorer(workspace, programs, context.source)) as explorer:
         [(_test, result, _obstacle)] = explorer.judge([test], Venture.LARGE)
     return Failure(test, result) if isinstance(result, Outcome) and not passed(result) else None
-
-
-def _fits_shape(test: Test, context: Context) -> bool:
-    from duipai.shapes.read import violation_of
-
-    shape = context.workspace.shape
-    return shape is not None and not violation_of(shape, bytes_of(test.input))
 
 
 def _is_still_legal(test: Test, maker: str, context: Context) -> bool:
@@ -67,8 +60,8 @@ def _is_still_legal(test: Test, maker: str, context: Context) -> bool:
     source = context.source
     if context.programs.validator or isinstance(source, EmptyInputs) or (maker and maker == source.identity):
         return True
-    if context.workspace.shape:
-        return _fits_shape(test, context)
+    if context.workspace.shape_vouches_for(test.input):
+        return True
     [again], error = source.starting_at(test.seed or 0).make_afresh(range(1))
     return not error and digest_of(again.input) == digest_of(test.input)
 

@@ -8,6 +8,7 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from duipai.comparing.comparison import Comparison
+from duipai.data import Data, bytes_of
 from duipai.folders import FAILURES_FOLDER
 from duipai.formats.problem import Problem
 from duipai.inputs.generator import Generator
@@ -98,6 +99,14 @@ class Workspace:
         """The statement's sentence that allows several answers, if nothing is there to judge those."""
         is_judged = self.settings.checker or self.problem.checker or self.problem.interactor
         return self.statement.judged.several_answers if self.statement and not is_judged else None
+
+    def shape_vouches_for(self, data: Data) -> bool:
+        """Tell whether the problem's limits are fully known, and this input keeps them."""
+        if not (self.shape and self.shape_is_certain):
+            return False
+        from duipai.shapes.read import violation_of
+
+        return not violation_of(self.shape, bytes_of(data))
 
     def setup(self, seed: int | None) -> Setup:
         """The roles as they are shown. Without a seed, one is drawn."""
