@@ -107,7 +107,7 @@ def _gcov_listing(built: Instrumented, folder: Path) -> bytes:
 
 
 def _is_own(counts: Path, copy: Path) -> bool:
-    """Whether these are the source's counts, and not those of a grader that is linked with it."""
+    """Tell whether these are the source's counts, and not those of a grader that is linked with it."""
     return copy.with_name(f"{counts.stem}.gcno").exists()
 
 

@@ -38,6 +38,8 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
+    """Describes one fault of a program or blind spot of its tests, with the line if it is known."""
+
     kind: Kind
     role: Role
     file: str
@@ -69,6 +71,8 @@ class Effort:
 
 @dataclass(frozen=True)
 class AuditResult:
+    """Holds what an audit found, and how much of each program it checked."""
+
     findings: tuple[Finding, ...] = ()
     efforts: tuple[Effort, ...] = ()
     notes: tuple[str, ...] = ()  # why a program was not audited

@@ -53,6 +53,8 @@ _OPTIONS = {
 
 
 class Instrumented(NamedTuple):
+    """Holds a checked build, and says which faults it can notice."""
+
     program: Program
     checks: tuple[Check, ...]
     tool: Tool

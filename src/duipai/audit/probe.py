@@ -166,7 +166,7 @@ class Probe:
         return replace(finding, kind=Kind.UNDEFINED, message=message, request=request)
 
     def _depends_on_filling(self, request: Request, patterned: Run) -> bool:
-        """Whether the result changes when new memory holds zeros instead of a pattern, and only then."""
+        """Tell whether the result changes when new memory holds zeros instead of a pattern, and only then."""
         if not self._other or patterned.exceeded:
             return False
         try:

@@ -78,13 +78,13 @@ def _slips() -> list[_Slip]:
 
 
 def _joins_comparisons(code: str) -> bool:
-    """Whether each &, | and ^ stands between two comparisons, as in `a < 0 ^ b < 0`."""
+    """Tell whether each &, | and ^ stands between two comparisons, as in `a < 0 ^ b < 0`."""
     parts = (part for part in re.split(r"&&|\|\||[(),;?]", code) if re.search("[&|^]", part))
     return all(len(re.findall(r"[=!]=|(?<![<>-])[<>](?![<>])", part)) != 1 for part in parts)
 
 
 def _has_a_body(code: str) -> bool:
-    """Whether the body is written out, as in `if (x) debug(x);` with a macro that stands for nothing."""
+    """Tell whether the body is written out, as in `if (x) debug(x);` with a macro that stands for nothing."""
     while (flatter := re.sub(r"\([^()]*\)", "@", code)) != code:
         code = flatter
     return not re.search(r"\b(?:if\s*@|else)\s*;", code)

@@ -4,7 +4,7 @@ from duipai.i18n import _
 
 
 def examples() -> dict[str, dict[str, str]]:
-    """By command, with "" for duipai itself: the arguments, and what they do."""
+    """Return each example's arguments and purpose, by command. The key "" stands for duipai itself."""
     return {
         "": {
             "init demo": _("write three programs that run at once"),

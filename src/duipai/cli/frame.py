@@ -22,6 +22,8 @@ _DEAF_SECONDS = 1
 
 
 class Status(IntEnum):
+    """These are the exit statuses of every command."""
+
     DONE = 0
     SOLUTION_FAILED = 1
     ERROR = 2

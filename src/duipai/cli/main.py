@@ -59,7 +59,7 @@ class _Commands(click.Group):
 
 
 def _require_problem(word: str) -> None:
-    """Before Click finds fault with the words after it."""
+    """Refuse a first word that is no command, folder or problem, before Click blames the later words."""
     from duipai.workspace.evidence import Evidence
     from duipai.workspace.settings import load_problem_settings
 

@@ -21,6 +21,8 @@ _LEAST_CONSTANT = 10  # smaller values are drawn anyway
 
 @dataclass(frozen=True, kw_only=True)
 class EdgeInputs(ExploringSource):
+    """Draws small inputs with values at the shape's bounds and at the programs' constants."""
+
     shape: Shape
     constants: tuple[int, ...] = ()  # see `constants_of`
 

@@ -74,7 +74,7 @@ class Generator(InputSource):
         return replace(self, ladder=replace(self.ladder, program=program))
 
     def tried_out(self, stop: Event | None = None) -> Generator:
-        """The generator with its state files known. Raises if it cannot be used as we call it."""
+        """Return the generator with its state files known. Raises if it cannot be used as we call it."""
         with self.ladder.open_fresh(stop) as runner:
             first = runner.run_one(self.request_for(1))
             keeps_files = first.clean and first.files_written
@@ -143,7 +143,7 @@ class Generator(InputSource):
             )
 
     def _state_files(self, runner: FreshRunner, first: Run) -> frozenset[str]:
-        """The written files that change what the next run writes, if they are left in place for it."""
+        """Return the written files that change what the next run writes, if they are left in place for it."""
 
         def written() -> dict[str, int]:
             return {path.name: digest_of(path) for path in runner.folder.iterdir() if path.is_file()}
@@ -164,11 +164,11 @@ class Generator(InputSource):
 
 
 def with_seed(arguments: tuple[str, ...]) -> tuple[str, ...]:
-    """A generator's arguments with the seed among them: first, unless the user placed it."""
+    """Return a generator's arguments with the seed among them: first, unless the user placed it."""
     return arguments if any("{seed}" in word for word in arguments) else ("{seed}", *arguments)
 
 
 def with_size(arguments: tuple[str, ...], size: int) -> tuple[str, ...]:
-    """A generator's arguments with a size among them: last, unless the user placed it."""
+    """Return a generator's arguments with a size among them: last, unless the user placed it."""
     words = arguments if any("{size}" in word for word in arguments) else (*arguments, "{size}")
     return tuple(word.replace("{size}", str(size)) for word in words)

@@ -85,7 +85,7 @@ def constants_in(text: str) -> list[int]:
 
 
 def draws_freely(text: str) -> bool:
-    """Whether a generator's source only draws values and prints them, so that it can hide no rule."""
+    """Tell whether a generator's source only draws values and prints them, so that it can hide no rule."""
     return not _HIDES_RULES.search(code_only(text))
 
 
@@ -128,6 +128,8 @@ class _Slots(dict[int, int]):
 
 
 class _PythonRewriter(ast.NodeTransformer):
+    """Replaces the constants of a Python script by numbers that it reads from stdin."""
+
     def __init__(self) -> None:
         self.slots = _Slots()
 
@@ -171,6 +173,8 @@ def _letters_in(node: ast.AST) -> int | None:
 
 
 class _CRewriter:
+    """Finds the insertions that make a C or C++ source read its constants from stdin."""
+
     def __init__(self, dialect: str) -> None:
         self.slots = _Slots()
         self._dialect = dialect
@@ -201,7 +205,7 @@ class _CRewriter:
                 yield child.end_byte, ")"
 
     def _defines_constant(self, node: Node) -> bool:
-        """Whether this gives a name to a constant, which is then remembered."""
+        """Tell whether this gives a name to a constant, which is then remembered."""
         if node.type == "preproc_def":
             name = node.child_by_field_name("name")
         elif node.type == "init_declarator" and node.parent and _is_const(node.parent):
@@ -214,7 +218,7 @@ class _CRewriter:
         return value is not None or node.type == "preproc_def"
 
     def _stays_constant(self, node: Node) -> bool:
-        """Whether this is an initialiser that the compiler may have to work out itself."""
+        """Tell whether this is an initialiser that the compiler may have to work out itself."""
         if node.type != "init_declarator" or not (declaration := node.parent):
             return False
         words = set(map(_text_of, declaration.children))

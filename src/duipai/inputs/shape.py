@@ -12,6 +12,8 @@ _TURNS = 4  # one is for a tiny input, one for a random one, and the rest for ed
 
 @dataclass(frozen=True, kw_only=True)
 class ShapeInputs(EdgeInputs):
+    """Gives a search all its inputs where there is a shape and no generator."""
+
     def input_at(self, index: int, seed: int) -> bytes:
         later, turn = divmod(index - _FIRST_TINY, _TURNS)
         data = None

@@ -17,12 +17,14 @@ _USUAL_LARGEST = 100_000
 
 
 class Sizer(NamedTuple):
+    """Draws the inputs of a given size."""
+
     draw: Callable[[int], Iterable[Data]]
     largest: int  # unless the user says otherwise
 
 
 def sizes_up_to(largest: int) -> list[int]:
-    """10, 30, 100, 300 and so on."""
+    """Return the sizes 10, 30, 100, 300 and so on, ending with the largest."""
     steps = (first * 10**power for power in range(largest >= 100, len(str(largest))) for first in (1, 3))
     return [*(size for size in steps if 3 * size <= 2 * largest), largest]
 

@@ -27,7 +27,7 @@ class Made(NamedTuple):
     error: BrokenProgramError | None = None
 
     def whole(self) -> list[Test]:
-        """The tests, unless the source broke."""
+        """Return the tests, unless the source broke."""
         if self.error:
             raise self.error
         return self.tests
@@ -44,7 +44,10 @@ class InputSource(ABC):
 
     @abstractmethod
     def open(self, stop: Event | None = None, *, fresh: bool = False) -> AbstractContextManager[Make]:
-        """A function that makes tests, which is not thread-safe. With `fresh`, no program stays resident."""
+        """Open a function that makes tests and is not thread-safe.
+
+        With `fresh`, no program stays resident.
+        """
 
     @property
     def count(self) -> int | None:
@@ -141,7 +144,7 @@ class EmptyInputs(ComputedSource):
 def draw_inputs(
     source: InputSource, seed: int, most: int, seconds: float, stop: Event | None = None
 ) -> abc.Generator[bytes]:
-    """The inputs that follow a seed's, for as long as there is time. Raises if the source breaks."""
+    """Yield the inputs that follow a seed's, for as long as there is time. Raises if the source breaks."""
     deadline, drawn, batch = time.monotonic() + seconds, 0, 1
     with source.starting_at(seed).open(stop) as make:
         while drawn < most and (drawn < _LEAST_DRAWN or time.monotonic() < deadline):
@@ -151,7 +154,7 @@ def draw_inputs(
 
 
 def draw_samples(source: InputSource, seed: int, stop: Event | None = None) -> list[bytes]:
-    """Enough inputs to learn a shape from."""
+    """Return enough inputs to learn a shape from."""
     from duipai.shapes.learn.learn import MOST_SAMPLES, enough_samples
 
     with closing(draw_inputs(source, seed, MOST_SAMPLES, _SAMPLING_SECONDS, stop)) as inputs:

@@ -37,6 +37,8 @@ class Learned(NamedTuple):
 
 
 class Survey(NamedTuple):
+    """Holds a generator's inputs, those of its lowered variants, and the shapes that they show."""
+
     samples: Sequence[bytes] = ()  # from the generator as it is
     lowered: Sequence[bytes] = ()
     learned: Learned | None = None  # if a shape fits the samples

@@ -14,6 +14,8 @@ _MOST_INPUTS = 5000  # each worker lists them for itself
 
 @dataclass(frozen=True, kw_only=True)
 class TinyInputs(ExploringSource):
+    """Lists the smallest inputs of a shape, in the same order for any seed."""
+
     shape: Shape
 
     @property

@@ -51,13 +51,15 @@ class Checking(Protocol):
     """Says whether outputs are right. Not thread-safe."""
 
     def check(self, cases: Sequence[Case]) -> list[Ruling | BrokenProgramError]:
-        """A ruling for each case, or the error to raise once the case that broke the checker is saved."""
+        """Return each case's ruling, or the error to raise once the case that broke the checker is saved."""
 
     def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
 class CheckerProgram:
+    """Holds a built checker, and says how it is called."""
+
     program: Program
     protocol: CheckerProtocol = CheckerProtocol.TESTLIB
     limits: Limits = Limits().loosened()  # noqa: RUF009
@@ -87,7 +89,7 @@ def hydro_environment(case: Case) -> dict[str, str]:
 
 
 def notes_in(folder: Path) -> dict[str, bytes]:
-    """The start of each file that a program left in its feedback folder."""
+    """Return the start of each file that a program left in its feedback folder."""
     return {path.name: head_of(path, MOST_MESSAGE_BYTES) for path in folder.iterdir() if path.is_file()}
 
 
@@ -238,7 +240,7 @@ def _gist(result: Ruling | BrokenProgramError) -> tuple[bool, float] | None:
 
 
 def _overwrite(path: str, data: Data) -> None:
-    """In place, since making a file or emptying it takes longer than a small checker runs."""
+    """Write in place, since making a file or emptying it takes longer than a small checker runs."""
     if isinstance(data, Path):
         shutil.copyfile(data, path)
         return

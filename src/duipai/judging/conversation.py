@@ -144,7 +144,7 @@ class Conversation:
         return self._longest_step_seconds + usage.queued_seconds
 
     def _still_seconds(self) -> float:
-        """How long it is since either program used the CPU, said anything or ended."""
+        """Return how long it is since either program used the CPU, said anything or ended."""
         parties = (self.solution, self.interactor)
         signs = (self._recorder.turns, *((party.usage.cpu_seconds, not party.run) for party in parties))
         if signs != self._signs_of_life:

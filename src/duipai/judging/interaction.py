@@ -31,6 +31,8 @@ _READ_AS = {
 
 @dataclass(frozen=True)
 class Played:
+    """Holds the verdict of one conversation, with its evidence."""
+
     verdict: Verdict | BrokenProgramError  # the error is to be raised once the test is saved
     share: float  # of the test's points
     message: str  # the interactor's, where it decided
@@ -158,7 +160,7 @@ def _is_rejection(ruling: Ruling | Fault) -> bool:
 
 
 def _was_left_alone(interactor: Run) -> bool:
-    """Whether it broke down only because nobody was there any more to answer or to listen."""
+    """Tell whether it broke down only because nobody was there any more to answer or to listen."""
     return interactor.exceeded is Limit.OUTPUT or read_past_end(interactor)
 
 

@@ -53,7 +53,7 @@ class Programs:
         return self.checker if isinstance(self.checker, CheckerProgram) and not self.interactor else None
 
     def with_role(self, role: Role, ladder: Ladder | None) -> Programs:
-        """The same programs with another in this role, or with none."""
+        """Return the same programs with another in this role, or with none."""
         changed = {**self.by_role, role: ladder}
         return replace(self, by_role={role: each for role, each in changed.items() if each})
 

@@ -37,7 +37,7 @@ _ARGUMENTS_OF_MAIN = r"\bmain\s*\([^(),]{1,40},[^(),]{1,40}?\*\s*(\w+)\s*[\[)]"
 
 
 def protocol_in(source: str) -> CheckerProtocol:
-    """How a checker that no package describes wants to be called, as its source shows."""
+    """Return how a checker that no package describes wants to be called, as its source shows."""
     code = re.sub(_COMMENT, "", source)
     if arguments := re.search(_ARGUMENTS_OF_MAIN, code):
         code = re.sub(rf"\b{arguments[1]}\b", "argv", code)

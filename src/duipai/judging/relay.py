@@ -24,6 +24,8 @@ _MARKS = {Role.INTERACTOR: b"< ", Role.SOLUTION: b"> "}
 
 @dataclass(frozen=True)
 class Transcript:
+    """Holds what the two programs said to each other."""
+
     text: bytes  # "< " before each line that the solution was sent, "> " before each that it wrote
     digest: int  # of all that each side said, however the two were interleaved
     sent: bytes  # to the solution

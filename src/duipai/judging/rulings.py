@@ -27,6 +27,8 @@ _UNCAUGHT_EXCEPTION = rb'(?m)^(?:  File ".*", line \d+|Exception in thread "|gor
 
 
 class Ruling(NamedTuple):
+    """Says what a comparison, a checker or an interactor decided about one output."""
+
     accepted: bool
     share: float  # of the test's points
     message: str = ""

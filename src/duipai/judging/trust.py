@@ -26,7 +26,7 @@ _OTHER_OUTPUTS = 2
 
 
 def require_passes_sample(judge: Judge, sample: Test, cpu_seconds: float | None = None) -> str | None:
-    """Raises if the reference gets the sample wrong, since it would then make every verdict wrong.
+    """Raise if the reference gets the sample wrong, since it would then make every verdict wrong.
 
     With a time, the reference is a brute force, and a note is returned if the sample is too large for it.
     """
@@ -52,7 +52,7 @@ def require_passes_sample(judge: Judge, sample: Test, cpu_seconds: float | None 
 
 
 def require_rejects_bad_output(checker: CheckerProgram, cases: Sequence[Case]) -> None:
-    """Raises unless the checker rejects some well-formed change to one of these right outputs.
+    """Raise unless the checker rejects some well-formed change to one of these right outputs.
 
     Where nearly every output is right, we may hit on no wrong one. So of a checker that the user named,
     it is enough that it objects to nonsense, unless it seems to print its verdict instead of returning it.
@@ -88,7 +88,7 @@ def require_rejects_bad_output(checker: CheckerProgram, cases: Sequence[Case]) -
 
 
 def _changed_outputs(case: Case, cases: Sequence[Case]) -> Iterator[bytes]:
-    """Outputs of the same form as the right one. There are several, since some may be right too."""
+    """Return outputs of the same form as the right one: several, since some may be right too."""
     right = bytes_of(case.output)
     model = right if right.strip() else b"1 2 3\n"
     given = re.findall(rb"-?\d+", head_of(case.input, _INPUT_HEAD_BYTES))
@@ -107,5 +107,5 @@ def _is_full_pass(ruling: Ruling | BrokenProgramError) -> bool:
 
 
 def _wording(ruling: Ruling) -> str:
-    """The first word of a checker's message, which is where a verdict would stand."""
+    """Return the first word of a checker's message, which is where a verdict would stand."""
     return "".join(ruling.message.split()[:1])

@@ -31,7 +31,7 @@ _AS_SIGNAL = {
 
 
 def verdict_of(run: Run) -> Verdict | None:
-    """MLE, OLE, TLE, ILE or RE, in that order; None if the run ended cleanly and its output decides."""
+    """Return MLE, OLE, TLE, ILE or RE, in that order, or None if the run ended cleanly."""
     if run.exceeded:
         return _BY_LIMIT[run.exceeded]
     if run.clean:
@@ -40,7 +40,7 @@ def verdict_of(run: Run) -> Verdict | None:
 
 
 def describe_ending(run: Run, limits: Limits) -> str:
-    """How a run that was not clean ended, as a sentence."""
+    """Say in a sentence how a run that was not clean ended."""
     match verdict_of(run):
         case Verdict.TLE:
             return _("It used more than {limit} of CPU time.").format(
@@ -73,7 +73,7 @@ def _meaning_of(crash: str) -> str | None:
 
 
 def exit_hint(run: Run) -> str | None:
-    """For a program whose own last words, or the lack of them, say little to a beginner."""
+    """Return a hint for a run whose own stderr would say little to a beginner."""
     if run.exit_code and not (run.crash or run.exceeded or run.errors):  # as with `void main`
         return _("Any exit code but 0 is a failure: main has to return 0.")
     if read_past_end(run):
@@ -82,7 +82,7 @@ def exit_hint(run: Run) -> str | None:
 
 
 def read_past_end(run: Run) -> bool:
-    """As Python and Java say so."""
+    """Tell whether a Python or Java program died of reading past the end of its input."""
     return (
         re.search(rb"EOFError|NoSuchElementException.*\s+at (?:java\.base/)?java\.util\.Scanner", run.errors)
         is not None
@@ -90,7 +90,7 @@ def read_past_end(run: Run) -> bool:
 
 
 def broken_by(role: Role, name: str, run: Run, limits: Limits) -> BrokenProgramError:
-    """The error for a trusted program that did not end cleanly."""
+    """Return the error for a trusted program that did not end cleanly."""
     message = _("The {role} {name} failed.").format(role=role.word, name=name)
     if role is Role.REFERENCE and run.exceeded:
         hint = _("Mend it, or have the generator make smaller inputs.")
@@ -108,7 +108,7 @@ def rejected_by(validator: str, run: Run) -> BrokenProgramError:
 
 
 def last_words(errors: bytes, most_lines: int = 6) -> str:
-    """The end of a program's stderr, where most runtimes put the cause. The JVM puts it first."""
+    """Return the end of a program's stderr, where most runtimes put the cause. The JVM puts it first."""
     lines = [
         line[:200] for line in printable(errors.replace(b"\r\n", b"\n").expandtabs(2)).strip().splitlines()
     ]

@@ -16,7 +16,7 @@ _MANGLED = re.compile(r"0\d+|\d{12,}|\d+(?:[-/:.eE]\d+)+")
 
 
 def contest_csv(result: ContestResult) -> bytes:
-    """With a BOM, without which a Chinese Excel reads the file as GBK."""
+    """Return the standings as CSV with a BOM, without which a Chinese Excel reads the file as GBK."""
     headings = [_("Rank"), _("Contestant"), _("Total"), *(task.title for task in result.tasks), _("Remarks")]
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_as_text, headings))
@@ -74,7 +74,7 @@ def _number(score: float) -> float:
 
 
 def _as_text(text: str) -> str:
-    """A cell that a spreadsheet shows as it is, and never computes."""
+    """Return a cell that a spreadsheet shows as it is, and never computes."""
     text = "".join(map(escaped, text))
     if unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@")):
         return f"'{text}"

@@ -100,7 +100,7 @@ class _Side:
     space: str
 
     def rows(self, digits: int) -> dict[int, Text]:
-        """The rows by their distance from the differing line. The mark takes row 1."""
+        """Return the rows by their distance from the differing line. The mark takes row 1."""
         near = neighbourhood(self.data, self.place.offset, _CONTEXT_LINES, _CONTEXT_LINES)
         line, mark = self._differing_line(near.left, near.right, near.ends_line)
 
@@ -131,7 +131,7 @@ class _Side:
 
 
 def _first_lines(data: Data, most: int) -> tuple[list[bytes], int]:
-    """The start of each of the first lines, and the number of lines."""
+    """Return the start of each of the first lines, and the number of lines."""
     lines, count, ending = [b""], 0, b"\n"
     with open_data(data) as stream:
         while block := stream.read(_BLOCK_BYTES):

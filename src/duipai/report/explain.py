@@ -49,7 +49,7 @@ def explain(outcome: Outcome, limits: Limits) -> Explanation:
 
 
 def debug_line(source: Path, options: Sequence[str], input: Path) -> Iterator[RenderableType]:
-    """The command that opens the input in gdb, if the source is one that gdb can show."""
+    """Yield the command that opens the input in gdb, if the source is one that gdb can show."""
     if (language := load_languages().get(source.suffix.lower())) and language.dialect:
         words = ["duipai", "run", short_path(source), *options, "--gdb", short_path(input)]
         yield labelled(_("Debug:"), join_command(words))

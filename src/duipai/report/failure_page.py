@@ -93,7 +93,7 @@ def _listings(exhibits: Exhibits, findings: Sequence[Finding]) -> Iterator[_List
 
 
 def _picture(figure: Figure) -> dict[str, object] | None:
-    """What the template needs to draw it, unless it is too large to take in."""
+    """Return what the template needs to draw it, unless it is too large to take in."""
     match figure:
         case Graph(vertices, edges) if vertices and len(edges) <= pictures.MOST_EDGES:
             if not vertices[pictures.MOST_VERTICES :]:

@@ -41,5 +41,5 @@ def case_json(test: CaseResult) -> dict[str, object]:
 
 
 def plain_number(points: float) -> float:
-    """40, and not 40.0."""
+    """Return a whole number of points as an integer, so that it prints as 40 and not as 40.0."""
     return int(points) if points % 1 == 0 else points

@@ -28,7 +28,7 @@ class Row(NamedTuple):
 
 
 def side_by_side(expected: Data, actual: Data, difference: Difference | None) -> tuple[list[Row], bool]:
-    """The rows, with the differing lines level, and whether anything was left out."""
+    """Return the rows, with the differing lines level, and whether anything was left out."""
     places = (difference.expected, difference.actual) if difference else (None, None)
     (above, below, cut), (other_above, other_below, other_cut) = map(_cells, (expected, actual), places)
     rising = list(zip_longest(above[::-1], other_above[::-1]))
@@ -42,7 +42,7 @@ def _text(cell: Cell | None) -> str:
 
 
 def _cells(data: Data, marked: Place | None) -> tuple[list[Cell], list[Cell], bool]:
-    """The lines above the place, those from it on, and whether there are more."""
+    """Return the lines above the place, those from it on, and whether there are more."""
     place = marked or _START
     above, left, right, below, ends_line, is_whole = neighbourhood(
         data, place.offset, _ROWS_BEFORE, _ROWS_AFTER

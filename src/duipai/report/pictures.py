@@ -50,7 +50,7 @@ def draw_points(points: Points) -> Drawing:
 
 
 def _as_forest(graph: Graph) -> dict[int, complex]:
-    """Leaves side by side and each parent above its children; nothing if there is a cycle."""
+    """Place the leaves side by side and each parent above its children. A cycle gives no places."""
     neighbours = defaultdict(list)
     for start, end, _label in graph.edges:
         neighbours[start].append(end)

@@ -20,6 +20,8 @@ from duipai.workspace.model import Setup
 
 
 class SearchDisplay:
+    """Shows the events of one search on a console, and then its result."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._live = Live(console=console, transient=True, auto_refresh=False)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def learned_report(learned: Learned) -> str:
-    """The shape under a comment on where it comes from, ready to be saved."""
+    """Return the shape under a comment on where it comes from, ready to be saved."""
     advice = _("Set the bounds and rules to the statement's, and save this as input.shape.")
     if learned.statement:
         origin = _("Read from {name}.")

@@ -67,7 +67,7 @@ def plain(text: str | Path, style: str = "") -> Text:
 
 
 def labelled(label: str, text: str, style: str = "bold") -> Text:
-    """A line that is never broken, so that a path or a command in it can be copied."""
+    """Return a line that is never broken, so that a path or a command in it can be copied."""
     return Text.assemble((label, style), " ", plain(text), no_wrap=True, overflow="ignore")
 
 
@@ -91,7 +91,7 @@ def indented(renderable: RenderableType) -> RenderableType:
 
 
 def short_path(path: Path) -> str:
-    """The path as the user would type it here."""
+    """Return the path as the user would type it here."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 

@@ -17,6 +17,8 @@ from duipai.text import listed
 
 
 class WatchDisplay(ExitStack):
+    """Shows each search of a watch in turn, with a rule between two."""
+
     def __init__(self, console: Console) -> None:
         super().__init__()
         self._console = console

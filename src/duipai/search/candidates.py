@@ -30,7 +30,7 @@ _EXCEPTION = re.compile(rb"\b\w*(?:Error|Exception)\b")
 
 
 def same_kind_as(failure: Outcome) -> IsSame:
-    """The same verdict; for a crash the same signal, status or exception; and no milder a difference."""
+    """Return a test for the same verdict, the same kind of crash, and a difference that is no milder."""
 
     def kind(outcome: Outcome) -> object:
         run = outcome.run
@@ -49,7 +49,7 @@ def _severity(outcome: Outcome) -> int:
 
 
 def hurried(programs: Programs, failure: Outcome, reference_seconds: float) -> Programs:
-    """The programs with limits to suit small inputs, so that one that hangs costs little."""
+    """Return the programs with limits to suit small inputs, so that one that hangs costs little."""
 
     def limited(ladder: Ladder, seconds: float) -> Ladder:
         return ladder.hurried(seconds + ladder.program.runtime.start_seconds)

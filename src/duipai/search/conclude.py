@@ -13,7 +13,7 @@ from duipai.search.store import LEADS_FOLDER, FailureStore, Record, cut
 
 
 def shrink_and_save(result: StressResult, failure: Failure, context: Context) -> StressResult:
-    """The result with this failure in it, made small and saved."""
+    """Shrink and save the failure, and return the result with it."""
     if (sentence := context.workspace.several_answers) and failure.outcome.verdict is Verdict.WA:
         raise ConfigError(
             _("The outputs differ, but the statement allows several answers."),
@@ -42,7 +42,7 @@ def shrink_and_save(result: StressResult, failure: Failure, context: Context) ->
 
 
 def save_failure(context: Context, failure: Failure, culprit: Role = Role.SOLUTION) -> Failure:
-    """The failure with its saved files. A folder that cannot be written costs only those, not the report."""
+    """Save the failure, and return it with its files. An unwritable folder costs only a note."""
     outcome = failure.outcome
     output = cut(outcome.run.output) if outcome.run.exceeded else outcome.run.output
     files = {

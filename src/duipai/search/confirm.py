@@ -23,7 +23,7 @@ _LEAST_RERUNS, _MOST_RERUNS = 2, 30
 
 
 def confirm(context: Context, suspect: Suspect) -> Failure | tuple[Test, Breakdown] | None:
-    """What is really wrong on the suspect's test, if anything is."""
+    """Return what is really wrong on the suspect's test, if anything is."""
     source, test, seen = context.source, suspect.test, suspect.result
     if test.origin is Origin.EXPLORED and isinstance(seen, Outcome):
         return _confirm_explored(context, test, seen)
@@ -72,14 +72,14 @@ def _confirm_explored(context: Context, test: Test, seen: Outcome) -> Failure | 
 
 
 def outcome_of(programs: Programs, test: Test) -> Outcome | None:
-    """The solution's outcome in a fresh process, unless a trusted program breaks down."""
+    """Return the solution's outcome in a fresh process, unless a trusted program breaks down."""
     with Judge(programs, fresh=True) as judge:
         result = judge.judge_one(programs.solution, test)
     return result if isinstance(result, Outcome) else None
 
 
 def failure_of(judge: Judge, test: Test, outcome: Outcome) -> Failure:
-    """The failure that a judge with fresh processes has shown, marked if it does not always repeat."""
+    """Return the failure that a judge with fresh processes has shown, marked if it does not always repeat."""
     return Failure(test, outcome, _is_flaky(judge, test, outcome))
 
 

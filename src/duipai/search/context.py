@@ -11,6 +11,8 @@ from duipai.workspace.model import Workspace
 
 @dataclass(frozen=True)
 class Context:
+    """Holds the problem, its built programs and its source of inputs, for one search."""
+
     workspace: Workspace
     programs: Programs
     source: InputSource

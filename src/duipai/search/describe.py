@@ -25,6 +25,8 @@ _SAMPLE_PATTERNS = ("*.in", "sample*/*.in", "tests/*.in")
 
 @dataclass(frozen=True)
 class Learned:
+    """Holds a shape, and says what it was learned or read from."""
+
     shape: Shape
     samples: int
     generator: str | None = None

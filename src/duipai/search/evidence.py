@@ -29,7 +29,7 @@ _MOST_OF_THE_TIME = 0.8
 
 
 def is_futile(tally: Tally, source: InputSource, seconds: float) -> bool:
-    """Whether the search is sure to end in one of the errors of `require_evidence`."""
+    """Tell whether the search is sure to end in one of the errors of `require_evidence`."""
     is_constant = tally.tests >= _MOST_EQUAL_INPUTS and len(tally.inputs) == 1
     is_silent = tally.tests > _MOST_SILENT_TESTS and not tally.any_output
     is_obstructed = compares_nothing(tally) and (
@@ -39,12 +39,12 @@ def is_futile(tally: Tally, source: InputSource, seconds: float) -> bool:
 
 
 def compares_nothing(tally: Tally) -> bool:
-    """Whether the validator has rejected, or the reference has failed on, every input of a shape so far."""
+    """Tell whether the validator or the reference has failed on every input of a shape so far."""
     return tally.tests == tally.unanswered
 
 
 def require_evidence(context: Context, tally: Tally, setup: Setup) -> None:
-    """Raises if the tests that passed say nothing about the solution."""
+    """Raise if the tests that passed say nothing about the solution."""
     if not tally.any_output:
         raise BrokenProgramError(
             _("Every output was empty, so nothing was compared."),
@@ -73,7 +73,7 @@ def _makes_another(source: InputSource, tally: Tally) -> bool:
 
 
 def require_strict_checker(programs: Programs, tally: Tally) -> None:
-    """Raises if the checker accepts wrong outputs for the first tests that passed."""
+    """Raise if the checker accepts wrong outputs for the first tests that passed."""
     if (checker := programs.sole_checker) and tally.examples:
         answered = programs.reference is not None
         cases = [Case(test.input, answer, answer if answered else None) for test, answer in tally.examples]
@@ -81,7 +81,7 @@ def require_strict_checker(programs: Programs, tally: Tally) -> None:
 
 
 def pace_notes(source: InputSource, tally: Tally, summary: Summary, setup: Setup) -> Iterator[str]:
-    """Why the search tried fewer inputs than it could have."""
+    """Yield notes on why the search compared fewer inputs than it could have."""
     if not source.follows_seed and 2 * summary.distinct < summary.tests:
         yield _("Most inputs were repeats. Seed the generator from its first argument.")
     if tally.obstacle and (2 * tally.unanswered > tally.tests or _is_a_bug(tally.obstacle[1])):
@@ -102,7 +102,7 @@ def _is_a_bug(obstacle: Breakdown) -> bool:
 
 
 def file_notes(programs: Programs, example: Test | None) -> Iterator[str]:
-    """Where the solution's files differ from the stated ones, or else from the reference's on this test."""
+    """Yield notes where the solution's files differ from the stated ones, or else from the reference's."""
     solution, reference = programs.solution, programs.reference
     name, source = solution.program.name, solution.program.source
     if solution.files.only_these:

@@ -214,7 +214,7 @@ def _breakdown_of(finding: Finding) -> Breakdown:
 
 
 def _awaits(tried: Tried, venture: Venture, *, alone: bool) -> bool:
-    """Whether the solution is still to run on this input, with the reference or alone."""
+    """Tell whether the solution is still to run on this input, with the reference or alone."""
     if not (alone and tried.obstacle):
         return not (alone or tried.obstacle)
     culprit, _error, run = tried.obstacle

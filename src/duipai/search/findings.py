@@ -21,7 +21,7 @@ _UNJUDGED = Outcome(Verdict.UB, Run(b""), None)
 
 
 def add_audit_findings(result: StressResult, context: Context, audit: Audit) -> StressResult:
-    """The result with what the audit finds. Ctrl-C keeps what is known by then."""
+    """Return the result with what the audit finds. Ctrl-C keeps what is known by then."""
     try:
         context.on_event(Auditing(result))
         if not result.failure:
@@ -60,7 +60,7 @@ def _samples(source: InputSource, seed: int) -> list[bytes]:
 def _with_input_kept(
     result: StressResult, finding: Finding, request: Request, context: Context, audit: Audit
 ) -> StressResult:
-    """The solution's undefined behaviour becomes the failure, unless there is a worse one."""
+    """Shrink and save a finding's input. The solution's becomes the failure, if there is no other."""
     test = Test(request.input, request.seed)
     outcome = (outcome_of(context.programs, test) or _UNJUDGED)._replace(verdict=Verdict.UB)
     shown, failure = finding, Failure(test, outcome, maker=context.source.identity)

@@ -60,6 +60,6 @@ class Habits:
 
 
 def _digits(text: Data) -> int | None:
-    """The length of the longest whole number in the text, or None if the text is blank."""
+    """Return the length of the longest whole number in the text, or None if the text is blank."""
     head = head_of(text, 1 << 16)
     return max(map(len, re.findall(rb"(?<![.\d])\d+", head)), default=0) if head.strip() else None

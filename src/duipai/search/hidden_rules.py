@@ -39,7 +39,10 @@ def safer_input(
 
 
 def misses_a_rule(shape: Shape, first_failing: FirstFailing) -> bool:
-    """Whether a learned shape's small inputs often fail. Ask this only if the generator's own all pass."""
+    """Tell whether a learned shape's small inputs often fail.
+
+    Ask this only if the generator's own all pass.
+    """
     failures = 0
     with suppress(ConfigError):
         waiting = list(dict.fromkeys(generate(shape, seed, _DRAWN_SIZE) for seed in range(_DRAWS)))

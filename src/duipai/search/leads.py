@@ -92,7 +92,10 @@ class Leads:
         return Failure(test, truth) if (truth := outcome_of(programs, test)) and not passed(truth) else None
 
     def _is_credible(self, test: Test, programs: Programs, learned: Learned) -> bool:
-        """Whether the reference treats the input like a legal one. The first call also tries the shape."""
+        """Tell whether the reference treats the input like a legal one.
+
+        The first call also tries the shape.
+        """
         from duipai.search.candidates import CandidateJudge
         from duipai.search.hidden_rules import misses_a_rule
 

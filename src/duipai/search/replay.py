@@ -24,7 +24,7 @@ type _Known = tuple[Test, str | None]  # with the identity of the source that ma
 def replay(
     context: Context, on_pass: Callable[[Request], None], on_outdated: Callable[[Failure], None]
 ) -> Failure | None:
-    """The first failure among these tests. `on_outdated` is given those that may no longer be legal."""
+    """Return the first failure on a known test. `on_outdated` gets those that may no longer be legal."""
     with Judge(context.programs, fresh=True) as judge:
         for test, maker in chain(_samples(context, judge), _saved(context)):
             if test.origin is Origin.EXPLORED:

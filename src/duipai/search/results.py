@@ -27,6 +27,8 @@ class Validity(StrEnum):
 
 @dataclass(frozen=True)
 class Shrinkage:
+    """Keeps the input that was found, and says how its small version is known to be legal."""
+
     original: bytes
     validity: Validity
     witness: str = ""  # the name of the validator, or the text of the inferred shape
@@ -81,6 +83,8 @@ class Lead:
 
 
 class Ending(StrEnum):
+    """Says why a search stopped."""
+
     FAILURE = "failure"
     BOUND = "bound"  # the number of tests or the time that was asked for
     DRY = "dry"  # the generator has nothing new
@@ -90,6 +94,8 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True)
 class StressResult:
+    """Holds all that a search found: its failure, leads and findings, and what it covered."""
+
     setup: Setup
     ending: Ending
     summary: Summary

@@ -34,6 +34,8 @@ class Timing:
 
 @dataclass(frozen=True)
 class ScaleResult:
+    """Holds the solution's time and memory at each size, and the input on which it failed."""
+
     setup: Setup
     largest: int  # the size that was aimed at
     timings: tuple[Timing, ...]  # up to the first that fails

@@ -45,6 +45,8 @@ def search(workspace: Workspace, on_event: OnEvent) -> StressResult:
 
 
 class _Search:
+    """Replays the known tests, runs new ones, and checks that a pass has tested something."""
+
     def __init__(self, context: Context, setup: Setup, audit: Audit) -> None:
         self._context, self._setup, self._audit = context, setup, audit
         self._settings = context.workspace.settings

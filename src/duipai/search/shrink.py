@@ -47,7 +47,7 @@ class Terms(NamedTuple):
 
 
 def shrink_failure(context: Context, failure: Failure, terms: Terms = Terms()) -> tuple[Failure, bool]:  # noqa: B008
-    """The failure on as small an input as can be found, and whether Ctrl-C cut the work short."""
+    """Return the failure on as small an input as can be found, and whether Ctrl-C cut the work short."""
     if not isinstance(failure.input, bytes):
         note = _("The input was not shrunk, since it is larger than {size}.")
         context.notes.append(note.format(size=format_bytes(MOST_BYTES_HELD)))
@@ -95,6 +95,8 @@ def shrink_undefined(
 
 
 class _Job:
+    """Shrinks one failure, with fast runners first and with fresh processes if those mislead."""
+
     def __init__(
         self, context: Context, failure: Failure, original: bytes, terms: Terms, reference: Checks
     ) -> None:
@@ -137,7 +139,10 @@ class _Job:
         return self._failure, interrupted
 
     def _misled_by_reference(self, data: bytes) -> bool:
-        """Whether the reference is at fault on the small input only. Checking each candidate costs more."""
+        """Tell whether the reference is at fault on the small input only.
+
+        Checking each candidate costs more.
+        """
         if self._failure.outcome.verdict is not Verdict.WA or data == self._original:
             return False
         return self._faults_reference(data) and not self._faults_reference(self._original)

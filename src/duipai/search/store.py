@@ -49,7 +49,7 @@ class Saved:
         return path if (path := self.file(".in.original")).exists() else self.input
 
     def record(self) -> Record:
-        """What K.json says. An input that the user put there has none."""
+        """Return what K.json says. An input that the user put there has none."""
         path = self.file(".json")
         try:
             record = dict(json.loads(decode(path.read_bytes()))) if path.exists() else {}
@@ -71,7 +71,7 @@ class FailureStore:
         self.folder = folder
 
     def __iter__(self) -> Iterator[Saved]:
-        """The newest first: it is the likeliest to fail again."""
+        """Return the newest first, since it is the likeliest to fail again."""
         inputs = [path for path in self.folder.glob("*.[iI][nN]") if path.is_file()]
         return map(Saved, sorted(inputs, key=_number_of, reverse=True))
 
@@ -113,7 +113,7 @@ class FailureStore:
 
 
 def cut(output: Data) -> bytes:
-    """As much as is worth saving of an output that may have no end."""
+    """Return as much as is worth saving of an output that may have no end."""
     return head_of(output, _MOST_ENDLESS_BYTES)
 
 

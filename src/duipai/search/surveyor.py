@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Surveyor:
+    """Starts the survey of a generator at most once, and shares its result."""
+
     def __init__(self, workspace: Workspace, generator: Generator, thread: Executor, stop: Event) -> None:
         self._workspace, self._generator, self._thread, self._stop = workspace, generator, thread, stop
         self._survey: Future[Survey] | None = None

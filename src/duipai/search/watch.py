@@ -50,7 +50,7 @@ def search_on_each_save(
     on_event: Callable[[WatchEvent], None],
     **options: Unpack[Options],
 ) -> StressResult | None:
-    """Until Ctrl-C. Returns the result of the search that it cut short, if it did."""
+    """Search until Ctrl-C, and return the result of the search that it cut short, if it did."""
     home = load_problem_settings(folder, **options).folder  # no save can mend the command line
     with suppress(KeyboardInterrupt):
         while True:

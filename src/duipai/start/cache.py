@@ -13,6 +13,8 @@ from duipai.toolchains.eviction import entries_in
 
 @dataclass(frozen=True)
 class CacheState:
+    """Says where the cache is, and how much of each kind it holds."""
+
     folder: Path
     limit_bytes: int
     bytes_by_kind: Mapping[str, int]

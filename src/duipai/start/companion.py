@@ -17,6 +17,8 @@ _DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")  # Windows has
 
 @dataclass(frozen=True)
 class Posted:
+    """Holds a problem that the extension sent, and gives the files for its folder."""
+
     name: str
     url: str
     samples: tuple[tuple[str, str], ...]

@@ -45,6 +45,8 @@ class Ability:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """Says which languages and which abilities work on this machine."""
+
     toolchains: tuple[Toolchain, ...]
     abilities: tuple[Ability, ...]
 

@@ -23,6 +23,8 @@ _HOME = Path(__file__).with_name("templates")
 
 @dataclass(frozen=True)
 class Started:
+    """Says which files of a new folder were written, and which were there already."""
+
     folder: Path
     written: tuple[str, ...]
     kept: tuple[str, ...]  # the user's own files, in place of ours
@@ -55,7 +57,7 @@ def init(
 def template_files(
     template: str, shape: bool, *, checker: bool = False, interactor: bool = False, blank: bool = False
 ) -> dict[Role, tuple[str, str]]:
-    """The name and the text for each role. A blank reference or solution solves no problem yet."""
+    """Return the name and the text for each role. A blank reference or solution solves no problem yet."""
     if template not in TEMPLATES:
         message = _("There is no template {name}.").format(name=template)
         raise ConfigError(message, suggest(template, TEMPLATES))

@@ -67,7 +67,7 @@ def listen(
 
 
 def _folder_for(problem: Posted, parent: Path) -> Path:
-    """A new one, or the one that this very problem was given before."""
+    """Return a new folder, or the one that this very problem was given before."""
 
     def is_free(folder: Path) -> bool:
         if settings := settings_file(folder):

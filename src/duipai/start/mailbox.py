@@ -20,6 +20,8 @@ _EXTENSION = re.compile(r"(chrome|moz|safari-web)-extension://[\w.-]+")
 
 
 class Mailbox(ThreadingTCPServer):
+    """Takes posts in threads of its own, and queues their bodies."""
+
     daemon_threads = True
     allow_reuse_address = os.name != "nt"  # on Windows it would take a port from under another program
 
@@ -32,7 +34,7 @@ class Mailbox(ThreadingTCPServer):
         return self.server_address[1]
 
     def take(self) -> bytes:
-        """The next body. Raises DuipaiError for one that was too large."""
+        """Wait for the next body and return it. Raises DuipaiError for one that was too large."""
         while True:
             with suppress(Empty):  # in slices, since on Windows Ctrl-C does not interrupt a wait
                 arrival = self.arrivals.get(timeout=0.1)
@@ -43,7 +45,7 @@ class Mailbox(ThreadingTCPServer):
 
 @contextmanager
 def open_mailbox(ports: Sequence[int]) -> Iterator[Mailbox]:
-    """On the first of these ports that is free."""
+    """Listen on the first of these ports that is free, until the block ends."""
     with _first_free(ports) as mailbox:
         Thread(target=mailbox.serve_forever, args=(0.05,), daemon=True).start()
         try:

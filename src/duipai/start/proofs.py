@@ -51,6 +51,8 @@ class Toolchain:
 
 @dataclass(frozen=True)
 class Prover:
+    """Builds and runs the tiny programs, in a scratch folder."""
+
     builder: Builder
     folder: Path
     stop: Event
@@ -91,7 +93,7 @@ class Prover:
             return runner.run_one(Request(f"{what}\n".encode()))
 
     def _runs_by(self, program: Program, method: Method) -> bool:
-        """Raises DuipaiError for a wrong answer. A fast method that fails gives way to a fresh process."""
+        """Tell whether this method runs the program. Raises DuipaiError for a wrong answer."""
         with FastRunner(Ladder(program, _ROOMY, methods=[method, Method.FRESH]), self.stop) as runner:
             for number in _NUMBERS[: 1 if method is Method.FRESH else None]:
                 [run] = runner.run([Request(b"%d\n" % number, number)])

@@ -62,7 +62,7 @@ def build_checker(problem: Problem, builder: Builder, settings: Settings) -> Che
 
 
 def files_of_members(problem: Problem, builder: Builder) -> Iterator[Path]:
-    """The files and folders that the problem's checker, interactor and grader need."""
+    """Yield the files and folders that the problem's checker, interactor and grader need."""
     yield from (problem.folder, *problem.folder.glob("testlib.h"))
     yield from (*problem.grader, *problem.solution_files, *problem.judge_files)
     for program in (member.source for member in (problem.checker, problem.interactor) if member):
@@ -119,7 +119,7 @@ def runnable(source: Source, builder: Builder) -> Source:
 
 
 def source_for(executable: str, folder: Folder, builder: Builder) -> Path | None:
-    """The source of the same name as a Windows program, which need not exist."""
+    """Return the source of the same name as a Windows program, which need not exist."""
     stem, _dot, ending = executable.rpartition(".")
     names = (stem + suffix for suffix in builder.languages if ending.lower() == "exe")
     return next(filter(None, map(folder.file, names)), None)
@@ -145,7 +145,7 @@ def _folders_of(files: Sequence[Path]) -> list[Path]:
 
 
 def _build_folder(folder: Path, builder: Builder) -> Program:
-    """A Kattis program: the scripts `build` and `run`, or sources of which one is the entry."""
+    """Build a Kattis program: the scripts `build` and `run`, or sources of which one is the entry."""
     if _has_scripts(folder):
         copy = shutil.copytree(folder, Path(tempfile.mkdtemp(dir=_scratch().name), folder.name))
         if (copy / "build").is_file():
@@ -204,7 +204,10 @@ def _build_by_scripts(source: Source, extras: tuple[Path, ...], builder: Builder
 
 @cache
 def _scratch() -> tempfile.TemporaryDirectory[str]:
-    """The folder for what scripts build, which the cache cannot vouch for. It lasts as long as we do."""
+    """Return the folder for what scripts build, which the cache cannot vouch for.
+
+    It lasts as long as we do.
+    """
     return scratch_folder()
 
 

@@ -79,7 +79,10 @@ class Draft:
 
 
 def ambiguity(drafts: list[Draft], folder: Path, is_asked: bool = False) -> AmbiguityError:
-    """The question that these equally good drafts leave. `is_asked` says that the user named the problem."""
+    """Yield the question that these equally good drafts leave.
+
+    `is_asked` says that the user named the problem.
+    """
 
     def written(file: ProgramFile) -> str:
         return os.path.relpath(file.path, folder)

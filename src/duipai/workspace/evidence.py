@@ -38,6 +38,8 @@ class Rank(IntEnum):
 
 
 class Claim(NamedTuple):
+    """Says that one piece of evidence speaks for a program in a role, and how strongly."""
+
     file: ProgramFile
     role: Role
     rank: Rank
@@ -71,7 +73,7 @@ class Evidence:
         return [claim.file for claim in self._claims[Role.SOLUTION] if claim.rank is Rank.LEFT]
 
     def asked_for(self, problem: str) -> list[ProgramFile]:
-        """The programs that `duipai C.cpp` or `duipai C` may mean as the solution."""
+        """Return the programs that `duipai C.cpp` or `duipai C` may mean as the solution."""
         sources, name = [file for file in self.files if file.language], problem.lower()
         words = words_in(problem.removesuffix(".exe"))
         found = (
@@ -91,7 +93,7 @@ class Evidence:
         return found
 
     def graders_for(self, programs: Iterable[Path]) -> tuple[Path, ...]:
-        """The grader in the language of each of these programs that has only functions."""
+        """Return the grader in the language of each of these programs that has only functions."""
         found = []
         for file in (file for file in map(self.load, programs) if self._graders and file.is_functions_only):
             fitting = [
@@ -104,7 +106,7 @@ class Evidence:
         return tuple(dict.fromkeys(found))
 
     def claims(self, role: Role, solution: ProgramFile | None) -> list[Claim]:
-        """The claims to a role, if this is the solution."""
+        """Return the claims to a role, if this is the solution."""
         return [
             *self._claims[role],
             *(claim for loop in self.loops for claim in _claims_in(loop, role, solution)),
@@ -150,7 +152,7 @@ class Evidence:
             yield Role.SOLUTION, Rank.SPARE
 
     def _is_bystander(self, file: ProgramFile) -> bool:
-        """Whether it is a loop, a part of one, or a grader, whatever its name may suggest."""
+        """Tell whether it is a loop, a part of one, or a grader, whatever its name may suggest."""
         kind = file.name.kind
         if file.is_batch or kind in (Kind.BYSTANDER, Kind.GRADER):
             return True
@@ -166,7 +168,7 @@ class Evidence:
 
 
 def as_in_search(source: Source, settings: Settings) -> Source:
-    """The source with the flags and the grader that a search here, or in its own folder, would give it."""
+    """Give the source the flags and the grader that a search here, or in its own folder, would."""
     for folder in dict.fromkeys([settings.folder, source.path.parent]) if not source.home else ():
         evidence = Evidence(folder, settings)
         called = next(
@@ -178,7 +180,7 @@ def as_in_search(source: Source, settings: Settings) -> Source:
 
 
 def _is_for(loop: Loop, solution: ProgramFile | None) -> bool:
-    """Whether the loop was written for this solution, or for another attempt at its problem."""
+    """Tell whether the loop was written for this solution, or for another attempt at its problem."""
     if solution is None or solution in loop.answerers:
         return True
     keys = [file.name.key for file in loop.answerers if file.name.key]

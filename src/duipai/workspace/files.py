@@ -162,7 +162,7 @@ def program_file(path: Path, languages: Mapping[str, Language], others: Containe
 
 
 def files_in(folder: Path, languages: Mapping[str, Language]) -> list[ProgramFile]:
-    """The sources and scripts, and the executables that have no source."""
+    """Return the sources and scripts, and the executables that have no source."""
     paths = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
     sources = [path for path in paths if path.suffix.lower() in languages]
     stems = {path.stem.lower() for path in sources}

@@ -84,7 +84,7 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
 
 
 def _without_programs(settings: Settings, purpose: Purpose, choice: Choice) -> Workspace:
-    """The workspace with the shape, the samples, the statement and the failures of one problem."""
+    """Return the workspace with the shape, the samples, the statement and the failures of one problem."""
     ignores_shape = purpose is Purpose.SHAPE or (purpose is Purpose.SCALE and settings.gen)
     comparison = (settings.checker and parse_comparison(settings.checker)) or LINES
     samples, notes = samples_in(settings.folder, choice)
@@ -179,7 +179,10 @@ def _require_different(solution: Source, reference: Source) -> None:
 
 
 def _subtasks_generators(settings: Settings) -> list[Source]:
-    """The generators that only subtasks use. One with the usual name may serve the other subtasks too."""
+    """Return the generators that only subtasks use.
+
+    One with the usual name may serve the other subtasks too.
+    """
     named = [locate(command, settings.folder) for subtask in settings.subtasks for command in subtask.gen]
     serves_all = all(subtask.gen for subtask in settings.subtasks)
     return [source for source in named if serves_all or source.path.stem.lower() not in ("gen", "generator")]

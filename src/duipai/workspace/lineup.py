@@ -29,7 +29,7 @@ class Lineup:
 def lineup_of(
     files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], evidence: Evidence, settings: Settings
 ) -> Lineup:
-    """The lineup of these files, among which the user has given those that are `named`."""
+    """Return the lineup of these files, among which the user has given those that are `named`."""
     solution, generator = files.get(Role.SOLUTION), files.get(Role.GENERATOR)
     loops = sorted(evidence.loops, key=lambda loop: solution not in loop.answerers)
     own = loops[0] if loops and solution in loops[0].answerers else None
@@ -50,7 +50,7 @@ def lineup_of(
 def _source(
     role: Role, file: ProgramFile, named: Source | None, loops: list[Loop], settings: Settings
 ) -> Source:
-    """The program as the user named it, or as their loop calls it, or else as it lies there."""
+    """Return the program as the user named it, or as their loop calls it, or else as it lies there."""
     called = next((loop.sources[file.path] for loop in loops if file.path in loop.sources), None)
     if named and (named.arguments or named.tool or not called):
         return named
@@ -66,7 +66,7 @@ def _source(
 def _doubts(
     loop: Loop, files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], settings: Settings
 ) -> Iterator[str]:
-    """Where a search may differ from what the loop did."""
+    """Yield notes on where a search may differ from what the loop did."""
     name, is_settled = (
         loop.script.path.name,
         loop.is_order_sure or named.keys() & {Role.SOLUTION, Role.REFERENCE},

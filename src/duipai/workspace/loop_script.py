@@ -50,6 +50,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Loop:
+    """Says which programs the user's old loop runs, in which roles, and how it calls them."""
+
     script: ProgramFile
     sources: dict[Path, Source]  # each program, as the loop builds and calls it
     generator: ProgramFile | None = None
@@ -63,7 +65,7 @@ class Loop:
 
 
 def read_loop(script: ProgramFile, load: Loader, suffixes: list[str]) -> Loop | None:
-    """The loop in this file, if it runs the user's programs. Nothing is run here."""
+    """Return the loop in this file, if it runs the user's programs. Nothing is run here."""
     reader = _Reader(Folder(script.path.parent), load, suffixes)
     transcript = _transcript_of(script)
     for command in transcript.commands:
@@ -175,7 +177,7 @@ class _Reader:
         )
 
     def _step(self, first: str, arguments: list[str], command: Command) -> Step | None:
-        """The run of a user's program, if the command is one."""
+        """Return the run of a user's program, if the command is one."""
         if is_interpreted := bool(_INTERPRETER.fullmatch(_bare(first))):
             words = [word for word in arguments if not word.startswith("-") and word != "."]
             if not words or {"-c", "-m", "-e"} & set(arguments):
@@ -200,7 +202,10 @@ class _Reader:
         return path is not None and self.load(path).name.kind is Kind.GRADER
 
     def _look_up(self, written: str) -> Path | None:
-        """The source of a program, or else its executable. A build folder has its sources beside the loop."""
+        """Return the source of a program, or else its executable.
+
+        A build folder has its sources beside the loop.
+        """
         if UNKNOWN in (name := PurePosixPath(written).name) or name.lower() == "a.out" or not name:
             return None
         for place in [written] if written.startswith("../") else [written, name]:
@@ -237,7 +242,7 @@ class _Reader:
         )
 
     def _flags(self, build: list[str]) -> Iterator[str]:
-        """Those that decide what the source means. How it is optimised and checked is for us to say."""
+        """Yield the flags that decide what the source means. We choose how it is optimised and checked."""
         for word, following in zip(build, [*build[1:], ""], strict=False):
             flag = word + following if word in ("-D", "-U", "-I") else word
             if UNKNOWN in without_pipes(flag):
@@ -249,7 +254,7 @@ class _Reader:
 
 
 def _judges(step: Step, steps: list[Step]) -> bool:
-    """Whether it looks at a test's outcome, instead of answering the test."""
+    """Tell whether it looks at a test's outcome, instead of answering the test."""
     if step.is_compared:
         return False
     if any(source in steps for source in (step.fed_by, *step.given)):
@@ -260,7 +265,7 @@ def _judges(step: Step, steps: list[Step]) -> bool:
 
 
 def _is_called_as_checker(step: Step, answerers: list[Step]) -> bool:
-    """Whether its arguments are the input, the output and perhaps the answer."""
+    """Tell whether its arguments are the input, the output and perhaps the answer."""
     if not step.file or step.file.testlib_role:
         return step.file is not None and step.file.testlib_role == Kind.CHECKER.value
     if len(step.given) < 2 or step.given[0] in answerers or step.command.stdin:
@@ -272,7 +277,7 @@ def _is_called_as_checker(step: Step, answerers: list[Step]) -> bool:
 def _trust(
     file: ProgramFile, step: Step, checker: Step | None, variables: dict[str, str]
 ) -> tuple[bool, int, int]:
-    """How far the loop treats the program as the reference, by each of the names that it has there."""
+    """Return how far the loop treats the program as the reference, by each of the names that it has there."""
     is_checked = checker is not None and checker.given[1:2] == [step]
     aliases = [
         name for name, value in variables.items() if PurePosixPath(value.strip(" '")).stem == file.path.stem
@@ -292,7 +297,7 @@ def _same_program(one: Step, other: Step) -> bool:
 
 
 def _without_prefixes(words: list[str]) -> list[str]:
-    """The command that `time`, `timeout 2s` and their like would run."""
+    """Return the command that `time`, `timeout 2s` and their like would run."""
     while words and _bare(words[0]) in _PREFIXES and not words[0].startswith("."):
         words = words[1:]
         while words and re.fullmatch(rf"-.*|/[a-z]+|[\d.{UNKNOWN}]+[sm]?|\w+=.*|.*%.*|", words[0]):
@@ -306,7 +311,7 @@ def _output_of(build: list[str]) -> str:
 
 
 def _bare(program: str) -> str:
-    """The name by which a program is known, wherever it lies and whatever the system."""
+    """Return the name by which a program is known, wherever it lies and whatever the system."""
     return PurePosixPath(program).name.lower().removesuffix(".exe")
 
 

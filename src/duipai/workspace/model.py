@@ -109,7 +109,7 @@ class Workspace:
         return not violation_of(self.shape, bytes_of(data))
 
     def setup(self, seed: int | None) -> Setup:
-        """The roles as they are shown. Without a seed, one is drawn."""
+        """Return the roles as they are shown. Without a seed, one is drawn."""
         names = {role: source.name for role, source in self.roles.items()}
         if self.witness:  # as in a search, `std` beside a brute force is called the solution
             trusted = (names[Role.REFERENCE], self.witness.name)
@@ -172,12 +172,12 @@ class Workspace:
         return Ladder(program, self.limits, files)
 
     def build_reference_as_solution(self) -> Ladder:
-        """The reference, held to a solution's limits but free to name its files."""
+        """Build the reference, held to a solution's limits but free to name its files."""
         ladder = self.build_solution(self.roles[Role.REFERENCE], self.builder())
         return replace(ladder, files=self.settings.file_hints)
 
     def with_grader(self, source: Source) -> Source:
-        """The source of a solution or a reference, with the grader's sources in its language linked to it."""
+        """Link a solution or a reference with the grader's sources in its language."""
         # Where no judge sets the rules, a brute force may well have a `main` of its own.
         if self.problem.grader and not self.problem.subtasks:
             file = program_file(source.path, load_languages(self.settings.languages))
@@ -212,7 +212,7 @@ class Workspace:
         return programs.without_validation(), EmptyInputs(seed=seed, interactor_follows_seed=follows_seed)
 
     def files_needed(self) -> set[Path]:
-        """The user's files and folders that another machine needs to build and judge this problem."""
+        """Return the user's files and folders that another machine needs to build and judge this problem."""
         builder, problem = self.builder(), self.problem
         stored = (file for test in problem.tests for file in (test.input, test.answer))
         return {

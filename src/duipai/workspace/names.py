@@ -43,7 +43,7 @@ def words_in(text: str) -> Key:
 
 
 def read_name(stem: str, others: Container[Key] = ()) -> Name:
-    """The meaning of a file's stem, in a folder whose programs' stems have the words `others`."""
+    """Return the meaning of a file's stem, in a folder whose programs' stems have the words `others`."""
     whole, words = stem.strip().lower(), words_in(stem)
     if whole in _data()["bystanders"].split():
         return Name((), Kind.BYSTANDER, is_exact=True)
@@ -83,7 +83,7 @@ def _by_words(words: Key, kinds: dict[str, Kind]) -> Name | None:
 
 
 def _splits(words: Key) -> Iterator[Key]:
-    """The words as they are, and then with a known word cut from either end, as in `cbrute`."""
+    """Yield the words as they are, and then with a known word cut from either end, as in `cbrute`."""
     yield words
     known = _kinds("words") | _kinds("affixes")
     for place in {0, len(words) - 1} if words else ():

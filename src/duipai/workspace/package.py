@@ -42,7 +42,7 @@ _BUILD_KEYS = {"compiler", "cxxflags", "python", "languages"}
 
 @contextmanager
 def open_package(path: Path, solution: Path | None, **options: Unpack[Options]) -> Iterator[Workspace]:
-    """The problem in a folder or a zip, whose files last until the block ends."""
+    """Open the problem in a folder or a zip, whose files last until the block ends."""
     with open_problem(path, solution) as problem:
         if is_archive(path):
             users = load_settings(path.parent, **options)
@@ -67,7 +67,7 @@ def with_loose_grader(
 
 
 def _for_solution(problem: Problem, solution: Path, settings: Settings) -> Problem:
-    """Loose tests without those of the other problems in the solution's folder, and with its grader."""
+    """Leave out the loose tests of other problems in the solution's folder, and add its grader."""
     problem = with_loose_grader(problem, [solution], settings, solution.parent)
     if not is_inside(problem.folder, solution.parent):
         return problem
@@ -88,13 +88,13 @@ def _for_solution(problem: Problem, solution: Path, settings: Settings) -> Probl
 
 
 def with_own_shape(workspace: Workspace) -> Workspace:
-    """The workspace with the `input.shape` that lies among its programs."""
+    """Return the workspace with the `input.shape` that lies among its programs."""
     shapes = filter(None, map(shape_in, workspace.problem.program_folders))
     return replace(workspace, shape=next(shapes, None))
 
 
 def configured(problem: Problem, settings: Settings, solution: Path | None = None) -> Problem:
-    """The problem under these settings, with the programs that lie beside loose tests."""
+    """Return the problem under these settings, with the programs that lie beside loose tests."""
     beside = [Roles(Settings(folder, languages=settings.languages)) for folder in problem.program_folders]
 
     def program(role: Role) -> Source | None:
@@ -174,7 +174,7 @@ def _without_own_checking(problem: Problem) -> Problem:
 
 
 def settings_folder(problem: Problem) -> Path | None:
-    """The folder of the problem's own `duipai.toml`: on the way down to the tests, or with the programs."""
+    """Find the folder of the problem's `duipai.toml`: on the way to the tests, or with the programs."""
     root = problem.root or problem.folder
     way = [
         folder for folder in (*reversed(problem.folder.parents), problem.folder) if is_inside(folder, root)
@@ -185,7 +185,7 @@ def settings_folder(problem: Problem) -> Path | None:
 def zipped_settings(
     problem: Problem, users: Settings, **options: Unpack[Options]
 ) -> tuple[Problem, Settings]:
-    """The user's settings, with the zip's own in their place wherever a package has a say."""
+    """Return the user's settings, with the zip's own in their place wherever a package has a say."""
     if not (folder := settings_folder(problem)):
         return problem, users
     own = load_settings(folder, **options)

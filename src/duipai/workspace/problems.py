@@ -25,7 +25,7 @@ class Choice:
         return any(are_related(self.key, owner) for owner in self._owners_of(test))
 
     def among(self, tests: list[str]) -> list[str]:
-        """The tests that are not named after another problem, as `B_1`, `sample_B2` and `B/1` are."""
+        """Return the tests that are not named after another problem, as `B_1`, `sample_B2` and `B/1` are."""
         if not (self.name or any(map(self.owns, tests))):
             return tests  # `tree1.in` beside `tree.cpp` is as much a test for `fast.cpp`
         return [test for test in tests if self.owns(test) or not self._owners_of(test)]
@@ -49,7 +49,7 @@ class Problems:
         self._starts = {key[:length] for key in self._keys for length in range(1, len(key) + 1)}
 
     def closeness(self, helper: Key, solution: Key) -> int | None:
-        """How well a helper's name matches a solution's: 0 if it fits any, and None if it is another's."""
+        """Rate how a helper's name matches a solution's: 0 if it fits any, and None if it is another's."""
         if not helper or helper == solution:
             return 3 if helper else 0
         if _starts_with(solution, helper):  # C_gen, for C_fast
@@ -64,7 +64,10 @@ class Problems:
     def choose(
         self, solution: ProgramFile, cast: Iterable[ProgramFile] = (), is_asked: bool = False
     ) -> Choice:
-        """The solution's problem. `cast` are its programs, and `is_asked` says that the user named it."""
+        """Return the solution's problem.
+
+        `cast` are its programs, and `is_asked` says that the user named it.
+        """
         own = [helper for helper in self._helpers if _starts_with(solution.name.key, helper)]
         key = max(own, key=len, default=solution.name.key)
         others = {other for other in self._keys if not are_related(other, key)} - {it.name.key for it in cast}
@@ -81,7 +84,7 @@ class Problems:
 
 
 def are_related(one: Key, other: Key) -> bool:
-    """Whether the names begin alike, as those of two attempts at a problem do."""
+    """Tell whether the names begin alike, as those of two attempts at a problem do."""
     return bool(one and other) and (_starts_with(one, other) or _starts_with(other, one))
 
 

@@ -41,18 +41,18 @@ class Roles:
             self._forget_other_problems(self._asked[0])
 
     def has(self, role: Role) -> bool:
-        """Whether some program is plainly in this role. That is not so of `std`, which has two."""
+        """Tell whether some program is plainly in this role. That is not so of `std`, which has two."""
         return bool(self._best(role, None, _least_plain(role)))
 
     def likeliest_problem(self) -> Choice:
-        """The problem of the likeliest solution, whichever of the other roles are needed."""
+        """Return the problem of the likeliest solution, whichever of the other roles are needed."""
         drafts = [self._draft(it, [], Role, {}) for it in self._standings(Role.SOLUTION, None)]
         if not drafts:
             return Choice()
         return self._lineup(max(drafts, key=lambda draft: draft.weight)).choice
 
     def revealed(self, role: Role, solution: Path | None = None) -> Source | None:
-        """The one program of the folder that is plainly in this role, beside this solution."""
+        """Return the one program of the folder that is plainly in this role, beside this solution."""
         if role in self._named:
             return self._named[role]
         file = self.evidence.load(solution) if solution else None
@@ -64,7 +64,7 @@ class Roles:
         return self._lineup(Draft({role: tied})).sources[role] if tied else None
 
     def standard(self) -> Source | None:
-        """The program called `std`, unless the user has named it as the reference."""
+        """Return the program called `std`, unless the user has named it as the reference."""
         named = self._named.get(Role.SOLUTION)
         files = [self.evidence.load(named.path)] if named else []
         files += [file for file in self.evidence.files if not self._is_taken(file)]
@@ -78,7 +78,10 @@ class Roles:
     def cast(
         self, required: Collection[Role], optional: Iterable[Role] = (), excuses: Excuses | None = None
     ) -> Lineup:
-        """The programs for these roles. Raises AmbiguityError unless one lineup is plainly the best."""
+        """Return the programs for these roles.
+
+        Raises AmbiguityError unless one lineup is plainly the best.
+        """
         solutions: list[Standing | None] = []
         solutions += self._standings(Role.SOLUTION, None) if Role.SOLUTION in required else []
         drafts = [
@@ -174,7 +177,7 @@ class Roles:
         return [it for it in standings if it.weight == top]
 
     def _left_for(self, role: Role, solution: ProgramFile | None, taken: set[ProgramFile]) -> list[Standing]:
-        """The programs that nothing speaks for, as candidates for the one role that is still open."""
+        """Return the programs that nothing speaks for, as candidates for the one role that is still open."""
         is_suspect = solution is not None and solution.name.kind is Kind.SUSPECT
         pool = self._spare(role, is_suspect)
         left = [file for file in pool if file not in taken] if len(pool) < _MOST_SPARE else []
@@ -198,7 +201,7 @@ class Roles:
         return self._pools[role, beside_suspect]
 
     def _is_taken(self, file: ProgramFile) -> bool:
-        """Whether the user has named it, or its executable."""
+        """Tell whether the user has named it, or its executable."""
         return any(
             source.path == file.path
             or (
@@ -214,7 +217,10 @@ class Roles:
 
 
 def _could_fill(file: ProgramFile, role: Role, beside_suspect: bool) -> bool:
-    """Whether neither its name nor its text speaks against a role. Beside `wrong`, `sol` is the right one."""
+    """Tell whether neither its name nor its text speaks against a role.
+
+    Beside `wrong`, `sol` is the right one.
+    """
     name = file.name
     if name.kind and not (name.kind is Kind.SOLUTION and (beside_suspect or name.is_affix)):
         return False

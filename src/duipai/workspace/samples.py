@@ -13,7 +13,7 @@ SAMPLE_FOLDERS = ("samples", "sample")
 
 
 def samples_in(folder: Path, choice: Choice) -> tuple[list[Test], list[str]]:
-    """The samples of one problem, and notes on what looks like a sample but cannot be used."""
+    """Return the samples of one problem, and notes on what looks like a sample but cannot be used."""
     pairs, notes = {}, []
     for place in _places(folder, choice):
         found, remarks = find_pairs(place)

@@ -55,6 +55,8 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Settings:
+    """Holds the options and `duipai.toml` of one folder, merged and checked."""
+
     folder: Path
     problem: str | None = None  # the one that the user asks for among several, as in `duipai C`
     gen: str | None = None
@@ -128,7 +130,10 @@ class Settings:
         )
 
     def source(self, role: Role) -> Source | None:
-        """The program named for a role. A path counts from where it was written, and then from the other."""
+        """Return the program named for a role.
+
+        A path counts from where it was written, and then from the other.
+        """
         option = ROLE_OPTIONS[role]
         folders = [home, Path.cwd()] if (home := self.from_file.get(option)) else [Path.cwd(), self.folder]
         words = _USUAL_COMPARISONS if role is Role.CHECKER else ()
@@ -136,7 +141,7 @@ class Settings:
 
 
 def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
-    """The settings for the problem in this folder."""
+    """Return the settings for the problem in this folder."""
     folder = existing_folder(folder)
     if unknown := next((key for key in options if key not in Options.__annotations__), None):
         message = _("There is no setting {key}.").format(key=unknown)
@@ -149,7 +154,7 @@ def load_settings(folder: str | Path, **options: Unpack[Options]) -> Settings:
 
 
 def load_problem_settings(path: str | Path, **options: Unpack[Options]) -> Settings:
-    """The settings for a folder, or for one of its problems, which is named by its solution or its letter."""
+    """Return the settings for a folder, or for a problem in it, named by its solution or its letter."""
     path = Path(os.path.abspath(path))
     if path.is_dir() or not path.parent.is_dir():
         return load_settings(path, **options)
@@ -174,7 +179,7 @@ def settings_file(folder: Path) -> Path | None:
 
 
 def can_keep(folder: Path, options: Iterable[str]) -> bool:
-    """Whether `duipai.toml` has none of these yet."""
+    """Tell whether `duipai.toml` has none of these yet."""
     return not _read_file(folder).keys() & options
 
 

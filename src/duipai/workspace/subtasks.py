@@ -14,7 +14,7 @@ TESTS_FOLDER = "tests"
 
 
 def with_own_subtasks(problem: Problem, settings: Settings) -> Problem:
-    """The problem scored as the settings say, if its tests are named as `make` names them."""
+    """Return the problem scored as the settings say, if its tests are named as `make` names them."""
     is_made = problem.folder.resolve() == (settings.folder / TESTS_FOLDER).resolve()
     if not (settings.subtasks and (is_made or problem.is_loose)):
         return problem
@@ -25,7 +25,7 @@ def with_own_subtasks(problem: Problem, settings: Settings) -> Problem:
 
 
 def own_subtasks(tests: Sequence[StoredTest], settings: Settings) -> tuple[Subtask, ...]:
-    """These tests in the subtasks of `duipai.toml`."""
+    """Group these tests into the subtasks of `duipai.toml`."""
     subtasks, needs = list[Subtask](), dict[int, set[int]]()
     groups = by_subtask(tests, len(settings.subtasks))
     for number, (stated, own) in enumerate(zip(settings.subtasks, groups, strict=True), 1):
@@ -38,7 +38,7 @@ def own_subtasks(tests: Sequence[StoredTest], settings: Settings) -> tuple[Subta
 
 
 def group_arguments(subtask: int) -> tuple[str, ...]:
-    """How a validator is told the subtask, which is testlib's way."""
+    """Return the arguments that tell a validator the subtask, in testlib's way."""
     return "--group", str(subtask)
 
 
