@@ -201,6 +201,138 @@ CHINESE = [
         "1 / 0.5",
         "n: 1..9 / repeat n: / x: -5..5 with 3 decimals",
     ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n$ 个整数。两个数之间用一个空格隔开，每个数都在 $3$ ∼ $8$ 之间。",
+        r"$1\le n\le 9$。",
+        "2 / 3 4",
+        "n: 1..9 / a[n]: 3..8",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n$ 个整数 $c_i$，都在范围 $[2,n]$ 之内。",
+        r"子任务|$n$|分值 / :-:|:-:|:-: / $1$|$2\le n\le 4$|$40$ / $2$|$2\le n\le 70$|$60$",
+        "2 / 2 2",
+        "n: 2..70 / c[n]: 2..n",
+    ),
+    (
+        r"文件tea.in只有一行，两个正整数，第一个数是杯数p，第二个数是壶数q。",
+        r"对于所有数据，$p\le 9$，$q\le 5$。 / $\textsf A$：保证 $p=q$。",
+        "2 2",
+        "p: 1..9, q: 1..5",
+    ),
+    (
+        r"一行四个整数，依次是 $x_A,x_B,x_1,x_2$。",
+        r"对于所有数据，$0\le x_A,x_B\le 5$，$1\le x_1,x_2\le 9$。",
+        "0 1 2 3",
+        "xA: 0..5, xB: 0..5, x1: 1..9, x2: 1..9",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n-1$ 个整数，第 $i$ 个是 $p_{i+1}$。",
+        r"对于所有数据，$2\le n\le 9$。对任意 $i=1,2,\dots,n-1$，$1\le p_{i+1}\le i$。",
+        "3 / 1 2",
+        "n: 2..9 / p[i = 2..n]: 1..i-1",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n$ 个整数 $h_i$。",
+        r"对于所有数据，$1\le n\le 9$，$h_i=0$ 或 $1\le h_i\le 50$，$h_i>h_{i+1}$。",
+        "2 / 7 0",
+        "n: 1..9 / h[n]: 0..50 / where descending(h), distinct(h)",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n$ 个整数。$0$ 表示灯灭，$1$ 表示灯亮。",
+        r"数据范围：$1\le n\le 9$。 / Translated by a friend",
+        "2 / 1 0",
+        "n: 1..9 / a[n]: 0 | 1",
+    ),
+    (
+        r"第一行两个整数 $n,m$。 / 接下来 $m$ 行，每行两个整数 $a,b$。表示一条边。保证边不重复。",
+        r"对于所有数据，$2\le n,m\le 9$。",
+        "3 2 / 1 2 / 2 3",
+        "n: 2..9, m: 2..9 / repeat m: / a: 1..n, b: 1..n / where simple(a, b)",
+    ),
+    (
+        r"一行一个字符串 $s$。",
+        r"对于所有数据，$1\le |s|\le 9$，该字符串的每一位只可能是 `U`、`D`。",
+        "UU",
+        "s: [DU]{1..9}",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 接下来是 $n\times n$ 的方阵。",
+        r"$1\le n\le 9$，$0\le a_{i,j}\le 5$。",
+        "2 / 1 2 / 3 4",
+        "n: 1..9 / repeat n: / a[n]: 0..5",
+    ),
+    (
+        r"第一行一个整数 $T$，表示数据组数。 / 每组第一行两个整数 $n,m$，接下来 $m$ 行，每行两个整数 $u,v$。",
+        r"$1\le T\le 5$，$2\le n,m\le 9$，$1\le u,v\le n$。 / 保证两座城市之间至多有一条路。 / "
+        r"保证城市互相连通。 / 保证所有数据的 $n,m$ 各自的总和不超过 $20$。",
+        "1 / 3 2 / 1 2 / 2 3",
+        "T: 1..5 / repeat T: / n: 2..9, m: 2..9 / repeat m: / u: 1..n, v: 1..n / "
+        "where simple(u, v), connected(u, v, n) / where sum(n) <= 20, sum(m) <= 20",
+    ),
+]
+
+# These leave something unread or to a guess.
+DOUBTFUL = [
+    (
+        r"每行两个整数 $a,b$，读到文件结束为止。",
+        r"$1\le a,b\le 9$。",
+        "1 2 / 3 4",
+        "repeat 1..100: / a: 1..9, b: 1..9",
+    ),
+    (
+        r"有多组数据。每组第一行两个整数 $n,k$，第二行 $n$ 个整数 $a_i$。最后一行两个 $0$ 表示输入结束。",
+        r"$1\le n,k,a_i\le 9$。",
+        "2 1 / 3 4 / 0 0",
+        "repeat 1..100 until 0 0: / n: 1..9, k: 1..9 / a[n]: 1..9",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 之后每行一个整数 $c$，以 `END` 结束。",
+        r"$1\le c\le n\le 9$。",
+        "5 / 3 / 4 / END",
+        'n: 1..9 / repeat 1..100 until "END": / c: 1..n',
+    ),
+    (
+        r"第一行两个整数 $n,q$。 / 接下来 $q$ 行，每行两个整数 $l,r$。",
+        r"$1\le n,q\le 9$。",
+        "3 1 / 2 3",
+        "n: 1..9, q: 1..9 / repeat q: / l: 1..n, r: l..n",
+    ),
+    (
+        r"第一行两个整数 $n,w_0$。 / 第二行 $n$ 个整数 $w$。",
+        r"$1\le n\le 9$，$-5\le w\le 5$。",
+        "2 1 / 2 3",
+        "n: 1..9, w0: -5..5 / w[n]: -5..5",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n-1$ 个正整数，依次是根以外各点的父亲。",
+        r"$2\le n\le 9$。",
+        "3 / 1 2",
+        "n: 2..9 / a[i = 1..n-1]: 1..i",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行一个 01 串 $t$。",
+        r"$1\le n\le 9$。",
+        "3 / 010",
+        "n: 1..9 / t: [01]{n}",
+    ),
+    (
+        r"一行一个字符串，字符集为小写字母。",
+        r"对于所有数据，记 $K$ 为这个串的长度，$1\le K\le 500$。",
+        "abc",
+        "s: [a-z]{1..500}",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n$ 个整数，按到达的顺序排列。",
+        r"$1\le n\le 9$，$1\le a_i\le 50$。",
+        "2 / 1 2",
+        "n: 1..9 / a[n]: 1..50",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n$ 个整数，$0$ 表示空地，$1$ 表示家，其他数表示商店。",
+        r"$1\le n\le 9$。",
+        "2 / 1 0",
+        "n: 1..9 / a[n]: 0..100",
+    ),
 ]
 
 
@@ -220,6 +352,17 @@ def test_prose(prose, sample, shape):
 def test_chinese(prose, limits, sample, shape):
     statement = read(sample, 输入格式=prose, 提示=limits)
     assert (lines_of(statement), statement.unread) == (shape, ())
+
+
+@pytest.mark.parametrize(("prose", "limits", "sample", "shape"), DOUBTFUL)
+def test_chinese_with_doubts(prose, limits, sample, shape):
+    statement = read(sample, 输入格式=prose, 提示=limits)
+    assert lines_of(statement) == shape
+    assert statement.unread
+
+
+def test_a_pointer_to_a_file_is_no_sample():
+    assert read("见 tea/tea3.in。", 输入格式="一个整数 $n$。").samples == ()
 
 
 @pytest.mark.parametrize(

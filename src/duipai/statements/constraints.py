@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate, product
+from itertools import accumulate, product, takewhile
 
 from duipai.statements.bounds import HIGH, Bounds, Fact, Trust
 from duipai.statements.facts import ANY_VALUE, Reading, permutation
 from duipai.statements.graphs import Graph
+from duipai.statements.guesses import guesses
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import find, meanings
 from duipai.statements.relations import Names
@@ -50,6 +51,7 @@ class Constraints:
         self._add(self._widest(self._subtasks), Trust.WIDEST)
         self._add(self._parts_of_sums(), Trust.IMPLIED)
         self._add(self._mentioned_options(), Trust.IMPLIED)
+        self._add(guesses(layout, self.facts), Trust.GUESSED)
         self._drop_repeats()
 
     def _add(self, conditions: Iterable[Op], trust: Trust, sentence: Sentence | None = None) -> None:
@@ -87,6 +89,8 @@ class Constraints:
         is_listed = part == "constraints" and (not sentence.is_chinese or has_limits or is_on_input)
         is_strict = is_listed or (part == "notes" and has_limits and is_on_input and _is_bare(sentence))
         is_strict |= scope == "all" and (has_limits or is_on_input or _scope_of(sentence) == "all")
+        if "credit" in marks and not has_limits and not is_on_input:
+            return
         if scope == "some":
             self._subtasks += Reading(sentence, names, self._graph, 0).conditions
         elif (
@@ -186,22 +190,32 @@ class Constraints:
             ]
             letters = {token.text for token in tokens if token.kind == Kind.LITERAL and len(token.text) == 1}
             chains = [chain for token in tokens for chain in token.chains if chain.relations == "="]
-            limited = set(
-                values_of(
-                    *(fact.condition for fact in self.facts if fact.condition.sign in ("<=", "options"))
-                )
-            )
+            firm = (fact.condition for fact in self.facts if fact.trust is not Trust.GUESSED)
+            limited = values_of(*(condition for condition in firm if condition.sign in ("<=", "options")))
             for value in self.layout.values:
                 named = [
                     chain
                     for chain in chains
                     if getattr(chain.groups[0][0], "name", None) == value.symbol.name
                 ]
-                codes = {str(code) for chain in named for code in chain.groups[1]}
+                codes = {str(code) for chain in named for code in chain.groups[1]} or self._codes_of(value)
                 if value.is_text and len(letters) > 1 and set("".join(value.seen)) == letters:
                     yield Op("letters", (value, word("".join(sorted(letters)))))
                 elif len(codes) > 1 and set(value.seen) == codes and value not in limited:
                     yield Op("options", (value, *map(word, sorted(codes))))
+
+    def _codes_of(self, value: Value) -> set[str]:
+        """Return the numbers that are explained with the value, as in "0 means empty, and 1 a wall"."""
+        sentences = self.sections.sentences["input"]
+        if value.sentence not in sentences:
+            return set()
+        declaring = {other.sentence for other in self.layout.values}
+        own, *later = sentences[sentences.index(value.sentence) :]
+        told = [own, *takewhile(lambda each: each not in declaring, later)]
+        matches = [match for each in told for match in find("codes", each)]
+        if any(match.meaning == "others" for match in matches):
+            return set()
+        return {match.slots["code"][0].text for match in matches}
 
     def _drop_repeats(self) -> None:
         """Keep the firmest saying of each condition, and none that a stronger rule covers."""

@@ -49,6 +49,7 @@ _SIGNS = {
     r"\.\s?\.(?:\s?\.)*|[⋯⋮]|\*\s*\*\s*\*": "…",
     r"Σ": "∑",
     r"∼": "~",
+    r",\s*~": ",",
     r"==": "=",
     r"∈\s*\(([^\[\](),]+),([^\[\]()]+)\]": r"∈[\1+1,\2]",
     r"(?<![A-Za-z])([A-Za-z])\((i|i,\s?j)\)": r"\1_{\2}",
@@ -68,6 +69,7 @@ _MACROS = dict.fromkeys(_INVISIBLE.split(), "") | {
     **dict.fromkeys(("frac", "dfrac", "tfrac"), "((%s)/(%s))"),
     **dict.fromkeys(("texttt", "mathtt"), "`%s`"),
     **dict.fromkeys(("text", "textrm", "mathrm", "mathit", "operatorname", "bm", "boldsymbol"), "%s"),
+    **dict.fromkeys(("textsf", "mathsf"), "%s"),
     **dict.fromkeys(("hspace", "enspace", "space", "quad", "qquad"), " "),
     **dict.fromkeys(("vert", "lvert", "rvert"), "|"),
     **dict.fromkeys(("dots", "dotsc", "dotsb", "ldots", "cdots", "vdots"), "…"),
@@ -87,7 +89,9 @@ _MACROS = dict.fromkeys(_INVISIBLE.split(), "") | {
     "color": "",
     "not": "̸",
 }
-_ARGUMENTS = {"dfrac": "{{", "tfrac": "{{", "operatorname": "{", "bm": "{", "boldsymbol": "{", "color": "{"}
+_ARGUMENTS = {"dfrac": "{{", "tfrac": "{{"} | dict.fromkeys(
+    ("operatorname", "bm", "boldsymbol", "color", "textsf", "mathsf"), "{"
+)
 
 
 class Chain(NamedTuple):
@@ -175,9 +179,9 @@ def _spelt_out(text: str) -> str:
 def _joined(chains: list[Chain]) -> tuple[Chain, ...]:
     """A comma either ends a chain or lists names that share their bounds."""
     joined = [chains[0]]
-    for chain in chains[1:]:
+    for at, chain in enumerate(chains[1:], 1):
         last = joined[-1]
-        ends_list = chain is chains[-1] and not chain.relations
+        ends_list = not any(later.relations for later in chains[at:])
         if not last.relations or ends_list or _continues(last, chain):
             middle = last.groups[-1] + chain.groups[0]
             joined[-1] = Chain(

@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import takewhile
 
-from duipai.statements.layout import INDEXES, UNNAMED, Value
+from duipai.statements.layout import INDEXES, NEXT_INDEX, UNNAMED, Value
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Kind, Sentence, Token
 from duipai.statements.template import listed_values
-from duipai.statements.terms import DOTS, ONE, Name, Op, Unreadable, difference
+from duipai.statements.terms import DOTS, ONE, Name, Unreadable, difference
 
 ITEMS = ("numbers", "strings", "letters")
 _MOST_NAMES_IN_A_LINE = 12
@@ -64,15 +64,18 @@ class Items:
 
     def _counted(self, sentence: Sentence, match: Match) -> list[Value]:
         given = listed(_after(sentence, match))
-        if "count" not in match.slots:
+        if not match.slots.keys() & {"count", "place"}:
             return given or self.fresh(_after(sentence, match))
-        count = match.term("count")
+        count = match.term("count") if "count" in match.slots else ONE
         if any(value.count for value in given):
             if len(given) == 1 and difference(count, given[0].count or ONE):
                 given[0].count = self._doubts.choose(count, given[0].count)
             return given
         if not isinstance(count, Fraction) or count > _MOST_NAMES_IN_A_LINE:
-            return [Value((given or self._named_later(sentence, match, 1))[0].symbol, count)]
+            name = (given or self._named_later(sentence, match, 1))[0].symbol
+            if name.index == NEXT_INDEX:
+                return [Value(Name(name.name, INDEXES[:1]), count, Fraction(2))]
+            return [Value(name, count)]
         values = [*given, *self._named_later(sentence, match, int(count), given)][: int(count)]
         names = [value.symbol for value in values if value.symbol != UNNAMED]
         is_subscripted = len(names) == 1 < count and set(names[0].index) & set(INDEXES)
@@ -114,7 +117,10 @@ class Items:
         nameless = [value for value in self.values if value.symbol == UNNAMED and not value.is_text]
         texts = [value for value in self.values if value.is_text]
         for parts in (("constraints", "notes"), ("story",)):
-            sentences = (sentence for part in parts for sentence in self._sections.sentences[part])
+            sentences = [sentence for part in parts for sentence in self._sections.sentences[part]]
+            lengths = [
+                match.slots["x"][0].names[0] for each in sentences for match in find("length_names", each)
+            ]
             tokens = [token for sentence in sentences for token in sentence.tokens if token.limits]
             unknown = [value.symbol for value in self.fresh(tokens)]
             if len(nameless) == len(unknown) and len({value.sentence for value in nameless}) == 1:
@@ -122,7 +128,9 @@ class Items:
                     value.symbol = name
                 return
             for name in unknown if len(texts) == 1 else ():
-                if name.name in "sS" and texts[0].symbol == UNNAMED:
+                if name in lengths and not texts[0].length_name:
+                    texts[0].length_name = name
+                elif name.name in "sS" and texts[0].symbol == UNNAMED:
                     texts[0].symbol = name
                 elif name.name in "nN" and not texts[0].length_name and texts[0] is self.values[0]:
                     texts[0].length_name = name
@@ -146,8 +154,9 @@ def _after(sentence: Sentence, match: Match) -> Sequence[Token]:
 
 
 def _is_same(one: Name, two: Name) -> bool:
-    """`a_i` is the same name as `a` or `a_j`, but `x_1` is not `x_2`."""
-    are_numbered = (
-        one.index and two.index and not any(isinstance(part, Name | Op) for part in one.index + two.index)
+    """`a_i` is the same name as `a` or `a_j`, but `x_1` is not `x_2`, nor `x_A` `x_B`."""
+    are_labels = all(
+        isinstance(part, Fraction) or (isinstance(part, Name) and not set(part.name) <= set("ijk"))
+        for part in one.index + two.index
     )
-    return one == two if are_numbered else one.name == two.name
+    return one == two if one.index and two.index and are_labels else one.name == two.name

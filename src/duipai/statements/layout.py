@@ -25,6 +25,7 @@ from duipai.statements.terms import (
 
 UNNAMED = Name("")
 INDEXES = (Name("i"), Name("j"))
+NEXT_INDEX = (Op("+", (INDEXES[0], ONE)),)
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?")
 
 
@@ -90,6 +91,7 @@ class Loop:
     body: list[Node]
     first: Term = ONE
     holds_cases: bool = False
+    until: list[str] | None = None  # the closing line, or [] for the end of the file; `count` is then a guess
     position: Value = field(default_factory=lambda: Value(Name("i")))
 
 
@@ -223,6 +225,9 @@ def as_product(name: Name) -> Term:
 def _read(body: list[Node], lines: list[list[str]], known: dict[Term, Term]) -> None:
     """Take the lines of a sample from the end of the list, and note what each value is in it."""
     for node in body:
+        if isinstance(node, Loop) and node.until is not None:
+            _read_until(node, lines, known)
+            continue
         if isinstance(node, Loop):
             for step in range(_amount(node.count, known, most=len(lines) + 1)):
                 known[node.position] = op("+", node.first, Fraction(step))
@@ -238,6 +243,16 @@ def _read(body: list[Node], lines: list[list[str]], known: dict[Term, Term]) -> 
         if len(values) == 1 and values[0].count and not _amount(values[0].count, known):
             continue
         _read_row(values, lines.pop() if lines else [], known)
+
+
+def _read_until(loop: Loop, lines: list[list[str]], known: dict[Term, Term]) -> None:
+    while lines and lines[-1] != loop.until:
+        left = len(lines)
+        _read(loop.body, lines, known)
+        if len(lines) == left:
+            raise Unreadable
+    if loop.until and not (lines and lines.pop()):
+        raise Unreadable
 
 
 def _read_row(values: list[Value], tokens: list[str], known: dict[Term, Term]) -> None:

@@ -108,5 +108,10 @@ def _longest(patterns: list[tuple[str, re.Pattern[str]]], text: str) -> Iterator
         at = max(best[1].end(), at + 1)
 
 
+def habits() -> list[str]:
+    """Return the formulas that statements often leave unsaid."""
+    return list(_data()["habits"]["formulas"])
+
+
 def meanings(table: str, sentence: Sentence) -> set[str]:
     return {match.meaning for match in find(table, sentence)}

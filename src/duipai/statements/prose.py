@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import groupby
 
 from duipai.statements.items import ITEMS, Doubts, Items, listed, unnamed
@@ -14,6 +15,7 @@ from duipai.statements.template import query_forms
 from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, names_in, spelling
 
 _MOST_READINGS = 120
+_REPEATS_GUESSED = Fraction(100)  # where nothing counts them
 _MOST_UNTOLD = 4  # values on lines of which nothing is said but their number
 
 
@@ -51,13 +53,16 @@ class _Prose:
         self._add_queries()
         self._add_untold()
         self.items.adopt_names()
-        return self._with_cases()
+        return self._with_ending() or self._with_cases()
 
     def _sentence(self, sentence: Sentence) -> None:
         goes_on, is_aside, has_values, code = False, False, False, None
         is_open = self.lines is not None and (self.lines != ONE or not self.body)
         opened = 0 if is_open else None  # the token after which a line's bare names may stand
+        end = _start_of_ending(sentence)
         for match in find("format", sentence):
+            if match.start >= end:
+                break
             if match.meaning in ITEMS and code:
                 self.queries[code].values += self._declared(self.items.of(sentence, match), sentence, match)
                 code = None
@@ -83,14 +88,18 @@ class _Prose:
                     self._add_untold()
                 self.lines, is_aside, opened, code = count, False, match.end, None
         if opened is not None and self.lines is not None:
-            self._add_bare_names(sentence, opened, len(sentence.tokens))
+            self._add_bare_names(sentence, opened, end)
 
     def _is_item(self, sentence: Sentence, match: Match, *, goes_on: bool, is_aside: bool) -> bool:
         """Whether "two integers" are more of the input, and not part of a description."""
         if self.lines is not None:
             return self.doubts.is_so(likely=True)
-        is_possible = "count" in match.slots or (goes_on and bool(listed(sentence.tokens[match.end :])))
-        return is_possible and self.doubts.is_so(likely=goes_on and not is_aside)
+        if "place" in match.slots and not self.items.fresh(sentence.tokens[match.end :]):
+            return False
+        is_possible = match.slots.keys() & {"count", "place"} or (
+            goes_on and bool(listed(sentence.tokens[match.end :]))
+        )
+        return bool(is_possible) and self.doubts.is_so(likely=goes_on and not is_aside)
 
     def _announced(self, match: Match) -> Term | None:
         """Return how many lines the phrase announces, or None if it only speaks of earlier ones."""
@@ -178,6 +187,20 @@ class _Prose:
             loops[-1].body = [choice]
             del self.body[self.body.index(loops[-1]) + 1 :]
 
+    def _with_ending(self) -> list[Node] | None:
+        """The last lines may be repeated up to a closing line or to the end of the file."""
+        endings = [match for sentence in self.sentences for match in find("endings", sentence)]
+        is_told = any(match.meaning != "uncounted" for match in endings)
+        if not (endings and self.body and self.doubts.is_so(likely=is_told)):
+            return None
+        holds_cases = any(meanings("counters", sentence) for sentence in self.sentences)
+        at = self.doubts.choose(*sorted(range(len(self.body)), reverse=not holds_cases))
+        mark = next((match.slots["mark"][0] for match in endings if "mark" in match.slots), None)
+        until = mark.text.rpartition("=")[2].split() if mark else []
+        if len(until) == 1 and isinstance(row := self.body[at], Row):
+            until *= self.doubts.choose(len(row.values), 1)
+        return [*self.body[:at], Loop(_REPEATS_GUESSED, self.body[at:], holds_cases=holds_cases, until=until)]
+
     def _with_cases(self) -> list[Node]:
         """A value that counts nothing else may count the blocks after it, as that of the test cases does."""
         counts: list[Term | None] = [node.count for node in self.body if isinstance(node, Loop)]
@@ -200,3 +223,11 @@ class _Prose:
         if len(body) == 2 and isinstance(body[1], Loop):
             body[1].holds_cases = has_cases or way is not None
         return body
+
+
+def _start_of_ending(sentence: Sentence) -> int:
+    """Return where the clause on a closing line starts, since that line holds no values."""
+    for match in find("endings", sentence):
+        if match.meaning == "closing":
+            return max((at for at in range(match.start) if sentence.tokens[at].text in ",;("), default=0)
+    return len(sentence.tokens)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 
 from duipai.statements.formulas import Chain
-from duipai.statements.layout import INDEXES, Layout, Loop, Value, as_product
+from duipai.statements.layout import INDEXES, NEXT_INDEX, Layout, Loop, Value, as_product
 from duipai.statements.terms import (
     DOTS,
     ONE,
@@ -20,10 +20,11 @@ from duipai.statements.terms import (
     names_in,
     op,
     rewritten,
+    substituted,
 )
 
 _SIGNS = {"≤": "<=", "<": "<", "=": "=", "≠": "!="}
-_ORDERS = {"≤": "sorted", "<": "increasing", "≥": "descending"}
+_ORDERS = {"≤": ["sorted"], "<": ["increasing"], "≥": ["descending"], ">": ["descending", "distinct"]}
 _MIRRORED = str.maketrans("≤<≥>", "≥>≤<")
 _MOST_MEANINGS = 64
 
@@ -50,7 +51,7 @@ class Names:
 
     def bound(self, term: Term) -> list[Term]:
         """Put values in place of the names. There is a result for each choice of values that go together."""
-        term = rewritten(term, self._unfolded)
+        term = rewritten(self._shifted(term), self._unfolded)
         names = [name for name in dict.fromkeys(names_in(term)) if not self.is_index(name)]
         choices = list(product(*map(self.values, names)))[:_MOST_MEANINGS]
         meanings = [dict(zip(names, values, strict=True)) for values in choices]
@@ -58,6 +59,15 @@ class Names:
         if not terms:
             raise Unreadable
         return terms
+
+    def _shifted(self, term: Term) -> Term:
+        """Of a list that starts at 2, `p_{i+1} ≤ i` says `p_i ≤ i-1`."""
+        items = [name for name in names_in(term) if name.index]
+        firsts = {value.first for name in items for value in self.values(name)}
+        if {name.index for name in items} != {NEXT_INDEX} or firsts != {2}:
+            return term
+        plain: dict[Term, Term] = {name: Name(name.name, INDEXES[:1]) for name in items}
+        return substituted(term, plain | {INDEXES[0]: difference(INDEXES[0], ONE)})
 
     def _unfolded(self, term: Term) -> Term | None:
         if isinstance(term, Name) and not self.values(term) and not self.is_index(term):
@@ -136,7 +146,9 @@ def is_about_positions(chain: Chain, names: Names) -> bool:
 def covers_all_positions(chain: Chain, names: Names) -> bool:
     """Whether such a chain leaves out no item of some list."""
     ends = [group[0] for group in (chain.groups[0], chain.groups[-1])]
-    if not set(chain.relations) & set("<≤") or any(map(names.is_index, ends)):
+    if chain.relations == "=" and DOTS in chain.groups[-1]:
+        ends = [chain.groups[-1][0], chain.groups[-1][-1]]
+    elif not set(chain.relations) & set("<≤") or any(map(names.is_index, ends)):
         return set(chain.relations) <= set("≠<∈") or DOTS in chain.groups[-1]
     first, last = (names.bound(end)[0] for end in ends)
     span = (
@@ -204,9 +216,10 @@ def _ordered(chain: Chain, names: Names) -> Iterator[Op]:
         if chain.relations[max(at, 0) : at + 1] == "=":
             yield from _link(terms[at], "=", terms[at + 1], names)
     signs = set(chain.relations[start:end])
-    if len(signs) > 1 or not signs <= _ORDERS.keys():
+    if len(signs) > 1 or not signs <= _ORDERS.keys() or (signs == {">"} and lists[1:]):
         raise Unreadable
-    yield from _bound(Op(_ORDERS[signs.pop()], tuple(lists)), names)
+    for rule in _ORDERS[signs.pop()]:
+        yield from _bound(Op(rule, tuple(lists)), names)
 
 
 def _bound(condition: Op, names: Names) -> Iterator[Op]:
@@ -236,7 +249,8 @@ def _link(left: Term, sign: str, right: Term, names: Names) -> Iterator[Op]:
             and any(value.is_list for value in names.values(left))
             and names.values(left) == names.values(right)
         ):
-            yield from _bound(Op(_rule_between(left, sign, right, names), (Name(one),)), names)
+            for rule in _rules_between(left, sign, right, names):
+                yield from _bound(Op(rule, (Name(one),)), names)
         case Name(name, (row, column)), "=", Fraction() if row == column and names.is_index(row):
             yield from _bound(Op("diagonal", (Name(name), right)), names)
         case _ if sign in _SIGNS:
@@ -258,15 +272,15 @@ def _without_magnitudes(condition: Op) -> Iterator[Op]:
             yield condition
 
 
-def _rule_between(left: Name, sign: str, right: Name, names: Names) -> str:
-    """Name the rule that a comparison of two items of one list gives."""
+def _rules_between(left: Name, sign: str, right: Name, names: Names) -> list[str]:
+    """Name the rules that a comparison of two items of one list gives."""
     if sign == "=" and len(left.index) == 2 and left.index == right.index[::-1]:
-        return "symmetric"
+        return ["symmetric"]
     if sign == "≠" and all(map(names.is_index, left.index + right.index)):
-        return "distinct"
+        return ["distinct"]
     step = difference(right.index[-1], left.index[-1])
     if sign == "≠" and step in (ONE, -ONE):
-        return "changing"
+        return ["changing"]
     order = sign if step == ONE else sign.translate(_MIRRORED) if step == -ONE else None
     if (
         order not in _ORDERS

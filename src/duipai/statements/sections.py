@@ -13,7 +13,8 @@ from duipai.statements.tables import without_tables
 from duipai.statements.terms import Name
 
 _LONGEST_HEADING = 40
-_ELSEWHERE = re.compile("附件|附加文件|下发文件|^无$")  # stands in for a sample that is too long to show
+# These stand in for a sample that is too long to show.
+_ELSEWHERE = re.compile(r"附件|附加文件|下发文件|选手(目录|文件)|见.*\.in\b|^无$")
 _SIDES = ("sample_input", "sample_output")
 _STREAM = re.compile(r"std|standard|标准|\.(in|out|txt)")  # as in "input: standard input"
 _COPY_BUTTONS = ("Copy", "复制")

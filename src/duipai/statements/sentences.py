@@ -15,6 +15,7 @@ _QUOTED = r"[\"'“‘「]\s*(`[^`]+`|\$[^$]+\$)\s*[\"'”’」]|(?<![A-Za-z])[
 _PIECES = re.compile(r"(`[^`]+`|\$[^$]+\$)")
 _WORDS = re.compile(r"[a-z]+(?:['’][a-z]+)?|\.\.\.|[^\s\-*\"“”]")
 _ABBREVIATIONS = re.compile(r"\b(?:i\.\s?e|e\.\s?g)\.")
+_EARLY_STOP = re.compile(r"。\s*(?=(?:它们)?(?:分别|依次)?(?:表示|代表|描述了))")  # the sentence goes on
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _NEXT_CHAIN = r"(,)(?=\s*-?\d[^,]*[<≤])"
 _JOINERS = {",", "、", "and", "和", "与", "及"}
@@ -104,15 +105,16 @@ def sentences_of(lines: Iterable[str]) -> list[Sentence]:
             joined[-1] += " " + line
         else:
             joined.append(line)
-    return [
-        sentence for line in joined for sentence in _split(with_formulas(_ABBREVIATIONS.sub("that is", line)))
-    ]
+    mended = (_EARLY_STOP.sub("，", _ABBREVIATIONS.sub("that is", line)) for line in joined)
+    return [sentence for line in mended for sentence in _split(with_formulas(line))]
 
 
 def _is_wrapped(line: str, following: str) -> bool:
     if line.count("(") > line.count(")") and following.count("(") < following.count(")"):
         return True
-    if re.search(r"^(?=.{35})[^$]*[\u4e00-\u9fff，]$", line) and not re.match("第|接下来|对于", following):
+    if re.search(r"^(?=.{35})[^$]*[\u4e00-\u9fff，]$", line) and not re.match(
+        r"\*?第|接下来|对于", following
+    ):
         return True
     is_open = re.search(r"[a-z,]$|^(?=.{60}).*[^.:;。：；]$", line)
     return bool(is_open and re.match(r"[a-z]{2}|\(", following)) or bool(
@@ -123,7 +125,7 @@ def _is_wrapped(line: str, following: str) -> bool:
 def _split(line: str) -> Iterator[Sentence]:
     tokens: list[Token] = []
     text, depth, is_first = "", 0, True
-    for piece in [*re.findall(r"`[^`]+`|\$[^$]+\$|[^`$.。!?()]+|\.(?!\S)|\.+\S?|.", line), ""]:
+    for piece in [*re.findall(r"`[^`]+`|\$[^$]+\$|[^`$.。!?()]+|\.(?!\S)|\.+(?=[$`])|\.+\S?|.", line), ""]:
         text += piece.strip("$")
         depth = max(0, depth + (piece == "(") - (piece == ")"))
         if piece and (depth or piece not in ".。!?"):

@@ -7,11 +7,17 @@ from itertools import groupby
 from duipai.statements.formulas import plain_formula
 
 _ARRAY = re.compile(r"\\begin\{array\}\{[^}]*\}(.*)\\end\{array\}")
+_BARE_RULE = re.compile(r"[-: ]+(?:\|[-: ]+)+")  # under the heads of a table with no bars at its sides
 _CELL = re.compile(r"(?:\$[^$]*\$|[^|])+")
 
 
 def without_tables(lines: list[str]) -> Iterator[str]:
-    for is_table, run in groupby(lines, lambda line: line.startswith("|") and line.count("|") > 1):
+    widths = {line.count("|") + 1 for line in lines if _BARE_RULE.fullmatch(line)}
+
+    def is_row(line: str) -> bool:
+        return (line.startswith("|") and line.count("|") > 1) or len(_CELL.findall(line)) in widths
+
+    for is_table, run in groupby(lines, is_row):
         if is_table:
             yield from _rows([_CELL.findall(line.replace("||", "| |")) for line in run])
             continue

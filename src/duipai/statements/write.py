@@ -67,7 +67,7 @@ class Draft:
                     yield "one of:"
                     yield from (f"    {self._row(row)}" for row in node.rows)
                 case Loop():
-                    yield f"repeat {self._count(node)}:"
+                    yield f"repeat {self._count(node) if node.until is None else self._open_count(node)}:"
                     yield from (f"    {line}" for line in self._block(node.body, (*scope, node)))
             last = max(value.order for value in values_in(node))
             due = [
@@ -85,6 +85,11 @@ class Draft:
             return f"{owner.position.name} = {first}..{last}"
         assert owner.count
         return written(owner.count)
+
+    def _open_count(self, loop: Loop) -> str:
+        self.guesses.append(_("The number of repeats is a guess."))
+        marks = [mark if mark.lstrip("-").isdigit() else written(word(mark)) for mark in loop.until or ()]
+        return " ".join([f"1..{written(loop.count)}", *(["until", *marks] if marks else [])])
 
     def _row(self, row: Row) -> str:
         heads = (f"{value.name}[{self._count(value)}]" if value.count else value.name for value in row.values)

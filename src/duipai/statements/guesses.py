@@ -1,0 +1,68 @@
+"""Guess the bounds that a statement leaves to its reader. A guess that gets into a shape is listed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import permutations
+
+from duipai.statements.bounds import HIGH, Bounds, Fact, unknown_of
+from duipai.statements.formulas import parse_formula
+from duipai.statements.layout import Layout, Value, values_of
+from duipai.statements.phrases import habits, meanings
+from duipai.statements.relations import Names, conditions_of
+from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, substituted
+
+
+def guesses(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
+    """Yield conditions on values that have no upper bound, each from the first source that gives one."""
+    solver = Bounds(layout, [], {})
+    limited = {
+        unknown for fact in facts for unknown, side, _end in solver.as_bounds(fact.condition) if side == HIGH
+    }
+    for source in (_of_namesakes(layout, facts), _by_name(layout), _by_description(layout)):
+        offers = [
+            (condition, unknown, side)
+            for condition in source
+            for unknown, side, _end in solver.as_bounds(condition)
+            if unknown not in limited
+        ]
+        yield from (condition for condition, _unknown, _side in offers)
+        limited |= {unknown for _condition, unknown, side in offers if side == HIGH}
+
+
+def _of_namesakes(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
+    """What is said of `x` likely holds of `x_0`."""
+    for one, two in permutations(layout.values, 2):
+        if one.symbol.name and one.symbol.name == two.symbol.name and one.is_text == two.is_text:
+            for sign, parts in (fact.condition for fact in facts):
+                if sign in ("<", "<=") and values_of(*parts) == [one]:
+                    swap: dict[Term, Term] = {one: two}
+                    yield Op(sign, tuple(substituted(part, swap) for part in parts))
+
+
+def _by_name(layout: Layout) -> Iterator[Op]:
+    """A single `x` may be anything, and so may the `x` on each of n lines. Other lists hold positions."""
+    for formula in habits():
+        with suppress(Unreadable):
+            for condition in conditions_of(parse_formula(formula)[0], Names(layout)):
+                values = values_of(condition)
+                counts = [loop.count for value in values for loop in value.loops]
+                if any(value.is_list for value in values) and not set(values) & set(counts):
+                    yield condition
+
+
+def _by_description(layout: Layout) -> Iterator[Op]:
+    for value in layout.values:
+        sizes = [size for size in Names(layout).values(Name("n")) if _is_size_of(size, value)]
+        said = meanings("positions", value.sentence) if value.sentence else set()
+        if not sizes or value.length or layout.is_counter(value):
+            continue
+        if value.is_text:
+            yield Op("=", (unknown_of(value), sizes[0]))
+        elif "parent" in said and value.position and value.count == difference(sizes[0], ONE):
+            yield Op("<=", (value, difference(value.position, value.first, 1)))
+        elif said:
+            yield Op("<=", (value, sizes[0]))
+
+
+def _is_size_of(size: Value, value: Value) -> bool:
+    return size is not value and value.sees(size) and not (size.is_list or size.is_text)
