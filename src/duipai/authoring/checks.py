@@ -1,9 +1,10 @@
 """What has to hold of a setter's trusted programs before any test or package rests on them."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 
 from duipai.audit.findings import Kind
-from duipai.audit.probe import first_finding
+from duipai.audit.probe import Checks
 from duipai.data import Data
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.grading.validate import can_validate, validate_problem
@@ -47,13 +48,15 @@ def require_defined_answers(workspace: Workspace, inputs: Sequence[Data]) -> Non
     """Raises if the reference has undefined behaviour on one of these inputs."""
     if workspace.settings.no_audit or Role.INTERACTOR in workspace.roles:
         return
-    source, requests = workspace.with_grader(workspace.roles[Role.REFERENCE]), list(map(Request, inputs))
-    terms = (workspace.limits, workspace.settings.file_hints)
-    finding = first_finding(workspace.builder(), source, Role.REFERENCE, requests, *terms)
-    if finding and finding.kind is Kind.UNDEFINED:
+    with closing(Checks.of(workspace, Role.REFERENCE)) as checks:
+        findings = filter(None, map(checks.examine, map(Request, inputs)))
+        finding = next((each for each in findings if each.kind is Kind.UNDEFINED), None)
+    if finding:
         message = _("{name}, which gives the answers, has undefined behaviour on one of the tests.")
         hint = _("Mend it; nothing was written. If it is meant, as in a hash, use unsigned numbers.")
-        raise BrokenProgramError(message.format(name=source.name), hint, finding.text)
+        raise BrokenProgramError(
+            message.format(name=workspace.roles[Role.REFERENCE].name), hint, finding.text
+        )
 
 
 def disagreement(workspace: Workspace, evidence: str) -> BrokenProgramError:

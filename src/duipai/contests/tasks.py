@@ -51,5 +51,6 @@ def read_contest(settings: Settings, closing_later: ExitStack, **options: Unpack
         require_terms(problem, own if own.from_file else settings)
         name = shown_name(path.name if path.is_dir() else path.stem)
         problem = with_own_files(with_own_subtasks(problem, own), name)
+        own = replace(own, cxxflags=settings.cxxflags)  # all tasks are built with the contest's flags
         found.append(Task(name, name, configured(configured(problem, settings), own)))
     return Contest(shown_name(settings.folder.name), tuple(found))

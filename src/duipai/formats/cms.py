@@ -7,6 +7,7 @@ from pathlib import Path
 
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.whitespace import Spacing
+from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
 from duipai.formats.config import Value, read_config, unsupported
 from duipai.formats.expectations import ACCEPTED
@@ -117,6 +118,9 @@ def _grouped(groups: _Groups, tests: list[StoredTest], way: Aggregation) -> tupl
             own, start = tests[start : start + members], start + members
         else:
             own = [test for test in tests if members.match(test.name)]
+        if not own:
+            message = _("Subtask {name} has no tests.").format(name=number)
+            raise ConfigError(message, _("Add its tests, or remove it from the configuration."))
         subtasks.append(subtask_of(str(number), points, own, way))
     return tuple(subtasks)
 

@@ -1,6 +1,7 @@
 """A suspect counts once a fresh process, alone on the machine, repeats it or shows it to be flaky."""
 
 import time
+from dataclasses import replace
 
 from duipai.data import Data, digest_of
 from duipai.errors import BrokenProgramError
@@ -46,7 +47,8 @@ def confirm(context: Context, suspect: Suspect) -> Failure | tuple[Test, Breakdo
     is_beyond_doubt = not suspect.made_cleanly or _is_plainly_too_slow(context.programs, seen, test)
     if isinstance(seen, Breakdown) and is_beyond_doubt and not input_was_false:
         return test, seen
-    with Judge(context.programs, fresh=True) as judge:
+    # A cached answer may be a resident runner's.
+    with Judge(replace(context.programs, answers=None), fresh=True) as judge:
         truth = judge.judge_one(context.programs.solution, test)
         if isinstance(truth, Breakdown):
             return test, truth

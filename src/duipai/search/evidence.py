@@ -87,6 +87,9 @@ def pace_notes(source: InputSource, tally: Tally, summary: Summary, setup: Setup
     if tally.obstacle and (2 * tally.unanswered > tally.tests or _is_a_bug(tally.obstacle[1])):
         note = _("{count:,} of the tests had no answer, so the solution ran alone. {reason}")
         yield note.format(count=tally.unanswered, reason=tally.obstacle[1].error.message)
+    if tally.excuse:
+        note = _("The outputs differed where the reference is at fault. Mend it, and search again: {fault}")
+        yield note.format(fault=tally.excuse.error.evidence.partition("\n")[0])
     share = tally.turns.share_of(Role.REFERENCE)
     if wait := summary.waiting:
         note = _("{name} had been running for {time} on one input. It may never end, or need smaller inputs.")

@@ -49,6 +49,12 @@ class Tried(NamedTuple):
     def is_compared(self) -> bool:
         return self.result is not None and self.obstacle is None
 
+    @property
+    def is_excused(self) -> bool:
+        """Whether the outputs differed on a legal input, but the audit found the reference at fault."""
+        obstacle = self.obstacle
+        return bool(self.test.legal and obstacle and obstacle.culprit is Role.REFERENCE and not obstacle.run)
+
 
 class _Weight(NamedTuple):
     """What makes an input hard for a brute force: the number of its values, and the longest of them."""

@@ -19,7 +19,7 @@ from duipai.model import Role, Verdict
 from duipai.search.explorer import Explorer, cause_of, without_reference
 from duipai.search.store import FailureStore, Record, Saved
 from duipai.workspace.folder import Purpose, open_workspace
-from duipai.workspace.model import Setup
+from duipai.workspace.model import Setup, Workspace
 from duipai.workspace.settings import Options
 
 _LEAST_TELLING_SECONDS = 0.005  # above the time to start; less is mostly noise
@@ -101,10 +101,22 @@ def scale(
                 # A search would give this input to a reference that cannot cope with it, so it is set apart.
                 record = Record(seed=seed, verdict=outcome.verdict, culprit="size", size=size)
                 saved = FailureStore(workspace.failures).save(test.input, {".in": test.input}, record)
+                if workspace.shape and not (workspace.shape_is_certain or programs.validator):
+                    raise _doubtful(outcome, saved, workspace)
                 cause = cause_of(workspace, programs, test, outcome)
                 return ScaleResult(setup, largest, tuple(timings), saved, cause)
     _require_growth(timings, sizes, setup)
     return ScaleResult(setup, largest, tuple(timings))
+
+
+def _doubtful(outcome: Outcome, saved: Saved, workspace: Workspace) -> ConfigError:
+    message = _(
+        "The solution gets {verdict} on {path}, which may not be legal: the statement was not fully read."
+    )
+    path = saved.input.relative_to(workspace.folder).as_posix()
+    hint = _("Save what duipai shape prints as input.shape, add what is missing, and run again.")
+    unread = workspace.statement.unread if workspace.statement else ()
+    return ConfigError(message.format(verdict=outcome.verdict, path=path), hint, "\n".join(unread))
 
 
 def _is_new(data: Data, seen: set[int]) -> bool:

@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from threading import Lock
 from typing import NamedTuple
 
@@ -64,7 +63,9 @@ class Counts:
     any_output: bool = False
     passed: Sequence[Test] = ()  # for the audit, with their answers
     passed_answers: Sequence[Data] = ()
+    examples: Sequence[tuple[Test, Data]] = ()  # the first tests that passed with an answer, legal or not
     # The rest is of inputs that duipai made up.
+    excuse: Breakdown | None = None  # a fault of the reference, for which a difference did not count
     unanswered: int = 0  # tests on which the solution ran alone
     rejected: int = 0  # inputs on which it did not run, and which are no tests
     obstacle: tuple[Test, Breakdown] | None = None  # the first reason for either
@@ -79,7 +80,10 @@ class Counts:
         first = range(min(len(sizes), most, 1 + _THINNED_BYTES // (max(sizes) + 1)))
         kept = sorted({*first, sizes.index(max(sizes)), sizes.index(min(sizes))})
         answers = [self.passed_answers[at] for at in kept]
-        return replace(self, passed=[self.passed[at] for at in kept], passed_answers=answers)
+        examples = self.examples[: len(first)] if first_index < _EARLY_TESTS else ()
+        return replace(
+            self, passed=[self.passed[at] for at in kept], passed_answers=answers, examples=examples
+        )
 
 
 class Turn(NamedTuple):
@@ -153,6 +157,7 @@ class Tally:
         self.examples: list[tuple[Test, Data]] = []  # the first tests that passed, with their answers
         self.explored = self.unanswered = self.rejected = 0
         self.obstacle: tuple[Test, Breakdown] | None = None
+        self.excuse: Breakdown | None = None
         self.coverage = Coverage()
         self.generated: list[Data] = []  # the generator's first inputs that passed
         self._generated_bytes = 0
@@ -161,9 +166,7 @@ class Tally:
 
     def add(self, counts: Counts) -> None:
         self._on_passes(counts.passed, counts.passed_answers)
-        self.examples += islice(
-            zip(counts.passed, counts.passed_answers, strict=True), MOST_EXAMPLES - len(self.examples)
-        )
+        self.examples += counts.examples[: MOST_EXAMPLES - len(self.examples)]
         known = len(self.inputs)
         self.inputs.update(counts.inputs)
         self._answers.update(counts.answers)
@@ -191,6 +194,7 @@ class Tally:
 
     def _add_usage(self, counts: Counts) -> None:
         self.coverage |= counts.coverage
+        self.excuse = self.excuse or counts.excuse
         self._slowest = max(self._slowest, counts.slowest)
         self._peak_bytes = max(self._peak_bytes or 0, counts.peak_bytes or 0) or None
 

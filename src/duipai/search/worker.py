@@ -17,7 +17,7 @@ from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
 from duipai.search.coverage import Coverage, coverage_of
 from duipai.search.explorer import Explorer, Tried
-from duipai.search.tally import Counts, Distinct, Slowest, Turn
+from duipai.search.tally import MOST_EXAMPLES, Counts, Distinct, Slowest, Turn
 from duipai.workers.pool import Link
 from duipai.workspace.model import Workspace
 
@@ -122,11 +122,14 @@ class _Worker:
             [digest_of(each.test.input) for each in ran],
         )
         is_small = source.venture is not Venture.LARGE
-        audited = [at for at, each in enumerate(passes) if each.test.legal and each.is_compared and is_small]
+        compared = [at for at, each in enumerate(passes) if each.is_compared and is_small]
+        audited = [at for at in compared if passes[at].test.legal]
         counts = replace(
             counts,
             passed=[counts.passed[at] for at in audited],
             passed_answers=[counts.passed_answers[at] for at in audited],
+            examples=[(counts.passed[at], counts.passed_answers[at]) for at in compared[:MOST_EXAMPLES]],
+            excuse=next((each.obstacle for each in tried if each.is_excused), None),
             unanswered=sum(not each.is_compared for each in ran),
             rejected=len(tried) - len(ran),
             obstacle=next(((each.test, each.obstacle) for each in tried if each.obstacle and is_small), None),
@@ -195,4 +198,5 @@ def _counts_of(tests: Sequence[Test], results: Sequence[Result], digests: list[i
         not all(map(is_blank, answers)),
         tests[: len(outcomes)],
         answers,
+        list(zip(tests, answers[:MOST_EXAMPLES], strict=False)),
     )

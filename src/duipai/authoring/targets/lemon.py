@@ -13,7 +13,7 @@ from duipai.authoring.package import BUNDLED, LIKE_TESTLIB, Package, Target, fil
 from duipai.comparing.named import LEMON_LINES, LEMON_TOKENS
 from duipai.data import Data
 from duipai.formats.lemon import DEPENDENCY_ENDING
-from duipai.formats.problem import StoredTest, Subtask
+from duipai.formats.problem import FULL_SCORE, StoredTest, Subtask
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB
@@ -75,7 +75,7 @@ def _cases(subtasks: Sequence[Subtask], name: str, files: dict[str, Data]) -> It
             groups += ((subtask, test.points, [test]) for test in subtask.tests)
     numbers = count(1)
     for (subtask, _points, tests), score in zip(
-        groups, whole_points([group[1] for group in groups]), strict=True
+        groups, whole_points([group[1] for group in groups], max(FULL_SCORE, len(groups))), strict=True
     ):
         stems = [f"{name}/{name}{next(numbers)}" for _test in tests]
         for stem, test in zip(stems, tests, strict=True):
