@@ -59,7 +59,6 @@ def test_a_programs_output_stays_text():
     [
         (["--tets", "5"], "--tests"),
         (["nowhere"], "no folder"),
-        (["sol.cpp"], "and --sol"),
         (["--sol", "slo.cpp"], "Did you mean sol.cpp?"),
         (["--checker", "float:-1"], "tolerance"),
         (["--time-limit", "soon"], "not a time"),

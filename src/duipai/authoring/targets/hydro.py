@@ -111,7 +111,7 @@ def _grading(material: Material) -> tuple[dict[str, object], dict[str, Data]]:
     files: dict[str, Data] = {path.name: path for path in (*problem.solution_files, *problem.grader)}
     if sources := [path.name for path in problem.grader if path.suffix in (".cpp", ".cc")]:
         files["compile.sh"] = (
-            f"g++ foo.cc {shlex.join(sources)} -o foo -O2 -std=c++17 -DONLINE_JUDGE\n".encode()
+            f"g++ foo.cc {shlex.join([*sources, *problem.rules.flags])} -o foo -O2 -std=c++17\n".encode()
         )
     return {"user_extra_files": list(files)} if files else {}, files
 
