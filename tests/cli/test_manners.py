@@ -26,6 +26,7 @@ RUNS = {
     "shrink": "samples/1.in",
     "shape": "samples/1.in",
     "make": "-n 2 --force",
+    "verify": "",
     "export": "luogu --force",
     "contest": "",
     "init": "new --force",

@@ -94,7 +94,7 @@ def test_the_page_shows_text_as_text_and_needs_nothing_else(folder, browser):
     assert (page.title(), len(requests)) == (MARKUP, 1)
     assert page.locator("img, script").count() == 0
     assert page.locator("#standings .name").all_inner_texts() == [MARKUP, "absent"]
-    assert page.locator("pre").all_text_contents() == [MARKUP, MARKUP]
+    assert page.locator("pre").all_text_contents() == [MARKUP] * 3
 
 
 def test_a_score_opens_its_tests_even_on_a_phone(folder, browser):

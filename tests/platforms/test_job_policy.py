@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -11,7 +12,7 @@ from duipai.judging.verdicts import describe_ending, verdict_of
 from duipai.model import MIB, Limit, Limits, Verdict
 from duipai.processes import windows
 from duipai.processes.base import Launch
-from duipai.processes.supervise import watch
+from duipai.processes.supervise import run_to_end
 from duipai.processes.windows import Accounts, WindowsProcess, read_exit_status
 from duipai.runners.fresh import run_of
 
@@ -70,7 +71,8 @@ class FakeJob:
 def run(job):
     with open(os.devnull, "r+b") as nothing:
         launch = Launch(["a.exe"], Path(), (nothing.fileno(),) * 3, LIMITS)
-        return run_of(watch(WindowsProcess(launch, job).resume(), launch), b"", b"")
+        with patch("duipai.processes.supervise.start", lambda launch: WindowsProcess(launch, job).resume()):
+            return run_of(run_to_end(launch), b"", b"")
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_a_generator_that_runs_dry_ends_the_search():
 
 @linux_only
 def test_a_generator_whose_clock_we_cannot_vary_is_never_called_dry():
-    lay_out({"gen.cpp": None, "gen.sh": "#!/bin/sh\necho 1 $(( $$ % 2 ))\n"})
+    lay_out({"gen.cpp": None, "gen.sh": "#!/bin/sh\necho 1 $(( $$ % 7 ))\n"})
     os.chmod("gen.sh", 0o755)
     assert stress(tests=2100).ending is Ending.BOUND
 

@@ -45,7 +45,7 @@ class _Commands(click.Group):
         # While a shell completes the first word, it may yet become a command.
         if args[0] not in (*_COMMANDS, *_GROUP_OPTIONS) if args else not ctx.resilient_parsing:
             if args and not (args[0].startswith("-") or ctx.resilient_parsing):
-                _require_problem(args[0])
+                _require_problem(*args[:2])
             args = ["stress", *args]
         return super().parse_args(ctx, args)
 
@@ -58,13 +58,15 @@ class _Commands(click.Group):
         return own or stress.params[0].shell_complete(ctx, incomplete)
 
 
-def _require_problem(word: str) -> None:
+def _require_problem(word: str, following: str = "") -> None:
     """Refuse a first word that is no command, folder or problem, before Click blames the later words."""
     from duipai.workspace.evidence import Evidence
-    from duipai.workspace.settings import load_problem_settings
+    from duipai.workspace.settings import existing_folder, load_problem_settings
 
     if os.path.isdir(word):
         return
+    if os.path.isfile(word) and os.path.isfile(following):
+        existing_folder(word)  # its error says how to name several programs
     try:
         settings = load_problem_settings(word)
         Evidence(settings.folder, settings).asked_for(settings.problem or word)

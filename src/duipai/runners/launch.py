@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from duipai.data import digest_of
-from duipai.model import MIB, Limits, Request
+from duipai.model import MIB, SEEDS, Limits, Request
 from duipai.processes.base import Launch
 from duipai.toolchains.languages import fill
 from duipai.toolchains.program import Program
@@ -36,7 +36,8 @@ def launch_for(
 ) -> Launch:
     """Say how to start the program for one request, with these variables on top of its own."""
     memory_mib = max(2, min(limits.memory_bytes // MIB, 1 << 20))
-    values = {"memory": memory_mib, "stack": min(memory_mib, _MOST_STACK_MIB), "seed": request.seed or 0}
+    seed = SEEDS - 1 if request.seed == 0 else request.seed or 0  # to a runtime such as V8, 0 means no seed
+    values = {"memory": memory_mib, "stack": min(memory_mib, _MOST_STACK_MIB), "seed": seed}
     command = fill(program.command, {name: str(value) for name, value in values.items()})
     command += [word.replace("{seed}", str(request.seed or 0)) for word in program.arguments]
     command += request.arguments

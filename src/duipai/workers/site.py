@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import gc
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -82,6 +83,7 @@ class _Site:
         del _sites[key]
         self.call_off(self._round)
         self._closing.close()
+        gc.collect()  # a large input is a file, which lasts while a cycle in the job refers to it
 
 
 def begin(key: str, language: str) -> bool:

@@ -143,11 +143,13 @@ class Evidence:
             return
         if kind in _RANK_AS_REFERENCE:
             yield Role.REFERENCE, _RANK_AS_REFERENCE[kind]
-        is_module = file.path.stem in self._imported or (file.is_functions_only and not self._graders)
+        is_imported = file.path.stem in self._imported
+        is_module = is_imported or (file.is_functions_only and not self._graders)
         if kind in (None, Kind.SOLUTION) and file.makes_inputs and not is_module:
             yield Role.GENERATOR, Rank.CONTENT
         elif kind is None:
-            yield Role.SOLUTION, Rank.SPARE if is_module or file.reads_nothing else Rank.LEFT
+            if not (is_imported and file.reads_nothing):
+                yield Role.SOLUTION, Rank.SPARE if is_module or file.reads_nothing else Rank.LEFT
         elif name.is_affix and role is not Role.SOLUTION and not file.reads_nothing:
             yield Role.SOLUTION, Rank.SPARE
 
