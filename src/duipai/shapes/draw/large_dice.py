@@ -50,10 +50,10 @@ class Pattern(NamedTuple):
 
 PATTERNS = (
     Pattern("highest", highest, TreeForm.CHAIN, highest, is_wide=True, is_tidy=True),
-    Pattern("random", uniform),
+    Pattern("most cases", uniform, has_most_cases=True),  # early, since for one case it is just random
     Pattern("lowest", lowest, TreeForm.STAR, lowest, is_wide=True),
     Pattern("rising", rising, TreeForm.CHAIN, rising, rising, lean=Lean.FIRST),
-    Pattern("most cases", uniform, has_most_cases=True),
+    Pattern("random", uniform),
     Pattern("falling", falling, TreeForm.CATERPILLAR, falling, falling, lean=Lean.LAST),
     Pattern("hash collisions", partial(_colliding, _BUCKETS), TreeForm.BINARY),
     Pattern("both ends", ends, TreeForm.DEEP, ends),
