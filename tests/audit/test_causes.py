@@ -2,7 +2,7 @@ import pytest
 from support import cpp, lay_out, needs, write
 
 import duipai
-from duipai.audit.findings import Kind
+from duipai.audit.findings import FindingKind
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -28,7 +28,7 @@ def test_python_gives_the_users_line_and_names_the_module():
     helper = "import json\ndef parse():\n    return json.loads('{')\n"
     lay_out({"sol.cpp": None, "sol.py": "import helper\n\nhelper.parse()\n", "helper.py": helper})
     [(kind, file, line, message)] = findings()
-    assert (kind, file, line) == (Kind.CRASH, "sol.py", 3)
+    assert (kind, file, line) == (FindingKind.CRASH, "sol.py", 3)
     assert "JSONDecodeError" in message and "helper.py:3" in message
 
 
@@ -52,7 +52,7 @@ def test_java_gives_the_line_of_the_first_cause_under_the_files_own_name():
 )
 def test_state_that_is_not_reset_is_told_from_other_faults(solution, is_carried_over):
     write({"gen.py": CASES, "brute.py": SUMS.format(RESET, ""), "sol.py": solution})
-    assert [kind for kind, *_rest in findings()] == [Kind.STATE_NOT_RESET] * is_carried_over
+    assert [kind for kind, *_rest in findings()] == [FindingKind.STATE_NOT_RESET] * is_carried_over
 
 
 def test_the_items_of_one_case_are_not_taken_for_cases():

@@ -17,7 +17,7 @@ from support import (
 )
 
 import duipai
-from duipai.audit.findings import Check, Finding, Kind
+from duipai.audit.findings import Check, Finding, FindingKind
 from duipai.audit.probe import first_finding
 from duipai.model import Limits, Request, Role, Verdict
 from duipai.search.results import Auditing
@@ -37,7 +37,7 @@ def with_fault(fault, top=""):
     return cpp(f"{READ_SUM}\n{fault}\n{PRINT_SUM}", top)
 
 
-def places(result, kind=Kind.UNDEFINED):
+def places(result, kind=FindingKind.UNDEFINED):
     return [(found.file, found.line) for found in result.audit.findings if found.kind is kind]
 
 
@@ -169,7 +169,7 @@ def test_a_failure_is_told_first_and_its_cause_after():
 def test_a_crash_gets_its_line(fault, top, line, words):
     lay_out({"sol.cpp": with_fault(fault, top)})
     result = stress(memory_limit="32m")
-    assert places(result, Kind.CRASH) == [("sol.cpp", line)]
+    assert places(result, FindingKind.CRASH) == [("sol.cpp", line)]
     assert words in result.audit.findings[0].message
 
 

@@ -2,7 +2,7 @@ import pytest
 from support import PRINT_SUM, READ_SUM, cpp, duipai_json, lay_out, needs, run_duipai
 
 import duipai
-from duipai.audit.findings import Check, Kind
+from duipai.audit.findings import Check, FindingKind
 from duipai.audit.same_answers import AnswerCounts
 from duipai.model import Request
 
@@ -60,7 +60,7 @@ threading.Thread(target=main).start()
 
 def unreached(**options):
     result = duipai.stress(**{"seed": 1, "tests": 200} | options)
-    return [found.line for found in result.audit.findings if found.kind is Kind.NEVER_RAN]
+    return [found.line for found in result.audit.findings if found.kind is FindingKind.NEVER_RAN]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_a_search_says_when_its_answers_hardly_vary():
     rarely_yes = cpp(READ_SUM + 'puts(s % 100 ? "NO" : "YES");')
     lay_out({"brute.cpp": rarely_yes, "sol.cpp": rarely_yes + "\n"})
     [finding] = duipai.stress(seed=1, tests=200).audit.findings
-    assert finding.kind is Kind.SAME_ANSWERS and '"NO"' in finding.message
+    assert finding.kind is FindingKind.SAME_ANSWERS and '"NO"' in finding.message
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from support import (
 import duipai
 from duipai.errors import BrokenProgramError
 from duipai.judging.model import Origin
-from duipai.search.results import Ending, Suspected
+from duipai.search.results import SearchEnding, Suspected
 
 pytestmark = pytest.mark.usefixtures("folder")
 QUICK = {"no_audit": True, "no_shrink": True, "seed": 1, "jobs": 1}
@@ -155,7 +155,7 @@ def test_ctrl_c_during_a_confirmation_does_not_count_the_test_as_passed():
 
     lay_out({"sol.cpp": cpp("return 1;")})
     result = duipai.stress(on_event=user, **QUICK)
-    assert (result.ending, result.summary.tests) == (Ending.INTERRUPTED, 0)
+    assert (result.ending, result.summary.tests) == (SearchEnding.INTERRUPTED, 0)
     assert result.verdict == "INTERRUPTED"
     assert "--seed 1 runs it again" in result.notes[0]
 

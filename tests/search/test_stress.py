@@ -22,7 +22,7 @@ from support import (
 import duipai
 from duipai.errors import BrokenProgramError, DuipaiError
 from duipai.model import Verdict
-from duipai.search.results import Ending, Origin
+from duipai.search.results import Origin, SearchEnding
 
 pytestmark = pytest.mark.usefixtures("folder")
 CHECKER = "import sys\nnumbers, said = (open(path).read().split() for path in sys.argv[1:3])\n"
@@ -82,21 +82,21 @@ def test_saved_failures_come_first_and_are_never_duplicated_or_overwritten():
 def test_a_pass_counts_what_it_tested():
     lay_out()
     result = stress(tests=500)
-    assert (result.verdict, result.ending, result.summary.tests) == (Verdict.AC, Ending.BOUND, 500)
+    assert (result.verdict, result.ending, result.summary.tests) == (Verdict.AC, SearchEnding.BOUND, 500)
     assert 400 < result.summary.distinct_answers < result.summary.distinct and result.summary.peak_bytes
 
 
 def test_a_generator_that_runs_dry_ends_the_search():
     lay_out({"gen.cpp": cpp('srand(time(0)); printf("1 %d", rand() % 30);')})
     result = stress(tests=None)
-    assert (result.ending, result.summary.distinct) == (Ending.DRY, 30)
+    assert (result.ending, result.summary.distinct) == (SearchEnding.DRY, 30)
 
 
 @linux_only
 def test_a_generator_whose_clock_we_cannot_vary_is_never_called_dry():
     lay_out({"gen.cpp": None, "gen.sh": "#!/bin/sh\necho 1 $(( $$ % 7 ))\n"})
     os.chmod("gen.sh", 0o755)
-    assert stress(tests=2100).ending is Ending.BOUND
+    assert stress(tests=2100).ending is SearchEnding.BOUND
 
 
 def test_the_seed_goes_where_the_command_puts_it():

@@ -4,19 +4,19 @@ from hypothesis import strategies as st
 
 from duipai.data import digest_of
 from duipai.inputs.seeds import seeds_for
-from duipai.search.tally import Distinct
+from duipai.search.tally import DistinctCounter
 
 
 @given(st.lists(st.lists(st.integers(0, 50))))
 def test_the_count_is_exact_within_capacity(batches):
-    distinct = Distinct(51)
+    distinct = DistinctCounter(51)
     for batch in batches:
         distinct.update(batch)
     assert distinct.exact and len(distinct) == len({item for batch in batches for item in batch})
 
 
 def test_past_capacity_the_count_is_close_and_the_record_small():
-    distinct = Distinct(4000)
+    distinct = DistinctCounter(4000)
     digests = [digest_of(b"%d" % k) for k in range(100_000)]
     for start in range(0, 200_000, 500):
         distinct.update(digests[start % 100_000 :][:500])

@@ -5,7 +5,7 @@ from itertools import islice, permutations, product
 import pytest
 from shapes.catalogue import SHAPES, TIGHT_SHAPES
 
-from duipai.shapes.extents import capped, largest_size, limits_of, merged, ranges_in, size_of
+from duipai.shapes.extents import capped, greatest_extent, largest_size, limits_of, merged, ranges_in
 from duipai.shapes.probes import PATTERNS, edge_input, large_input, tiny_inputs
 from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
@@ -98,7 +98,7 @@ def test_ranges_and_limits():
         "x": (Decimal("-1.5"), 50),
         "len(rows)": (1, 70),
     }
-    assert (size_of(shape, ranges), largest_size(shape)) == (3, 70)
+    assert (greatest_extent(shape, ranges), largest_size(shape)) == (3, 70)
 
 
 def test_a_capped_shape_refuses_what_is_above_its_caps():

@@ -22,7 +22,7 @@ import duipai
 from duipai.model import Limits
 from duipai.runners.fresh import FreshRunner
 from duipai.search.habits import Habits
-from duipai.search.results import Ending, Shrinking
+from duipai.search.results import SearchEnding, Shrinking
 
 pytestmark = [needs("g++"), pytest.mark.usefixtures("folder")]
 
@@ -102,7 +102,7 @@ def stop_after(tokens):
 def test_ctrl_c_saves_the_best_so_far(monkeypatch):
     monkeypatch.setattr("duipai.search.shrink._TICK_SECONDS", -1)
     result = shrunk({}, on_event=stop_after(25))
-    assert result.ending is Ending.INTERRUPTED
+    assert result.ending is SearchEnding.INTERRUPTED
     assert saved(".in").startswith("20\n")
 
 

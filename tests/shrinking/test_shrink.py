@@ -8,7 +8,7 @@ from duipai.shapes.generating import generate
 from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
 from duipai.shrinking.gate import weigh
-from duipai.shrinking.shrink import Ending, shrink_input
+from duipai.shrinking.shrink import ShrinkEnding, shrink_input
 
 ARRAY = parse_shape("n: 1..100\na[n]: 0..1000")
 LONG_ARRAY = b"40\n" + " ".join(map(str, range(500, 540))).encode() + b"\n"
@@ -78,12 +78,12 @@ def test_ctrl_c_keeps_the_best_so_far():
         return True
 
     shrunk = shrink_input(LONG_ARRAY, [], judge(fails), shape=ARRAY)
-    assert (shrunk.ending, shrunk.data.split()[0]) == (Ending.INTERRUPTED, b"10")
+    assert (shrunk.ending, shrunk.data.split()[0]) == (ShrinkEnding.INTERRUPTED, b"10")
 
 
 def test_with_no_time_the_original_stands():
     shrunk = shrink_input(LONG_ARRAY, [], judge(lambda data: True), shape=ARRAY, seconds=-1)
-    assert (shrunk.ending, shrunk.data) == (Ending.OUT_OF_TIME, LONG_ARRAY)
+    assert (shrunk.ending, shrunk.data) == (ShrinkEnding.OUT_OF_TIME, LONG_ARRAY)
 
 
 def test_where_no_shape_fits_a_smaller_generated_failure_is_taken():

@@ -9,7 +9,7 @@ from threading import Event
 from typing import Self
 
 from duipai.audit.backlog import Backlog
-from duipai.audit.findings import AuditResult, Finding, Kind
+from duipai.audit.findings import AuditResult, Finding, FindingKind
 from duipai.audit.inspector import Inspector
 from duipai.audit.instrument import Instrumented, can_instrument, instrument, without_lines
 from duipai.audit.probe import RunsRequests, limits_with_checks
@@ -120,7 +120,7 @@ class Audit:
             and (same := self._answers.complaint())
         ):
             results.append(
-                AuditResult((Finding(Kind.SAME_ANSWERS, Role.SOLUTION, self._solution_name, same),))
+                AuditResult((Finding(FindingKind.SAME_ANSWERS, Role.SOLUTION, self._solution_name, same),))
             )
         return self._with_suspects(results)
 
@@ -136,7 +136,9 @@ class Audit:
         """Join the results, with the compiler's suspects for each program that has no fault at a line."""
         found = _joined(results)
         at_fault = {
-            each.role for each in found.findings if each.kind in (Kind.UNDEFINED, Kind.CRASH) and each.line
+            each.role
+            for each in found.findings
+            if each.kind in (FindingKind.UNDEFINED, FindingKind.CRASH) and each.line
         }
         ladders = {Role.SOLUTION: self._programs.solution, Role.REFERENCE: self._programs.reference}
         suspects = [

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from duipai.audit.findings import Finding, Kind
+from duipai.audit.findings import Finding, FindingKind
 from duipai.data import bytes_of
 from duipai.i18n import _
 from duipai.judging.judge import Judge
@@ -38,7 +38,7 @@ def carryover_in(
         "Each case passes alone, but one fails after another: something is not reset between cases, "
         "or a case is not read to its end."
     )
-    return Finding(Kind.STATE_NOT_RESET, Role.SOLUTION, programs.solution.program.name, message)
+    return Finding(FindingKind.STATE_NOT_RESET, Role.SOLUTION, programs.solution.program.name, message)
 
 
 def _may_hold_cases(data: bytes) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from duipai.audit.findings import Kind, Place, up_to_source
+from duipai.audit.findings import FindingKind, SourcePlace, up_to_source
 from duipai.audit.instrument import FILLINGS, FRAME, compiled_copy
 from duipai.i18n import _, in_a_row
 from duipai.model import Run
@@ -12,22 +12,22 @@ from duipai.toolchains.program import Program
 from duipai.toolchains.sources import base_name
 
 
-class Fault(NamedTuple):
-    kind: Kind
+class RuntimeFault(NamedTuple):
+    kind: FindingKind
     pattern: str  # the same for faults of one sort
     message: str
     line: str  # where the report gives one without asking for the callers
 
-    def is_like(self, other: Fault | None) -> bool:
+    def is_like(self, other: RuntimeFault | None) -> bool:
         return other is not None and (other.pattern, other.line) == (self.pattern, self.line)
 
 
-def fault_in(run: Run) -> Fault | None:
+def fault_in(run: Run) -> RuntimeFault | None:
     """Return the fault that a run reports. A run that the checks made too slow reports none."""
     if run.clean:
         return None
     said = run.errors.decode(errors="replace")
-    for kind, meanings in ((Kind.UNDEFINED, _undefined_behaviour()), (Kind.CRASH, _crashes())):
+    for kind, meanings in ((FindingKind.UNDEFINED, _undefined_behaviour()), (FindingKind.CRASH, _crashes())):
         for pattern, message in meanings.items():
             if found := re.search(pattern, said):
                 details = {name: " ".join(text.split())[:200] for name, text in found.groupdict().items()}
@@ -36,11 +36,11 @@ def fault_in(run: Run) -> Fault | None:
                     words = in_a_row(
                         words, _("{value} stands for a value that was never set.").format(value=filling)
                     )
-                return Fault(kind, pattern, words, found.groupdict().get("line", ""))
+                return RuntimeFault(kind, pattern, words, found.groupdict().get("line", ""))
     return None
 
 
-def places_in(run: Run, program: Program) -> list[Place]:
+def places_in(run: Run, program: Program) -> list[SourcePlace]:
     """Return the calls that led to the fault, from the innermost in the user's files out to the source."""
     assert program.source and program.build_folder
     by_name = {path.name: path for path in program.files_read}
@@ -48,7 +48,7 @@ def places_in(run: Run, program: Program) -> list[Place]:
     frames = (
         (by_name.get(base_name(file)), line) for file, line in _frames(run.errors.decode(errors="replace"))
     )
-    return up_to_source([Place(path, line) for path, line in frames if path], program.source)
+    return up_to_source([SourcePlace(path, line) for path, line in frames if path], program.source)
 
 
 def _frames(said: str) -> Iterator[tuple[str, int]]:

@@ -12,7 +12,7 @@ from duipai.model import Request, Role
 from duipai.text import decode
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     UNDEFINED = "undefined-behaviour"
     CRASH = "crash"  # a failed assertion, an exception or a stack overflow
     SUSPECT = "suspect"  # the compiler warns of it
@@ -31,7 +31,7 @@ class Check(StrEnum):
     LINES = "lines"
 
 
-class Place(NamedTuple):
+class SourcePlace(NamedTuple):
     path: Path
     line: int | None = None
 
@@ -40,7 +40,7 @@ class Place(NamedTuple):
 class Finding:
     """Describes one fault of a program or blind spot of its tests, with the line if it is known."""
 
-    kind: Kind
+    kind: FindingKind
     role: Role
     file: str
     message: str
@@ -78,13 +78,13 @@ class AuditResult:
     notes: tuple[str, ...] = ()  # why a program was not audited
 
 
-def up_to_source(calls: Sequence[Place], source: Path) -> list[Place]:
+def up_to_source(calls: Sequence[SourcePlace], source: Path) -> list[SourcePlace]:
     """Cut a stack of calls, innermost first, after the first that lies in the program's own source."""
     last = next((at for at, call in enumerate(calls) if call.path == source), 0)
-    return list(calls[: last + 1]) or [Place(source)]
+    return list(calls[: last + 1]) or [SourcePlace(source)]
 
 
-def finding_at(calls: Sequence[Place], kind: Kind, role: Role, message: str) -> Finding:
+def finding_at(calls: Sequence[SourcePlace], kind: FindingKind, role: Role, message: str) -> Finding:
     """Make a finding at the last of these places. If the first is another, as in a library, name it too."""
     inside, place = calls[0], calls[-1]
     if inside != place:

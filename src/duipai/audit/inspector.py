@@ -10,7 +10,7 @@ from threading import Event
 
 from duipai.audit.backlog import Backlog
 from duipai.audit.coverage import recording_in, unreached_lines
-from duipai.audit.findings import AuditResult, Check, Effort, Finding, Kind
+from duipai.audit.findings import AuditResult, Check, Effort, Finding, FindingKind
 from duipai.audit.instrument import Instrumented
 from duipai.audit.probe import OpenRunner, Probe
 from duipai.data import scratch_folder
@@ -100,7 +100,7 @@ class Inspector:
         # Endless recursion uses up the memory. With no more stack than that, the checks name its line.
         out_of_memory = failed.exceeded is Limit.MEMORY
         cause = self.examine(request, self._limits.memory_bytes if out_of_memory else None)
-        if cause and cause.kind is Kind.CRASH and (failed.clean or self.role is Role.REFERENCE):
+        if cause and cause.kind is FindingKind.CRASH and (failed.clean or self.role is Role.REFERENCE):
             cause = None  # it ended cleanly without the checks
         is_other = self.finding and not (cause and cause.line == self.finding.line)
         return AuditResult(tuple(filter(None, [cause, self.finding if is_other else None])))
@@ -134,7 +134,7 @@ class Inspector:
             return 0
         runs, found = self._probe.run(requests)
         self._audited += sum(run.clean for run in runs)
-        if found and found.kind is Kind.UNDEFINED:
+        if found and found.kind is FindingKind.UNDEFINED:
             self._audited += not runs[-1].clean
             self.finding = found
         elif not (runs and runs[-1].clean):
@@ -157,6 +157,6 @@ class Inspector:
             self._audited,
         ).format(count=self._audited)
         return tuple(
-            Finding(Kind.NEVER_RAN, self.role, self.program.source.name, message, line, code)
+            Finding(FindingKind.NEVER_RAN, self.role, self.program.source.name, message, line, code)
             for line, code in lines.items()
         )

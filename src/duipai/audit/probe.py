@@ -8,7 +8,7 @@ from threading import Event, Lock
 from typing import Protocol
 
 from duipai.audit.faults import fault_in, places_in
-from duipai.audit.findings import Check, Finding, Kind, Place, finding_at
+from duipai.audit.findings import Check, Finding, FindingKind, SourcePlace, finding_at
 from duipai.audit.instrument import Instrumented, can_instrument, instrument, without_lines
 from duipai.data import digest_of
 from duipai.errors import DuipaiError
@@ -140,7 +140,7 @@ class Probe:
         """Run the requests up to the first that fails or shows a fault. A finding is of the last run."""
         runs = self._checked.run(requests, until_failure=True)
         finding = self._reported_by(runs[-1], requests[len(runs) - 1]) if runs else None
-        if self._other and not (finding and finding.kind is Kind.UNDEFINED):
+        if self._other and not (finding and finding.kind is FindingKind.UNDEFINED):
             usual = self._other.run(requests[: len(runs)], until_failure=True)
             for count, (request, run, plain) in enumerate(zip(requests, runs, usual, strict=False), 1):
                 if _result_of(run) != _result_of(plain) and self._depends_on_filling(request, run):
@@ -162,8 +162,10 @@ class Probe:
             "A value is read before it is set. Local variables and arrays, and memory from new or malloc, "
             "do not start as 0."
         )
-        finding = crash or finding_at([Place(self._built.program.source)], Kind.UNDEFINED, self._role, "")
-        return replace(finding, kind=Kind.UNDEFINED, message=message, request=request)
+        finding = crash or finding_at(
+            [SourcePlace(self._built.program.source)], FindingKind.UNDEFINED, self._role, ""
+        )
+        return replace(finding, kind=FindingKind.UNDEFINED, message=message, request=request)
 
     def _depends_on_filling(self, request: Request, patterned: Run) -> bool:
         """Tell whether the result changes when new memory holds zeros instead of a pattern, and only then."""

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from duipai.audit.findings import Finding, Kind, Place, finding_at, source_lines
+from duipai.audit.findings import Finding, FindingKind, SourcePlace, finding_at, source_lines
 from duipai.audit.instrument import compiled_copy
 from duipai.i18n import _
 from duipai.model import Role
@@ -42,7 +42,10 @@ def suspects_in(program: Program, role: Role) -> list[Finding]:
         if not slip.is_meant(code_only(code.get(int(found["line"]), "")))
     } | dict(_wrong_formats(said, here))
     lines = sorted(messages)[:_MOST_SUSPECTS]
-    return [finding_at([Place(program.source, line)], Kind.SUSPECT, role, messages[line]) for line in lines]
+    return [
+        finding_at([SourcePlace(program.source, line)], FindingKind.SUSPECT, role, messages[line])
+        for line in lines
+    ]
 
 
 def _slips() -> list[_Slip]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 
-from duipai.audit.findings import Kind
+from duipai.audit.findings import FindingKind
 from duipai.audit.probe import Checks
 from duipai.data import Data
 from duipai.errors import BrokenProgramError, ConfigError
@@ -50,7 +50,7 @@ def require_defined_answers(workspace: Workspace, inputs: Sequence[Data]) -> Non
         return
     with closing(Checks.of(workspace, Role.REFERENCE)) as checks:
         findings = filter(None, map(checks.examine, map(Request, inputs)))
-        finding = next((each for each in findings if each.kind is Kind.UNDEFINED), None)
+        finding = next((each for each in findings if each.kind is FindingKind.UNDEFINED), None)
     if finding:
         message = _("{name}, which gives the answers, has undefined behaviour on one of the tests.")
         hint = _("Mend it; nothing was written. If it is meant, as in a hash, use unsigned numbers.")

@@ -7,7 +7,7 @@ from threading import Event
 
 from duipai.authoring.checks import disagreement
 from duipai.authoring.draw import on_test
-from duipai.authoring.results import MadeTest, OnEvent, Step
+from duipai.authoring.results import Activity, MadeTest, OnEvent
 from duipai.authoring.subtasks import programs_for
 from duipai.authoring.tests_folder import name_of_test, problem_of
 from duipai.data import Data, size_of, write_data
@@ -25,7 +25,7 @@ from duipai.processes.threads import result_of, thread_pool
 from duipai.workspace.model import Workspace
 
 
-class Draft:
+class DraftTests:
     """Holds the tests so far, with their files in a folder of its own."""
 
     def __init__(self, workspace: Workspace, programs: Programs, folder: Path, tell: OnEvent) -> None:
@@ -44,7 +44,7 @@ class Draft:
         stored = self._answered(numbered)
         self.stored += stored
         for name in self._players:
-            self._tell(Step(_("Judging {name}...").format(name=name)))
+            self._tell(Activity(_("Judging {name}...").format(name=name)))
             self._judge(name, stored, [test.seed for _subtask, test in numbered])
         for subtask, test in numbered:
             verdicts = {name: results[test.name].verdict for name, results in self._results.items()}
@@ -80,7 +80,7 @@ class Draft:
 
         with thread_pool(self.workspace.settings.jobs, stop) as pool:
             for test, future in [(test, pool.submit(answer, subtask, test)) for subtask, test in tests]:
-                self._tell(Step(_("Answering test {name}...").format(name=test.name)))
+                self._tell(Activity(_("Answering test {name}...").format(name=test.name)))
                 stored.append(StoredTest(test.name, test.input, result_of(future), limits))
         return stored
 

@@ -10,7 +10,7 @@ from duipai.authoring.live.package import live_package, require_embeddable
 from duipai.authoring.material import open_material
 from duipai.authoring.package import Package, write_folder, write_zip
 from duipai.authoring.rejudge import Checked, judge_live, judge_stored
-from duipai.authoring.results import ExportResult, OnEvent, Step
+from duipai.authoring.results import Activity, ExportResult, OnEvent
 from duipai.authoring.targets import TARGETS
 from duipai.data import draft_folder, scratch_folder
 from duipai.errors import ConfigError, suggest
@@ -58,7 +58,7 @@ def _export_live(workspace: Workspace, path: Path, tell: OnEvent) -> Checked:
     require_embeddable(workspace)
     programs, notes = workspace.build(), list[str]()
     passed_samples(workspace, programs, notes)
-    tell(Step(_("Building and trying the interactor...")))
+    tell(Activity(_("Building and trying the interactor...")))
     with scratch_folder() as scratch:
         package, interactor = live_package(workspace, programs, Path(scratch))
         judge = partial(judge_live, interactor=interactor, reference=workspace.roles[Role.REFERENCE].name)
@@ -67,7 +67,7 @@ def _export_live(workspace: Workspace, path: Path, tell: OnEvent) -> Checked:
 
 def _write(package: Package, judge: Callable[[Path], Checked], path: Path, tell: OnEvent) -> Checked:
     """Judge the package, and only then put its zip in place, by one rename."""
-    tell(Step(_("Judging the package...")))
+    tell(Activity(_("Judging the package...")))
     with scratch_folder() as scratch:
         write_folder(package.files, Path(scratch, "package"))
         checked = judge(Path(scratch, "package"))

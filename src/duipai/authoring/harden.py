@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from duipai.authoring.draft import Draft
-from duipai.authoring.results import OnEvent, Step
+from duipai.authoring.draft import DraftTests
+from duipai.authoring.results import Activity, OnEvent
 from duipai.authoring.subtasks import programs_for
 from duipai.errors import DuipaiError
 from duipai.formats.problem import Solution
@@ -30,7 +30,7 @@ _USUAL_SECONDS = 10  # for each solution
 _MOST_SUBTASKS_COMBINED = 16
 
 
-def harden(draft: Draft, sources: Mapping[int, Sequence[InputSource]], tell: OnEvent) -> Iterator[str]:
+def harden(draft: DraftTests, sources: Mapping[int, Sequence[InputSource]], tell: OnEvent) -> Iterator[str]:
     """Yields a note on each solution that keeps a subtask. Raises if one is still not as declared."""
     seconds = draft.workspace.settings.duration or _USUAL_SECONDS
     pairs = list(zip(wrong_in(draft.workspace.settings), draft.programs.wrong, strict=True))
@@ -39,7 +39,7 @@ def harden(draft: Draft, sources: Mapping[int, Sequence[InputSource]], tell: OnE
         share = seconds / max(1, len(_undue(solution, draft.result_of(name))))
         # The first subtask first, since a later one may depend on it.
         while left := [number for number in _undue(solution, draft.result_of(name)) if number not in tried]:
-            tell(Step(_("Searching for a test that defeats {name}...").format(name=name)))
+            tell(Activity(_("Searching for a test that defeats {name}...").format(name=name)))
             tried.add(left[0])
             if test := _defeating_test(draft, ladder, left[0], sources[left[0]], share):
                 draft.add([(left[0], test._replace(name=""))], added_for=name)
@@ -80,7 +80,7 @@ def _undue(solution: Solution, result: JudgeResult) -> list[int]:
 
 
 def _defeating_test(
-    draft: Draft, wrong: Ladder, subtask: int, own: Sequence[InputSource], seconds: float
+    draft: DraftTests, wrong: Ladder, subtask: int, own: Sequence[InputSource], seconds: float
 ) -> Test | None:
     """A legal input of the subtask on which the solution fails. Its own sources get half of the time."""
     programs = programs_for(draft.workspace, draft.programs, subtask).with_role(Role.SOLUTION, wrong)

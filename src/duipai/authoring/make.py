@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Unpack
 
 from duipai.authoring.checks import passed_samples, require_defined_answers, require_strict_checker
-from duipai.authoring.draft import Draft
+from duipai.authoring.draft import DraftTests
 from duipai.authoring.draw import draw_tests
 from duipai.authoring.harden import harden
-from duipai.authoring.results import MadeTest, MakeResult, OnEvent, Step
+from duipai.authoring.results import Activity, MadeTest, MakeResult, OnEvent
 from duipai.authoring.subtasks import quotas_of, sources_for
 from duipai.authoring.tests_folder import name_of_test, own_tests, replacing, require_free, tests_folder
 from duipai.data import digest_of, is_blank
@@ -50,21 +50,21 @@ def make(
         for number, count, _subtask in quotas:
             names = [name_of_test(settings, number, position + 1) for position in range(count)]
             for test in draw_tests(number, names, sources[number], seen):
-                tell(Step(_("Drawing test {name}...").format(name=test.name)))
+                tell(Activity(_("Drawing test {name}...").format(name=test.name)))
                 yield number, test
 
     with replacing(settings, notes) as new_folder:
-        draft = Draft(workspace, programs, new_folder, tell)
+        draft = DraftTests(workspace, programs, new_folder, tell)
         draft.add(chain(drawn(), own))
         _require_telling_answers(draft)
         notes += harden(draft, sources, tell)
-        tell(Step(_("Auditing...")))
+        tell(Activity(_("Auditing...")))
         require_defined_answers(workspace, [test.input for test in draft.stored])
     tests = sorted(draft.made, key=lambda test: test.subtask)
     return MakeResult(setup, destination, tuple(tests), (*_whose_answers(workspace, tests), *notes))
 
 
-def _require_telling_answers(draft: Draft) -> None:
+def _require_telling_answers(draft: DraftTests) -> None:
     problem = draft.workspace.problem
     if not (problem.checker or problem.interactor) and all(
         is_blank(test.answer or b"") for test in draft.stored

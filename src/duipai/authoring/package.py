@@ -11,7 +11,7 @@ from typing import NamedTuple
 import yaml
 
 from duipai.authoring.material import Material
-from duipai.authoring.results import Judged
+from duipai.authoring.results import JudgedProgram
 from duipai.data import Data, open_data, size_of, write_data
 from duipai.errors import ConfigError
 from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, Subtask, name_of
@@ -40,7 +40,7 @@ class Package(NamedTuple):
     check_packed_size: Callable[[int], None] | None = None
     cpp14_judge: str | None = None  # its name, if it compiles the checker or the interactor as C++14
     has_top_folder: bool = False  # named like the zip
-    solution_files: Callable[[Sequence[Judged]], Mapping[str, Data]] = lambda _judged: {}
+    solution_files: Callable[[Sequence[JudgedProgram]], Mapping[str, Data]] = lambda _judged: {}
 
 
 @dataclass(frozen=True)

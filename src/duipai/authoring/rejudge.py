@@ -11,7 +11,7 @@ from duipai.authoring.checks import disagreement
 from duipai.authoring.judges import building_as_cpp14, judge_source, testlib_of
 from duipai.authoring.live.rehearse import as_solution
 from duipai.authoring.material import Material
-from duipai.authoring.results import Judged
+from duipai.authoring.results import JudgedProgram
 from duipai.data import digest_of
 from duipai.errors import CompileError, ConfigError, DuipaiError
 from duipai.formats.expectations import ACCEPTED, TIMEOUTS
@@ -37,7 +37,7 @@ class Checked(NamedTuple):
     """What reading a package back has shown."""
 
     tests: int
-    judged: tuple[Judged, ...]
+    judged: tuple[JudgedProgram, ...]
     notes: tuple[str, ...] = ()
 
 
@@ -54,7 +54,7 @@ def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
     results = run_tests(programs, player, problem.rules, problem.tests, jobs=1, stop_first=True)
     if failure := next((result for result in results if result.failed), None):
         raise _not_passed(failure)
-    return Checked(len(problem.tests), (Judged(reference, Verdict.AC, FULL_SCORE),))
+    return Checked(len(problem.tests), (JudgedProgram(reference, Verdict.AC, FULL_SCORE),))
 
 
 def judge_stored(package: Path, material: Material, cpp14_judge: str | None) -> Checked:
@@ -62,7 +62,7 @@ def judge_stored(package: Path, material: Material, cpp14_judge: str | None) -> 
     workspace, settings = material.workspace, material.workspace.settings
     if (source := judge_source(material)) and (header := testlib_of(source, settings)):
         shutil.copyfile(header, package / header.name)  # Hydro and Luogu have a copy of their own
-    judged, notes = list[Judged](), list[str]()
+    judged, notes = list[JudgedProgram](), list[str]()
     with open_package(package, None, jobs=settings.jobs) as packaged:
         with _building(settings, cpp14_judge) as builder:
             packaged, programs = prepare(packaged, builder)
@@ -78,7 +78,9 @@ def judge_stored(package: Path, material: Material, cpp14_judge: str | None) -> 
                 solution, _in_own_terms(results, problem, material), material, is_first=not judged
             )
             share = FULL_SCORE * result.score / (result.full_score or 1)
-            judged.append(Judged(solution.name, result.verdict, share, source_of(solution, workspace.folder)))
+            judged.append(
+                JudgedProgram(solution.name, result.verdict, share, source_of(solution, workspace.folder))
+            )
             if len(judged) == 1 and not material.is_converted and problem.files == FileIO():
                 notes += map(_unused_file_note, built.program.file_names[:1])
         if not judged:

@@ -10,13 +10,13 @@ from duipai.workspace.model import Setup
 
 
 @dataclass(frozen=True)
-class Step:
+class Activity:
     """Tells what `make` or `export` is doing now."""
 
     description: str
 
 
-OnEvent = Callable[[Setup | Step], None]
+OnEvent = Callable[[Setup | Activity], None]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class MakeResult:
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedProgram:
     """How a program did on the finished package."""
 
     name: str
@@ -59,5 +59,5 @@ class ExportResult:
     target: str
     live: bool
     tests: int
-    judged: tuple[Judged, ...]
+    judged: tuple[JudgedProgram, ...]
     notes: tuple[str, ...] = ()  # what is left to do on the judge, and where it differs

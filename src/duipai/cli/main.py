@@ -60,7 +60,7 @@ class _Commands(click.Group):
 
 def _require_problem(word: str, following: str = "") -> None:
     """Refuse a first word that is no command, folder or problem, before Click blames the later words."""
-    from duipai.workspace.evidence import Evidence
+    from duipai.workspace.evidence import FolderEvidence
     from duipai.workspace.settings import existing_folder, load_problem_settings
 
     if os.path.isdir(word):
@@ -69,7 +69,7 @@ def _require_problem(word: str, following: str = "") -> None:
         existing_folder(word)  # its error says how to name several programs
     try:
         settings = load_problem_settings(word)
-        Evidence(settings.folder, settings).asked_for(settings.problem or word)
+        FolderEvidence(settings.folder, settings).asked_for(settings.problem or word)
     except ConfigError:
         if not os.path.exists(word) and (hint := did_you_mean(word, _COMMANDS)):
             raise ConfigError(_("There is no command or folder {name}.").format(name=word), hint) from None

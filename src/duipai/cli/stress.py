@@ -73,7 +73,7 @@ def command(
 def run_search(search: Callable[..., StressResult], as_json: bool) -> Status:
     """Run a workflow that takes `on_event`, with its progress and its report."""
     from duipai.report.stress_json import stress_json
-    from duipai.search.results import Ending
+    from duipai.search.results import SearchEnding
 
     if as_json:
         result = search()
@@ -85,6 +85,6 @@ def run_search(search: Callable[..., StressResult], as_json: bool) -> Status:
         with SearchDisplay(new_console()) as display:
             result = search(on_event=display.show)
         display.finish(result)
-    if result.ending is Ending.INTERRUPTED:
+    if result.ending is SearchEnding.INTERRUPTED:
         return Status.INTERRUPTED
     return Status.SOLUTION_FAILED if result.failure else Status.DONE

@@ -14,7 +14,7 @@ _UTF8_CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 
 @dataclass(frozen=True)
-class Place:
+class OutputPlace:
     offset: int  # in bytes, from 0
     line: int  # from 1
     column: int  # in characters, from 1
@@ -23,8 +23,8 @@ class Place:
 
 @dataclass(frozen=True)
 class Difference:
-    expected: Place
-    actual: Place
+    expected: OutputPlace
+    actual: OutputPlace
 
     @classmethod
     def at(cls, expected: Data, actual: Data, expected_offset: int, actual_offset: int) -> Difference:
@@ -75,9 +75,9 @@ class _Surroundings:
     def token(self) -> bytes:
         return re.split(rb"\s", self.before)[-1] + re.split(rb"\s", self.after)[0]
 
-    def place(self, by_token: bool) -> Place:
+    def place(self, by_token: bool) -> OutputPlace:
         token = (by_token and self.token()) or self.after[:1]
-        return Place(self.offset, *_line_and_column(self.data, self.offset), token)
+        return OutputPlace(self.offset, *_line_and_column(self.data, self.offset), token)
 
 
 def _line_and_column(data: Data, offset: int) -> tuple[int, int]:

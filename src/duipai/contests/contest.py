@@ -9,8 +9,8 @@ from itertools import starmap
 from pathlib import Path
 from typing import Unpack
 
-from duipai.contests.ledger import Ledger, Sheet
-from duipai.contests.marks import ContestJob, Entry
+from duipai.contests.ledger import ResultLedger, ResultSheet
+from duipai.contests.marks import ContestJob, SourceToMark
 from duipai.contests.results import ContestResult, Mark, OnProgress, Progress, TaskHeading, ranked
 from duipai.contests.submissions import Hand, Submission, contestant_folders, shown_name
 from duipai.contests.tasks import layout_hint, read_contest, subfolder
@@ -51,27 +51,27 @@ def judge_contest(
         workspaces = [paced(*each) for each in prepared]
         problems = [workspace.problem for workspace in workspaces]
         ledgers = [
-            Ledger(problem, each[1], rejudge) for problem, each in zip(problems, prepared, strict=True)
+            ResultLedger(problem, each[1], rejudge) for problem, each in zip(problems, prepared, strict=True)
         ]
 
         @cache
         def identity_of(suffix: str) -> str:
             return builder.identity_of(builder.languages[suffix])
 
-        def sheet_for(number: int, submission: Submission) -> Sheet | str:
+        def sheet_for(number: int, submission: Submission) -> ResultSheet | str:
             """Its results so far, or else why it cannot be judged."""
             if not submission.path:
                 return ""
             suffix = submission.path.suffix.lower()
             try:
-                entry = Entry(number, tasks[number].source_name + suffix, submission.path.read_bytes())
+                entry = SourceToMark(number, tasks[number].source_name + suffix, submission.path.read_bytes())
                 tool = settings.cluster or identity_of(suffix)
             except (OSError, ConfigError) as error:
                 return str(error)
             return ledgers[number].sheet_for(entry, (settings.build, trust_code, tool))
 
         sheets = {name: list(starmap(sheet_for, enumerate(own))) for name, own in handed_in.items()}
-        everyones = [sheet for own in sheets.values() for sheet in own if isinstance(sheet, Sheet)]
+        everyones = [sheet for own in sheets.values() for sheet in own if isinstance(sheet, ResultSheet)]
         with _open_pool(ContestJob(settings, workspaces, trust_code)) as pool:
             _fill_in(list(dict.fromkeys(everyones)), pool, settings, on_progress)
     marks = {name: list(map(_mark_of, handed_in[name], own, problems)) for name, own in sheets.items()}
@@ -108,7 +108,7 @@ def _open_pool(job: ContestJob) -> AbstractContextManager[Pool]:
     return local_pool(job, job.settings.jobs)
 
 
-def _fill_in(sheets: Sequence[Sheet], pool: Pool, settings: Settings, on_progress: OnProgress) -> None:
+def _fill_in(sheets: Sequence[ResultSheet], pool: Pool, settings: Settings, on_progress: OnProgress) -> None:
     """Judge what is missing: side by side at first, and then alone where the time was in doubt."""
     unfinished, alone = (
         [sheet for sheet in sheets if sheet.missing],
@@ -129,7 +129,7 @@ def _fill_in(sheets: Sequence[Sheet], pool: Pool, settings: Settings, on_progres
             on_progress(Progress(done := done + 1, len(sheets)))
 
 
-def _mark_of(submission: Submission, sheet: Sheet | str, problem: Problem) -> Mark:
+def _mark_of(submission: Submission, sheet: ResultSheet | str, problem: Problem) -> Mark:
     mark = Mark(file=submission.file, remarks=submission.remarks)
     if isinstance(sheet, str):
         return replace(mark, fault=sheet)

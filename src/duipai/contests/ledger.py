@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
-from duipai.contests.marks import Entry, Marked
+from duipai.contests.marks import Marked, SourceToMark
 from duipai.data import digest_of
 from duipai.folders import is_inside
 from duipai.formats.problem import Problem, StoredTest
@@ -21,7 +21,7 @@ from duipai.toolchains.cache import cache_root, draft_entry, key_of
 from duipai.toolchains.program import Program
 
 
-class Ledger:
+class ResultLedger:
     """Finds the kept results of one task's sources."""
 
     def __init__(self, problem: Problem, programs: Programs, rejudge: bool) -> None:
@@ -37,20 +37,22 @@ class Ledger:
             interactor and (interactor.protocol, _identity(interactor.program, problem)),
             [(path.name, digest_of(path)) for path in files],
         )
-        self._sheets: dict[str, Sheet] = {}
+        self._sheets: dict[str, ResultSheet] = {}
 
-    def sheet_for(self, entry: Entry, conditions: object) -> Sheet:
+    def sheet_for(self, entry: SourceToMark, conditions: object) -> ResultSheet:
         """The results of a source so far. Equal sources share one sheet."""
         key = key_of(self._key, conditions, entry.name, entry.content)
         if key not in self._sheets:
-            self._sheets[key] = Sheet(entry, cache_root() / "marks" / key, self._tests, self._rejudge)
+            self._sheets[key] = ResultSheet(entry, cache_root() / "marks" / key, self._tests, self._rejudge)
         return self._sheets[key]
 
 
-class Sheet:
+class ResultSheet:
     """One source's results on a task's tests, which are saved as they come in."""
 
-    def __init__(self, entry: Entry, path: Path, tests: Sequence[tuple[str, str]], rejudge: bool) -> None:
+    def __init__(
+        self, entry: SourceToMark, path: Path, tests: Sequence[tuple[str, str]], rejudge: bool
+    ) -> None:
         self.entry, self._path, self._tests = entry, path, tests  # each test is a key and a name
         self._known, self.compiler_message, self.remarks = ({}, "", []) if rejudge else _load(path)
         self.fault = ""

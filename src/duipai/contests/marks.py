@@ -31,7 +31,7 @@ from duipai.workspace.settings import Settings
 _MOST_MESSAGE_LETTERS = 600
 
 
-class Entry(NamedTuple):
+class SourceToMark(NamedTuple):
     """One source to be judged."""
 
     task: int
@@ -59,14 +59,14 @@ class ContestJob:
     trust_code: bool
 
     @contextmanager
-    def __call__(self, link: Link) -> Iterator[Callable[[Entry], Marked]]:
+    def __call__(self, link: Link) -> Iterator[Callable[[SourceToMark], Marked]]:
         confined = Builder(self.settings.build, link.stop, None if self.trust_code else self._sandbox())
 
         @cache
         def opened(task: int) -> tuple[Workspace, Programs]:
             return _set_apart(self.tasks[task], scratch), self.tasks[task].build()
 
-        def mark(entry: Entry) -> Marked:
+        def mark(entry: SourceToMark) -> Marked:
             workspace, programs = opened(entry.task)
             with Judge(programs, link.stop, fresh=True) as judge:
                 return _mark(entry, workspace, judge, confined)
@@ -98,7 +98,7 @@ def _set_apart(workspace: Workspace, scratch: str) -> Workspace:
     return replace(workspace, problem=replace(problem, solution_files=copies))
 
 
-def _mark(entry: Entry, workspace: Workspace, judge: Judge, builder: Builder) -> Marked:
+def _mark(entry: SourceToMark, workspace: Workspace, judge: Judge, builder: Builder) -> Marked:
     problem, results = workspace.problem, {}
     with scratch_folder() as folder:
         path = Path(folder, entry.name)  # alone, so that it can include or import nothing else

@@ -9,7 +9,7 @@ from duipai.comparing.comparison import Comparison
 from duipai.comparing.whitespace import Spacing
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
-from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.config import Setting, read_config, unsupported
 from duipai.formats.expectations import ACCEPTED
 from duipai.formats.pairs import unlisted_notes
 from duipai.formats.problem import (
@@ -131,7 +131,7 @@ def _read_gen(path: Path) -> tuple[_Groups, int]:
     for number, line in enumerate(read_config(path).splitlines(), 1):
         test, _mark, comment = map(str.strip, line.partition("#"))
         if comment.startswith("ST:"):
-            stated = Value("gen/GEN", number, "ST", comment.removeprefix("ST:").strip())
+            stated = Setting("gen/GEN", number, "ST", comment.removeprefix("ST:").strip())
             if counts[0]:
                 message = _("There are tests before the first subtask.")
                 raise stated.error(message, _("Move this line above them."))

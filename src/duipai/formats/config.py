@@ -25,7 +25,7 @@ def read_config(path: Path) -> str:
 
 
 @dataclass(frozen=True)
-class Value:
+class Setting:
     """The text of one setting, with methods that read it as a number, a choice or a file."""
 
     file: str

@@ -7,7 +7,7 @@ from typing import Any
 
 from duipai.comparing.named import CPH
 from duipai.errors import ConfigError
-from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.config import Setting, read_config, unsupported
 from duipai.formats.problem import Problem, StoredTest, shared_equally
 from duipai.i18n import _
 from duipai.model import MIB, Limits
@@ -27,7 +27,7 @@ def read_cph(path: Path) -> Problem:
         return _problem(json.loads(read_config(path)), path)
     except json.JSONDecodeError as error:
         message = _("This is not valid JSON: {reason}.").format(reason=error.msg)
-        raise Value(path.name, error.lineno, "", "").error(message, _save_again()) from error
+        raise Setting(path.name, error.lineno, "", "").error(message, _save_again()) from error
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
         message = _("{file} does not hold tests as CPH saves them.").format(file=path.name)
         raise ConfigError(message, _save_again()) from error
@@ -37,7 +37,7 @@ def _problem(saved: dict[str, Any], path: Path) -> Problem:
     if saved.get("interactive"):
         raise unsupported(_("an interactive CPH problem, which has no interactor"))
     milliseconds, mebibytes = (
-        Value(path.name, 1, key, str(saved.get(key) or default)).positive()
+        Setting(path.name, 1, key, str(saved.get(key) or default)).positive()
         for key, default in (
             ("timeLimit", Limits().cpu_seconds * 1000),
             ("memoryLimit", Limits().memory_bytes / MIB),

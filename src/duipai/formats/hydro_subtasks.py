@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from duipai.data import Data
 from duipai.folders import Folder
-from duipai.formats.config import Value, read_config
+from duipai.formats.config import Setting, read_config
 from duipai.formats.hydro_discovery import discover
 from duipai.formats.pairs import unlisted_notes
 from duipai.formats.problem import FULL_SCORE, MOST_TESTS, Aggregation, StoredTest, Subtask
@@ -49,14 +49,14 @@ class SubtaskReader:
     def read_ini(self, path: Path) -> tuple[Subtask, ...]:
         """Read the old form, which has a count and then `input|output|seconds|score|KiB` for each test."""
         lines = enumerate(read_config(path).splitlines(), 1)
-        rows = [Value(path.name, number, path.name, line.strip()) for number, line in lines if line.strip()]
-        heading = rows[0] if rows else Value(path.name, 1, path.name, "")
+        rows = [Setting(path.name, number, path.name, line.strip()) for number, line in lines if line.strip()]
+        heading = rows[0] if rows else Setting(path.name, 1, path.name, "")
         count = replace(heading, key=_("The number of tests")).integer(
             1, max(1, min(MOST_TESTS, len(rows) - 1))
         )
         return self._scored([self._ini_row(row, k) for k, row in enumerate(rows[1 : count + 1], 1)])
 
-    def file(self, name: Value) -> Path:
+    def file(self, name: Setting) -> Path:
         """Find a file by its bare name first, since Hydro flattens the folder."""
         bare = PurePosixPath(name.text.replace("\\", "/")).name
         path = self.folder.file(bare) or name.file_in(self.folder)
@@ -65,7 +65,7 @@ class SubtaskReader:
             self.notes.append(name.placed(message.format(name=bare, spelling=path.name)))
         return path
 
-    def _ini_row(self, row: Value, number: int) -> Subtask:
+    def _ini_row(self, row: Setting, number: int) -> Subtask:
         keys = ("input", "output", "time", "score", "memory")
         cells = [replace(row, key=k, text=t.strip()) for k, t in zip(keys, row.text.split("|"), strict=False)]
         if len(cells) < 4:

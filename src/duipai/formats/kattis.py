@@ -8,7 +8,7 @@ from pathlib import Path
 from duipai.comparing.named import kattis_default
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
-from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.config import Setting, read_config, unsupported
 from duipai.formats.kattis_constants import Constants
 from duipai.formats.kattis_groups import GroupReader, Scorer, scored_subtasks
 from duipai.formats.kattis_solutions import has_score_tags, programs_in, read_solutions
@@ -105,12 +105,12 @@ def _scorer(folder: Folder, kinds: set[str]) -> Scorer:
     return Scorer.DOMJUDGE if folder.file(_DOMJUDGE_INI) or has_score_tags(folder) else Scorer.KATTIS
 
 
-def _domjudge_seconds(folder: Folder) -> Value | None:
+def _domjudge_seconds(folder: Folder) -> Setting | None:
     for name, start in ((_DOMJUDGE_INI, r"timelimit\s*="), (".timelimit", "")):
         lines = read_config(path).splitlines() if (path := folder.file(name)) else []
         for number, line in enumerate(lines, 1):
             if match := re.match(start + r"[\s'\"]*([^\s'\";#]+)", line.strip(), re.IGNORECASE):
-                return Value(name, number, "timelimit", match[1])
+                return Setting(name, number, "timelimit", match[1])
     return None
 
 

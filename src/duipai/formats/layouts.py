@@ -11,7 +11,7 @@ from duipai.formats.problem import Problem
 from duipai.i18n import _
 
 
-class Layout(NamedTuple):
+class PackageLayout(NamedTuple):
     """The files or folders that mark one judge's packages, and the function that reads such a package."""
 
     marks: tuple[str, ...]
@@ -20,15 +20,15 @@ class Layout(NamedTuple):
 
 # The first layout that reads a folder wins.
 LAYOUTS = (
-    Layout((timus.INI_NAME,), timus.read_package),
-    Layout(("problem.xml",), polygon.read_package),
-    Layout(("problem.yaml", "data/secret", "secret"), kattis.read_package),
-    Layout(("problem.yaml", *hydro.CONFIG_NAMES), hydro.read_package),
-    Layout(("config.yml",), luogu.read_package),
-    Layout(("problem.conf",), uoj.read_package),
-    Layout(("init.yml",), dmoj.read_package),
-    Layout(("data.yml",), libreoj.read_package),
-    Layout(("task.yaml",), cms.read_package),
+    PackageLayout((timus.INI_NAME,), timus.read_package),
+    PackageLayout(("problem.xml",), polygon.read_package),
+    PackageLayout(("problem.yaml", "data/secret", "secret"), kattis.read_package),
+    PackageLayout(("problem.yaml", *hydro.CONFIG_NAMES), hydro.read_package),
+    PackageLayout(("config.yml",), luogu.read_package),
+    PackageLayout(("problem.conf",), uoj.read_package),
+    PackageLayout(("init.yml",), dmoj.read_package),
+    PackageLayout(("data.yml",), libreoj.read_package),
+    PackageLayout(("task.yaml",), cms.read_package),
 )
 CONFIG_NAMES = tuple(dict.fromkeys(mark for layout in LAYOUTS for mark in layout.marks if "." in mark))
 

@@ -10,7 +10,7 @@ from duipai.comparing.named import LEMON_LINES, LEMON_TOKENS, lemon_reals
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of, is_inside
 from duipai.formats.archive import written_in_cache
-from duipai.formats.config import Value, read_config, several_problems, unsupported
+from duipai.formats.config import Setting, read_config, several_problems, unsupported
 from duipai.formats.problem import (
     MOST_TESTS,
     Aggregation,
@@ -52,7 +52,7 @@ class Contest(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Part(Value):
+class _Part(Setting):
     """A JSON value. The file is one long line, so errors place it by its whole path of keys."""
 
     value: object

@@ -10,16 +10,16 @@ from xml.parsers import expat
 
 from duipai.comparing.named import TOKENS, parse_comparison
 from duipai.folders import Folder, is_inside
-from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.config import Setting, read_config, unsupported
 from duipai.formats.expectations import ACCEPTED, REJECTED, TIMEOUTS, Expectation, failing_with
 from duipai.formats.problem import (
     MOST_TESTS,
     ONLINE_JUDGE,
     Aggregation,
     Checker,
+    GeneratorCall,
     Interactor,
     Problem,
-    Recipe,
     Rules,
     Solution,
     StoredTest,
@@ -161,7 +161,7 @@ class _Package:
             recipe=recipe,
         )
 
-    def _recipe(self, element: Element) -> Recipe:
+    def _recipe(self, element: Element) -> GeneratorCall:
         command = self._attribute(element, "cmd")
         try:
             name, *arguments = shlex.split(command.text)
@@ -172,9 +172,9 @@ class _Package:
             ) from None
         output = self._attribute(element, "from-file")
         generator = self._attribute(source, "path").file_in(self.folder)
-        return Recipe(generator, tuple(arguments), output.file_name() if output.text else None)
+        return GeneratorCall(generator, tuple(arguments), output.file_name() if output.text else None)
 
-    def _numbered(self, testset: Element, key: str, number: int) -> Value:
+    def _numbered(self, testset: Element, key: str, number: int) -> Setting:
         pattern = self._text(testset, key)
         if not re.fullmatch(r"[^%]*%0?\d?d[^%]*", pattern.text, re.ASCII):
             raise pattern.invalid(_("Give a pattern such as {example}.").format(example="tests/%02d"))
@@ -205,12 +205,12 @@ class _Package:
             )
         return child
 
-    def _text(self, parent: Element, path: str) -> Value:
+    def _text(self, parent: Element, path: str) -> Setting:
         child = self._child(parent, path)
         return replace(self._attribute(child, path), text=(child.text or "").strip())
 
-    def _attribute(self, element: Element, key: str) -> Value:
-        return Value(self.name, int(element.get(_LINE, 1)), key, element.get(key, "").strip())
+    def _attribute(self, element: Element, key: str) -> Setting:
+        return Setting(self.name, int(element.get(_LINE, 1)), key, element.get(key, "").strip())
 
 
 def _parse(text: str, file: str) -> Element:
@@ -228,7 +228,7 @@ def _parse(text: str, file: str) -> Element:
     try:
         parser.Parse(text.lstrip(), True)
     except expat.ExpatError as error:
-        raise Value(file, parser.CurrentLineNumber, "", "").error(
+        raise Setting(file, parser.CurrentLineNumber, "", "").error(
             _("This is not valid XML: {reason}.").format(reason=error), _("Download the package again.")
         ) from error
     return builder.close()

@@ -45,7 +45,7 @@ class Validator:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class GeneratorCall:
     """The generator call that makes an input which the package leaves out."""
 
     generator: Path
@@ -66,7 +66,7 @@ class StoredTest:
     comparison: Comparison | None = None  # in place of the problem's
     checker_arguments: tuple[str, ...] = ()
     validator_arguments: tuple[str, ...] = ()
-    recipe: Recipe | None = None  # if set, `input` is still to be made
+    recipe: GeneratorCall | None = None  # if set, `input` is still to be made
     # By a validator's name without its ending, in place of `validator_arguments`.
     named_validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
 

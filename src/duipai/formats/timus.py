@@ -10,7 +10,7 @@ from pathlib import Path
 from duipai.comparing.named import TIMUS_CHAR, TIMUS_TOKEN, timus_float
 from duipai.errors import ConfigError, suggest
 from duipai.folders import Folder
-from duipai.formats.config import Value, read_config
+from duipai.formats.config import Setting, read_config
 from duipai.formats.problem import ONLINE_JUDGE, Checker, Problem, Rules, StoredTest, Subtask, shared_equally
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol
@@ -100,14 +100,14 @@ def read_timus(path: Path, base: Path) -> TesterSettings:
     )
 
 
-def parse_ini(text: str, file: str) -> dict[str, Value]:
+def parse_ini(text: str, file: str) -> dict[str, Setting]:
     keys = {key.casefold(): key for key in (*TEMPLATE, *_SCORE_KEYS)}
-    values: dict[str, Value] = {}
+    values: dict[str, Setting] = {}
     for number, line in enumerate(text.splitlines(), 1):
         if not (setting := line.partition(";")[0].strip().strip("\x1a")) or setting.startswith("#"):
             continue
         name, _equals, written = map(str.strip, setting.partition("="))
-        value = Value(file, number, keys.get(name.casefold(), name), written)
+        value = Setting(file, number, keys.get(name.casefold(), name), written)
         if not name or not written:
             raise value.error(_('This line is not "Key = value".'), _('Start a comment with ";".'))
         if name.casefold() not in keys:
@@ -127,7 +127,7 @@ def ini_text(values: Mapping[str, str]) -> str:
     return "".join(f"{key:18} = {value}\n" for key, value in values.items())
 
 
-def _inputs(values: Mapping[str, Value], folder: Folder, notes: list[str]) -> list[Path]:
+def _inputs(values: Mapping[str, Setting], folder: Folder, notes: list[str]) -> list[Path]:
     mask, number = values["TestInput"], values["TestNumber"]
     most = min(10 ** len(_split_mask(values[key])[1]) - 1 for key in ("TestInput", "TestAnswer"))
     present = {k: path for k in range(1, most + 1) if (path := folder.file(_numbered(mask, k)))}
@@ -148,19 +148,19 @@ def _inputs(values: Mapping[str, Value], folder: Folder, notes: list[str]) -> li
     return [present[k] for k in numbers]
 
 
-def _split_mask(mask: Value) -> tuple[str, str, str]:
+def _split_mask(mask: Setting) -> tuple[str, str, str]:
     before, zeros, after = mask.text.rpartition("00")
     if not zeros:
         raise mask.invalid(_("Write 00 or 000 where the number of the test goes."))
     return (before[:-1], "000", after) if before.endswith("0") else (before, zeros, after)
 
 
-def _numbered(mask: Value, number: int) -> str:
+def _numbered(mask: Setting, number: int) -> str:
     before, zeros, after = _split_mask(mask)
     return f"{before}{number:0{len(zeros)}}{after}"
 
 
-def _limits(values: Mapping[str, Value]) -> Limits:
+def _limits(values: Mapping[str, Setting]) -> Limits:
     time, memory = values["TimeLimit"], values["MemoryLimit"]
     return Limits(
         NO_LIMITS.cpu_seconds if time.text.casefold() == "no" else _decimal(time).number(0.001, 1e6),
@@ -170,12 +170,12 @@ def _limits(values: Mapping[str, Value]) -> Limits:
     )
 
 
-def _decimal(value: Value) -> Value:
+def _decimal(value: Setting) -> Setting:
     """Read a decimal comma, as in 1,5. Before three digits it might group thousands, and stays an error."""
     return replace(value, text=re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value.text))
 
 
-def _files(values: Mapping[str, Value]) -> FileIO:
+def _files(values: Mapping[str, Setting]) -> FileIO:
     names = []
     for value, stream in ((values["InputFile"], "#STDIN"), (values["OutputFile"], "#STDOUT")):
         if value.text.startswith("#") and value.text.upper() != stream:
@@ -186,14 +186,14 @@ def _files(values: Mapping[str, Value]) -> FileIO:
     return FileIO(names[0], names[1])
 
 
-def _with_scores(problem: Problem, values: Mapping[str, Value]) -> Problem:
+def _with_scores(problem: Problem, values: Mapping[str, Setting]) -> Problem:
     each, accepted = (_decimal(values[key]).number() if key in values else None for key in _SCORE_KEYS)
     tests = tuple(replace(test, points=each or 0) for test in problem.tests)
     subtask = Subtask("", (each or 0) * len(tests), tests)
     return replace(problem, subtasks=(subtask,), rules=Rules(accepted_score=accepted))
 
 
-def _with_checker(problem: Problem, checker: Value, folder: Folder) -> Problem:
+def _with_checker(problem: Problem, checker: Setting, folder: Folder) -> Problem:
     if not checker.text.startswith("#"):
         source = folder.file(checker.text.strip('"')) or checker.text
         return replace(problem, checker=Checker(source, CheckerProtocol.EXIT_CODE))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from duipai.comparing.named import EXACT, STOCK_CHECKERS
 from duipai.folders import Folder, entries_of
-from duipai.formats.config import Value, read_config, unsupported
+from duipai.formats.config import Setting, read_config, unsupported
 from duipai.formats.expectations import ACCEPTED
 from duipai.formats.pairs import unlisted_notes
 from duipai.formats.problem import (
@@ -69,15 +69,15 @@ class _Conf:
 
     def __init__(self, path: Path) -> None:
         self._file = path.name
-        self._values: dict[str, Value] = {}
+        self._values: dict[str, Setting] = {}
         for number, line in enumerate(read_config(path).splitlines(), 1):
             words = [] if line.lstrip().startswith("#") else line.split()
             if len(words) % 2:
-                raise Value(path.name, number, "", "").error(
+                raise Setting(path.name, number, "", "").error(
                     _("This line is not a key and its value."), _('Write it like "n_tests 10".')
                 )
             for key, text in zip(words[::2], words[1::2], strict=True):
-                self._values[key] = Value(path.name, number, key, text)
+                self._values[key] = Setting(path.name, number, key, text)
 
     def scores(self, key: str, count: int) -> list[float]:
         """Return the points of each test or subtask. Those that state none share what is left of 100."""
@@ -86,9 +86,9 @@ class _Conf:
         share = max(FULL_SCORE - sum(stated), 0) // max(count - len(stated), 1)
         return [value.number() if value.text else share for value in values]
 
-    def get(self, key: str, default: object, number: int | None = None) -> Value:
+    def get(self, key: str, default: object, number: int | None = None) -> Setting:
         stated = self._values.get(f"{key}_{number}") or self._values.get(key)
-        return stated or Value(self._file, 1, key if number is None else f"{key}_{number}", str(default))
+        return stated or Setting(self._file, 1, key if number is None else f"{key}_{number}", str(default))
 
 
 def _subtasks(conf: _Conf, folder: Folder) -> tuple[Subtask, ...]:

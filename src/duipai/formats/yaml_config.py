@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from duipai.errors import ConfigError
-from duipai.formats.config import Value, read_config
+from duipai.formats.config import Setting, read_config
 from duipai.i18n import _
 
 MOST_NESTING = 32
@@ -20,7 +20,7 @@ _MISSPELT = 0.75  # how alike an unknown key and a known one must be
 
 
 @dataclass(frozen=True)
-class Node(Value):
+class Node(Setting):
     """A YAML value: a text, a list or a mapping."""
 
     node: yaml.Node
@@ -126,7 +126,7 @@ def _check_size(text: str, file: str) -> None:
             sizes[anchor] = count - before
         if len(enclosing) > MOST_NESTING or count > MOST_VALUES:
             message = _("There are more than {values} values or {levels} levels of nesting.")
-            raise Value(file, event.start_mark.line + 1 if event.start_mark else 1, "", "").error(
+            raise Setting(file, event.start_mark.line + 1 if event.start_mark else 1, "", "").error(
                 message.format(values=MOST_VALUES, levels=MOST_NESTING), _("Check that it is the right file.")
             )
 
@@ -135,7 +135,7 @@ def _syntax_error(error: yaml.YAMLError, text: str, file: str) -> ConfigError:
     mark = getattr(error, "problem_mark", None)
     line = mark.line + 1 if mark else text.encode().count(b"\n", 0, getattr(error, "position", 0)) + 1
     reason = getattr(error, "problem", None) or getattr(error, "reason", "")
-    return Value(file, line, "", "").error(
+    return Setting(file, line, "", "").error(
         _("This is not valid YAML: {reason}.").format(reason=reason),
         _('Indent with spaces, not tabs, and write "key: value" with an ASCII colon and a space.'),
     )

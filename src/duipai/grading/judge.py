@@ -11,7 +11,7 @@ from duipai.formats.problem import Problem
 from duipai.formats.recognition import is_archive
 from duipai.grading.loop import run_tests, skipped
 from duipai.grading.prepare import paced, prepare
-from duipai.grading.results import CaseResult, Crash, JudgeResult, OnEvent, Started
+from duipai.grading.results import CaseResult, Crash, GradingStarted, JudgeResult, OnEvent
 from duipai.grading.rules import breaches_of, remarks_on
 from duipai.grading.score import score
 from duipai.i18n import _
@@ -78,7 +78,9 @@ def _located(solution: str | Path) -> Source:
 
 def _run_all(workspace: Workspace, programs: Programs, solution: Ladder, emit: OnEvent) -> list[CaseResult]:
     problem, settings = workspace.problem, workspace.settings
-    emit(Started(replace(problem, notes=problem.notes + solution.program.notes), solution.program.name))
+    emit(
+        GradingStarted(replace(problem, notes=problem.notes + solution.program.notes), solution.program.name)
+    )
     return run_tests(
         programs,
         solution,

@@ -9,7 +9,7 @@ from functools import partial
 from duipai.data import size_of
 from duipai.errors import BrokenProgramError
 from duipai.formats.problem import Rules, StoredTest
-from duipai.grading.results import CaseResult, Evidence
+from duipai.grading.results import CaseResult, FailedOutput
 from duipai.grading.rules import Breaches
 from duipai.i18n import _, in_a_row
 from duipai.judging.judge import Judge
@@ -119,10 +119,12 @@ def _result_of(outcome: Outcome, test: StoredTest, rules: Rules, files: FileIO) 
         share = 1
     difference = ruling.difference if ruling else None
     if played := outcome.played:
-        evidence = Evidence(played.output, None, run.errors, difference, played.transcript.text, played.hint)
+        evidence = FailedOutput(
+            played.output, None, run.errors, difference, played.transcript.text, played.hint
+        )
     else:
         hint = _file_hint(run, files)
-        evidence = Evidence(run.output, test.answer, run.errors, difference, None, hint, outcome.printed)
+        evidence = FailedOutput(run.output, test.answer, run.errors, difference, None, hint, outcome.printed)
     usage = (run.cpu_seconds, run.wall_seconds, run.peak_bytes)
     return CaseResult(test.name, rules.renamed.get(verdict, verdict), share, *usage, message, evidence)
 

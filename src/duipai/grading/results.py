@@ -12,7 +12,7 @@ from duipai.model import Verdict
 
 
 @dataclass(frozen=True)
-class Evidence:
+class FailedOutput:
     """Holds what a solution wrote on one test, for showing why it failed."""
 
     output: Data
@@ -35,7 +35,7 @@ class CaseResult:
     wall_seconds: float | None = None
     peak_bytes: int | None = None
     message: str = ""
-    evidence: Evidence | None = None  # every event has it; of the results, only the first failure
+    evidence: FailedOutput | None = None  # every event has it; of the results, only the first failure
 
     @property
     def failed(self) -> bool:
@@ -88,11 +88,11 @@ class JudgeResult:
 
 
 @dataclass(frozen=True)
-class Started:
+class GradingStarted:
     """This event comes before the tests' results, and again if a derived time limit turns out larger."""
 
     problem: Problem
     program: str
 
 
-OnEvent = Callable[[Started | CaseResult], None]
+OnEvent = Callable[[GradingStarted | CaseResult], None]

@@ -10,7 +10,7 @@ from duipai.formats.expectations import WORDS
 from duipai.formats.problem import Solution
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.workspace.evidence import Evidence
+from duipai.workspace.evidence import FolderEvidence
 from duipai.workspace.folder import Purpose, open_workspace
 from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
@@ -56,8 +56,8 @@ def _undeclared(settings: Settings) -> Iterator[Solution]:
     """Yield the sources that have no role, and those under `solutions/`."""
     inner = Folder(settings.folder).resolve(_UNDECLARED_FOLDER)
     files = [
-        *Evidence(settings.folder, settings).left,
-        *(Evidence(inner, settings).files if inner.is_dir() else ()),
+        *FolderEvidence(settings.folder, settings).left,
+        *(FolderEvidence(inner, settings).files if inner.is_dir() else ()),
     ]
     for path in (file.path for file in files if file.language):
         yield Solution(path.relative_to(settings.folder).as_posix(), path, "", ())

@@ -27,7 +27,7 @@ _CLOSE_PARTS = 50
 _CAUTIONS = (Caution(rounds=True), Caution(least_size=3, rounds=True))
 
 
-class Learned(NamedTuple):
+class ShapeGuesses(NamedTuple):
     """Three guesses at a problem's shape, with the same names."""
 
     cautious: Shape  # the generator's own rules and values, in lists of three items or more
@@ -41,7 +41,7 @@ class Survey(NamedTuple):
 
     samples: Sequence[bytes] = ()  # from the generator as it is
     lowered: Sequence[bytes] = ()
-    learned: Learned | None = None  # if a shape fits the samples
+    learned: ShapeGuesses | None = None  # if a shape fits the samples
 
 
 def survey(generator: Generator, builder: Builder, stop: Event | None = None) -> Survey:
@@ -70,7 +70,7 @@ def survey(generator: Generator, builder: Builder, stop: Event | None = None) ->
     return Survey(samples, lowered, _learned(samples, lowered))
 
 
-def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> Learned | None:
+def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> ShapeGuesses | None:
     if not (shapes := learn_shapes(samples, _CAUTIONS)):
         return None
     usual, cautious = shapes
@@ -92,7 +92,7 @@ def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> Learned | No
         return replace(field, kind=replace(kind, span=Span(least, kind.span.high))) if is_higher else field
 
     cautious = replace(cautious, body=with_fields(cautious.body, from_its_floor))
-    return Learned(cautious, _widened(usual, rules), wide, ranges)
+    return ShapeGuesses(cautious, _widened(usual, rules), wide, ranges)
 
 
 def _intended(seen: Range, learned: Range) -> Range:

@@ -18,7 +18,7 @@ from duipai.judging.protocols import CheckerProtocol
 from duipai.judging.rulings import (
     ACCEPTED,
     MOST_MESSAGE_BYTES,
-    Fault,
+    NoRuling,
     Ruling,
     broken,
     lemon_full_score,
@@ -207,7 +207,7 @@ class _Running:
         protocol = self._checker.protocol
         notes = notes_in(Path(stem)) if protocol in _WITH_FEEDBACK else {}
         ruling = read_ruling(protocol, run, self._checker.limits, notes, case.points)
-        if isinstance(ruling, Fault):
+        if isinstance(ruling, NoRuling):
             error = broken(_("The checker {name} is broken.").format(name=self._checker.program.name), ruling)
             return BrokenProgramError(error.message, f"{self._checker.usage}\n{error.hint}", error.evidence)
         return ruling

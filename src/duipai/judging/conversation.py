@@ -12,7 +12,7 @@ from duipai.judging.relay import Recorder, Relay, Transcript
 from duipai.model import Limit, Request, Role, Run
 from duipai.processes.base import Usage
 from duipai.processes.supervise import TICK_SECONDS, Watched, first_exceeded, raise_if_stopped, start
-from duipai.runners.fresh import FreshRunner, errors_in, run_of
+from duipai.runners.fresh import FreshRunner, run_of, stderr_excerpt
 
 # A program this long without a sign of life is waiting for the other one.
 _SETTLED_SECONDS = 0.15
@@ -56,7 +56,7 @@ class Party:
         ending = self._process.finish()
         self.usage = Usage(ending.cpu_seconds, ending.peak_bytes or 0, self.usage.queued_seconds)
         watched = Watched(ending, self.ended_at - self._started, self._exceeded(self.usage, 0) or exceeded)
-        self.run = run_of(watched, b"", errors_in(self._errors))
+        self.run = run_of(watched, b"", stderr_excerpt(self._errors))
 
     def _end_early(self) -> None:
         if self.run is None:

@@ -14,7 +14,7 @@ from duipai.judging.checkers import Case, hydro_environment, notes_in
 from duipai.judging.conversation import Conversation, Party
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.judging.relay import Transcript
-from duipai.judging.rulings import Fault, Ruling, broken, read_ruling
+from duipai.judging.rulings import NoRuling, Ruling, broken, read_ruling
 from duipai.judging.verdicts import read_past_end, verdict_of
 from duipai.model import FileIO, Limit, Limits, Request, Run, Verdict
 from duipai.runners.fresh import FreshRunner
@@ -81,7 +81,7 @@ class Interaction:
             feedback = interactor.private.scratch / "feedback"
             arguments = self._lay_out(case, interactor.folder, feedback)
 
-            def read(run: Run) -> Ruling | Fault:
+            def read(run: Run) -> Ruling | NoRuling:
                 return read_ruling(
                     _READ_AS[self.protocol], run, interactor.limits, notes_in(feedback), case.points
                 )
@@ -103,7 +103,9 @@ class Interaction:
             return ("in", "out", f"{feedback}{os.sep}", *case.arguments)
         return ("in", "tout", "out", *case.arguments)
 
-    def _follow(self, talk: Conversation, read: Callable[[Run], Ruling | Fault]) -> Verdict | Ruling | Fault:
+    def _follow(
+        self, talk: Conversation, read: Callable[[Run], Ruling | NoRuling]
+    ) -> Verdict | Ruling | NoRuling:
         """Let the programs run for as long as it takes to know the result."""
         talk.until_either_ends()
         if talk.interactor.run:
@@ -112,18 +114,18 @@ class Interaction:
             # An interactor that rejects without being told of the end had seen the fault before it.
             if self.protocol is not InteractorProtocol.HYDRO and (run := talk.settle_interactor()):
                 ruling = read(run)
-                return ruling if _is_rejection(ruling) or isinstance(ruling, Fault) else failure
+                return ruling if _is_rejection(ruling) or isinstance(ruling, NoRuling) else failure
             return failure
         run = talk.wait_for(talk.interactor)
         ruling = read(run)
-        if isinstance(ruling, Fault) and _was_left_alone(run):
+        if isinstance(ruling, NoRuling) and _was_left_alone(run):
             return Ruling(False, 0, _("The solution ended while the interactor still expected more."))
         return ruling
 
-    def _after_interactor(self, talk: Conversation, ruling: Ruling | Fault) -> Verdict | Ruling | Fault:
+    def _after_interactor(self, talk: Conversation, ruling: Ruling | NoRuling) -> Verdict | Ruling | NoRuling:
         if talk.solution.speaks.has_passed_on_end:  # it closed its output first, and has yet to exit
             return verdict_of(talk.wait_for(talk.solution)) or ruling
-        if isinstance(ruling, Fault):
+        if isinstance(ruling, NoRuling):
             return ruling
         if not _is_rejection(ruling):
             return verdict_of(talk.wait_for(talk.solution)) or ruling
@@ -137,13 +139,13 @@ class Interaction:
             return ruling
         return ruling if run.crash == "SIGPIPE" and not run.exceeded else verdict_of(run) or ruling
 
-    def _outcome(self, decision: Verdict | Ruling | Fault, talk: Conversation, output: Data) -> Played:
+    def _outcome(self, decision: Verdict | Ruling | NoRuling, talk: Conversation, output: Data) -> Played:
         assert talk.solution.run
         transcript = talk.transcript()
         facts = (talk.solution.run._replace(output=transcript.written), transcript, output)
         if isinstance(decision, Ruling):
             return Played(decision.verdict, decision.share, decision.message, "", *facts)
-        if isinstance(decision, Fault):
+        if isinstance(decision, NoRuling):
             message = _("The interactor {name} is broken.").format(name=self.interactor.name)
             return Played(broken(message, decision), 0, "", "", *facts)
         if decision is Verdict.ILE and talk.was_talking_at_end:
@@ -155,7 +157,7 @@ class Interaction:
         return Played(decision, 0, "", _waiting_hint(talk) if decision is Verdict.ILE else "", *facts)
 
 
-def _is_rejection(ruling: Ruling | Fault) -> bool:
+def _is_rejection(ruling: Ruling | NoRuling) -> bool:
     return isinstance(ruling, Ruling) and not ruling.accepted and not ruling.share
 
 

@@ -39,7 +39,7 @@ class Ruling(NamedTuple):
         return Verdict.AC if self.accepted else Verdict.WA
 
 
-class Fault(NamedTuple):
+class NoRuling(NamedTuple):
     """The program gave no ruling that can be trusted."""
 
     reason: str
@@ -52,9 +52,9 @@ ACCEPTED = Ruling(True, 1)
 
 def read_ruling(
     protocol: CheckerProtocol, run: Run, limits: Limits, notes: Mapping[str, bytes], points: float
-) -> Ruling | Fault:
+) -> Ruling | NoRuling:
     """`notes` holds the files that the program left, by name; `points` is what the test is worth."""
-    ruling: Ruling | Fault
+    ruling: Ruling | NoRuling
     if fault := _breakdown(run, limits):
         hidden = protocol in (CheckerProtocol.HUSTOJ, CheckerProtocol.QDUOJ) or (
             protocol is CheckerProtocol.HYDRO_TESTLIB and not run.exceeded and bool(run.errors.strip())
@@ -62,13 +62,13 @@ def read_ruling(
         ruling = fault._replace(hidden_by_hydro=hidden)
     else:
         ruling = _by_protocol(protocol, run, notes, points)
-    if isinstance(ruling, Fault):
+    if isinstance(ruling, NoRuling):
         said = notes.get("judgeerror.txt") or run.errors
         return ruling._replace(evidence=_message(said[-MOST_MESSAGE_BYTES:]))
     return ruling
 
 
-def broken(message: str, fault: Fault) -> BrokenProgramError:
+def broken(message: str, fault: NoRuling) -> BrokenProgramError:
     hint = _("The solution was not judged on this test.")
     if fault.hidden_by_hydro:
         hint = _(
@@ -84,7 +84,7 @@ def lemon_full_score(points: float) -> int:
 
 def _by_protocol(
     protocol: CheckerProtocol, run: Run, notes: Mapping[str, bytes], points: float
-) -> Ruling | Fault:
+) -> Ruling | NoRuling:
     match protocol:
         case CheckerProtocol.TESTLIB:
             return _by_testlib(run)
@@ -108,15 +108,15 @@ def _by_protocol(
             return _by_exit_code(run)
 
 
-def _breakdown(run: Run, limits: Limits) -> Fault | None:
+def _breakdown(run: Run, limits: Limits) -> NoRuling | None:
     if run.exceeded or run.crash:
-        return Fault(describe_ending(run, limits))
+        return NoRuling(describe_ending(run, limits))
     if run.exit_code and re.search(_UNCAUGHT_EXCEPTION, run.errors):
-        return Fault(_("It crashed with an uncaught exception."))
+        return NoRuling(_("It crashed with an uncaught exception."))
     return None
 
 
-def _by_testlib(run: Run, full_score: float | None = None) -> Ruling | Fault:
+def _by_testlib(run: Run, full_score: float | None = None) -> Ruling | NoRuling:
     """`points x` is x of the full score. Where the judge names none, it is a fraction or a percentage."""
     # `_pc(n)` exits with n, so the prefix is read before the exit code is trusted.
     partial = re.search(b"(?m)^" + _PARTIAL, run.errors)
@@ -135,7 +135,7 @@ def _by_testlib(run: Run, full_score: float | None = None) -> Ruling | Fault:
     return _wholly(not re.match(_SAYS_WRONG, _said(run)), _said(run))
 
 
-def _by_testlib_as_hydro(run: Run, points: float) -> Ruling | Fault:
+def _by_testlib_as_hydro(run: Run, points: float) -> Ruling | NoRuling:
     partial = re.match(_PARTIAL, run.errors)
     if partial and (amount := number_in(partial["amount"])) is not None:
         share = amount / 100 if amount > 1 else amount
@@ -147,7 +147,7 @@ def _by_testlib_as_hydro(run: Run, points: float) -> Ruling | Fault:
     elif run.exit_code and not run.errors.strip():
         return _unexpected_exit(run)
     else:
-        return Fault(_('Its stderr does not start with a verdict such as "ok " or "wrong answer ".'), True)
+        return NoRuling(_('Its stderr does not start with a verdict such as "ok " or "wrong answer ".'), True)
     return _with_hydro_overrides(ruling, run.errors, points)
 
 
@@ -163,9 +163,9 @@ def _with_hydro_overrides(ruling: Ruling, errors: bytes, points: float) -> Rulin
     return ruling
 
 
-def _by_kattis(run: Run, notes: Mapping[str, bytes], points: float) -> Ruling | Fault:
+def _by_kattis(run: Run, notes: Mapping[str, bytes], points: float) -> Ruling | NoRuling:
     if run.exit_code not in (_KATTIS_ACCEPTED, _KATTIS_REJECTED):
-        return Fault(_("It exited with code {code}, not 42 or 43.").format(code=run.exit_code))
+        return NoRuling(_("It exited with code {code}, not 42 or 43.").format(code=run.exit_code))
     message = notes.get("judgemessage.txt") or notes.get("teammessage.txt") or run.errors
     ruling = _wholly(run.exit_code == _KATTIS_ACCEPTED, message)
     for name, whole in (("score.txt", points), ("score_multiplier.txt", 1)):
@@ -175,7 +175,7 @@ def _by_kattis(run: Run, notes: Mapping[str, bytes], points: float) -> Ruling | 
     return ruling
 
 
-def _by_score(run: Run, written: bytes, full_score: float, message: bytes) -> Ruling | Fault:
+def _by_score(run: Run, written: bytes, full_score: float, message: bytes) -> Ruling | NoRuling:
     if run.exit_code:
         return _unexpected_exit(run)
     score = number_in(b"".join(written.split()[:1]))
@@ -184,7 +184,7 @@ def _by_score(run: Run, written: bytes, full_score: float, message: bytes) -> Ru
     return _partly(score / full_score, message)
 
 
-def _by_exit_code(run: Run) -> Ruling | Fault:
+def _by_exit_code(run: Run) -> Ruling | NoRuling:
     if run.exit_code == _TESTLIB_FAIL and run.errors.startswith(b"FAIL "):
         return _said_fail()
     return _wholly(run.exit_code == 0, _said(run))
@@ -206,13 +206,13 @@ def _message(text: bytes) -> str:
     return printable(text[:MOST_MESSAGE_BYTES].strip().replace(b"\r\n", b"\n"))
 
 
-def _said_fail() -> Fault:
-    return Fault(_("It said FAIL: the input, the answer or the program itself is at fault."))
+def _said_fail() -> NoRuling:
+    return NoRuling(_("It said FAIL: the input, the answer or the program itself is at fault."))
 
 
-def _unexpected_exit(run: Run) -> Fault:
-    return Fault(_("It exited with code {code}, which is not a verdict.").format(code=run.exit_code))
+def _unexpected_exit(run: Run) -> NoRuling:
+    return NoRuling(_("It exited with code {code}, which is not a verdict.").format(code=run.exit_code))
 
 
-def _no_score() -> Fault:
-    return Fault(_("It gave no score that can be read."))
+def _no_score() -> NoRuling:
+    return NoRuling(_("It gave no score that can be read."))

@@ -11,7 +11,7 @@ from functools import cache
 
 from duipai.processes import libc
 from duipai.processes.base import Exit, Launch, Usage
-from duipai.processes.posix import exec_command, is_readable, limits_for, read_status, spawn_shell
+from duipai.processes.posix import exec_command, is_readable, read_status, resource_limits, spawn_shell
 
 _GATE, _PID, _STDIN, _LIFELINE = 3, 4, 5, 199
 _ENOUGH_FILES = 1 << 16
@@ -53,7 +53,7 @@ class LinuxProcess:
             self._pid = int(os.read(pid_reader, 32))
             _running.add(self._pid)
             self._handle = libc.pidfd_open(self._pid)
-            for kind, limit in limits_for(launch).items():
+            for kind, limit in resource_limits(launch).items():
                 resource.prlimit(self._pid, kind, limit)
             os.write(open_gate, b"\n")
 

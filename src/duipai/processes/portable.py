@@ -13,7 +13,7 @@ from threading import Event, Lock, Thread
 import psutil
 
 from duipai.processes.base import Exit, Launch, Usage
-from duipai.processes.posix import exec_command, limits_for, read_status, spawn_shell
+from duipai.processes.posix import exec_command, read_status, resource_limits, spawn_shell
 
 _starting = Lock()
 _REGISTER = 9
@@ -96,7 +96,7 @@ def _script(launch: Launch) -> str:
     # A limit that the system refuses is still watched.
     limits = "".join(
         f"ulimit -S {_ULIMITS[kind][0]} {-(-soft // _ULIMITS[kind][1])} 2>/dev/null; "
-        for kind, (soft, _hard) in limits_for(launch).items()
+        for kind, (soft, _hard) in resource_limits(launch).items()
     )
     folder = str(launch.folder)
     command = exec_command(launch, {"PWD": folder})

@@ -39,7 +39,7 @@ def exec_command(launch: Launch, variables: Mapping[str, str]) -> str:
     return f"export {exports} && exec {shlex.join(launch.command)}"
 
 
-def limits_for(launch: Launch) -> dict[int, tuple[int, int]]:
+def resource_limits(launch: Launch) -> dict[int, tuple[int, int]]:
     """The soft and the hard value of each resource limit, as far as the system allows."""
     # Memory is watched instead: a cap on address space breaks sanitizers, the JVM and Go.
     wanted = {

@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from duipai.audit.findings import Check, Effort, Finding, Kind
+from duipai.audit.findings import Check, Effort, Finding, FindingKind
 from duipai.i18n import _, ngettext, with_commas
 from duipai.model import Role
 from duipai.report.terminal import indented, note_line, plain, short_path
@@ -20,22 +20,22 @@ def audit_report(result: StressResult) -> Group:
     audit, programs = result.audit, result.setup.programs
     efforts = () if result.failure else audit.efforts
     alike = groupby(efforts, lambda effort: set(effort.checks) - {Check.LINES})
-    unreached = [finding for finding in audit.findings if finding.kind is Kind.NEVER_RAN]
+    unreached = [finding for finding in audit.findings if finding.kind is FindingKind.NEVER_RAN]
     return Group(
         *(indented(plain(_effort_line(list(group), programs))) for _checks, group in alike),
-        *(finding_report(finding) for finding in audit.findings if finding.kind is not Kind.NEVER_RAN),
+        *(finding_report(finding) for finding in audit.findings if finding.kind is not FindingKind.NEVER_RAN),
         *(_unreached_report(unreached) if unreached else ()),
         *map(note_line, audit.notes),
     )
 
 
 def finding_report(finding: Finding) -> Group:
-    if finding.kind is Kind.SAME_ANSWERS:
+    if finding.kind is FindingKind.SAME_ANSWERS:
         return Group(plain(finding.message, "yellow"))
     is_cause = finding.role is Role.SOLUTION and not finding.request
     heading = _("Cause:") if is_cause else _("Undefined behaviour:")
     details = [_code_line(finding.code)] if finding.code else []
-    is_suspect = finding.kind is Kind.SUSPECT
+    is_suspect = finding.kind is FindingKind.SUSPECT
     label = (_("Suspect:"), "bold yellow") if is_suspect else (heading, "bold red")
     if finding.role is Role.REFERENCE and not is_suspect:
         details.append(Text(_("This is the reference, so its answers cannot be trusted."), "yellow"))

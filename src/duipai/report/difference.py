@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from duipai.comparing.difference import Difference, Place
+from duipai.comparing.difference import Difference, OutputPlace
 from duipai.data import Data, bytes_of, open_data, size_of
 from duipai.i18n import _, ngettext
 from duipai.report.neighbourhood import neighbourhood
@@ -94,7 +94,7 @@ class _Glyph(NamedTuple):
 @dataclass(frozen=True)
 class _Side:
     data: Data
-    place: Place
+    place: OutputPlace
     style: str
     width: int
     space: str

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from duipai.audit.findings import Finding, Kind
+from duipai.audit.findings import Finding, FindingKind
 from duipai.data import Data, head_of, size_of
 from duipai.i18n import _
 from duipai.judging.verdicts import last_words
@@ -62,7 +62,7 @@ def failure_page(result: StressResult, failure: Failure, exhibits: Exhibits) -> 
         output=None if compared or played else _excerpt(run.output),
         errors=last_words(run.errors),
         listings=list(_listings(exhibits, result.audit.findings)),
-        findings=[finding for finding in result.audit.findings if finding.kind is not Kind.NEVER_RAN],
+        findings=[finding for finding in result.audit.findings if finding.kind is not FindingKind.NEVER_RAN],
     )
 
 

@@ -13,14 +13,14 @@ from rich.text import Text
 
 from duipai.comparing.hints import hint_for
 from duipai.formats.problem import Problem, name_of
-from duipai.grading.results import CaseResult, Evidence, JudgeResult, Started, SubtaskResult
+from duipai.grading.results import CaseResult, FailedOutput, GradingStarted, JudgeResult, SubtaskResult
 from duipai.i18n import _, ngettext, with_commas
 from duipai.judging.verdicts import last_words
 from duipai.model import Role, Verdict
 from duipai.report.audit import finding_report
 from duipai.report.difference import Excerpt, SideBySide
 from duipai.report.explain import Explanation, debug_line
-from duipai.report.run import usage_of
+from duipai.report.run import time_and_memory
 from duipai.report.terminal import indented, note_line, plain, short_path, verdict_name, verdict_style
 from duipai.text import listed
 from duipai.units import format_bytes, format_points, format_seconds
@@ -49,8 +49,8 @@ class JudgeDisplay:
         self._flush()
         self._live.stop()
 
-    def show(self, event: Started | CaseResult) -> None:
-        if isinstance(event, Started):
+    def show(self, event: GradingStarted | CaseResult) -> None:
+        if isinstance(event, GradingStarted):
             self._start(event)
             return
         if heading := self._headings.get(self._done):
@@ -65,7 +65,7 @@ class JudgeDisplay:
         self._print_notes(result.notes)
         self._console.print(Group(*_conclusion(result)))
 
-    def _start(self, started: Started) -> None:
+    def _start(self, started: GradingStarted) -> None:
         self._flush()
         problem, tests = started.problem, started.problem.tests
         self._console.print(_setup(started))
@@ -93,7 +93,7 @@ class JudgeDisplay:
         return [f"  {padded}  ", set_cell_size(verdict, 7), *right]
 
     def _row(self, result: CaseResult) -> Text:
-        name, verdict, cpu, memory = self._cells(result.name, result.verdict, *usage_of(result))
+        name, verdict, cpu, memory = self._cells(result.name, result.verdict, *time_and_memory(result))
         message = result.message.partition("\n")[0]
         if 0 < result.share < 1:
             message = f"{result.share:.0%} {message}"
@@ -111,7 +111,7 @@ class JudgeDisplay:
             self._rows, self._drawn = [], time.monotonic()
 
 
-def _setup(started: Started) -> Table:
+def _setup(started: GradingStarted) -> Table:
     problem, tests = started.problem, started.problem.tests
     count = ngettext("{count:,} test", "{count:,} tests", len(tests)).format(count=len(tests))
     times, sizes = (
@@ -194,7 +194,9 @@ def _remark(subtask: SubtaskResult) -> str:
     return ""
 
 
-def _evidence(failure: CaseResult, evidence: Evidence, transcript: Path | None) -> Iterator[RenderableType]:
+def _evidence(
+    failure: CaseResult, evidence: FailedOutput, transcript: Path | None
+) -> Iterator[RenderableType]:
     answer, output, difference = evidence.answer, evidence.output, evidence.difference
     hint = evidence.hint
     if evidence.transcript is not None:

@@ -7,7 +7,7 @@ from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from duipai.authoring.results import ExportResult, MakeResult, OnEvent, Step
+from duipai.authoring.results import Activity, ExportResult, MakeResult, OnEvent
 from duipai.i18n import _, ngettext
 from duipai.model import Verdict
 from duipai.report.setup import setup_report
@@ -20,7 +20,7 @@ from duipai.workspace.model import Setup
 def showing_steps(console: Console) -> Iterator[OnEvent]:
     with console.status(_("Building...")) as status:
 
-        def show(event: Setup | Step) -> None:
+        def show(event: Setup | Activity) -> None:
             if isinstance(event, Setup):
                 console.print(setup_report(event, with_seed=bool(event.seed)))
             else:

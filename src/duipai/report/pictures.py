@@ -15,7 +15,7 @@ _MOST_LABELLED_POINTS = 15
 # A place in the picture is a complex number: x to the right, and y downwards.
 
 
-class Link(NamedTuple):
+class DrawnEdge(NamedTuple):
     path: str  # as SVG writes it
     label: str
     label_at: complex
@@ -24,7 +24,7 @@ class Link(NamedTuple):
 class Drawing(NamedTuple):
     size: complex
     spots: list[tuple[complex, str]]
-    links: list[Link]
+    links: list[DrawnEdge]
 
 
 def draw_graph(graph: Graph) -> Drawing:
@@ -77,20 +77,20 @@ def _on_circle(vertices: range) -> dict[int, complex]:
     return {vertex: radius * complex(sin(k * step), -cos(k * step)) for k, vertex in enumerate(vertices)}
 
 
-def _link(edge: Edge, places: dict[int, complex], earlier: int) -> Link:
+def _link(edge: Edge, places: dict[int, complex], earlier: int) -> DrawnEdge:
     """Edges between the same two vertices bend to either side in turn."""
     start, end = places[edge.start], places[edge.end]
     if edge.start == edge.end:
         reach = 2 * RADIUS + 8 * earlier + 10
         left, right = (start + complex(side * reach * 0.7, -reach) for side in (-1, 1))
         path = f"M{_xy(_towards(start, left))} C{_xy(left)} {_xy(right)} {_xy(_towards(end, right))}"
-        return Link(path, edge.label, start - 0.85j * reach)
+        return DrawnEdge(path, edge.label, start - 0.85j * reach)
     sideways = (end - start) / abs(end - start) * (1j if edge.start < edge.end else -1j)
     middle, bend = (start + end) / 2, sideways * _BEND * ((earlier + 1) // 2) * (-1) ** earlier
     pull = middle + 2 * bend
     path = f"M{_xy(_towards(start, pull))} Q{_xy(pull)} {_xy(_towards(end, pull))}"
     # Off the middle, where the diagonals of a circle all cross.
-    return Link(path, edge.label, start + (end - start) * (0.5 if bend else 0.36) + bend)
+    return DrawnEdge(path, edge.label, start + (end - start) * (0.5 if bend else 0.36) + bend)
 
 
 def _towards(centre: complex, target: complex) -> complex:

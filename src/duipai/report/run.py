@@ -9,7 +9,7 @@ from duipai.units import format_bytes, format_seconds
 
 
 def run_report(result: CaseResult) -> Text:
-    cpu, memory = usage_of(result)
+    cpu, memory = time_and_memory(result)
     usage = _("CPU {cpu}, wall {wall}, memory {memory}").format(
         cpu=cpu, wall=format_seconds(result.wall_seconds or 0), memory=memory
     )
@@ -19,6 +19,6 @@ def run_report(result: CaseResult) -> Text:
     return Text.assemble(name, "  ", plain(result.message), (f"\n{usage}", "dim"))
 
 
-def usage_of(result: CaseResult) -> tuple[str, str]:
+def time_and_memory(result: CaseResult) -> tuple[str, str]:
     memory = format_bytes(result.peak_bytes) if result.peak_bytes else "?"
     return format_seconds(result.cpu_seconds or 0), memory

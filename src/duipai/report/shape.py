@@ -6,10 +6,10 @@ from duipai.i18n import _, ngettext
 from duipai.report.terminal import plain
 
 if TYPE_CHECKING:
-    from duipai.search.describe import Learned
+    from duipai.search.describe import ShapeResult
 
 
-def learned_report(learned: Learned) -> str:
+def learned_report(learned: ShapeResult) -> str:
     """Return the shape under a comment on where it comes from, ready to be saved."""
     advice = _("Set the bounds and rules to the statement's, and save this as input.shape.")
     if learned.statement:

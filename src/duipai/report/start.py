@@ -8,13 +8,13 @@ from rich.text import Text
 from duipai.errors import DuipaiError
 from duipai.i18n import _, ngettext, with_commas
 from duipai.report.terminal import error_report, indented, plain, short_path
-from duipai.start.init import Started
+from duipai.start.init import NewFolder
 from duipai.start.listen import ListenEvent, Listening, Received
 from duipai.toolchains.locate import join_command
 from duipai.units import format_bytes, format_seconds
 
 
-def init_report(started: Started) -> Group:
+def init_report(started: NewFolder) -> Group:
     folder = short_path(started.folder)
     command = join_command(["duipai", *([] if folder == "." else [folder]), "--for", "3s"])
     if started.kept:
@@ -60,7 +60,7 @@ def received_json(received: Received) -> dict[str, object]:
     )
 
 
-def _files_report(started: Started) -> list[Text]:
+def _files_report(started: NewFolder) -> list[Text]:
     folder = short_path(started.folder)
     wrote = _("Wrote {names}.") if folder == "." else _("Wrote {names} in {folder}.")
     lines = ((wrote, started.written), (_("Kept your {names}."), started.kept))

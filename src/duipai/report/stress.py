@@ -26,7 +26,7 @@ from duipai.report.terminal import (
     verdict_name,
     verdict_style,
 )
-from duipai.search.results import Ending, Failure, Lead, StressResult
+from duipai.search.results import Failure, Lead, SearchEnding, StressResult
 from duipai.search.store import Saved
 from duipai.search.tally import Slowest
 from duipai.toolchains.locate import join_command
@@ -75,7 +75,7 @@ def write_log(result: StressResult) -> None:
 
 def _pass_report(result: StressResult) -> Iterator[RenderableType]:
     summary = result.summary
-    if result.ending is Ending.PASSED:
+    if result.ending is SearchEnding.PASSED:
         nothing = _("The solution is right on this input, so there is nothing to shrink.")
         yield Text.assemble((_("Passed"), verdict_style(Verdict.AC)), "  ", nothing)
         return
@@ -84,7 +84,7 @@ def _pass_report(result: StressResult) -> Iterator[RenderableType]:
     )
     if summary.explored:
         counted = _("{tests}, and {count:,} more explored").format(tests=counted, count=summary.explored)
-    if result.ending is Ending.INTERRUPTED:
+    if result.ending is SearchEnding.INTERRUPTED:
         yield Text.assemble(
             (_("Interrupted"), "bold yellow"), "  ", _("no failure in {tests}").format(tests=counted)
         )
@@ -112,9 +112,9 @@ def _pass_details(result: StressResult) -> Iterator[str]:
     if ranges := result.coverage.ranges:
         yield _ranges_line(ranges)
     yield in_a_row(*_sizes_sentence(result), _slowest_sentence(summary.slowest, result.setup))
-    if result.ending is Ending.DRY and Role.GENERATOR not in result.setup.programs:
+    if result.ending is SearchEnding.DRY and Role.GENERATOR not in result.setup.programs:
         yield _("The interactor ran dry: it had long drawn nothing new.")
-    elif result.ending is Ending.DRY:
+    elif result.ending is SearchEnding.DRY:
         yield _("The generator ran dry: it had long made nothing new. Widen its ranges to test more.")
     if not result.setup.programs.keys() & {Role.REFERENCE, Role.CHECKER, Role.INTERACTOR}:
         yield _("With no reference, only crashes and limits were checked, not the answers.")

@@ -70,7 +70,7 @@ class FreshRunner(Runner):
         ):
             streams = (stdin.fileno(), stdout.fileno(), stderr.fileno())
             watched = run_to_end(self.launch(request, streams, str(input_path)), self.stop)
-            run = self._collect(watched, stdout, errors_in(stderr), read_stdin=stdin.tell() > 0)
+            run = self._collect(watched, stdout, stderr_excerpt(stderr), read_stdin=stdin.tell() > 0)
         if self.private.adopt_data_files(run.read_stdin) or (
             not run.exceeded and self.private.allow_commands()
         ):
@@ -183,7 +183,7 @@ def run_of(watched: Watched, output: bytes | Path, errors: bytes) -> Run:
     )
 
 
-def errors_in(file: BinaryIO) -> bytes:
+def stderr_excerpt(file: BinaryIO) -> bytes:
     """Return what a program wrote to stderr, or the start and the end if it is long."""
     size = file.seek(0, os.SEEK_END)
     file.seek(0)

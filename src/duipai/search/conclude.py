@@ -8,7 +8,7 @@ from duipai.judging.model import Origin
 from duipai.model import Role, Verdict
 from duipai.search.context import Context
 from duipai.search.generator_audit import generator_audited
-from duipai.search.results import Ending, Failure, StressResult, Validity
+from duipai.search.results import Failure, SearchEnding, StressResult, Validity
 from duipai.search.store import LEADS_FOLDER, FailureStore, Record, cut
 
 
@@ -37,7 +37,7 @@ def shrink_and_save(result: StressResult, failure: Failure, context: Context) ->
             save_failure(context, failure)  # a fault of ours must not lose it
         raise
     failure = save_failure(context, failure)
-    ending = Ending.INTERRUPTED if interrupted else Ending.FAILURE
+    ending = SearchEnding.INTERRUPTED if interrupted else SearchEnding.FAILURE
     return replace(result, ending=ending, failure=failure, notes=tuple(dict.fromkeys(context.notes)))
 
 

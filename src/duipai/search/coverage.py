@@ -33,11 +33,11 @@ class Coverage:
 
 def coverage_of(shape: Shape, inputs: Iterable[tuple[Data, bool]]) -> Coverage:
     """Measure inputs that passed, each with whether its answer was checked."""
-    from duipai.shapes.extents import ranges_in, size_of
+    from duipai.shapes.extents import greatest_extent, ranges_in
 
     coverage = Coverage()
     for data, is_compared in inputs:
         ranges = ranges_in(shape, bytes_of(data))
-        size = size_of(shape, ranges)
+        size = greatest_extent(shape, ranges)
         coverage |= Coverage(ranges, size * is_compared, size)
     return coverage

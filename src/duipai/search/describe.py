@@ -24,7 +24,7 @@ _SAMPLE_PATTERNS = ("*.in", "sample*/*.in", "tests/*.in")
 
 
 @dataclass(frozen=True)
-class Learned:
+class ShapeResult:
     """Holds a shape, and says what it was learned or read from."""
 
     shape: Shape
@@ -43,7 +43,7 @@ class Learned:
         return not (self.generator or self.statement) and self.samples < _LEAST_SAMPLES
 
 
-def shape(*paths: str | Path, **options: Unpack[Options]) -> Learned:
+def shape(*paths: str | Path, **options: Unpack[Options]) -> ShapeResult:
     """Learn a shape from files, or from a folder: by its statement, its generator or its inputs."""
     places = [Path(path) for path in paths] or [Path()]
     if len(places) == 1 and is_statement(places[0]):
@@ -55,7 +55,7 @@ def shape(*paths: str | Path, **options: Unpack[Options]) -> Learned:
     if not statement:
         return _from_programs_or_inputs(workspace)
     if statement.shape:
-        return Learned(statement.shape, len(workspace.samples), None, statement.name, statement.unread)
+        return ShapeResult(statement.shape, len(workspace.samples), None, statement.name, statement.unread)
     if workspace.samples and not workspace.roles:
         learned = _learned([bytes_of(test.input) for test in workspace.samples])
     elif workspace.roles:
@@ -68,7 +68,7 @@ def shape(*paths: str | Path, **options: Unpack[Options]) -> Learned:
     return replace(learned, unread=(statement.why_no_shape,))
 
 
-def _from_programs_or_inputs(workspace: Workspace) -> Learned:
+def _from_programs_or_inputs(workspace: Workspace) -> ShapeResult:
     if source := workspace.roles.get(Role.GENERATOR):
         generator = workspace.build_generator().tried_out()
         return _learned(draw_samples(generator, workspace.settings.seed or 0), source.name)
@@ -104,11 +104,11 @@ def _read(paths: list[Path]) -> list[bytes]:
     return enough_samples(map(read, paths))
 
 
-def _learned(samples: list[bytes], generator: str | None = None) -> Learned:
+def _learned(samples: list[bytes], generator: str | None = None) -> ShapeResult:
     found = learn_shape(samples)
     if not found:
         raise DuipaiError(
             _("No shape was found that fits all the inputs."),
             _("Check that they belong to one problem, or write input.shape by hand."),
         )
-    return Learned(found, len(samples), generator)
+    return ShapeResult(found, len(samples), generator)

@@ -12,7 +12,7 @@ from functools import cached_property
 from threading import Event
 from typing import NamedTuple
 
-from duipai.audit.findings import Finding, Kind
+from duipai.audit.findings import Finding, FindingKind
 from duipai.audit.probe import Checks
 from duipai.audit.tracebacks import exception_in
 from duipai.comparing.named import LINES
@@ -137,7 +137,7 @@ class Explorer:
                 return tried._replace(obstacle=_breakdown_of(finding))
         elif passed(result) and _needs_checks(tried, venture):
             finding = self._checks[Role.SOLUTION].examine(test.request)
-            if finding and finding.kind is Kind.UNDEFINED:
+            if finding and finding.kind is FindingKind.UNDEFINED:
                 result = result._replace(verdict=Verdict.UB)
         return tried._replace(result=result)
 

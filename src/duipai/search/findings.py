@@ -14,7 +14,7 @@ from duipai.search.conclude import save_failure
 from duipai.search.confirm import outcome_of
 from duipai.search.context import Context
 from duipai.search.explorer import programs_behind
-from duipai.search.results import Auditing, Ending, Failure, StressResult
+from duipai.search.results import Auditing, Failure, SearchEnding, StressResult
 
 _LAYOUT_SAMPLES, _LAYOUT_SECONDS, _LAYOUT_BYTES = 30, 0.2, 64 << 10
 _UNJUDGED = Outcome(Verdict.UB, Run(b""), None)
@@ -25,14 +25,16 @@ def add_audit_findings(result: StressResult, context: Context, audit: Audit) -> 
     try:
         context.on_event(Auditing(result))
         if not result.failure:
-            result = replace(result, audit=audit.conclude(in_a_hurry=result.ending is Ending.INTERRUPTED))
-        elif result.ending is not Ending.INTERRUPTED:
+            result = replace(
+                result, audit=audit.conclude(in_a_hurry=result.ending is SearchEnding.INTERRUPTED)
+            )
+        elif result.ending is not SearchEnding.INTERRUPTED:
             result = replace(result, audit=_explain(result.failure, context, audit))
         for finding in result.audit.findings:
             if finding.request:
                 result = _with_input_kept(result, finding, finding.request, context, audit)
     except KeyboardInterrupt:
-        return replace(result, ending=Ending.INTERRUPTED)
+        return replace(result, ending=SearchEnding.INTERRUPTED)
     return result
 
 
@@ -68,7 +70,7 @@ def _with_input_kept(
         from duipai.search.shrink import shrink_undefined
 
         smaller, interrupted = shrink_undefined(context, failure, audit.checked(finding.role))
-        result = replace(result, ending=Ending.INTERRUPTED) if interrupted else result
+        result = replace(result, ending=SearchEnding.INTERRUPTED) if interrupted else result
         # The values in the message are those of the new input. Another line would be another fault.
         again = smaller.shrinkage and audit.examine(finding.role, smaller.test.request)
         if again and again.line == finding.line:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from threading import Event
 
-from duipai.audit.findings import Finding, Kind
+from duipai.audit.findings import Finding, FindingKind
 from duipai.audit.probe import first_finding
 from duipai.data import head_of
 from duipai.errors import BrokenProgramError
@@ -60,7 +60,7 @@ def generator_audited(context: Context, failure: Failure) -> Iterator[None]:
 
 def _spoils_inputs(finding: Finding, generator: Generator, failure: Failure) -> bool:
     """An overflow shows as negative numbers. Without any, it only stirs the bits of a random number."""
-    if finding.kind is not Kind.UNDEFINED or not finding.wraps_around:
-        return finding.kind is Kind.UNDEFINED
+    if finding.kind is not FindingKind.UNDEFINED or not finding.wraps_around:
+        return finding.kind is FindingKind.UNDEFINED
     inputs = (head_of(failure.input, MIB), *draw_samples(generator, failure.seed))
     return any(re.search(rb"-\d", data) for data in inputs)

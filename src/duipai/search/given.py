@@ -17,7 +17,7 @@ from duipai.search.conclude import shrink_and_save
 from duipai.search.confirm import failure_of
 from duipai.search.context import Context
 from duipai.search.findings import add_audit_findings
-from duipai.search.results import Ending, OnEvent, StressResult
+from duipai.search.results import OnEvent, SearchEnding, StressResult
 from duipai.search.store import Saved
 from duipai.search.surveyor import surveying
 from duipai.search.tally import Summary
@@ -48,7 +48,7 @@ def shrink_given(path: Path, workspace: Workspace, on_event: OnEvent) -> StressR
             if isinstance(outcome, Breakdown):
                 raise _cannot_judge(path, outcome)
             result = StressResult(
-                setup, Ending.PASSED, Summary(1, 1, 1, seconds=time.perf_counter() - started)
+                setup, SearchEnding.PASSED, Summary(1, 1, 1, seconds=time.perf_counter() - started)
             )
             if passed(outcome):
                 return result

@@ -18,7 +18,7 @@ from duipai.search.explorer import Tried, cause_of, programs_behind
 from duipai.search.results import Failure, Lead
 
 if TYPE_CHECKING:
-    from duipai.inputs.survey import Learned
+    from duipai.inputs.survey import ShapeGuesses
 
 _MOST_LEADS = 3
 _MOST_UNREAD = 3
@@ -91,7 +91,7 @@ class Leads:
             return None
         return Failure(test, truth) if (truth := outcome_of(programs, test)) and not passed(truth) else None
 
-    def _is_credible(self, test: Test, programs: Programs, learned: Learned) -> bool:
+    def _is_credible(self, test: Test, programs: Programs, learned: ShapeGuesses) -> bool:
         """Tell whether the reference treats the input like a legal one.
 
         The first call also tries the shape.
@@ -137,7 +137,7 @@ class Leads:
         self._context.on_event(lead)
 
     @property
-    def _learned(self) -> Learned | None:
+    def _learned(self) -> ShapeGuesses | None:
         surveyor = self._context.surveyor
         return surveyor.result().learned if surveyor and not self._context.workspace.shape else None
 
@@ -166,7 +166,7 @@ def _is_in_range(assumed: Iterable[_Assumption]) -> bool:
     return all(each.name == _BROKEN_RULE for each in assumed)
 
 
-def _beyond_generator(data: bytes, learned: Learned) -> dict[_Assumption, str]:
+def _beyond_generator(data: bytes, learned: ShapeGuesses) -> dict[_Assumption, str]:
     """Return each way in which an input departs from the generator's, with its text."""
     from duipai.shapes.read import violation_of
 
@@ -176,7 +176,7 @@ def _beyond_generator(data: bytes, learned: Learned) -> dict[_Assumption, str]:
     return found
 
 
-def _values_beyond(data: bytes, learned: Learned) -> Iterator[tuple[_Assumption, str]]:
+def _values_beyond(data: bytes, learned: ShapeGuesses) -> Iterator[tuple[_Assumption, str]]:
     from duipai.shapes.extents import ranges_in
 
     for name, (low, high) in ranges_in(learned.wide, data).items():

@@ -46,7 +46,7 @@ class Lane:
 type Turn = tuple[Lane, int] | None  # a lane and the index that it may go up to; None is a pause
 
 
-class Plan:
+class TurnPlan:
     """Yields a turn each time that a worker is free, until `most_tests` of the search's own have run."""
 
     def __init__(

@@ -82,7 +82,7 @@ class Lead:
     cause: Finding | None = None
 
 
-class Ending(StrEnum):
+class SearchEnding(StrEnum):
     """Says why a search stopped."""
 
     FAILURE = "failure"
@@ -97,7 +97,7 @@ class StressResult:
     """Holds all that a search found: its failure, leads and findings, and what it covered."""
 
     setup: Setup
-    ending: Ending
+    ending: SearchEnding
     summary: Summary
     failure: Failure | None = None
     notes: tuple[str, ...] = ()  # what weakens the result
@@ -110,7 +110,7 @@ class StressResult:
     def verdict(self) -> Verdict:
         if self.failure:
             return self.failure.outcome.verdict
-        return Verdict.INTERRUPTED if self.ending is Ending.INTERRUPTED else Verdict.AC
+        return Verdict.INTERRUPTED if self.ending is SearchEnding.INTERRUPTED else Verdict.AC
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from duipai.judging.model import Breakdown, Origin, Test
 from duipai.search.confirm import confirm
 from duipai.search.context import Context
 from duipai.search.explorer import Tried
-from duipai.search.plan import Lane, Plan
+from duipai.search.plan import Lane, TurnPlan
 from duipai.search.results import Failure, Suspected
 from duipai.search.tally import Tally
 from duipai.search.worker import Suspect, Unit, UnitResult, ladders_of, remote_search_job, search_job
@@ -45,13 +45,13 @@ class Schedule:
         tally: Tally,
         is_enough: Callable[[], bool],
         *,
-        plan: Plan | None = None,
+        plan: TurnPlan | None = None,
         on_tick: Callable[[], None] = lambda: None,
         on_doubts: Callable[[Sequence[Tried]], None] = lambda _doubts: None,
     ) -> None:
         self._context, self._tally, self._is_enough = context, tally, is_enough
         self._on_tick, self._on_doubts = on_tick, on_doubts
-        plan = plan or Plan(context, tally)
+        plan = plan or TurnPlan(context, tally)
         self._own, self._turns = plan.own, iter(plan)
         self._ladders = ladders_of(context.programs, context.source)
         self._next_tick = perf_counter() + _TICK_SECONDS

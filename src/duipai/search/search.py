@@ -21,9 +21,9 @@ from duipai.search.evidence import (
 )
 from duipai.search.findings import add_audit_findings
 from duipai.search.leads import Leads
-from duipai.search.plan import Lane, Plan
+from duipai.search.plan import Lane, TurnPlan
 from duipai.search.replay import replay
-from duipai.search.results import Ending, Failure, OnEvent, StressResult
+from duipai.search.results import Failure, OnEvent, SearchEnding, StressResult
 from duipai.search.schedule import Schedule
 from duipai.search.store import FailureStore, Record, cut
 from duipai.search.surveyor import surveying
@@ -63,21 +63,21 @@ class _Search:
             self._started = time.perf_counter()
             failure = failure or self._first_new_failure()
         except KeyboardInterrupt:
-            return self._without_failure(Ending.INTERRUPTED)
+            return self._without_failure(SearchEnding.INTERRUPTED)
         if failure:
             summary = self._summary()
             context.notes.extend(file_notes(context.programs, None))
-            result = StressResult(self._setup, Ending.FAILURE, summary, leads=tuple(self._leads.found))
+            result = StressResult(self._setup, SearchEnding.FAILURE, summary, leads=tuple(self._leads.found))
             return shrink_and_save(result, failure, context)
         if self._tally.obstacle and compares_nothing(self._tally):
             self._give_up(*self._tally.obstacle)
         require_evidence(context, self._tally, self._setup)
         self._try_checker_once()
-        return self._without_failure(Ending.DRY if self._ran_dry() else Ending.BOUND)
+        return self._without_failure(SearchEnding.DRY if self._ran_dry() else SearchEnding.BOUND)
 
     def _first_new_failure(self) -> Failure | None:
         context, tally = self._context, self._tally
-        plan = Plan(context, tally, self._settings.tests, self._other_lanes)
+        plan = TurnPlan(context, tally, self._settings.tests, self._other_lanes)
         found = Schedule(
             context, tally, self._is_enough, plan=plan, on_tick=self._tick, on_doubts=self._leads.consider
         ).first_failure()
@@ -137,9 +137,9 @@ class _Search:
     def _summary(self) -> Summary:
         return self._tally.summary(time.perf_counter() - self._started)
 
-    def _without_failure(self, ending: Ending) -> StressResult:
+    def _without_failure(self, ending: SearchEnding) -> StressResult:
         context, tally, summary = self._context, self._tally, self._summary()
-        example = tally.examples[0][0] if tally.examples and ending is not Ending.INTERRUPTED else None
+        example = tally.examples[0][0] if tally.examples and ending is not SearchEnding.INTERRUPTED else None
         notes = (
             *context.notes,
             *pace_notes(context.source, tally, summary, self._setup),

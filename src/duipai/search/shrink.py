@@ -28,7 +28,7 @@ from duipai.shapes.model import Shape
 from duipai.shapes.read import violation_of
 from duipai.shapes.write import format_shape
 from duipai.shrinking.gate import FirstFailing
-from duipai.shrinking.shrink import SECONDS, Ending, Shrunk, shrink_input
+from duipai.shrinking.shrink import SECONDS, ShrinkEnding, Shrunk, shrink_input
 from duipai.units import format_bytes
 
 _TICK_SECONDS = 0.1
@@ -122,14 +122,14 @@ class _Job:
         # A short limit or a resident process can show a failure that is not there. Then do without both.
         for fresh in (False, True):
             shrunk, is_lowered = self._shrink(samples, fresh)
-            if shrunk.ending is not Ending.INTERRUPTED and self._misled_by_reference(shrunk.data):
+            if shrunk.ending is not ShrinkEnding.INTERRUPTED and self._misled_by_reference(shrunk.data):
                 self._guards_reference = True
                 shrunk, is_lowered = self._shrink(samples, fresh)
-            interrupted = shrunk.ending is Ending.INTERRUPTED
+            interrupted = shrunk.ending is ShrinkEnding.INTERRUPTED
             if shrunk.data == self._original:
                 break
             if smaller := self._confirmed(shrunk.data, self._shrinkage(shrunk, is_lowered)):
-                if shrunk.ending is Ending.OUT_OF_TIME:
+                if shrunk.ending is ShrinkEnding.OUT_OF_TIME:
                     notes.append(
                         _("Shrinking ran out of time. Run duipai shrink on the saved input to go on.")
                     )
@@ -199,14 +199,14 @@ class _Job:
             try:
                 safer = self._safer_than(shrunk, first_failing)
             except KeyboardInterrupt:
-                return replace(shrunk, ending=Ending.INTERRUPTED), False
+                return replace(shrunk, ending=ShrinkEnding.INTERRUPTED), False
             return (replace(shrunk, data=safer), True) if safer else (shrunk, False)
 
     def _safer_than(self, shrunk: Shrunk, first_failing: FirstFailing) -> bytes | None:
         surveyor = self._surveyor
         if (
             not surveyor
-            or shrunk.ending is Ending.INTERRUPTED
+            or shrunk.ending is ShrinkEnding.INTERRUPTED
             or (shrunk.shape and not surveyor.may_hide_rules)
         ):
             return None

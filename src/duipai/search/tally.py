@@ -23,7 +23,7 @@ _LEAST_DRY_REPEATS = 2000
 _DRY_REPEATS_PER_INPUT = 20  # one of equally likely inputs stays unseen for that long with chance e^-20
 
 
-class Distinct:
+class DistinctCounter:
     """Counts different hashes: exactly up to its capacity, and past that from a shrinking sample."""
 
     def __init__(self, capacity: int) -> None:
@@ -86,7 +86,7 @@ class Counts:
         )
 
 
-class Turn(NamedTuple):
+class NowRunning(NamedTuple):
     """A worker's message that it begins to run a program, or with no role that it has finished."""
 
     worker: int
@@ -107,7 +107,7 @@ class Turns:
         self._seconds: defaultdict[Role, float] = defaultdict(float)
 
     def begin(self, turn: object) -> None:
-        assert isinstance(turn, Turn)
+        assert isinstance(turn, NowRunning)
         now = time.perf_counter()
         with self._lock:
             if last := self._running.pop(turn.worker, None):
@@ -150,7 +150,7 @@ class Tally:
 
     def __init__(self, on_passes: OnPasses = lambda _tests, _answers: None) -> None:
         self._on_passes = on_passes
-        self.inputs, self._answers = Distinct(300_000), Distinct(75_000)
+        self.inputs, self._answers = DistinctCounter(300_000), DistinctCounter(75_000)
         self.tests = self._repeats_in_a_row = 0
         self.any_output = False
         self.turns = Turns()

@@ -9,7 +9,7 @@ from typing import Unpack
 
 from duipai.errors import DuipaiError
 from duipai.folders import SETTINGS_FILE
-from duipai.search.results import Ending, OnEvent, SearchEvent, StressResult
+from duipai.search.results import OnEvent, SearchEnding, SearchEvent, StressResult
 from duipai.shapes.find import SHAPE_FILE
 from duipai.statements.find import find_statement
 from duipai.toolchains.languages import load_languages
@@ -57,7 +57,7 @@ def search_on_each_save(
             files = _Files(home, folder, **options)
             with suppress(_Outdated):
                 outcome = _outcome_of(search, files, on_event)
-                if isinstance(outcome, StressResult) and outcome.ending is Ending.INTERRUPTED:
+                if isinstance(outcome, StressResult) and outcome.ending is SearchEnding.INTERRUPTED:
                     return outcome
                 on_event(Waiting(outcome))
             on_event(Changed(files.next_save()))

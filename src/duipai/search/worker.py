@@ -17,7 +17,7 @@ from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
 from duipai.search.coverage import Coverage, coverage_of
 from duipai.search.explorer import Explorer, Tried
-from duipai.search.tally import MOST_EXAMPLES, Counts, Distinct, Slowest, Turn
+from duipai.search.tally import MOST_EXAMPLES, Counts, DistinctCounter, NowRunning, Slowest
 from duipai.workers.pool import Link
 from duipai.workspace.model import Workspace
 
@@ -83,7 +83,7 @@ class _Worker:
         self._judge = Judge(programs, link.stop, on_turn=self._begin_turn)
         self._explorer = self._new_explorer()
         self._skips_repeats = not (programs.solution.program.uses_chance or programs.interactor)
-        self._passed = Distinct(_REMEMBERED_INPUTS)
+        self._passed = DistinctCounter(_REMEMBERED_INPUTS)
 
     def close(self) -> None:
         with self._judge:
@@ -106,7 +106,7 @@ class _Worker:
         return UnitResult(counts.thinned(unit.indices.start), suspect, time.perf_counter() - started, doubts)
 
     def _begin_turn(self, role: Role | None) -> None:
-        self._link.tell(Turn(self._number, role))
+        self._link.tell(NowRunning(self._number, role))
 
     def _new_explorer(self) -> Explorer:
         return Explorer(self._workspace, self._programs, self._source, self._link.stop, self._begin_turn)

@@ -15,7 +15,7 @@ MOST_VALUES = 30_000_000
 _SMALL = 64  # a size that is more likely too small for the rules than too large
 
 
-class Role(Enum):
+class NameRole(Enum):
     """What a name is for, which decides what values are worth trying."""
 
     CASES = auto()  # the number of test cases
@@ -29,14 +29,14 @@ class Role(Enum):
 
     @property
     def is_size(self) -> bool:
-        return self in (Role.CASES, Role.ROWS, Role.SIZE)
+        return self in (NameRole.CASES, NameRole.ROWS, NameRole.SIZE)
 
 
 class Slot(NamedTuple):
     """What the dice are told of the name that they draw for."""
 
     name: str
-    role: Role
+    role: NameRole
     is_size: bool
 
 
@@ -75,7 +75,7 @@ class Dice:
     def one(self, slot: Slot, low: int, high: int) -> int:
         if not slot.is_size:
             return self.spread(slot)(self.rng, low, high, 1)[0]
-        if self.largest and slot.role is Role.CASES:
+        if self.largest and slot.role is NameRole.CASES:
             return min(max(low, 1), high)  # one large test, not many that share a total
         return self.size(low, self.capped(low, high))
 

@@ -16,7 +16,7 @@ class Sightings:
     scopes: list[Record] = field(default_factory=list)
 
 
-class Evidence:
+class Observations:
     def __init__(self, layout: Block, records: list[Record]) -> None:
         self.of: defaultdict[str, Sightings] = defaultdict(Sightings)
         for record in records:

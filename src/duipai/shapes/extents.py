@@ -90,7 +90,7 @@ def limits_of(shape: Shape) -> Ranges:
     return {name: each for name, each in limits.items() if name not in counts and name not in counted}
 
 
-def size_of(shape: Shape, ranges: Mapping[str, Range]) -> int:
+def greatest_extent(shape: Shape, ranges: Mapping[str, Range]) -> int:
     """The greatest count or length among the ranges."""
     sizes = (each.high for name, each in ranges.items() if name in shape.counters or name.startswith("len("))
     return int(max(sizes, default=0))

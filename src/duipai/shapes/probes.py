@@ -6,7 +6,7 @@ from contextlib import suppress
 from random import Random
 
 from duipai.shapes.draw.edge_dice import EdgeDice
-from duipai.shapes.draw.large_dice import PATTERNS, LargeDice, Pattern, mixed_pattern
+from duipai.shapes.draw.large_dice import PATTERNS, LargeDice, mixed_pattern
 from duipai.shapes.draw.tiny_dice import Ranks, TinyDice
 from duipai.shapes.extents import largest_size
 from duipai.shapes.generating import draw_input, draw_record
@@ -14,7 +14,7 @@ from duipai.shapes.mistakes import Mistake, TooLarge
 from duipai.shapes.model import Shape
 from duipai.shapes.records import write_input
 
-__all__ = ["PATTERNS", "Pattern", "edge_input", "large_input", "tiny_inputs"]
+__all__ = ["PATTERNS", "edge_input", "large_input", "tiny_inputs"]
 
 _MOST_VALUES_IN_VAIN = 30_000  # drawn for no new input, after which the rules have left nothing small to find
 _ROOMS = (2_000_000, 60_000, 5_000)  # for the lists of all rows together, where no rule limits their total

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from duipai.shapes.evidence import Evidence
+from duipai.shapes.evidence import Observations
 from duipai.shapes.expressions import Call, Expr, Scope, evaluate, names_in, split_offset
 from duipai.shapes.model import Block, Count, Field, Line, Number, OneOf, Repeat, Text, Where
 from duipai.shapes.pointers import Pointers
@@ -24,7 +24,7 @@ class Trials:
 
     def __init__(
         self,
-        evidence: Evidence,
+        evidence: Observations,
         records: list[Record],
         scopes: list[Record],
         holds: Callable[[Where, Record, Scope], bool],
@@ -179,7 +179,7 @@ class String(Letters):
 
 
 @dataclass
-class Sentence(Letters):
+class WordList(Letters):
     """An array of strings."""
 
 

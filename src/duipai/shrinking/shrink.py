@@ -40,7 +40,7 @@ _SEEDS_IN_A_BATCH = 32
 _FEW_TOKENS = 30
 
 
-class Ending(StrEnum):
+class ShrinkEnding(StrEnum):
     """Says why shrinking stopped."""
 
     DONE = "done"
@@ -54,7 +54,7 @@ class Shrunk:
 
     data: bytes
     shape: Shape | None  # the shape that `data` was kept to; None if it came from the generator as it is
-    ending: Ending
+    ending: ShrinkEnding
 
 
 def shrink_input(
@@ -74,7 +74,7 @@ def shrink_input(
     `first_failing` asks a validator. Where no shape fits, `more_inputs` is searched for a smaller failure.
     """
     work = _Work(original, Gate(first_failing, seconds), on_smaller)
-    ending = Ending.DONE
+    ending = ShrinkEnding.DONE
     try:
         shapes = [shape] if shape else _learned(original, samples, [Caution()] if validated else _CAUTIONS)
         for each in shapes:
@@ -82,9 +82,9 @@ def shrink_input(
         if not shapes or (work.result()[0] == original and work.original.tokens > _FEW_TOKENS):
             work.search(more_inputs)
     except OutOfTime:
-        ending = Ending.OUT_OF_TIME
+        ending = ShrinkEnding.OUT_OF_TIME
     except KeyboardInterrupt:
-        ending = Ending.INTERRUPTED
+        ending = ShrinkEnding.INTERRUPTED
     return Shrunk(*work.result(), ending)
 
 

@@ -22,7 +22,7 @@ _HOME = Path(__file__).with_name("templates")
 
 
 @dataclass(frozen=True)
-class Started:
+class NewFolder:
     """Says which files of a new folder were written, and which were there already."""
 
     folder: Path
@@ -38,7 +38,7 @@ def init(
     checker: bool = False,
     interactor: bool = False,
     force: bool = False,
-) -> Started:
+) -> NewFolder:
     """Write a generator (or a shape), a reference and a solution for an example problem.
 
     `checker` adds a checker. With `interactor` the example is interactive, and has no reference.
@@ -75,7 +75,7 @@ def template_files(
 
 def start_folder(
     folder: Path, programs: Mapping[Role, tuple[str, str]], others: Mapping[str, str], force: bool
-) -> Started:
+) -> NewFolder:
     folder.mkdir(parents=True, exist_ok=True)
     holders = _role_holders(folder)
     wanted = {name: text for role, (name, text) in programs.items() if holders.get(role, name) == name}
@@ -92,7 +92,7 @@ def start_folder(
             written.append(name)
         except FileExistsError:
             kept.append(name)
-    return Started(folder, tuple(written), tuple(kept))
+    return NewFolder(folder, tuple(written), tuple(kept))
 
 
 def _role_holders(folder: Path) -> dict[Role, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from duipai.errors import DuipaiError
 from duipai.start.companion import Posted, parse_posted
-from duipai.start.init import Started, start_folder, template_files
+from duipai.start.init import NewFolder, start_folder, template_files
 from duipai.start.mailbox import open_mailbox
 from duipai.text import decode
 from duipai.workspace.settings import settings_file
@@ -25,7 +25,7 @@ class Listening:
 @dataclass(frozen=True)
 class Received:
     problem: Posted
-    started: Started
+    started: NewFolder
 
 
 ListenEvent = Listening | Received | DuipaiError

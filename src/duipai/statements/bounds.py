@@ -49,7 +49,7 @@ def unknown_of(value: Value) -> Term:
     return Op("len", (value,)) if value.is_text else value
 
 
-class Bounds:
+class BoundFinder:
     """Gives each value the bounds that earlier values fix. What cannot be a bound is left in `rules`."""
 
     def __init__(self, layout: Layout, facts: Sequence[Fact], decimals: dict[Value, int]) -> None:

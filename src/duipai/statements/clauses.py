@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from duipai.statements.layout import Value
 from duipai.statements.phrases import Match, find
-from duipai.statements.sentences import Kind, Sentence, Token
+from duipai.statements.sentences import Sentence, Token, TokenKind
 
 _CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
 
@@ -64,7 +64,9 @@ class Leftovers:
         known = self._covered("fillers") | self._covered("scopes")
         known |= self._covered("format") - self._covered("format", "aside", "case")
         known |= {
-            at for at in self.positions if tokens[at].compares or tokens[at].kind in (Kind.NAME, Kind.NAMES)
+            at
+            for at in self.positions
+            if tokens[at].compares or tokens[at].kind in (TokenKind.NAME, TokenKind.NAMES)
         }
         alarms = self._covered("alarms") - set(self.description)
         if self._is_about_lists:

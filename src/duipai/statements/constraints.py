@@ -6,15 +6,15 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, product, takewhile
 
-from duipai.statements.bounds import HIGH, Bounds, Fact, Trust
+from duipai.statements.bounds import HIGH, BoundFinder, Fact, Trust
 from duipai.statements.facts import ANY_VALUE, Reading, permutation
-from duipai.statements.graphs import Graph
+from duipai.statements.graphs import StatedGraph
 from duipai.statements.guesses import guesses
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import find, meanings
 from duipai.statements.relations import Names
 from duipai.statements.sections import Sections
-from duipai.statements.sentences import Kind, Sentence
+from duipai.statements.sentences import Sentence, TokenKind
 from duipai.statements.terms import ZERO, Op, Term, Unreadable, word
 
 _PARTS = ("constraints", "input", "notes", "explanation", "story", "output")
@@ -35,7 +35,7 @@ class Constraints:
             sentence for part in ("story", "input", "constraints") for sentence in sections.sentences[part]
         ]
         self._story = {meaning for sentence in told for meaning in meanings("story", sentence)}
-        self._graph = Graph(
+        self._graph = StatedGraph(
             layout,
             {meaning for sentence in told for meaning in meanings("directions", sentence)} == {"directed"},
         )
@@ -62,7 +62,7 @@ class Constraints:
         topic: list[Value] = []
         scope, opens_list = None, False
         for sentence in self.sections.sentences[part]:
-            if sentence.starts_line and not (opens_list and sentence.tokens[0].kind != Kind.WORD):
+            if sentence.starts_line and not (opens_list and sentence.tokens[0].kind != TokenKind.WORD):
                 scope, topic = None, topic if part == "input" else []
             topic = (
                 [value for value in self.layout.values if value.sentence is sentence]
@@ -71,14 +71,14 @@ class Constraints:
             )
             scope = (part != "story" and _scope_of(sentence)) or scope
             opens_list = (sentence.text.endswith(":") and len(sentence.tokens) > 2) or (
-                opens_list and sentence.tokens[0].kind != Kind.WORD
+                opens_list and sentence.tokens[0].kind != TokenKind.WORD
             )
             self._read_sentence(sentence, part, scope, Names(self.layout, topic))
 
     def _query_in(self, sentence: Sentence) -> list[Value]:
         """Return the values of the kind of query that the sentence starts with, as "`1 l r`: add" does."""
         first = sentence.tokens[0]
-        code = first.text.split()[:1] if first.kind != Kind.WORD and not first.compares else []
+        code = first.text.split()[:1] if first.kind != TokenKind.WORD and not first.compares else []
         scopes = [value.scope for value in self.layout.values if value.code in code]
         return [value for value in self.layout.values if value.scope in scopes]
 
@@ -153,7 +153,7 @@ class Constraints:
 
     def _widest(self, conditions: list[Op]) -> Iterator[Op]:
         """The limits of the whole problem are the widest of those of its subtasks."""
-        solver = Bounds(self.layout, [], {})
+        solver = BoundFinder(self.layout, [], {})
         ends: dict[tuple[Term, int], list[Fraction]] = {}
         for unknown, side, end in (
             bound for condition in conditions for bound in solver.as_bounds(condition)
@@ -188,7 +188,9 @@ class Constraints:
                 for sentence in self.sections.sentences[part]
                 for token in sentence.tokens
             ]
-            letters = {token.text for token in tokens if token.kind == Kind.LITERAL and len(token.text) == 1}
+            letters = {
+                token.text for token in tokens if token.kind == TokenKind.LITERAL and len(token.text) == 1
+            }
             chains = [chain for token in tokens for chain in token.chains if chain.relations == "="]
             firm = (fact.condition for fact in self.facts if fact.trust is not Trust.GUESSED)
             limited = values_of(*(condition for condition in firm if condition.sign in ("<=", "options")))
@@ -241,7 +243,7 @@ def _scope_of(sentence: Sentence) -> str | None:
 def _is_bare(sentence: Sentence) -> bool:
     """Whether the sentence is little more than formulas."""
     return (
-        sum(token.kind == Kind.WORD and token.text.isalpha() for token in sentence.tokens)
+        sum(token.kind == TokenKind.WORD and token.text.isalpha() for token in sentence.tokens)
         <= _MOST_WORDS_OF_A_LIMIT
     )
 

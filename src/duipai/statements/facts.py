@@ -8,18 +8,18 @@ from itertools import combinations
 
 from duipai.statements.clauses import Leftovers
 from duipai.statements.formulas import Chain
-from duipai.statements.graphs import GRAPH_RULES, Graph
-from duipai.statements.layout import Choice, Value
+from duipai.statements.graphs import GRAPH_RULES, StatedGraph
+from duipai.statements.layout import LineForms, Value
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.relations import (
     Names,
-    conditions_of,
+    chain_conditions,
     covers_all_positions,
     different_tuples,
     is_about_positions,
     positions,
 )
-from duipai.statements.sentences import Kind, Sentence, Token
+from duipai.statements.sentences import Sentence, Token, TokenKind
 from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, word
 
 _TWO = Fraction(2)
@@ -47,7 +47,7 @@ class Reading:
     From the token `strict_from` on, every word has to be understood. Before it, only an alarming one counts.
     """
 
-    def __init__(self, sentence: Sentence, names: Names, graph: Graph, strict_from: int | None) -> None:
+    def __init__(self, sentence: Sentence, names: Names, graph: StatedGraph, strict_from: int | None) -> None:
         self.sentence, self.tokens, self.graph = sentence, sentence.tokens, graph
         self.names = replace(names, subscripts={part for name in sentence.names for part in name.index})
         self.matches = find("facts", sentence)
@@ -98,7 +98,9 @@ class Reading:
         """Whether words that were not understood explain a value, as "if t = 1" does, and do not limit it."""
         if match.meaning in ("formula", "either"):
             return not set(self.tokens[match.start].text) & set("<≤≠≥>∈")
-        if match.meaning in _LIMITS and all(tokens[0].kind == Kind.NAME for tokens in match.slots.values()):
+        if match.meaning in _LIMITS and all(
+            tokens[0].kind == TokenKind.NAME for tokens in match.slots.values()
+        ):
             return match.meaning == "between" or match.start in self._left.description
         is_of_singles = not any(value.is_list for value in self._declared)
         return match.meaning in (*_KINDS, *_ASIDES) or (
@@ -140,7 +142,7 @@ class Reading:
         named = [
             at
             for at, token in enumerate(self.tokens)
-            if token.kind in (Kind.NAME, Kind.NAMES) and at not in counts
+            if token.kind in (TokenKind.NAME, TokenKind.NAMES) and at not in counts
         ]
         subjects = {id(each.slots["x"][0]) for each in self.matches if "x" in each.slots}
         named = [at for at in named if at in self._left.positions or id(self.tokens[at]) in subjects]
@@ -207,7 +209,7 @@ class Reading:
                 ):
                     is_whole = False
                 else:
-                    yield from conditions_of(chain, self.names)
+                    yield from chain_conditions(chain, self.names)
             except Unreadable:
                 is_whole = False
         if not is_whole:
@@ -224,14 +226,14 @@ class Reading:
 
     def _query_code(self, match: Match) -> Value:
         token = match.slots["kind"][0]
-        code = token.text if token.kind == Kind.LITERAL else str(match.term("kind"))
+        code = token.text if token.kind == TokenKind.LITERAL else str(match.term("kind"))
         for value in self.names.layout.values:
             if value.code == code:
                 return value
         raise Unreadable
 
     def _query_kind(self, match: Match) -> None:
-        if any(isinstance(node, Choice) for loop in self.names.layout.loops for node in loop.body):
+        if any(isinstance(node, LineForms) for loop in self.names.layout.loops for node in loop.body):
             scope = self._query_code(match).scope
             self.names = replace(
                 self.names, topic=[value for value in self.names.layout.values if value.scope == scope]
@@ -258,7 +260,7 @@ class Reading:
     def _sum(self, match: Match) -> None:
         [token] = next(iter(match.slots.values()))
         terms: Sequence[Term] = (
-            self._values_named(token) if token.kind == Kind.NAMES else self.names.bound(token.terms[0])
+            self._values_named(token) if token.kind == TokenKind.NAMES else self.names.bound(token.terms[0])
         )
         self._measure(Op("sum", (term,)) for term in terms)
 
@@ -270,7 +272,7 @@ class Reading:
 
     def _has_length(self, match: Match) -> Iterator[Op]:
         length = self._term(match, "n")
-        if isinstance(length, Op) and length.sign == "len" and match.slots["n"][0].kind == Kind.NAME:
+        if isinstance(length, Op) and length.sign == "len" and match.slots["n"][0].kind == TokenKind.NAME:
             return
         for value in self._subject(match, lambda value: value.is_text or value.count == length):
             if value.is_text:
@@ -298,7 +300,7 @@ class Reading:
             for at in self._left.clause(match)
             if at < match.start and at in self._left.positions
         ]
-        if not self._measured and (terms := [token for token in terms if token.kind == Kind.TERM]):
+        if not self._measured and (terms := [token for token in terms if token.kind == TokenKind.TERM]):
             self._measured = self.names.bound(terms[-1].terms[0])
             self._left.accept(terms[-1:])
         try:
@@ -330,7 +332,7 @@ class Reading:
 
     def _string(self, match: Match) -> None:
         for value in next(filter(None, self._candidates(match)), []):
-            is_said_of_it = match.start in self._strict and self.tokens[0].kind != Kind.WORD
+            is_said_of_it = match.start in self._strict and self.tokens[0].kind != TokenKind.WORD
             value.is_text |= is_said_of_it and not self.names.layout.is_counter(value)
 
     def _binary(self, match: Match) -> Iterator[Op]:
@@ -376,7 +378,8 @@ class Reading:
         values = self._subject(match)
         lists = [value for value in values if value.is_list]
         is_tuple = any(
-            token.kind == Kind.NAMES and token.text.startswith("(") for token in self.tokens[: match.start]
+            token.kind == TokenKind.NAMES and token.text.startswith("(")
+            for token in self.tokens[: match.start]
         )
         if is_tuple and len(lists) > 1:
             yield Op("distinct", tuple(lists))
@@ -405,7 +408,7 @@ class Reading:
             chain.relations and chain.groups[0] != (lefts[0],) for chain in chains
         ):
             raise Unreadable
-        return conditions_of(Chain(((lefts[0],), (Op("set", rights),)), "∈"), self.names)
+        return chain_conditions(Chain(((lefts[0],), (Op("set", rights),)), "∈"), self.names)
 
     def _range_and_one(self, span: Chain, single: Chain) -> Iterator[Op]:
         """Read "1 ≤ a ≤ n or a = -1" as a wider range with a gap."""
@@ -413,13 +416,13 @@ class Reading:
         names, highs = span.groups[1:]
         if single.groups[0] != names or (gap := difference(low, other)) not in (ONE, _TWO):
             raise Unreadable
-        yield from conditions_of(Chain(((other,), names, highs), "≤≤"), self.names)
+        yield from chain_conditions(Chain(((other,), names, highs), "≤≤"), self.names)
         if gap == _TWO:
-            yield from conditions_of(Chain((names, (difference(low, ONE),)), "≠"), self.names)
+            yield from chain_conditions(Chain((names, (difference(low, ONE),)), "≠"), self.names)
 
     def _some_item(self, match: Match) -> Iterator[Op]:
         for chain in match.slots["one"][0].chains or [Chain((), "")]:
-            match list(conditions_of(chain, self.names)):
+            match list(chain_conditions(chain, self.names)):
                 case [Op("=", (Value() as value, Fraction() as number))] if value.is_list:
                     yield Op("<=", (ONE, Op("count", (value, number))))
                 case _:
@@ -465,15 +468,15 @@ def _members(tokens: Sequence[Token]) -> list[str]:
     words: set[str] = set()
     depth, before = 0, ""
     for token in tokens:
-        depth += (token.text == "(" and token.kind == Kind.WORD) - (
-            token.text == ")" and token.kind == Kind.WORD
+        depth += (token.text == "(" and token.kind == TokenKind.WORD) - (
+            token.text == ")" and token.kind == TokenKind.WORD
         )
         if depth:
             continue
-        if token.kind != Kind.WORD and before in ("to", "through", "到", "至"):
+        if token.kind != TokenKind.WORD and before in ("to", "through", "到", "至"):
             members.append("".join(map(chr, range(ord(members.pop()[0]), ord(token.text[0]) + 1))))
-        elif token.kind != Kind.WORD or token.text in _NUMBER_WORDS:
-            members.append(_NUMBER_WORDS[token.text] if token.kind == Kind.WORD else token.text)
+        elif token.kind != TokenKind.WORD or token.text in _NUMBER_WORDS:
+            members.append(_NUMBER_WORDS[token.text] if token.kind == TokenKind.WORD else token.text)
             words -= (
                 set(_LETTER_WORDS[string.digits]) if before in ("digit", "digits", "from", "字") else set()
             )  # as in "the digits 0 and 1"

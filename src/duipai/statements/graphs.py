@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from duipai.statements.layout import Layout, Loop, Row, Value, values_of
+from duipai.statements.layout import Layout, Loop, Value, ValueRow, values_of
 from duipai.statements.terms import ONE, ZERO, Op, Term, Unreadable, difference
 
 GRAPH_RULES = ("tree", "connected", "simple", "no_loops", "no_repeats", "acyclic")
 
 
 @dataclass(frozen=True)
-class Graph:
+class StatedGraph:
     """The graph of an input. Its edges are the first loop whose rows start with two numbers."""
 
     layout: Layout
@@ -18,7 +18,7 @@ class Graph:
 
     def pairs(self, topic: Sequence[Value] = ()) -> list[Value]:
         rows = [loop.body[0] for loop in self.layout.loops if not loop.holds_cases and len(loop.body) == 1]
-        pairs = [row.values[:2] for row in rows if isinstance(row, Row) and len(row.values) > 1]
+        pairs = [row.values[:2] for row in rows if isinstance(row, ValueRow) and len(row.values) > 1]
         pairs = [pair for pair in pairs if not any(value.is_text or value.count for value in pair)]
         if not pairs:
             raise Unreadable
@@ -30,7 +30,7 @@ class Graph:
             size = difference(loop.count, -ONE)
             if (
                 isinstance(size, Value)
-                and isinstance(row := loop.body[0], Row)
+                and isinstance(row := loop.body[0], ValueRow)
                 and row.values[1:]
                 and not loop.holds_cases
             ):

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import permutations
 
-from duipai.statements.bounds import HIGH, Bounds, Fact, unknown_of
+from duipai.statements.bounds import HIGH, BoundFinder, Fact, unknown_of
 from duipai.statements.formulas import parse_formula
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import habits, meanings
-from duipai.statements.relations import Names, conditions_of
+from duipai.statements.relations import Names, chain_conditions
 from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, substituted
 
 
 def guesses(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
     """Yield conditions on values that have no upper bound, each from the first source that gives one."""
-    solver = Bounds(layout, [], {})
+    solver = BoundFinder(layout, [], {})
     limited = {
         unknown for fact in facts for unknown, side, _end in solver.as_bounds(fact.condition) if side == HIGH
     }
@@ -43,7 +43,7 @@ def _by_name(layout: Layout) -> Iterator[Op]:
     """A single `x` may be anything, and so may the `x` on each of n lines. Other lists hold positions."""
     for formula in habits():
         with suppress(Unreadable):
-            for condition in conditions_of(parse_formula(formula)[0], Names(layout)):
+            for condition in chain_conditions(parse_formula(formula)[0], Names(layout)):
                 values = values_of(condition)
                 counts = [loop.count for value in values for loop in value.loops]
                 if any(value.is_list for value in values) and not set(values) & set(counts):

@@ -8,7 +8,7 @@ from itertools import takewhile
 from duipai.statements.layout import INDEXES, NEXT_INDEX, UNNAMED, Value
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
-from duipai.statements.sentences import Kind, Sentence, Token
+from duipai.statements.sentences import Sentence, Token, TokenKind
 from duipai.statements.template import listed_values
 from duipai.statements.terms import DOTS, ONE, Name, Unreadable, difference
 
@@ -54,7 +54,7 @@ class Items:
 
     def _letters(self, sentence: Sentence, match: Match) -> list[Value]:
         count = match.term("count") if "count" in match.slots else ONE
-        given = listed(_after(sentence, match))
+        given = leading_values(_after(sentence, match))
         if len(given) == count:
             return [Value(value.symbol, length=ONE, is_text=True) for value in given]
         name = (given or self._named_later(sentence, match, 1))[0].symbol
@@ -63,7 +63,7 @@ class Items:
         return [Value(name, length=count, is_text=True)]
 
     def _counted(self, sentence: Sentence, match: Match) -> list[Value]:
-        given = listed(_after(sentence, match))
+        given = leading_values(_after(sentence, match))
         if not match.slots.keys() & {"count", "place"}:
             return given or self.fresh(_after(sentence, match))
         count = match.term("count") if "count" in match.slots else ONE
@@ -91,7 +91,7 @@ class Items:
         for token in tokens:
             found = [Value(name) for name in token.names if name in self._sections.variables]
             with suppress(Unreadable):
-                found = listed([token]) if found and token.kind == Kind.NAMES else found
+                found = leading_values([token]) if found and token.kind == TokenKind.NAMES else found
             for value in found:
                 if not any(_is_same(value.symbol, name) for name in used):
                     used.append(value.symbol)
@@ -136,10 +136,10 @@ class Items:
                     texts[0].length_name = name
 
 
-def listed(tokens: Sequence[Token]) -> list[Value]:
+def leading_values(tokens: Sequence[Token]) -> list[Value]:
     """Return the values whose names the tokens start with."""
     token = next((token for token in tokens if token.text not in (":", "(")), None)
-    if not token or token.kind not in (Kind.NAME, Kind.NAMES):
+    if not token or token.kind not in (TokenKind.NAME, TokenKind.NAMES):
         return []
     terms = token.terms if DOTS in token.terms else dict.fromkeys(token.terms)
     return listed_values([term if isinstance(term, Name) else None for term in terms])

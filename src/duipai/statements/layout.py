@@ -70,17 +70,17 @@ class Value(Symbol):
 
 
 @dataclass(eq=False)
-class Row:
+class ValueRow:
     """The values of one line."""
 
     values: list[Value]
 
 
 @dataclass(eq=False)
-class Choice:
+class LineForms:
     """A line in one of several forms, each of which starts with its code."""
 
-    rows: list[Row]
+    rows: list[ValueRow]
 
 
 @dataclass(eq=False)
@@ -95,8 +95,8 @@ class Loop:
     position: Value = field(default_factory=lambda: Value(Name("i")))
 
 
-Node = Row | Choice | Loop
-Scope = tuple[Loop | Row, ...]
+Node = ValueRow | LineForms | Loop
+Scope = tuple[Loop | ValueRow, ...]
 
 
 def values_of(*terms: Term) -> list[Value]:
@@ -104,10 +104,10 @@ def values_of(*terms: Term) -> list[Value]:
 
 
 def values_in(node: Node) -> Iterator[Value]:
-    if isinstance(node, Row):
+    if isinstance(node, ValueRow):
         yield from node.values
     else:
-        for inner in node.rows if isinstance(node, Choice) else node.body:
+        for inner in node.rows if isinstance(node, LineForms) else node.body:
             yield from values_in(inner)
 
 
@@ -152,7 +152,7 @@ class Layout:
                 self.loops.append(node)
                 self._place(node.body, (*scope, node))
                 continue
-            for row in node.rows if isinstance(node, Choice) else [node]:
+            for row in node.rows if isinstance(node, LineForms) else [node]:
                 for value in row.values:
                     self._add(value, scope if row is node else (*scope, row))
 
@@ -234,9 +234,9 @@ def _read(body: list[Node], lines: list[list[str]], known: dict[Term, Term]) -> 
                 _read(node.body, lines, known)
             continue
         by_code = defaultdict(
-            list, {row.values[0].code: [row] for row in node.rows} if isinstance(node, Choice) else {}
+            list, {row.values[0].code: [row] for row in node.rows} if isinstance(node, LineForms) else {}
         )
-        rows = [node] if isinstance(node, Row) else by_code[lines[-1][0] if lines else None]
+        rows = [node] if isinstance(node, ValueRow) else by_code[lines[-1][0] if lines else None]
         if not rows:
             raise Unreadable
         values = rows[0].values

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from duipai.statements.markup import Line
+from duipai.statements.markup import TextLine
 from duipai.statements.pasted import plain_characters
 from duipai.statements.phrases import meanings
 from duipai.statements.sections import Sections
@@ -21,7 +21,7 @@ _MEMORY = re.compile(
 _LARGEST_TOLERANCE = Fraction(1, 10)
 
 
-class Judged(NamedTuple):
+class StatedJudging(NamedTuple):
     """What a statement says about judging. None stands for what it does not say."""
 
     seconds: float | None = None
@@ -32,7 +32,7 @@ class Judged(NamedTuple):
     is_interactive: bool = False
 
 
-def read_judging(lines: list[Line], sections: Sections) -> Judged:
+def read_judging(lines: list[TextLine], sections: Sections) -> StatedJudging:
     text = plain_characters(" ".join(line.text for line in lines if not line.is_code))
     time, memory = _TIME.search(text), _MEMORY.search(text)
     sentences = sections.sentences
@@ -50,7 +50,7 @@ def read_judging(lines: list[Line], sections: Sections) -> Judged:
     several = saying("several", "output") + (
         [] if tolerance else saying("special", "output", "notes", "story")
     )
-    return Judged(
+    return StatedJudging(
         float(time[1]) / (1000 if time[2].lower()[0] in "m毫" else 1) or None if time else None,
         int(float(memory[1]) * 1024 ** ("kmg".index(memory[2].lower()) + 1)) or None if memory else None,
         float(tolerance) if tolerance else None,

@@ -39,7 +39,7 @@ _OLYMP = {
 }
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """A line of the statement, or a whole block of code."""
 
     text: str
@@ -48,7 +48,7 @@ class Line(NamedTuple):
     is_code: bool = False
 
 
-def read_lines(path: Path) -> list[Line]:
+def read_text_lines(path: Path) -> list[TextLine]:
     """Read the file as its suffix says, and anything unknown as plain text."""
     suffix = path.suffix.lower()
     most = _MOST_PAGE_BYTES if suffix in (".html", ".htm", ".pdf") else _MOST_TEXT_BYTES
@@ -88,27 +88,27 @@ def _markdown() -> Any:
     return MarkdownIt().disable(["code", "html_block"])
 
 
-def _markdown_lines(text: str, *, inline: bool) -> Iterator[Line]:
+def _markdown_lines(text: str, *, inline: bool) -> Iterator[TextLine]:
     sources, at = text.split("\n"), 0
     for token in _markdown().parse(text) if "```" in text or "~~~" in text else ():
         if token.type == "fence" and token.map:
             yield from _prose_lines(sources[at : token.map[0]], inline=inline)
             if label := re.match(r"(in|out)put", token.info):
-                yield Line(f"Sample {label[0]}", "", is_heading=True)
+                yield TextLine(f"Sample {label[0]}", "", is_heading=True)
             code = re.sub(r"&(?:lt|gt|amp|quot);", lambda found: html.unescape(found[0]), token.content)
-            yield Line(_with_dollars(code), code, is_code=True)
+            yield TextLine(_with_dollars(code), code, is_code=True)
             at = token.map[1]
     yield from _prose_lines(sources[at:], inline=inline)
 
 
-def _prose_lines(sources: list[str], *, inline: bool) -> Iterator[Line]:
+def _prose_lines(sources: list[str], *, inline: bool) -> Iterator[TextLine]:
     displayed = re.sub(r"(?s)\$\$.+?\$\$", lambda found: found[0].replace("\n", " "), "\n".join(sources))
     for source in re.split(r"\n|(?<=\$) >\s+(?=> )", displayed):
         heading = re.match(r"\s*#{1,6}\s", source)
         text = source[heading.end() :] if heading else source
         parts = _inline_text(text) if inline else [_with_dollars(text)]
         for number, part in enumerate(parts):
-            yield Line(_BULLETS.sub(" ", part).strip(), "" if number else source, bool(heading))
+            yield TextLine(_BULLETS.sub(" ", part).strip(), "" if number else source, bool(heading))
 
 
 def _inline_text(text: str) -> list[str]:
@@ -136,7 +136,7 @@ def _inline_text(text: str) -> list[str]:
     return text.translate(formulas).split("\n")
 
 
-def _html_lines(page: str) -> Iterator[Line]:
+def _html_lines(page: str) -> Iterator[TextLine]:
     from bs4 import BeautifulSoup
 
     soup = BeautifulSoup(page, "html.parser")
@@ -146,7 +146,7 @@ def _html_lines(page: str) -> Iterator[Line]:
         for part in tag.find_all(["br", "div", "li"]):
             part.insert_after("\n")
         text = tag.get_text().strip("\n")
-        blocks.append(Line(_with_dollars(text).strip(), text, tag.name != "pre", tag.name == "pre"))
+        blocks.append(TextLine(_with_dollars(text).strip(), text, tag.name != "pre", tag.name == "pre"))
         tag.replace_with(f"\0{len(blocks) - 1}\1\0")
     for tag in soup.find_all(["td", "th"]):
         tag.insert_before("|")
@@ -157,7 +157,7 @@ def _html_lines(page: str) -> Iterator[Line]:
         if piece.endswith("\1"):
             yield blocks[int(piece[:-1])]
         elif text := " ".join(piece.split()):
-            yield Line(_with_dollars(text), text)
+            yield TextLine(_with_dollars(text), text)
 
 
 def _simplify(soup: Any) -> None:

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from duipai.statements.sentences import Kind, Sentence, Token
+from duipai.statements.sentences import Sentence, Token, TokenKind
 from duipai.statements.terms import Term, Unreadable
 
 _PARTS = re.compile(r"\\.|<\w+>|\{\w+(?::\w+)?\}|[A-Z]+|[a-z]+(?:'[a-z]+)?|\S")
@@ -59,11 +59,11 @@ def _expression(phrase: str) -> str:
 
 def _part(part: str) -> str:
     if part == "~":
-        return f"[^{_letter(',')}{_letter(';')}{Kind.RELATION}{Kind.OTHER}]{{0,12}}?"
+        return f"[^{_letter(',')}{_letter(';')}{TokenKind.RELATION}{TokenKind.OTHER}]{{0,12}}?"
     if part in _SYNTAX:
         return _SYNTAX[part]
     if part.isupper():
-        return "." if part == "ANY" else Kind[part].value
+        return "." if part == "ANY" else TokenKind[part].value
     if part[0] == "<":
         return f"(?:{_expression(_data()['classes'][part[1:-1]])})"
     if part[0] == "{":
@@ -83,7 +83,7 @@ def find(table: str, sentence: Sentence) -> list[Match]:
     """Return the phrases of a table in order. Of two that overlap, the earlier and then the longer counts."""
     patterns = _table(table)
     text = "".join(
-        _letters.get(_stem(token.text), "w") if token.kind == Kind.WORD else token.kind.value
+        _letters.get(_stem(token.text), "w") if token.kind == TokenKind.WORD else token.kind.value
         for token in sentence.tokens
     )
     matches = []

@@ -6,13 +6,13 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
 
-from duipai.statements.items import ITEMS, Doubts, Items, listed, unnamed
-from duipai.statements.layout import UNNAMED, Choice, Loop, Node, Row, Value
+from duipai.statements.items import ITEMS, Doubts, Items, leading_values, unnamed
+from duipai.statements.layout import UNNAMED, LineForms, Loop, Node, Value, ValueRow
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence
 from duipai.statements.template import query_forms
-from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, names_in, spelling
+from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, names_in_terms, spelling
 
 _MOST_READINGS = 120
 _REPEATS_GUESSED = Fraction(100)  # where nothing counts them
@@ -40,9 +40,9 @@ class _Prose:
         self.sentences = sections.sentences["input"]
         self.items = Items(sections, doubts)
         self.body: list[Node] = []
-        self.row: Row | None = None  # the line that is being filled
+        self.row: ValueRow | None = None  # the line that is being filled
         self.lines: Term | None = ONE  # how many lines were announced and have no values yet
-        self.queries: dict[str, Row] = {}  # by their codes
+        self.queries: dict[str, ValueRow] = {}  # by their codes
 
     def read(self) -> list[Node]:
         for _is_chinese, run in groupby(self.sentences, lambda sentence: sentence.is_chinese):
@@ -97,7 +97,7 @@ class _Prose:
         if "place" in match.slots and not self.items.fresh(sentence.tokens[match.end :]):
             return False
         is_possible = match.slots.keys() & {"count", "place"} or (
-            goes_on and bool(listed(sentence.tokens[match.end :]))
+            goes_on and bool(leading_values(sentence.tokens[match.end :]))
         )
         return bool(is_possible) and self.doubts.is_so(likely=goes_on and not is_aside)
 
@@ -106,7 +106,7 @@ class _Prose:
         known = {value.symbol.name for value in self.items.values}
 
         def is_known(term: Term) -> bool:
-            return all(name.name in known or set(name.name) <= known for name in names_in(term))
+            return all(name.name in known or set(name.name) <= known for name in names_in_terms(term))
 
         ends = match.slots["at"][0].terms if "at" in match.slots else ()
         if "first" in match.slots:
@@ -156,11 +156,11 @@ class _Prose:
             self.row.values += values
         elif (values[1:] or values[0].count) and self.doubts.is_so(likely=False):  # one value to a line
             for value in values:
-                self.row = Row([value])
+                self.row = ValueRow([value])
                 self.body.append(Loop(value.count, [self.row], value.first) if value.count else self.row)
                 value.count = None
         else:
-            self.row = Row(values)
+            self.row = ValueRow(values)
             self.body.append(self.row if self.lines in (None, ONE) else Loop(self.lines, [self.row]))
         self.lines = None
         return True
@@ -171,13 +171,13 @@ class _Prose:
         code = token and (spelling(token.terms[0]) if token.chains else token.text)
         if not code or not code.isalnum() or code in self.queries:
             return None
-        self.queries[code] = Row([Value(Name("op"), code=code)])
+        self.queries[code] = ValueRow([Value(Name("op"), code=code)])
         return code
 
     def _add_queries(self) -> None:
         """Lines that were announced last may be queries, whose forms are told here or in the story."""
         lines, rows = self.sections.lines, list(self.queries.values())
-        told = Choice(rows) if len(rows) > 1 and any(row.values[1:] for row in rows) else None
+        told = LineForms(rows) if len(rows) > 1 and any(row.values[1:] for row in rows) else None
         choice = query_forms(lines["input"]) or told or query_forms(lines["story"])
         loops = [node for node in self.body if isinstance(node, Loop)]
         if choice and self.lines not in (None, ONE) and self.doubts.is_so(likely=True):
@@ -197,7 +197,7 @@ class _Prose:
         at = self.doubts.choose(*sorted(range(len(self.body)), reverse=not holds_cases))
         mark = next((match.slots["mark"][0] for match in endings if "mark" in match.slots), None)
         until = mark.text.rpartition("=")[2].split() if mark else []
-        if len(until) == 1 and isinstance(row := self.body[at], Row):
+        if len(until) == 1 and isinstance(row := self.body[at], ValueRow):
             until *= self.doubts.choose(len(row.values), 1)
         return [*self.body[:at], Loop(_REPEATS_GUESSED, self.body[at:], holds_cases=holds_cases, until=until)]
 
@@ -205,11 +205,11 @@ class _Prose:
         """A value that counts nothing else may count the blocks after it, as that of the test cases does."""
         counts: list[Term | None] = [node.count for node in self.body if isinstance(node, Loop)]
         counts += [term for value in self.items.values for term in (value.count, value.length)]
-        used = {name.name for count in counts if count for name in names_in(count)} | {UNNAMED.name}
+        used = {name.name for count in counts if count for name in names_in_terms(count)} | {UNNAMED.name}
         ways: list[tuple[int, Value] | None] = []
         singles: list[Value] = []
         for at, node in enumerate(self.body[:-1], 1):
-            values = node.values if isinstance(node, Row) else []
+            values = node.values if isinstance(node, ValueRow) else []
             singles += [value for value in values if value.symbol.name not in used and not value.count]
             ways += [(at, value) for value in singles]
         has_cases = any(meanings("counters", sentence) for sentence in self.sentences)

@@ -13,13 +13,13 @@ from duipai.shapes.syntax import parse_shape
 from duipai.statements.bounds import Fact, Trust
 from duipai.statements.constraints import Constraints
 from duipai.statements.layout import Layout
-from duipai.statements.limits import Judged, read_judging
-from duipai.statements.markup import read_lines
+from duipai.statements.limits import StatedJudging, read_judging
+from duipai.statements.markup import read_text_lines
 from duipai.statements.prose import prose_layouts
 from duipai.statements.sections import Sections, split_sections
 from duipai.statements.template import read_template
 from duipai.statements.terms import Unreadable
-from duipai.statements.write import Draft
+from duipai.statements.write import ShapeText
 from duipai.text import decode
 
 _LONGEST_FORMAT = 10_000  # characters; trying the readings of a longer input section would be slow
@@ -31,7 +31,7 @@ class Statement:
 
     name: str
     samples: tuple[tuple[str, str], ...]  # each input with its answer
-    judged: Judged
+    judged: StatedJudging
     text: str = ""  # of the shape
     shape: Shape | None = None
     unread: tuple[str, ...] = ()  # each constraint that the shape lacks, and each guess in it
@@ -47,7 +47,7 @@ class Statement:
 
 def read_statement(path: Path, inputs: Sequence[bytes] = ()) -> Statement:
     """Read the file. `inputs` are samples from elsewhere, which the shape has to fit as well."""
-    lines = read_lines(path)
+    lines = read_text_lines(path)
     sections = split_sections(lines)
     statement = Statement(path.name, sections.samples, read_judging(lines, sections))
     if statement.judged.is_interactive:  # its samples show a conversation
@@ -82,7 +82,7 @@ def _layouts(sections: Sections, samples: list[str]) -> Iterator[Layout]:
 class _Fitted:
     """A shape that grows by facts, as long as it stays valid and every sample fits it."""
 
-    draft: Draft
+    draft: ShapeText
     shape: Shape
 
     def __init__(self, layout: Layout, samples: list[str], source: str) -> None:
@@ -92,7 +92,7 @@ class _Fitted:
     def take(self, facts: list[Fact]) -> bool:
         """Take all of the facts or none."""
         try:
-            draft = Draft(self.layout, self.facts + facts)
+            draft = ShapeText(self.layout, self.facts + facts)
             shape = parse_shape(draft.text, self.source)
         except Unreadable, ConfigError:
             return False

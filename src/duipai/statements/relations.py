@@ -17,7 +17,7 @@ from duipai.statements.terms import (
     Term,
     Unreadable,
     difference,
-    names_in,
+    names_in_terms,
     op,
     rewritten,
     substituted,
@@ -52,7 +52,7 @@ class Names:
     def bound(self, term: Term) -> list[Term]:
         """Put values in place of the names. There is a result for each choice of values that go together."""
         term = rewritten(self._shifted(term), self._unfolded)
-        names = [name for name in dict.fromkeys(names_in(term)) if not self.is_index(name)]
+        names = [name for name in dict.fromkeys(names_in_terms(term)) if not self.is_index(name)]
         choices = list(product(*map(self.values, names)))[:_MOST_MEANINGS]
         meanings = [dict(zip(names, values, strict=True)) for values in choices]
         terms = [self._bound(term, meaning) for meaning in meanings if _go_together(meaning)]
@@ -62,7 +62,7 @@ class Names:
 
     def _shifted(self, term: Term) -> Term:
         """Of a list that starts at 2, `p_{i+1} ≤ i` says `p_i ≤ i-1`."""
-        items = [name for name in names_in(term) if name.index]
+        items = [name for name in names_in_terms(term) if name.index]
         firsts = {value.first for name in items for value in self.values(name)}
         if {name.index for name in items} != {NEXT_INDEX} or firsts != {2}:
             return term
@@ -137,7 +137,7 @@ def _go_together(meaning: dict[Name, Value]) -> bool:
 
 def is_about_positions(chain: Chain, names: Names) -> bool:
     """Whether the chain only says what a subscript runs over, as `1 ≤ i ≤ n` and `i ≠ j` do."""
-    used = [name for group in chain.groups for term in group for name in names_in(term)]
+    used = [name for group in chain.groups for term in group for name in names_in_terms(term)]
     if any(names.is_index(term) for group in chain.groups[1:-1] for term in group):
         return True
     return any(map(names.is_index, used)) and not any(name.index for name in used)
@@ -159,7 +159,7 @@ def covers_all_positions(chain: Chain, names: Names) -> bool:
     return span in [*map(positions, names.layout.positions.values()), *lengths]
 
 
-def conditions_of(chain: Chain, names: Names) -> Iterator[Op]:
+def chain_conditions(chain: Chain, names: Names) -> Iterator[Op]:
     """Yield what the chain says. Raises Unreadable at the end if some link of it cannot be said."""
     if set(chain.relations) <= set("≥>") and not any(DOTS in group for group in chain.groups):
         chain = Chain(chain.groups[::-1], chain.relations[::-1].translate(_MIRRORED))
@@ -211,7 +211,7 @@ def _ordered(chain: Chain, names: Names) -> Iterator[Op]:
     groups = (*chain.groups[:start], tuple(lists), *chain.groups[end + 1 :])
     outer = chain.relations[:start] + chain.relations[end:]
     if outer:
-        yield from conditions_of(Chain(groups, outer.replace("=", "≤")), names)
+        yield from chain_conditions(Chain(groups, outer.replace("=", "≤")), names)
     for at in (start - 1, end):
         if chain.relations[max(at, 0) : at + 1] == "=":
             yield from _link(terms[at], "=", terms[at + 1], names)
@@ -234,7 +234,7 @@ def _link(left: Term, sign: str, right: Term, names: Names) -> Iterator[Op]:
             yield from (*_link(low, "≤", left, names), *_link(left, "≤", high, names))
         case Name(), "∈", Op("set", (low, *middle, high)) if DOTS in middle:
             yield from _link(left, "∈", Op("interval", (low, high)), names)
-        case Name(), "∈", Op("set", options) if not any(names_in(right)):
+        case Name(), "∈", Op("set", options) if not any(names_in_terms(right)):
             yield from _bound(Op("options", (left, *options)), names)
         case _, "∣", _:
             yield from _link(Op("%", (right, left)), "=", ZERO, names)
@@ -285,7 +285,7 @@ def _rules_between(left: Name, sign: str, right: Name, names: Names) -> list[str
     if (
         order not in _ORDERS
         or left.index[:-1] != right.index[:-1]
-        or not any(map(names.is_index, names_in(left.index[-1])))
+        or not any(map(names.is_index, names_in_terms(left.index[-1])))
     ):
         raise Unreadable
     return _ORDERS[order]
@@ -294,7 +294,7 @@ def _rules_between(left: Name, sign: str, right: Name, names: Names) -> list[str
 def different_tuples(ones: tuple[Term, ...], twos: tuple[Term, ...], names: Names) -> Iterator[Op]:
     lists = tuple(map(_unnumbered, ones))
     if lists == tuple(map(_unnumbered, twos)) and all(
-        names.is_index(part) for name in names_in(*ones) for part in name.index
+        names.is_index(part) for name in names_in_terms(*ones) for part in name.index
     ):
         yield from _bound(Op("distinct", lists), names)
     elif lists == tuple(map(_unnumbered, twos))[::-1]:

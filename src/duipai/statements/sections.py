@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile, pairwise
 
-from duipai.statements.markup import Line
+from duipai.statements.markup import TextLine
 from duipai.statements.phrases import find
 from duipai.statements.sentences import Sentence, sentences_of
 from duipai.statements.tables import without_tables
@@ -42,7 +42,7 @@ class Sections:
         return {name for name in names if len(name.name) <= 2 or name.index or name.name in limited}
 
 
-def split_sections(lines: list[Line]) -> Sections:
+def split_sections(lines: list[TextLine]) -> Sections:
     parts = _parts(lines)
     texts: dict[str, list[str]] = defaultdict(list)
     for part, own in parts:
@@ -60,9 +60,9 @@ def split_sections(lines: list[Line]) -> Sections:
     return Sections(defaultdict(list, {part: texts[part] for part in texts if part not in _SIDES}), samples)
 
 
-def _parts(lines: list[Line]) -> list[tuple[str, list[Line]]]:
+def _parts(lines: list[TextLine]) -> list[tuple[str, list[TextLine]]]:
     """Return the lines under each heading, with its meaning."""
-    parts: list[tuple[str, list[Line]]] = [("story", [])]
+    parts: list[tuple[str, list[TextLine]]] = [("story", [])]
     for line in lines:
         part, rest = _heading(line)
         seen = {name for name, _lines in parts}
@@ -80,7 +80,7 @@ def _parts(lines: list[Line]) -> list[tuple[str, list[Line]]]:
     return parts
 
 
-def _heading(line: Line) -> tuple[str | None, Line | None]:
+def _heading(line: TextLine) -> tuple[str | None, TextLine | None]:
     """Return the part that the line opens, and the text after a heading such as "Constraints: 1 ≤ n"."""
     title, _colon, rest = re.sub("[:：】]", ":", line.text, count=1).partition(":")
     if line.is_code or not 0 < len(title) <= _LONGEST_HEADING or not re.search(r"[^\W\d_]{2}", title):
@@ -92,11 +92,11 @@ def _heading(line: Line) -> tuple[str | None, Line | None]:
             if (match.start, match.end) == (0, len(sentence.tokens)):
                 if match.meaning.startswith("bare_") and _STREAM.search(rest):
                     break
-                return match.meaning, Line(rest, rest) if rest.strip() else None
+                return match.meaning, TextLine(rest, rest) if rest.strip() else None
     return None, None
 
 
-def _sample(lines: list[Line]) -> str:
+def _sample(lines: list[TextLine]) -> str:
     """Take the first block of code, or else the lines before those that explain the sample."""
     texts = [line.source for line in lines if line.is_code][:1]
     if not texts:

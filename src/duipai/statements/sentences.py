@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from duipai.statements.formulas import Chain, parse_formula, plain_formula
 from duipai.statements.pasted import mark_formulas, plain_characters
-from duipai.statements.terms import DOTS, Name, Op, Term, names_in
+from duipai.statements.terms import DOTS, Name, Op, Term, names_in_terms
 
 _QUOTED = r"[\"'“‘「]\s*(`[^`]+`|\$[^$]+\$)\s*[\"'”’」]|(?<![A-Za-z])[\"'“‘]([!-~]{1,12}?)[\"'”’](?![A-Za-z])"
 _PIECES = re.compile(r"(`[^`]+`|\$[^$]+\$)")
@@ -21,7 +21,7 @@ _NEXT_CHAIN = r"(,)(?=\s*-?\d[^,]*[<≤])"
 _JOINERS = {",", "、", "and", "和", "与", "及"}
 
 
-class Kind(StrEnum):
+class TokenKind(StrEnum):
     """What a token is. Phrases call each kind by its name in capitals, and match it as this letter."""
 
     WORD = "w"
@@ -38,7 +38,7 @@ class Kind(StrEnum):
 class Token:
     """A word, a Chinese character, a mark of punctuation, a quoted literal or a formula."""
 
-    kind: Kind
+    kind: TokenKind
     text: str
     chains: tuple[Chain, ...] = ()
 
@@ -53,7 +53,9 @@ class Token:
 
     @cached_property
     def names(self) -> list[Name]:
-        return list(names_in(*(term for chain in self.chains for group in chain.groups for term in group)))
+        return list(
+            names_in_terms(*(term for chain in self.chains for group in chain.groups for term in group))
+        )
 
     @property
     def limits(self) -> bool:
@@ -62,8 +64,8 @@ class Token:
     @property
     def compares(self) -> bool:
         """Whether this is a comparison, even one that could not be parsed."""
-        return self.kind == Kind.RELATION or (
-            self.kind == Kind.OTHER and bool(set(self.text) & set("<≤=≠≥>∈"))
+        return self.kind == TokenKind.RELATION or (
+            self.kind == TokenKind.OTHER and bool(set(self.text) & set("<≤=≠≥>∈"))
         )
 
 
@@ -137,11 +139,13 @@ def _split(line: str) -> Iterator[Sentence]:
 
 def _tokens(piece: str) -> Iterator[Token]:
     if len(piece) > 2 and piece[0] == piece[-1] == "`":
-        yield Token(Kind.LITERAL, piece[1:-1].strip())
+        yield Token(TokenKind.LITERAL, piece[1:-1].strip())
     elif len(piece) > 2 and piece[0] == "$":
         yield from _formula_tokens(piece[1:-1].strip())
     else:
-        yield from (Token(Kind.WORD, word) for word in _WORDS.findall(piece.lower().replace(" - ", " — ")))
+        yield from (
+            Token(TokenKind.WORD, word) for word in _WORDS.findall(piece.lower().replace(" - ", " — "))
+        )
 
 
 def _formula_tokens(text: str) -> Iterator[Token]:
@@ -158,7 +162,7 @@ def _formula_tokens(text: str) -> Iterator[Token]:
         for number, part in enumerate(parts):
             yield from _tokens(part) if number % 2 else _formula_tokens(part.strip())
     elif text:
-        yield Token(Kind.OTHER, text)
+        yield Token(TokenKind.OTHER, text)
 
 
 def _separated(text: str) -> list[str] | None:
@@ -174,16 +178,22 @@ def _separated(text: str) -> list[str] | None:
     return parts if len(parts) > 1 else None
 
 
-def _kind(chains: tuple[Chain, ...]) -> Kind:
+def _kind(chains: tuple[Chain, ...]) -> TokenKind:
     first = chains[0]
-    terms = Token(Kind.OTHER, "", chains).terms
+    terms = Token(TokenKind.OTHER, "", chains).terms
     are_names = all(isinstance(term, Name) or term == DOTS for term in terms)
     if first.relations:
         defines_list = len(chains) == 1 and first.relations == "=" and are_names and DOTS in terms
-        return Kind.NAMES if defines_list else Kind.RELATION
+        return TokenKind.NAMES if defines_list else TokenKind.RELATION
     if len(terms) > 1 or terms == (DOTS,):
-        return Kind.NAMES if are_names else Kind.TERM
-    return Kind.NAME if are_names else Kind.NUMBER if isinstance(terms[0], Fraction) else Kind.TERM
+        return TokenKind.NAMES if are_names else TokenKind.TERM
+    return (
+        TokenKind.NAME
+        if are_names
+        else TokenKind.NUMBER
+        if isinstance(terms[0], Fraction)
+        else TokenKind.TERM
+    )
 
 
 def _with_lists(tokens: list[Token]) -> tuple[Token, ...]:
@@ -201,10 +211,10 @@ def _with_lists(tokens: list[Token]) -> tuple[Token, ...]:
             and (start < len(joined) or DOTS in (last.terms[-1], token.terms[0]))
         ):
             chain = Chain((last.terms + token.terms,), "")
-            joined[start - 1 :] = [Token(Kind.NAMES, f"{last.text}, {token.text}", (chain,))]
+            joined[start - 1 :] = [Token(TokenKind.NAMES, f"{last.text}, {token.text}", (chain,))]
         elif (
             last
-            and token.kind == last.kind == Kind.RELATION
+            and token.kind == last.kind == TokenKind.RELATION
             and joined[-1].text == ","
             and _is_one_chain(last, token)
         ):
@@ -220,4 +230,8 @@ def _is_one_chain(one: Token, two: Token) -> bool:
 
 
 def _is_list_part(token: Token) -> bool:
-    return token.kind in (Kind.NAME, Kind.NAMES) and not token.text.startswith("(") and "=" not in token.text
+    return (
+        token.kind in (TokenKind.NAME, TokenKind.NAMES)
+        and not token.text.startswith("(")
+        and "=" not in token.text
+    )

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 
 from duipai.statements.formulas import parse_formula
-from duipai.statements.layout import Choice, Loop, Node, Row, Value, values_in
+from duipai.statements.layout import LineForms, Loop, Node, Value, ValueRow, values_in
 from duipai.statements.phrases import meanings
 from duipai.statements.sentences import sentences_of, with_formulas
 from duipai.statements.terms import ONE, Name, Term, Unreadable, difference, op, substituted
@@ -52,9 +52,9 @@ def _is_placeholder(loop: Loop) -> bool:
     return len(values) == 1 and bool(_PLACEHOLDER.fullmatch(values[0].symbol.name))
 
 
-def query_forms(lines: Sequence[str]) -> Choice | None:
+def query_forms(lines: Sequence[str]) -> LineForms | None:
     """Collect the lines that show a query, such as "`1 l r`: print the sum"."""
-    rows: dict[str, Row] = {}
+    rows: dict[str, ValueRow] = {}
     for line in lines:
         for form in re.finditer(r"(?:(?:\$[^$]+\$|`[^`]+`) ?)+", with_formulas(line)):
             code, *names = re.sub(r"\(.*|[$`,]", " ", form[0]).split() or [""]
@@ -66,10 +66,10 @@ def query_forms(lines: Sequence[str]) -> Choice | None:
                     values = _row(" ".join(names)).values if names else []
                 except Unreadable:
                     continue
-                rows[code] = Row([Value(Name("op"), code=code), *values])
+                rows[code] = ValueRow([Value(Name("op"), code=code), *values])
     numbered = [row for code, row in rows.items() if code.isdigit()]
     chosen = numbered if len(numbered) > 1 else list(rows.values())
-    return Choice(chosen) if len(chosen) > 1 else None
+    return LineForms(chosen) if len(chosen) > 1 else None
 
 
 def _nodes(lines: list[str]) -> list[Node]:
@@ -80,7 +80,7 @@ def _nodes(lines: list[str]) -> list[Node]:
     return list(_folded(items, lambda node: list(values_in(node)), _loop))
 
 
-def _row(text: str) -> Row:
+def _row(text: str) -> ValueRow:
     items = [(bool(space), _name(item)) for space, item in _ITEM.findall(text)]
     joints = [
         (space, after or before)
@@ -90,7 +90,7 @@ def _row(text: str) -> Row:
     glued = {name.name for space, name in joints if name and not space} - {
         name.name for space, name in joints if name and space
     }
-    return Row(listed_values([name for _space, name in items], glued))
+    return ValueRow(listed_values([name for _space, name in items], glued))
 
 
 def listed_values(names: Sequence[Name | None], glued: Container[str] = ()) -> list[Value]:

@@ -77,13 +77,13 @@ def walk(term: Term) -> Iterator[Term]:
         yield from walk(part)
 
 
-def names_in(*terms: Term) -> Iterator[Name]:
+def names_in_terms(*terms: Term) -> Iterator[Name]:
     """Yield the names in the terms, but none of those in subscripts."""
     for term in terms:
         if isinstance(term, Name):
             yield term
         elif isinstance(term, Op) and term.sign != "word":
-            yield from names_in(*term.parts)
+            yield from names_in_terms(*term.parts)
 
 
 def word(text: str) -> Op:

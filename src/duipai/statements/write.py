@@ -7,8 +7,18 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from duipai.i18n import _
-from duipai.statements.bounds import HIGH, LOW, Bounds, Fact, Trust
-from duipai.statements.layout import Choice, Layout, Loop, Node, Row, Scope, Value, values_in, values_of
+from duipai.statements.bounds import HIGH, LOW, BoundFinder, Fact, Trust
+from duipai.statements.layout import (
+    Layout,
+    LineForms,
+    Loop,
+    Node,
+    Scope,
+    Value,
+    ValueRow,
+    values_in,
+    values_of,
+)
 from duipai.statements.relations import positions
 from duipai.statements.terms import Op, Term, Unreadable, spelling, word, written
 
@@ -22,7 +32,7 @@ _ABOUT_ONE_ROW = {
 _DECIMALS_GUESSED = 2
 
 
-class Draft:
+class ShapeText:
     """The text of a shape, and a sentence for each guess that went into it. May raise Unreadable."""
 
     def __init__(self, layout: Layout, facts: Sequence[Fact]) -> None:
@@ -32,7 +42,7 @@ class Draft:
             if fact.condition.sign in _ABOUT_ONE_VALUE:
                 self._kinds[fact.condition.sign, fact.condition.parts[0]].append(fact.condition.parts[1:])
         others = [fact for fact in facts if fact.condition.sign not in _ABOUT_ONE_VALUE]
-        self._bounds = Bounds(layout, others, {value: self._decimals(value) for value in layout.values})
+        self._bounds = BoundFinder(layout, others, {value: self._decimals(value) for value in layout.values})
         self._rules = list(dict.fromkeys(fact.condition for fact in self._bounds.rules))
         ends = [self._bounds.end(value, side) for value in layout.values for side in (LOW, HIGH)]
         counts = [owner.count for owner in layout.positions.values() if owner.count]
@@ -61,9 +71,9 @@ class Draft:
     def _block(self, body: list[Node], scope: Scope) -> Iterator[str]:
         for node in body:
             match node:
-                case Row():
+                case ValueRow():
                     yield self._row(node)
-                case Choice():
+                case LineForms():
                     yield "one of:"
                     yield from (f"    {self._row(row)}" for row in node.rows)
                 case Loop():
@@ -91,7 +101,7 @@ class Draft:
         marks = [mark if mark.lstrip("-").isdigit() else written(word(mark)) for mark in loop.until or ()]
         return " ".join([f"1..{written(loop.count)}", *(["until", *marks] if marks else [])])
 
-    def _row(self, row: Row) -> str:
+    def _row(self, row: ValueRow) -> str:
         heads = (f"{value.name}[{self._count(value)}]" if value.count else value.name for value in row.values)
         return ", ".join(
             f"{head}: {self._kind(value)}" for head, value in zip(heads, row.values, strict=True)

@@ -18,7 +18,7 @@ from duipai.toolchains import native, sources
 from duipai.toolchains.c_family import HEADER_SUFFIXES, CRecipe
 from duipai.toolchains.cache import key_of
 from duipai.toolchains.cargo import CargoRecipe, manifest_for
-from duipai.toolchains.confine import fitted, usable_in
+from duipai.toolchains.confine import usable_in, with_toolchain
 from duipai.toolchains.flags import anchored
 from duipai.toolchains.languages import Language, load_languages
 from duipai.toolchains.locate import Source, split_command
@@ -169,7 +169,7 @@ def static_bytes(program: Program) -> int | None:
     if executable.parent != program.build_folder or not (size := find_tool(["size", "llvm-size"])):
         return None
     command = [size.path, str(executable)]
-    sandbox = program.sandbox and fitted(program.sandbox, command, [executable.parent])
+    sandbox = program.sandbox and with_toolchain(program.sandbox, command, [executable.parent])
     with scratch_folder() as folder:
         table = run_tool(command, Path(folder), None, sandbox).output
     row = re.search(rb"(?m)^\s*\d+\s+(\d+)\s+(\d+)\s", table)  # code, data, bss

@@ -13,7 +13,7 @@ from duipai.text import without_bom
 from duipai.toolchains import native, sources, testlib
 from duipai.toolchains.cache import cache_root, key_of, reads_of
 from duipai.toolchains.diagnostics import blames_code
-from duipai.toolchains.flags import FOLDER_OPTIONS, HEADER_OPTIONS, INCLUDE_OPTIONS, values_of
+from duipai.toolchains.flags import FOLDER_OPTIONS, HEADER_OPTIONS, INCLUDE_OPTIONS, option_values
 from duipai.toolchains.headers import EVERYTHING, Headers, headers_read, includes_in, stand_in_note
 from duipai.toolchains.languages import fill
 from duipai.toolchains.link import Linking, linking_for
@@ -78,7 +78,7 @@ class CRecipe(Recipe):
 
     def _is_source(self, flag: str) -> bool:
         is_file = flag.lower().endswith(tuple(self.language.suffixes)) and os.path.isfile(flag)
-        return is_file and flag not in values_of(HEADER_OPTIONS, self.flags)
+        return is_file and flag not in option_values(HEADER_OPTIONS, self.flags)
 
     def _headers(self, standard: Sequence[str], *, precompile: bool = True) -> Headers:
         # The user's folders are left out unless they matter, or each would need a header of 100 MB.
@@ -88,7 +88,7 @@ class CRecipe(Recipe):
                 flags.pop()
             else:
                 flags.append(word)
-        comes_first = not values_of(HEADER_OPTIONS, flags)
+        comes_first = not option_values(HEADER_OPTIONS, flags)
         return Headers(self.tool, [*standard, *flags], precompile and comes_first)
 
     @property
@@ -102,7 +102,7 @@ class CRecipe(Recipe):
         """The folders that the flags name, apart from the system's, which it sees anyway."""
         from duipai.processes.bubblewrap import is_within, system_paths
 
-        folders = map(Path, filter(os.path.isabs, values_of(FOLDER_OPTIONS, self.flags)))
+        folders = map(Path, filter(os.path.isabs, option_values(FOLDER_OPTIONS, self.flags)))
         return [folder for folder in folders if folder.is_dir() and not is_within(folder, system_paths())]
 
     @cached_property
@@ -188,7 +188,7 @@ class CRecipe(Recipe):
     def _libraries(self) -> Iterator[str]:
         """Yield the files that the flags name, directly or with -l."""
         yield from (word for word in self.flags if os.path.isabs(word))
-        for folder in [*values_of(["-L"], self.flags), *folders_on(["LIBRARY_PATH"])]:
+        for folder in [*option_values(["-L"], self.flags), *folders_on(["LIBRARY_PATH"])]:
             for name in (flag[2:] for flag in self.flags if flag.startswith("-l")):
                 yield from (os.path.join(folder, f"lib{name}{end}") for end in (".a", ".so", ".dylib"))
 
@@ -196,7 +196,7 @@ class CRecipe(Recipe):
         """Yield the paths at which a new file would change what is included."""
         if self.sandbox:
             return
-        named = [*values_of(INCLUDE_OPTIONS, self.flags), *folders_on(INCLUDE_PATHS)]
+        named = [*option_values(INCLUDE_OPTIONS, self.flags), *folders_on(INCLUDE_PATHS)]
         folders = [*map(Path, named), *self.include_folders]
         texts = [(self._neighbours, text) for text in (self.content, *self._linked.values())]
         texts += [([path.parent, *self._neighbours], path.read_bytes()) for path in reads.own_files]

@@ -55,7 +55,7 @@ def _built_init(compiler: Tool) -> Path:
     return compiler.made_once("hosts", source.read_bytes(), make) / "init"
 
 
-def fitted(sandbox: Sandbox, command: Sequence[str], own: Iterable[Path] = ()) -> Sandbox:
+def with_toolchain(sandbox: Sandbox, command: Sequence[str], own: Iterable[Path] = ()) -> Sandbox:
     """Return the sandbox with the command's toolchain, those of our files that it names, and its own."""
     text = "\0".join(command)
 
@@ -86,7 +86,7 @@ def usable_in(sandbox: Sandbox, path: str, language: str) -> str:
         if not _toolchain_of(path):
             return path
         command = [path, "version" if language == "go" else "-h" if language == "pascal" else "--version"]
-        if (trial := run_tool(command, folder, None, fitted(sandbox, command))).succeeded:
+        if (trial := run_tool(command, folder, None, with_toolchain(sandbox, command))).succeeded:
             return path
     raise DuipaiError(
         _("{tool} does not work in the sandbox.").format(tool=path),

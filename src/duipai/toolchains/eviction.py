@@ -17,7 +17,7 @@ _DRAFT = re.compile(r"draft-[0-9a-f]{12}")
 _LEAST_FILE_BYTES = 4096  # what even a tiny file takes on disk
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     """Holds one file or folder of ours in the cache."""
 
     path: Path
@@ -29,11 +29,11 @@ def new_draft_name() -> str:
     return f"draft-{os.urandom(6).hex()}"
 
 
-def entries_in(root: Path) -> Iterator[Entry]:
+def entries_in(root: Path) -> Iterator[CacheEntry]:
     for path in (path for kind in KINDS for path in (root / kind).glob("*")):
         with suppress(OSError):  # another duipai may be removing it
             if _is_ours(path):
-                yield Entry(path, path.stat().st_mtime, _size_of(path))
+                yield CacheEntry(path, path.stat().st_mtime, _size_of(path))
 
 
 def trim(root: Path, most_bytes: int) -> int:

@@ -30,7 +30,7 @@ def anchored(flags: Sequence[str], folders: Sequence[Path], language: Language) 
     return result
 
 
-def values_of(options: Collection[str], flags: Sequence[str]) -> list[str]:
+def option_values(options: Collection[str], flags: Sequence[str]) -> list[str]:
     """Return the word after each of these options in anchored flags."""
     return [word for option, word in pairwise(flags) if option in options]
 

@@ -18,7 +18,7 @@ from duipai.processes.base import Sandbox
 from duipai.text import decode
 from duipai.toolchains import native, sources
 from duipai.toolchains.cache import cache_root, cached, draft_entry, key_of, reads_of
-from duipai.toolchains.confine import fitted
+from duipai.toolchains.confine import with_toolchain
 from duipai.toolchains.diagnostics import compile_error, errors_in, punctuation_hint
 from duipai.toolchains.flags import states
 from duipai.toolchains.graders import grader_among, module_name
@@ -87,7 +87,7 @@ class Recipe:
             file_names=tuple(facts.file_names),
             files_read=(*self._imports, *self.source.linked, *reads_of(entry).own_files),
             notes=self._notes(),
-            sandbox=self.sandbox and fitted(self.sandbox, command, [entry]),
+            sandbox=self.sandbox and with_toolchain(self.sandbox, command, [entry]),
         )
         if program.runtime is Runtime.PYTHON and not self.sandbox:
             return _with_run_log(program, entry)
@@ -264,7 +264,7 @@ class Recipe:
         return is_alone and copies[self._copy_name].encode() == self.content == self.path.read_bytes()
 
     def _run(self, command: Sequence[str], draft: Path, shown: Sequence[Path] = ()) -> ToolResult:
-        sandbox = self.sandbox and fitted(self.sandbox, command, shown)
+        sandbox = self.sandbox and with_toolchain(self.sandbox, command, shown)
         return run_tool(command, draft, self.tool.stop, sandbox)
 
     def _refusal(self, result: ToolResult) -> DuipaiError:

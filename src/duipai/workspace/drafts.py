@@ -12,9 +12,9 @@ from duipai.model import Role
 from duipai.text import listed
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.locate import join_command
-from duipai.workspace.evidence import Evidence, Rank
+from duipai.workspace.evidence import FolderEvidence, Rank
 from duipai.workspace.files import ProgramFile
-from duipai.workspace.names import Kind, usual_name
+from duipai.workspace.names import NameKind, usual_name
 from duipai.workspace.setting_values import ROLE_OPTIONS
 from duipai.workspace.settings import Settings
 
@@ -22,7 +22,7 @@ _MOST_CHOICES = 9
 
 
 @dataclass(frozen=True)
-class Standing:
+class RoleClaim:
     """A program's case for one role."""
 
     file: ProgramFile
@@ -50,7 +50,7 @@ class Standing:
 class Draft:
     """A possible solution, and the programs that tie for each other role beside it."""
 
-    best: dict[Role, list[Standing]] = field(default_factory=dict)
+    best: dict[Role, list[RoleClaim]] = field(default_factory=dict)
     missing: list[Role] = field(default_factory=list)
 
     def rank(self, role: Role) -> int:
@@ -87,7 +87,7 @@ def ambiguity(drafts: list[Draft], folder: Path, is_asked: bool = False) -> Ambi
     def written(file: ProgramFile) -> str:
         return os.path.relpath(file.path, folder)
 
-    def age(standing: Standing) -> float:
+    def age(standing: RoleClaim) -> float:
         return -standing.file.path.stat().st_mtime  # people test what they have just written
 
     def lineups(draft: Draft) -> Iterator[dict[Role, ProgramFile]]:
@@ -122,11 +122,11 @@ def ambiguity(drafts: list[Draft], folder: Path, is_asked: bool = False) -> Ambi
     )
 
 
-def missing_role(draft: Draft, evidence: Evidence, settings: Settings) -> ConfigError:
+def missing_role(draft: Draft, evidence: FolderEvidence, settings: Settings) -> ConfigError:
     role, folder = draft.missing[0], settings.folder
     hints = [
         _("Call it {name}.cpp (or .py, .java and so on), or give it with --{option}.").format(
-            name=usual_name(Kind(role.value)), option=ROLE_OPTIONS[role]
+            name=usual_name(NameKind(role.value)), option=ROLE_OPTIONS[role]
         )
     ]
     suffixes = load_languages(settings.languages)

@@ -15,8 +15,8 @@ from duipai.model import Role
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.locate import Source
 from duipai.workspace.files import ProgramFile, files_in, program_file
-from duipai.workspace.loop_script import Loop, read_loop
-from duipai.workspace.names import Kind, words_in
+from duipai.workspace.loop_script import OldLoop, read_loop
+from duipai.workspace.names import NameKind, words_in
 from duipai.workspace.problems import Problems, are_related
 from duipai.workspace.settings import Settings
 
@@ -45,11 +45,11 @@ class Claim(NamedTuple):
     rank: Rank
 
 
-_ROLE_OF_KIND = {Kind(role.value): role for role in Role} | {Kind.SUSPECT: Role.SOLUTION}
-_RANK_AS_REFERENCE = {Kind.STANDARD: Rank.STANDARD, Kind.TRUSTED: Rank.TRUSTED}
+_ROLE_OF_KIND = {NameKind(role.value): role for role in Role} | {NameKind.SUSPECT: Role.SOLUTION}
+_RANK_AS_REFERENCE = {NameKind.STANDARD: Rank.STANDARD, NameKind.TRUSTED: Rank.TRUSTED}
 
 
-class Evidence:
+class FolderEvidence:
     """What the names, the sources and the old loops of one folder say."""
 
     def __init__(self, folder: Path, settings: Settings, without: Container[Path] = ()) -> None:
@@ -59,7 +59,7 @@ class Evidence:
         self.load = cache(lambda path: known.get(path) or program_file(path, languages))
         scripts = (file for file in self.files if not file.testlib_role)
         self.loops = [loop for file in scripts if (loop := read_loop(file, self.load, list(languages)))]
-        self._graders = [file for file in self.files if file.name.kind is Kind.GRADER]
+        self._graders = [file for file in self.files if file.name.kind is NameKind.GRADER]
 
     @cached_property
     def problems(self) -> Problems:
@@ -139,13 +139,13 @@ class Evidence:
                 role,
                 Rank.SPARE if is_blank else Rank.NAME if name.is_exact and not name.is_affix else Rank.WORD,
             )
-        if file.testlib_role or not (file.language or kind is Kind.STANDARD):
+        if file.testlib_role or not (file.language or kind is NameKind.STANDARD):
             return
         if kind in _RANK_AS_REFERENCE:
             yield Role.REFERENCE, _RANK_AS_REFERENCE[kind]
         is_imported = file.path.stem in self._imported
         is_module = is_imported or (file.is_functions_only and not self._graders)
-        if kind in (None, Kind.SOLUTION) and file.makes_inputs and not is_module:
+        if kind in (None, NameKind.SOLUTION) and file.makes_inputs and not is_module:
             yield Role.GENERATOR, Rank.CONTENT
         elif kind is None:
             if not (is_imported and file.reads_nothing):
@@ -156,23 +156,27 @@ class Evidence:
     def _is_bystander(self, file: ProgramFile) -> bool:
         """Tell whether it is a loop, a part of one, or a grader, whatever its name may suggest."""
         kind = file.name.kind
-        if file.is_batch or kind in (Kind.BYSTANDER, Kind.GRADER):
+        if file.is_batch or kind in (NameKind.BYSTANDER, NameKind.GRADER):
             return True
-        if kind is Kind.GENERATOR:  # it may well run another generator, or the model solution
+        if kind is NameKind.GENERATOR:  # it may well run another generator, or the model solution
             return any(loop.script == file and len(loop.answerers) > 1 for loop in self.loops)
-        is_checker = kind is Kind.CHECKER and not file.testlib_role
+        is_checker = kind is NameKind.CHECKER and not file.testlib_role
         return any(
             loop.script == file
             or (is_checker and file in loop.answerers)
             or (is_checker and (loop.own_judge == file.path.name or not file.takes_arguments))
             for loop in self.loops
-        ) or (file.starts_programs and not file.reads_input and kind not in (Kind.VALIDATOR, Kind.INTERACTOR))
+        ) or (
+            file.starts_programs
+            and not file.reads_input
+            and kind not in (NameKind.VALIDATOR, NameKind.INTERACTOR)
+        )
 
 
 def as_in_search(source: Source, settings: Settings) -> Source:
     """Give the source the flags and the grader that a search here, or in its own folder, would."""
     for folder in dict.fromkeys([settings.folder, source.path.parent]) if not source.home else ():
-        evidence = Evidence(folder, settings)
+        evidence = FolderEvidence(folder, settings)
         called = next(
             (loop.sources[source.path] for loop in evidence.loops if source.path in loop.sources), source
         )
@@ -181,7 +185,7 @@ def as_in_search(source: Source, settings: Settings) -> Source:
     return source
 
 
-def _is_for(loop: Loop, solution: ProgramFile | None) -> bool:
+def _is_for(loop: OldLoop, solution: ProgramFile | None) -> bool:
     """Tell whether the loop was written for this solution, or for another attempt at its problem."""
     if solution is None or solution in loop.answerers:
         return True
@@ -189,7 +193,7 @@ def _is_for(loop: Loop, solution: ProgramFile | None) -> bool:
     return not keys or any(are_related(key, solution.name.key) for key in keys)
 
 
-def _claims_in(loop: Loop, role: Role, solution: ProgramFile | None) -> Iterator[Claim]:
+def _claims_in(loop: OldLoop, role: Role, solution: ProgramFile | None) -> Iterator[Claim]:
     rank = Rank.LOOP if _is_for(loop, solution) else Rank.GUESS
     match role, loop.answerers:
         case Role.GENERATOR, _ if loop.generator:
@@ -204,7 +208,7 @@ def _claims_in(loop: Loop, role: Role, solution: ProgramFile | None) -> Iterator
             yield from (Claim(file, role, Rank.LOOP) for file in tested)
         case Role.SOLUTION, [only] if loop.generator and only.name.kind in (
             None,
-            Kind.SOLUTION,
-            Kind.SUSPECT,
+            NameKind.SOLUTION,
+            NameKind.SUSPECT,
         ):
             yield Claim(only, role, Rank.LOOP if loop.has_lost_program or loop.checker else Rank.WORD)

@@ -11,7 +11,7 @@ from duipai.model import Role
 from duipai.text import decode
 from duipai.toolchains.languages import Language
 from duipai.toolchains.sources import mentions_chance, without_comments
-from duipai.workspace.names import Key, Kind, Name, read_name, words_in
+from duipai.workspace.names import FileName, Key, NameKind, read_name, words_in
 
 SHELL_SUFFIXES, BATCH_SUFFIXES = (".sh", ".bash", ".zsh"), (".bat", ".cmd")
 _MOST_BYTES = 256 << 10
@@ -47,25 +47,25 @@ class ProgramFile:
 
     path: Path
     language: Language | None = field(compare=False)  # None for a script or an executable
-    sounds_like: Name = field(compare=False)
+    sounds_like: FileName = field(compare=False)
 
     @cached_property
-    def name(self) -> Name:
+    def name(self) -> FileName:
         """What the name says, unless the text belies it, as that of a solution to `Make Connected` does."""
         name = self.sounds_like
         is_certain = name.is_exact and not name.is_affix
         match name.kind:
-            case Kind.GENERATOR if not is_certain:
+            case NameKind.GENERATOR if not is_certain:
                 is_belied = self.reads_input and not self.varies
-            case Kind.CHECKER | Kind.INTERACTOR if not is_certain:
+            case NameKind.CHECKER | NameKind.INTERACTOR if not is_certain:
                 is_belied = self.reads_input and not (
                     self.takes_arguments or self.varies or self.testlib_role
                 )
-            case Kind.GRADER:
+            case NameKind.GRADER:
                 is_belied = not (self.has_main and self.language and not self.is_python)
             case _:
                 is_belied = False
-        return Name(words_in(self.path.stem)) if is_belied else name
+        return FileName(words_in(self.path.stem)) if is_belied else name
 
     @cached_property
     def text(self) -> str:

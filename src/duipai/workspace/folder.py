@@ -21,7 +21,7 @@ from duipai.toolchains.locate import Source, locate
 from duipai.workspace.files import ProgramFile
 from duipai.workspace.lineup import Lineup
 from duipai.workspace.model import Workspace
-from duipai.workspace.problems import Choice
+from duipai.workspace.problems import FoundProblem
 from duipai.workspace.roles import Roles
 from duipai.workspace.samples import samples_in
 from duipai.workspace.settings import Options, Settings, load_problem_settings
@@ -60,7 +60,7 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
     generators = _subtasks_generators(settings) if for_setter else []
     roles = Roles(settings, without={source.path for source in (*wrong, *generators)})
     # The problem's statement decides which roles are needed, and the roles decide which problem it is.
-    choice = Choice() if for_setter else roles.likeliest_problem()
+    choice = FoundProblem() if for_setter else roles.likeliest_problem()
     workspace = _without_programs(settings, purpose, choice)
     makes_inputs = purpose not in (Purpose.SHRINK, Purpose.EXPORT, Purpose.VERIFY)
     has_inputs = workspace.shape or (generators and all(subtask.gen for subtask in settings.subtasks))
@@ -83,7 +83,7 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
     return _with_lineup(workspace, roles, lineup)
 
 
-def _without_programs(settings: Settings, purpose: Purpose, choice: Choice) -> Workspace:
+def _without_programs(settings: Settings, purpose: Purpose, choice: FoundProblem) -> Workspace:
     """Return the workspace with the shape, the samples, the statement and the failures of one problem."""
     ignores_shape = purpose is Purpose.SHAPE or (purpose is Purpose.SCALE and settings.gen)
     comparison = (settings.checker and parse_comparison(settings.checker)) or LINES

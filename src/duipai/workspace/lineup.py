@@ -8,10 +8,10 @@ from pathlib import Path
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.toolchains.locate import Source, join_command
-from duipai.workspace.evidence import Evidence
+from duipai.workspace.evidence import FolderEvidence
 from duipai.workspace.files import ProgramFile, is_executable
-from duipai.workspace.loop_script import Loop
-from duipai.workspace.problems import Choice
+from duipai.workspace.loop_script import OldLoop
+from duipai.workspace.problems import FoundProblem
 from duipai.workspace.settings import Settings
 
 
@@ -20,14 +20,17 @@ class Lineup:
     """The programs for one problem, and what the old loop adds about them."""
 
     sources: dict[Role, Source]
-    choice: Choice
-    loop: Loop | None
+    choice: FoundProblem
+    loop: OldLoop | None
     typed: str  # the generator's stdin, with `{seed}` in it
     notes: tuple[str, ...]
 
 
 def lineup_of(
-    files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], evidence: Evidence, settings: Settings
+    files: Mapping[Role, ProgramFile],
+    named: Mapping[Role, Source],
+    evidence: FolderEvidence,
+    settings: Settings,
 ) -> Lineup:
     """Return the lineup of these files, among which the user has given those that are `named`."""
     solution, generator = files.get(Role.SOLUTION), files.get(Role.GENERATOR)
@@ -40,7 +43,7 @@ def lineup_of(
     is_asked = bool(settings.problem)
     return Lineup(
         sources,
-        evidence.problems.choose(solution, files.values(), is_asked) if solution else Choice(),
+        evidence.problems.choose(solution, files.values(), is_asked) if solution else FoundProblem(),
         own,
         typed or ("{seed}\n" if generator and generator.reads_seed else ""),
         tuple(_doubts(own, files, named, settings)) if own else (),
@@ -48,7 +51,7 @@ def lineup_of(
 
 
 def _source(
-    role: Role, file: ProgramFile, named: Source | None, loops: list[Loop], settings: Settings
+    role: Role, file: ProgramFile, named: Source | None, loops: list[OldLoop], settings: Settings
 ) -> Source:
     """Return the program as the user named it, or as their loop calls it, or else as it lies there."""
     called = next((loop.sources[file.path] for loop in loops if file.path in loop.sources), None)
@@ -64,7 +67,7 @@ def _source(
 
 
 def _doubts(
-    loop: Loop, files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], settings: Settings
+    loop: OldLoop, files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], settings: Settings
 ) -> Iterator[str]:
     """Yield notes on where a search may differ from what the loop did."""
     name, is_settled = (

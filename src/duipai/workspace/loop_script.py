@@ -11,12 +11,12 @@ from pathlib import Path, PurePosixPath
 from duipai.folders import Folder
 from duipai.toolchains.locate import Source
 from duipai.workspace.files import ProgramFile, is_executable
-from duipai.workspace.names import Kind, trust_in
+from duipai.workspace.names import NameKind, trust_in
 from duipai.workspace.scripts.transcript import (
     UNKNOWN,
     Command,
+    ScriptFacts,
     TooLongError,
-    Transcript,
     is_pipe,
     without_pipes,
 )
@@ -30,26 +30,32 @@ _COMPARERS = {"diff", "cmp", "fc", "comp", "colordiff", "test"}
 _COPIERS = {"cat", "type", "tee", "echo", "printf"}
 _FILTERS = {"head", "tail", "sort", "awk", "sed", "cut", "grep", "wc"}
 _BINARY_SUFFIXES = (".exe", ".out", ".o", ".bin", ".e", ".x", ".run", ".elf")
-_JUDGE_KINDS = (Kind.CHECKER, Kind.VALIDATOR, Kind.INTERACTOR)
-_TRUST_OF_KIND = {Kind.REFERENCE: 3, Kind.STANDARD: 2, Kind.TRUSTED: 1, Kind.SOLUTION: -1, Kind.SUSPECT: -2}
+_JUDGE_KINDS = (NameKind.CHECKER, NameKind.VALIDATOR, NameKind.INTERACTOR)
+_TRUST_OF_KIND = {
+    NameKind.REFERENCE: 3,
+    NameKind.STANDARD: 2,
+    NameKind.TRUSTED: 1,
+    NameKind.SOLUTION: -1,
+    NameKind.SUSPECT: -2,
+}
 
 
 @dataclass(eq=False)
-class Step:
+class LoopStep:
     """One run of one of the user's programs."""
 
     file: ProgramFile | None  # None if it is missing, or is named only when the loop runs
     command: Command
     arguments: list[str] = field(default_factory=list)
     build: list[str] = field(default_factory=list)  # the arguments of its compiler
-    given: list[Step | None] = field(default_factory=list)  # whose output each argument is
-    fed_by: Step | None = None
+    given: list[LoopStep | None] = field(default_factory=list)  # whose output each argument is
+    fed_by: LoopStep | None = None
     typed: str | None = None  # the text on its stdin, if the loop makes that itself
     is_compared: bool = False
 
 
 @dataclass(frozen=True)
-class Loop:
+class OldLoop:
     """Says which programs the user's old loop runs, in which roles, and how it calls them."""
 
     script: ProgramFile
@@ -64,7 +70,7 @@ class Loop:
     ignores_spaces: bool = False
 
 
-def read_loop(script: ProgramFile, load: Loader, suffixes: list[str]) -> Loop | None:
+def read_loop(script: ProgramFile, load: Loader, suffixes: list[str]) -> OldLoop | None:
     """Return the loop in this file, if it runs the user's programs. Nothing is run here."""
     reader = _Reader(Folder(script.path.parent), load, suffixes)
     transcript = _transcript_of(script)
@@ -73,12 +79,12 @@ def read_loop(script: ProgramFile, load: Loader, suffixes: list[str]) -> Loop | 
     return reader.loop(script, transcript.variables) if reader.steps else None
 
 
-def _transcript_of(script: ProgramFile) -> Transcript:
+def _transcript_of(script: ProgramFile) -> ScriptFacts:
     if not (script.is_shell or script.is_batch or script.starts_programs):
-        return Transcript("")
+        return ScriptFacts("")
     from duipai.workspace.scripts import c, python, shell
 
-    transcript = Transcript(script.text)
+    transcript = ScriptFacts(script.text)
     with suppress(TooLongError, RecursionError):
         if script.language:
             (python.read_python if script.is_python else c.read_c)(transcript)
@@ -94,10 +100,10 @@ class _Reader:
     folder: Folder
     load: Loader
     suffixes: list[str]
-    steps: list[Step] = field(default_factory=list)
-    contents: dict[str, Step | str] = field(default_factory=dict)  # of each file and pipe
+    steps: list[LoopStep] = field(default_factory=list)
+    contents: dict[str, LoopStep | str] = field(default_factory=dict)  # of each file and pipe
     builds: dict[str, list[str]] = field(default_factory=dict)  # by the name of the executable
-    filters: dict[Step, str] = field(default_factory=dict)
+    filters: dict[LoopStep, str] = field(default_factory=dict)
     ignores_spaces: bool = False
 
     def __post_init__(self) -> None:
@@ -108,8 +114,8 @@ class _Reader:
         tool = _bare(first)
         stdin = self.contents.get(_file_name(command.stdin or ""))
         given = [self.contents.get(_file_name(word)) for word in arguments]
-        outputs = [content for content in (stdin, *given) if isinstance(content, Step)]
-        result: Step | str | None = next(iter(outputs), None)
+        outputs = [content for content in (stdin, *given) if isinstance(content, LoopStep)]
+        result: LoopStep | str | None = next(iter(outputs), None)
         is_system = "/" not in first or first.startswith(("/usr/", "/bin/"))
         if _COMPILER.fullmatch(tool) or (UNKNOWN in tool and "-o" in arguments):
             self.builds[_output_of(arguments)] = arguments
@@ -119,7 +125,7 @@ class _Reader:
             step.given = [_step_of(self.contents.get(_file_name(word))) for word in step.arguments]
             step.fed_by, step.typed = _step_of(stdin), stdin if isinstance(stdin, str) else None
             self.steps.append(result := step)
-        elif tool in _FILTERS and isinstance(result, Step):
+        elif tool in _FILTERS and isinstance(result, LoopStep):
             self.filters[result] = tool
         elif tool in _COPIERS and not result:
             result = " ".join(word for word in arguments if not word.startswith(("-", "%")))
@@ -127,7 +133,7 @@ class _Reader:
             for name in (command.stdout, *(arguments if tool == "tee" else ())):
                 self.contents[_file_name(name)] = result
 
-    def loop(self, script: ProgramFile, variables: dict[str, str]) -> Loop:
+    def loop(self, script: ProgramFile, variables: dict[str, str]) -> OldLoop:
         generator = next(filter(self._generates, self.steps), None)
         steps = [step for step in self.steps if not (generator and _same_program(step, generator))]
         judges = [step for step in steps if _judges(step, steps)]
@@ -139,7 +145,7 @@ class _Reader:
             *(
                 step.file.path.name
                 for step in judges
-                if step.file and step.file.name.kind is not Kind.VALIDATOR
+                if step.file and step.file.name.kind is not NameKind.VALIDATOR
             ),
             *(self.filters[step] for step in answerers if step in self.filters and step.is_compared),
         ]
@@ -155,7 +161,7 @@ class _Reader:
                    for step in (*found.values(), generator, checker) if step and step.file}  # fmt: skip
         hands_over = script.writes_file or any(step.typed for step in answerers)
         makes_input = not generator and script.language and hands_over and script.varies
-        return Loop(
+        return OldLoop(
             script,
             sources,
             script if makes_input else generator.file if generator else None,
@@ -168,7 +174,7 @@ class _Reader:
             self.ignores_spaces,
         )
 
-    def _compare(self, tool: str, arguments: list[str], outputs: list[Step]) -> None:
+    def _compare(self, tool: str, arguments: list[str], outputs: list[LoopStep]) -> None:
         for step in outputs if len(set(outputs)) > 1 else ():
             step.is_compared = True
         switch = r"(?i)/w" if tool == "fc" else r"-[a-zA-Z]*[bw][a-zA-Z]*|--ignore-(?:all-space|space-change)"
@@ -176,7 +182,7 @@ class _Reader:
             re.fullmatch(switch, word) for word in arguments
         )
 
-    def _step(self, first: str, arguments: list[str], command: Command) -> Step | None:
+    def _step(self, first: str, arguments: list[str], command: Command) -> LoopStep | None:
         """Return the run of a user's program, if the command is one."""
         if is_interpreted := bool(_INTERPRETER.fullmatch(_bare(first))):
             words = [word for word in arguments if not word.startswith("-") and word != "."]
@@ -191,7 +197,7 @@ class _Reader:
         path = None if is_tool and (arguments or first in _COPIERS) else self._find(written)
         is_local = is_interpreted or build or re.search(rf"(?i)^\.\.?/|\.exe$|{UNKNOWN}", first)
         if path or (not is_tool and first != UNKNOWN and is_local) or (first == UNKNOWN and has_streams):
-            return Step(self.load(path) if path else None, command, arguments, build)
+            return LoopStep(self.load(path) if path else None, command, arguments, build)
         return None
 
     def _is_source(self, word: str) -> bool:
@@ -199,7 +205,7 @@ class _Reader:
 
     def _is_grader(self, word: str) -> bool:
         path = self.folder.file(word)
-        return path is not None and self.load(path).name.kind is Kind.GRADER
+        return path is not None and self.load(path).name.kind is NameKind.GRADER
 
     def _look_up(self, written: str) -> Path | None:
         """Return the source of a program, or else its executable.
@@ -217,16 +223,16 @@ class _Reader:
         is_own = path and not os.path.isabs(written) and (is_executable(path) or path.suffix == ".sh")
         return Path(os.path.abspath(path)) if path and is_own else None
 
-    def _generates(self, step: Step) -> bool:
+    def _generates(self, step: LoopStep) -> bool:
         if step.fed_by or any(step.given) or step.is_compared:
             return False
         readers = [other for other in self.steps if other.fed_by is step]
         if not step.file:
             return not step.command.stdin and bool(readers)
-        is_named = step.file.name.kind is Kind.GENERATOR and not step.command.stdin
+        is_named = step.file.name.kind is NameKind.GENERATOR and not step.command.stdin
         return is_named or step.file.makes_inputs or step.file.reads_nothing or len(readers) > 1
 
-    def _source(self, file: ProgramFile, step: Step, is_generator: bool) -> Source:
+    def _source(self, file: ProgramFile, step: LoopStep, is_generator: bool) -> Source:
         arguments = [_with_seed(word) for word in step.arguments] if is_generator else []
         if arguments and not any("{seed}" in word for word in arguments):
             arguments.append("{seed}")  # or it would come first, and push the sizes aside
@@ -253,7 +259,7 @@ class _Reader:
                 yield flag
 
 
-def _judges(step: Step, steps: list[Step]) -> bool:
+def _judges(step: LoopStep, steps: list[LoopStep]) -> bool:
     """Tell whether it looks at a test's outcome, instead of answering the test."""
     if step.is_compared:
         return False
@@ -261,21 +267,21 @@ def _judges(step: Step, steps: list[Step]) -> bool:
         return True
     kind = step.file.name.kind if step.file else None
     keeps_output = step.command.label or not is_pipe(step.command.stdout)
-    return kind in _JUDGE_KINDS and not (kind is Kind.CHECKER and step.command.stdin and keeps_output)
+    return kind in _JUDGE_KINDS and not (kind is NameKind.CHECKER and step.command.stdin and keeps_output)
 
 
-def _is_called_as_checker(step: Step, answerers: list[Step]) -> bool:
+def _is_called_as_checker(step: LoopStep, answerers: list[LoopStep]) -> bool:
     """Tell whether its arguments are the input, the output and perhaps the answer."""
     if not step.file or step.file.testlib_role:
-        return step.file is not None and step.file.testlib_role == Kind.CHECKER.value
+        return step.file is not None and step.file.testlib_role == NameKind.CHECKER.value
     if len(step.given) < 2 or step.given[0] in answerers or step.command.stdin:
         return False
     output = step.given[1]
-    return not (output and output.file and output.file.name.kind is Kind.REFERENCE)
+    return not (output and output.file and output.file.name.kind is NameKind.REFERENCE)
 
 
 def _trust(
-    file: ProgramFile, step: Step, checker: Step | None, variables: dict[str, str]
+    file: ProgramFile, step: LoopStep, checker: LoopStep | None, variables: dict[str, str]
 ) -> tuple[bool, int, int]:
     """Return how far the loop treats the program as the reference, by each of the names that it has there."""
     is_checked = checker is not None and checker.given[1:2] == [step]
@@ -285,14 +291,14 @@ def _trust(
     label = " ".join(
         [file.path.stem, step.command.words[0], step.command.stdout, step.command.label, *aliases]
     )
-    return not is_checked, _TRUST_OF_KIND.get(file.name.kind or Kind.BYSTANDER, 0), trust_in(label)
+    return not is_checked, _TRUST_OF_KIND.get(file.name.kind or NameKind.BYSTANDER, 0), trust_in(label)
 
 
-def _extends_another(file: ProgramFile, others: dict[ProgramFile, Step]) -> bool:
+def _extends_another(file: ProgramFile, others: dict[ProgramFile, LoopStep]) -> bool:
     return any(other is not file and other.path.stem.lower() in file.path.stem.lower() for other in others)
 
 
-def _same_program(one: Step, other: Step) -> bool:
+def _same_program(one: LoopStep, other: LoopStep) -> bool:
     return one is other or (one.file is not None and one.file == other.file)
 
 
@@ -323,8 +329,8 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))
 
 
-def _step_of(content: Step | str | None) -> Step | None:
-    return content if isinstance(content, Step) else None
+def _step_of(content: LoopStep | str | None) -> LoopStep | None:
+    return content if isinstance(content, LoopStep) else None
 
 
 def _with_seed(word: str) -> str:

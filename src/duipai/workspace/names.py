@@ -12,7 +12,7 @@ from typing import Any
 type Key = tuple[str, ...]
 
 
-class Kind(StrEnum):
+class NameKind(StrEnum):
     """A table of `names.toml`. In a name with words of two kinds the solution gives way, as in `my_gen`."""
 
     GENERATOR = auto()
@@ -29,9 +29,9 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Name:
+class FileName:
     key: Key  # the words that name the problem: ("c",) for both `C` and `C_brute`
-    kind: Kind | None = None
+    kind: NameKind | None = None
     is_exact: bool = False  # the whole name is one word of its kind
     is_affix: bool = False  # only an ordinary word gives the kind
 
@@ -42,21 +42,21 @@ def words_in(text: str) -> Key:
     )
 
 
-def read_name(stem: str, others: Container[Key] = ()) -> Name:
+def read_name(stem: str, others: Container[Key] = ()) -> FileName:
     """Return the meaning of a file's stem, in a folder whose programs' stems have the words `others`."""
     whole, words = stem.strip().lower(), words_in(stem)
     if whole in _data()["bystanders"].split():
-        return Name((), Kind.BYSTANDER, is_exact=True)
+        return FileName((), NameKind.BYSTANDER, is_exact=True)
     strong, every = _kinds("words"), _kinds("words") | _kinds("affixes")
     if whole in every:
-        return Name((), every[whole], is_exact=True, is_affix=whole not in strong)
+        return FileName((), every[whole], is_exact=True, is_affix=whole not in strong)
 
-    def is_owned(name: Name) -> bool:
+    def is_owned(name: FileName) -> bool:
         return name.key in others or all(map(str.isdigit, name.key))
 
     with_affixes = (_by_words(split, every) for split in _splits(words))
     name = next((name for name in with_affixes if name and is_owned(name)), None)
-    return name or _by_words(words, strong) or Name(words)
+    return name or _by_words(words, strong) or FileName(words)
 
 
 def trust_in(label: str) -> int:
@@ -69,17 +69,17 @@ def trust_in(label: str) -> int:
     )
 
 
-def usual_name(kind: Kind) -> str:
+def usual_name(kind: NameKind) -> str:
     return next(word for word, its_kind in _kinds("words").items() if its_kind is kind)
 
 
-def _by_words(words: Key, kinds: dict[str, Kind]) -> Name | None:
+def _by_words(words: Key, kinds: dict[str, NameKind]) -> FileName | None:
     found = {kinds[word] for word in words if word in kinds}
-    if len(found := found - {Kind.SOLUTION} or found) != 1:
+    if len(found := found - {NameKind.SOLUTION} or found) != 1:
         return None
     [kind], fillers = found, _data()["fillers"].split()
     key = tuple(word for word in words if word not in kinds and word not in fillers)
-    return Name(key, kind, is_affix=not any(_kinds("words").get(word) is kind for word in words))
+    return FileName(key, kind, is_affix=not any(_kinds("words").get(word) is kind for word in words))
 
 
 def _splits(words: Key) -> Iterator[Key]:
@@ -94,9 +94,9 @@ def _splits(words: Key) -> Iterator[Key]:
 
 
 @cache
-def _kinds(column: str) -> dict[str, Kind]:
+def _kinds(column: str) -> dict[str, NameKind]:
     tables = _data()["kinds"].items()
-    return {word: Kind(kind) for kind, table in tables for word in table.get(column, "").split()}
+    return {word: NameKind(kind) for kind, table in tables for word in table.get(column, "").split()}
 
 
 @cache

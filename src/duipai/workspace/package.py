@@ -18,7 +18,7 @@ from duipai.model import FileIO, Limits, Role
 from duipai.shapes.find import shape_in
 from duipai.text import listed
 from duipai.toolchains.locate import Source
-from duipai.workspace.evidence import Evidence
+from duipai.workspace.evidence import FolderEvidence
 from duipai.workspace.model import Workspace
 from duipai.workspace.roles import Roles
 from duipai.workspace.settings import Options, Settings, load_settings, settings_file
@@ -62,7 +62,7 @@ def with_loose_grader(
     """Add the grader that lies beside loose tests or in these further folders, if a solution needs one."""
     if problem.grader or not problem.is_loose:
         return problem
-    places = (Evidence(folder, settings) for folder in dict.fromkeys([*more, *problem.program_folders]))
+    places = (FolderEvidence(folder, settings) for folder in dict.fromkeys([*more, *problem.program_folders]))
     return replace(problem, grader=next(filter(None, (place.graders_for(solutions) for place in places)), ()))
 
 
@@ -71,7 +71,7 @@ def _for_solution(problem: Problem, solution: Path, settings: Settings) -> Probl
     problem = with_loose_grader(problem, [solution], settings, solution.parent)
     if not is_inside(problem.folder, solution.parent):
         return problem
-    evidence = Evidence(solution.parent, settings)
+    evidence = FolderEvidence(solution.parent, settings)
     choice = evidence.problems.choose(evidence.load(solution))
     own = set(choice.among([test.name for test in problem.tests]))
     if not (others := [test.name for test in problem.tests if test.name not in own]):

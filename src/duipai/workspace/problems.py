@@ -14,7 +14,7 @@ _LABEL = re.compile(r"[a-z]( .*)?|\d+( .*)?|(?:cf|abc|arc|agc|task|problem|prob)
 
 
 @dataclass(frozen=True)
-class Choice:
+class FoundProblem:
     """One problem among those of a folder."""
 
     name: str = ""  # empty if the folder seems to hold no other
@@ -63,7 +63,7 @@ class Problems:
 
     def choose(
         self, solution: ProgramFile, cast: Iterable[ProgramFile] = (), is_asked: bool = False
-    ) -> Choice:
+    ) -> FoundProblem:
         """Return the solution's problem.
 
         `cast` are its programs, and `is_asked` says that the user named it.
@@ -77,7 +77,7 @@ class Problems:
         )
         spelt = re.search(r"[\W_]*".join(map(re.escape, key)), solution.path.stem, re.IGNORECASE)
         name = spelt[0] if spelt else "_".join(key)
-        return Choice(name if has_rival else "", solution.name.key, frozenset(others))
+        return FoundProblem(name if has_rival else "", solution.name.key, frozenset(others))
 
     def _owner(self, key: Key) -> Key | None:
         return next((key[:length] for length in range(len(key), 0, -1) if key[:length] in self._keys), None)

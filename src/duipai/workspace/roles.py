@@ -8,12 +8,12 @@ from pathlib import Path
 from duipai.comparing.named import parse_comparison
 from duipai.model import Role
 from duipai.toolchains.locate import Source
-from duipai.workspace.drafts import Draft, Standing, ambiguity, missing_role
-from duipai.workspace.evidence import Claim, Evidence, Rank
+from duipai.workspace.drafts import Draft, RoleClaim, ambiguity, missing_role
+from duipai.workspace.evidence import Claim, FolderEvidence, Rank
 from duipai.workspace.files import ProgramFile
 from duipai.workspace.lineup import Lineup, lineup_of
-from duipai.workspace.names import Kind
-from duipai.workspace.problems import Choice, are_related
+from duipai.workspace.names import NameKind
+from duipai.workspace.problems import FoundProblem, are_related
 from duipai.workspace.setting_values import ROLE_OPTIONS
 from duipai.workspace.settings import Settings
 
@@ -32,7 +32,7 @@ class Roles:
         self._ruled_out = {
             role for role, out in ((Role.CHECKER, is_comparison), (Role.REFERENCE, settings.no_ref)) if out
         }
-        self.evidence = Evidence(settings.folder, settings, without)
+        self.evidence = FolderEvidence(settings.folder, settings, without)
         named = {role: settings.source(role) for role in Role if role not in self._ruled_out}
         self._named = {role: source for role, source in named.items() if source}
         self._pools: dict[tuple[Role, bool], list[ProgramFile]] = {}
@@ -44,11 +44,11 @@ class Roles:
         """Tell whether some program is plainly in this role. That is not so of `std`, which has two."""
         return bool(self._best(role, None, _least_plain(role)))
 
-    def likeliest_problem(self) -> Choice:
+    def likeliest_problem(self) -> FoundProblem:
         """Return the problem of the likeliest solution, whichever of the other roles are needed."""
         drafts = [self._draft(it, [], Role, {}) for it in self._standings(Role.SOLUTION, None)]
         if not drafts:
-            return Choice()
+            return FoundProblem()
         return self._lineup(max(drafts, key=lambda draft: draft.weight)).choice
 
     def revealed(self, role: Role, solution: Path | None = None) -> Source | None:
@@ -69,7 +69,7 @@ class Roles:
         files = [self.evidence.load(named.path)] if named else []
         files += [file for file in self.evidence.files if not self._is_taken(file)]
         tied = [
-            Standing(file, (Rank.STANDARD,)) for file in files if _is_standard(file) and file.name.is_exact
+            RoleClaim(file, (Rank.STANDARD,)) for file in files if _is_standard(file) and file.name.is_exact
         ]
         if len(tied) > 1 and not (named and tied[0].file.path == named.path):
             raise ambiguity([Draft({Role.SOLUTION: tied})], self._settings.folder)
@@ -82,7 +82,7 @@ class Roles:
 
         Raises AmbiguityError unless one lineup is plainly the best.
         """
-        solutions: list[Standing | None] = []
+        solutions: list[RoleClaim | None] = []
         solutions += self._standings(Role.SOLUTION, None) if Role.SOLUTION in required else []
         drafts = [
             self._draft(solution, required, optional, excuses or {}) for solution in solutions or [None]
@@ -118,7 +118,7 @@ class Roles:
 
     def _draft(
         self,
-        solution: Standing | None,
+        solution: RoleClaim | None,
         required: Collection[Role],
         optional: Iterable[Role],
         excuses: Excuses,
@@ -143,7 +143,7 @@ class Roles:
             draft.best[Role.SOLUTION] = [replace(solution, ranks=(max(solution.rank, Rank.STANDARD),))]
         return draft
 
-    def _standings(self, role: Role, solution: ProgramFile | None) -> list[Standing]:
+    def _standings(self, role: Role, solution: ProgramFile | None) -> list[RoleClaim]:
         if role in self._named:
             claims = [Claim(self.evidence.load(self._named[role].path), role, Rank.OPTION)]
         else:
@@ -159,7 +159,7 @@ class Roles:
         for file, its_ranks in ranks.items():
             closeness = self._closeness(file, solution)
             if closeness is not None or its_ranks & {Rank.LOOP, Rank.OPTION}:
-                standings.append(Standing(file, tuple(sorted(its_ranks, reverse=True)), closeness or 0))
+                standings.append(RoleClaim(file, tuple(sorted(its_ranks, reverse=True)), closeness or 0))
         return standings
 
     def _closeness(self, file: ProgramFile, solution: ProgramFile | None) -> int | None:
@@ -171,14 +171,14 @@ class Roles:
         is_free = is_unmarked or (Role.SOLUTION in self._named and not solution.name.key)
         return closeness or 0 if is_free else closeness
 
-    def _best(self, role: Role, solution: ProgramFile | None, least: Rank) -> list[Standing]:
+    def _best(self, role: Role, solution: ProgramFile | None, least: Rank) -> list[RoleClaim]:
         standings = [it for it in self._standings(role, solution) if it.rank >= least]
         top = max((it.weight for it in standings), default=None)
         return [it for it in standings if it.weight == top]
 
-    def _left_for(self, role: Role, solution: ProgramFile | None, taken: set[ProgramFile]) -> list[Standing]:
+    def _left_for(self, role: Role, solution: ProgramFile | None, taken: set[ProgramFile]) -> list[RoleClaim]:
         """Return the programs that nothing speaks for, as candidates for the one role that is still open."""
-        is_suspect = solution is not None and solution.name.kind is Kind.SUSPECT
+        is_suspect = solution is not None and solution.name.kind is NameKind.SUSPECT
         pool = self._spare(role, is_suspect)
         left = [file for file in pool if file not in taken] if len(pool) < _MOST_SPARE else []
         key = solution.name.key if solution else ()
@@ -190,7 +190,7 @@ class Roles:
         is_sure = len(left) == 1 and not (is_passed_over or is_rivalled)
         if len(left) > _MOST_GUESSED or (self._asked and key):
             left = [file for file in left if are_related(key, file.name.key)]
-        return [Standing(file, (Rank.LEFT if is_sure else Rank.GUESS,)) for file in left]
+        return [RoleClaim(file, (Rank.LEFT if is_sure else Rank.GUESS,)) for file in left]
 
     def _spare(self, role: Role, beside_suspect: bool) -> list[ProgramFile]:
         if (role, beside_suspect) not in self._pools:
@@ -222,7 +222,7 @@ def _could_fill(file: ProgramFile, role: Role, beside_suspect: bool) -> bool:
     Beside `wrong`, `sol` is the right one.
     """
     name = file.name
-    if name.kind and not (name.kind is Kind.SOLUTION and (beside_suspect or name.is_affix)):
+    if name.kind and not (name.kind is NameKind.SOLUTION and (beside_suspect or name.is_affix)):
         return False
     if role is Role.GENERATOR:
         return (file.varies or not file.reads_input) and not file.prints_verdicts
@@ -234,4 +234,4 @@ def _least_plain(role: Role) -> Rank:
 
 
 def _is_standard(file: ProgramFile) -> bool:
-    return file.name.kind is Kind.STANDARD
+    return file.name.kind is NameKind.STANDARD

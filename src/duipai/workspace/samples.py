@@ -7,12 +7,12 @@ from duipai.data import as_typed
 from duipai.folders import entries_of
 from duipai.formats.pairs import SAMPLE, find_pairs
 from duipai.judging.model import Origin, Test
-from duipai.workspace.problems import Choice
+from duipai.workspace.problems import FoundProblem
 
 SAMPLE_FOLDERS = ("samples", "sample")
 
 
-def samples_in(folder: Path, choice: Choice) -> tuple[list[Test], list[str]]:
+def samples_in(folder: Path, choice: FoundProblem) -> tuple[list[Test], list[str]]:
     """Return the samples of one problem, and notes on what looks like a sample but cannot be used."""
     pairs, notes = {}, []
     for place in _places(folder, choice):
@@ -33,7 +33,7 @@ def samples_in(folder: Path, choice: Choice) -> tuple[list[Test], list[str]]:
     return tests, notes
 
 
-def _places(folder: Path, choice: Choice) -> Iterator[Path]:
+def _places(folder: Path, choice: FoundProblem) -> Iterator[Path]:
     entries = entries_of(folder)
     for place in (entry for entry in entries if entry.name.lower() in SAMPLE_FOLDERS):
         yield place

@@ -11,7 +11,7 @@ from duipai.authoring.embed import encoded, inside, with_local_headers
 from duipai.authoring.judges import dialect_of, kattis_judge, kattis_validator, located
 from duipai.authoring.material import Material
 from duipai.authoring.package import BUNDLED, LIKE_TESTLIB, Package, Target, as_yaml, files_of
-from duipai.authoring.results import Judged
+from duipai.authoring.results import JudgedProgram
 from duipai.comparing.named import TOKENS, kattis_default
 from duipai.data import Data, digest_of, size_of
 from duipai.formats.problem import Named, StoredTest, Subtask, with_indirect_needs
@@ -146,7 +146,7 @@ def _input_validators(material: Material) -> Iterator[tuple[str, Data]]:
             yield f"{folder}.cpp", kattis_validator(source, material.workspace.settings)
 
 
-def _submissions(material: Material, judged: Sequence[Judged]) -> dict[str, Data]:
+def _submissions(material: Material, judged: Sequence[JudgedProgram]) -> dict[str, Data]:
     """Each solution, in the folder that stands for how it did."""
     files: dict[str, Data] = {}
     for number, each in enumerate(judged, 1):

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from duipai.shapes import spreads
-from duipai.shapes.dice import Dice, Role, Slot
+from duipai.shapes.dice import Dice, NameRole, Slot
 from duipai.shapes.spreads import Spread
 
 _NUDGES = (0, 0, 0, -1, 1)
@@ -30,7 +30,7 @@ class EdgeDice(Dice):
     def one(self, slot: Slot, low: int, high: int) -> int:
         if slot.is_size:
             return super().one(slot, low, high)
-        is_pooled = slot.role is not Role.CODE and self.rng.random() < 0.7
+        is_pooled = slot.role is not NameRole.CODE and self.rng.random() < 0.7
         self._singles.append(code := self.from_pool(low, high) if is_pooled else super().one(slot, low, high))
         return code
 
@@ -42,7 +42,7 @@ class EdgeDice(Dice):
         )
 
     def choose_spread(self, slot: Slot) -> Spread:
-        if slot.role is Role.CODE:
+        if slot.role is NameRole.CODE:
             return self.rng.choice((spreads.uniform, spreads.uniform, spreads.rising, spreads.falling))
         return self.rng.choice((self.pooled, self.pooled, self._planted, *self.rng.choices(_EXTREMES, k=3)))
 

@@ -6,7 +6,7 @@ from itertools import cycle, islice, pairwise
 from random import Random
 from typing import NamedTuple
 
-from duipai.shapes.dice import Lean, Role, Slot, TreeForm
+from duipai.shapes.dice import Lean, NameRole, Slot, TreeForm
 from duipai.shapes.draw.edge_dice import EdgeDice
 from duipai.shapes.spreads import (
     Spread,
@@ -36,7 +36,7 @@ def _colliding(buckets: Sequence[int], rng: Random, low: int, high: int, count: 
     return uniform(rng, low, high, count)
 
 
-class Pattern(NamedTuple):
+class LargePattern(NamedTuple):
     name: str
     values: Spread | None  # None leaves each name to the pool
     form: TreeForm = TreeForm.RANDOM
@@ -49,23 +49,23 @@ class Pattern(NamedTuple):
 
 
 PATTERNS = (
-    Pattern("highest", highest, TreeForm.CHAIN, highest, is_wide=True, is_tidy=True),
-    Pattern("most cases", uniform, has_most_cases=True),  # early, since for one case it is just random
-    Pattern("lowest", lowest, TreeForm.STAR, lowest, is_wide=True),
-    Pattern("rising", rising, TreeForm.CHAIN, rising, rising, lean=Lean.FIRST),
-    Pattern("random", uniform),
-    Pattern("falling", falling, TreeForm.CATERPILLAR, falling, falling, lean=Lean.LAST),
-    Pattern("hash collisions", partial(_colliding, _BUCKETS), TreeForm.BINARY),
-    Pattern("both ends", ends, TreeForm.DEEP, ends),
-    Pattern("zigzag", zigzag, TreeForm.STAR, is_wide=True, is_tidy=True, lean=Lean.LAST),
-    Pattern("most cases, highest", highest, TreeForm.CHAIN, highest, has_most_cases=True),
-    Pattern("near the top", near_top, TreeForm.CHAIN, lean=Lean.FIRST),
-    Pattern("one apart", spike, TreeForm.DEEP, spike, is_wide=True),
-    Pattern("older hash collisions", partial(_colliding, _OLDER_BUCKETS), is_wide=True),
+    LargePattern("highest", highest, TreeForm.CHAIN, highest, is_wide=True, is_tidy=True),
+    LargePattern("most cases", uniform, has_most_cases=True),  # early, since for one case it is just random
+    LargePattern("lowest", lowest, TreeForm.STAR, lowest, is_wide=True),
+    LargePattern("rising", rising, TreeForm.CHAIN, rising, rising, lean=Lean.FIRST),
+    LargePattern("random", uniform),
+    LargePattern("falling", falling, TreeForm.CATERPILLAR, falling, falling, lean=Lean.LAST),
+    LargePattern("hash collisions", partial(_colliding, _BUCKETS), TreeForm.BINARY),
+    LargePattern("both ends", ends, TreeForm.DEEP, ends),
+    LargePattern("zigzag", zigzag, TreeForm.STAR, is_wide=True, is_tidy=True, lean=Lean.LAST),
+    LargePattern("most cases, highest", highest, TreeForm.CHAIN, highest, has_most_cases=True),
+    LargePattern("near the top", near_top, TreeForm.CHAIN, lean=Lean.FIRST),
+    LargePattern("one apart", spike, TreeForm.DEEP, spike, is_wide=True),
+    LargePattern("older hash collisions", partial(_colliding, _OLDER_BUCKETS), is_wide=True),
 )
 
 
-def mixed_pattern(rng: Random) -> Pattern:
+def mixed_pattern(rng: Random) -> LargePattern:
     """The traits of several patterns, with values from the pool."""
     one, other, third = rng.choices(PATTERNS, k=3)
     return one._replace(
@@ -75,7 +75,7 @@ def mixed_pattern(rng: Random) -> Pattern:
 
 class LargeDice(EdgeDice):
     def __init__(
-        self, rng: Random, size: int | None, constants: Sequence[int], pattern: Pattern, room: int
+        self, rng: Random, size: int | None, constants: Sequence[int], pattern: LargePattern, room: int
     ) -> None:
         """`room` is the most that a size may add up to over the rows of a repeat."""
         super().__init__(rng, size, constants)
@@ -85,10 +85,10 @@ class LargeDice(EdgeDice):
 
     def one(self, slot: Slot, low: int, high: int) -> int:
         pattern = self._pattern
-        if slot.role is Role.CASES and pattern.has_most_cases:
+        if slot.role is NameRole.CASES and pattern.has_most_cases:
             self.is_crowded, self.most_values = True, _MOST_IN_MANY_LISTS
             return self.capped(low, high)
-        if slot.role is Role.ROWS and pattern.lean is Lean.LAST:
+        if slot.role is NameRole.ROWS and pattern.lean is Lean.LAST:
             return min(max(low, 1), high)
         if slot.is_size or not pattern.values:
             return super().one(slot, low, high)
@@ -103,11 +103,11 @@ class LargeDice(EdgeDice):
     def choose_spread(self, slot: Slot) -> Spread:
         pattern = self._pattern
         match slot.role:
-            case Role.CODE:
+            case NameRole.CODE:
                 return pattern.codes
-            case Role.START | Role.END if pattern.is_wide:
-                return lowest if slot.role is Role.START else highest
-            case Role.POSITION:
+            case NameRole.START | NameRole.END if pattern.is_wide:
+                return lowest if slot.role is NameRole.START else highest
+            case NameRole.POSITION:
                 return pattern.positions
         return pattern.values or super().choose_spread(slot)
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from duipai.shapes.dice import Role, Slot
+from duipai.shapes.dice import NameRole, Slot
 from duipai.shapes.draw.demands import Demand, not_closing, with_implied
 from duipai.shapes.draw.outline import (
     Spans,
@@ -25,7 +25,7 @@ from duipai.shapes.draw.parts import Part, parts_of
 from duipai.shapes.draw.roles import roles_in
 from duipai.shapes.draw.singles import Singles
 from duipai.shapes.draw.steps import Arrays, Choice, Length, Plan, Repetition, Step, Strings
-from duipai.shapes.draw.variables import Condition, Names, Variable
+from duipai.shapes.draw.variables import Condition, NamesInSight, Variable
 from duipai.shapes.expressions import COMPARISONS, Expr, call, formula, names_in, row_formula, substituted
 from duipai.shapes.model import (
     LENGTH,
@@ -61,7 +61,7 @@ def plan_of(shape: Shape) -> Plan:
 class _Outside:
     """What the blocks around one hand to it."""
 
-    roles: Mapping[str, Role]
+    roles: Mapping[str, NameRole]
     lengths: Mapping[Expr, Expr] = field(default_factory=dict)  # for each `len(s)` in sight
     lists: frozenset[str] = frozenset()  # the names in sight that are lists
     spans: Spans = field(default_factory=dict)  # of the columns that its rows already have
@@ -95,7 +95,7 @@ class _Planner:
         self._operands = {name for part in self._lists if part.is_choice for name in part.names}
         self._spans = with_spans(outside.spans, (each for part in self._parts for each in part.fields))
         own_lists = {name for part in self._lists if part.holds_lists for name in part.names}
-        self._names = Names(self._spans, outside.lists | own_lists)
+        self._names = NamesInSight(self._spans, outside.lists | own_lists)
         self._checks: dict[Where, None] = {}
         demands = self._gather()
         self._company = company_of(block, (each.law for each in (*demands, *outside.across)))
@@ -202,7 +202,9 @@ class _Planner:
         return Singles(variables, laws, self._company) if variables else None
 
     def _variable(self, each: Field) -> Variable:
-        role = self._outside.roles.get(each.name, Role.SIZE if each.name.startswith(LENGTH) else Role.VALUE)
+        role = self._outside.roles.get(
+            each.name, NameRole.SIZE if each.name.startswith(LENGTH) else NameRole.VALUE
+        )
         is_size = role.is_size and isinstance(each.kind, Number)
         return Variable(each, Slot(each.name, role, is_size), self._names, self._spans.get(each.name))
 

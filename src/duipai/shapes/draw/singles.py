@@ -6,7 +6,7 @@ from itertools import compress, count
 from operator import gt, not_
 from typing import Any
 
-from duipai.shapes.dice import Dice, Role
+from duipai.shapes.dice import Dice, NameRole
 from duipai.shapes.domains import Domain
 from duipai.shapes.draw.demands import Demand
 from duipai.shapes.draw.search import Search
@@ -95,7 +95,7 @@ class Singles:
 def _likely_ends(variables: Sequence[Variable]) -> tuple[str, str] | None:
     """Two columns that look like edges, though no rule says so."""
     match variables:
-        case [start, end, *_] if start.slot.role is end.slot.role is Role.POSITION and not start.peers:
+        case [start, end, *_] if start.slot.role is end.slot.role is NameRole.POSITION and not start.peers:
             return (start.name, end.name) if start.field.kind == end.field.kind else None
     return None
 

@@ -20,7 +20,7 @@ from duipai.shapes.model import Field, Number, Span
 from duipai.shapes.rules import rule_of
 
 
-class Names(NamedTuple):
+class NamesInSight(NamedTuple):
     """What a formula must know of the names in sight."""
 
     varying: Container[str]  # those that are columns when many rows are drawn at once
@@ -30,7 +30,7 @@ class Names(NamedTuple):
 class Condition:
     """A demand on single values."""
 
-    def __init__(self, demand: Demand, names: Names) -> None:
+    def __init__(self, demand: Demand, names: NamesInSight) -> None:
         self.law, self.origin, self.names = demand.law, demand.origin, demand.names
         self.rule = rule_of(self.law)
         self._columns = [name for name in self.names if name in names.varying]
@@ -60,7 +60,7 @@ class Condition:
 class Variable:
     """A single value to be drawn: a number, a letter, a choice, or the length of something."""
 
-    def __init__(self, field: Field, slot: Slot, names: Names, envelope: Span | None) -> None:
+    def __init__(self, field: Field, slot: Slot, names: NamesInSight, envelope: Span | None) -> None:
         """`envelope` holds the bounds of all rows together, if they can be told beforehand."""
         self.field, self.name, self.slot = field, field.name, slot
         self.coding = Coding.of(field.kind)

@@ -7,10 +7,10 @@ from itertools import chain
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-from duipai.shapes.evidence import Evidence, index_name, position_name, table_name
+from duipai.shapes.evidence import Observations, index_name, position_name, table_name
 from duipai.shapes.expressions import Call, Expr, call, evaluate, plus, split_offset
 from duipai.shapes.learn.facts import Numbers, round_up
-from duipai.shapes.learn.spans import Caution, Context, Sizes, SpanLearner, first_position
+from duipai.shapes.learn.spans import Caution, Sizes, SpanLearner, Surroundings, first_position
 from duipai.shapes.model import (
     Block,
     Count,
@@ -31,7 +31,7 @@ _MOST_OPTIONS = 8
 
 
 class BoundLearner:
-    def __init__(self, layout: Block, evidence: Evidence) -> None:
+    def __init__(self, layout: Block, evidence: Observations) -> None:
         self.layout = layout
         self.evidence = evidence
         self.sizes = Sizes(layout)
@@ -44,9 +44,9 @@ class BoundLearner:
 
     def learn(self, caution: Caution) -> Block:
         self.caution = caution
-        return self._block(self.layout, Context())
+        return self._block(self.layout, Surroundings())
 
-    def _block(self, block: Block, context: Context) -> Block:
+    def _block(self, block: Block, context: Surroundings) -> Block:
         learned: list[Statement] = []
         for statement in block:
             if isinstance(statement, Line):
@@ -59,7 +59,7 @@ class BoundLearner:
                 context = replace(context, finished=context.finished | statement.count.needs)
         return tuple(learned)
 
-    def _repeat(self, repeat: Repeat, context: Context) -> Repeat:
+    def _repeat(self, repeat: Repeat, context: Surroundings) -> Repeat:
         body = self._block(repeat.body, replace(context, table=repeat if len(repeat.body) == 1 else None))
         span, index = repeat.count.span, position_name(repeat)
         if span.exact is None:
@@ -68,7 +68,7 @@ class BoundLearner:
             return replace(repeat, count=Count(span, index, first_position(repeat.count)), body=body)
         return replace(repeat, count=Count(span), body=body)
 
-    def _line(self, line: Line, context: Context) -> tuple[Line, Context]:
+    def _line(self, line: Line, context: Surroundings) -> tuple[Line, Surroundings]:
         fields, outer, context = [], context.earlier, replace(context, in_row=())
         for field in line.fields:
             fields.append(learned := self._field(field, context))
@@ -81,7 +81,7 @@ class BoundLearner:
                 context = replace(context, earlier=earlier, in_row=(*context.in_row, learned))
         return Line(tuple(_as_range_start(each, fields, outer) for each in fields)), context
 
-    def _field(self, field: Field, context: Context) -> Field:
+    def _field(self, field: Field, context: Surroundings) -> Field:
         sightings, count, kind = self.evidence.of[field.name].values, field.count, field.kind
         values = list(chain.from_iterable(sightings)) if count else sightings
         if count and count.span.exact is None:
@@ -103,7 +103,7 @@ class BoundLearner:
         rounds = self.caution.rounds and len(lengths) > 1
         return Span(min(least, *lengths), round_up(max(lengths), len(sequences)) if rounds else max(lengths))
 
-    def _text(self, field: Field, kind: Text, words: list[str], context: Context) -> Kind:
+    def _text(self, field: Field, kind: Text, words: list[str], context: Surroundings) -> Kind:
         letters = set("".join(words))
         for alphabet in (ascii_lowercase, ascii_uppercase):
             if self.caution.rounds and len(letters.intersection(alphabet)) >= 20:
@@ -111,7 +111,7 @@ class BoundLearner:
         length = kind.length if kind.length.exact else self._word_length(field, words, context)
         return Text("".join(sorted(letters)), length)
 
-    def _word_length(self, field: Field, words: list[str], context: Context) -> Span:
+    def _word_length(self, field: Field, words: list[str], context: Surroundings) -> Span:
         width, many = len(words[0]), bool(context.table or field.count)
         if all(len(word) == width for word in words):
             # Plain words are equally long only for the generator's ease; a row of a fixed board is not.
@@ -122,7 +122,7 @@ class BoundLearner:
         longer = None if field.count or not self.caution.loose_sizes else self._longer(field, context)
         return Span(low, call("min", high, longer) if longer else high)
 
-    def _longer(self, field: Field, context: Context) -> Expr | None:
+    def _longer(self, field: Field, context: Surroundings) -> Expr | None:
         """An earlier string that this one never outgrows, as a text is to a pattern."""
         sightings = self.evidence.of[field.name]
         pairs = list(zip(sightings.values, sightings.scopes, strict=True))

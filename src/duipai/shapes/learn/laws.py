@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from duipai.shapes import subjects
-from duipai.shapes.evidence import Evidence, index_name, position_name, table_name
+from duipai.shapes.evidence import Observations, index_name, position_name, table_name
 from duipai.shapes.expressions import Call, call, names_in
 from duipai.shapes.model import (
     Block,
@@ -27,7 +27,7 @@ from duipai.shapes.traits import Trait
 
 
 class LawLearner:
-    def __init__(self, evidence: Evidence, records: list[Record]) -> None:
+    def __init__(self, evidence: Observations, records: list[Record]) -> None:
         self._evidence = evidence
         self._outermost = Trials(evidence, records, records, holds)
         self._inner: dict[str, Trials] = {}
@@ -94,7 +94,7 @@ def _line_subjects(known: Findings, statement: Statement) -> Iterator[Subject]:
         if field.count:
             yield subjects.Series(known, field, field.count)
             if isinstance(kind, Text):
-                yield subjects.Sentence(known, field)
+                yield subjects.WordList(known, field)
         elif isinstance(kind, Text) and kind.length.exact != 1:
             yield subjects.String(known, field)
         elif isinstance(kind, Number):

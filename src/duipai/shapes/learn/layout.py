@@ -12,7 +12,7 @@ from itertools import combinations, count
 from typing import NamedTuple
 
 from duipai.shapes.expressions import Call, Expr, call, evaluate, names_in, plus
-from duipai.shapes.learn.lines import ANY_LENGTH, Row, counted_by, explain_lines
+from duipai.shapes.learn.lines import ANY_LENGTH, TokenRow, counted_by, explain_lines
 from duipai.shapes.learn.operations import explain_operations
 from duipai.shapes.model import (
     Block,
@@ -164,7 +164,7 @@ def _read_line(
     present = [cursor for cursor, length in zip(state.cursors, lengths, strict=True) if length]
     if not all(cursor.left for cursor in present):
         return
-    rows = [Row(cursor.lines[cursor.at], cursor.scope) for cursor in present]
+    rows = [TokenRow(cursor.lines[cursor.at], cursor.scope) for cursor in present]
     for line, cost in explain_lines(rows, prefix, guesses):
         if len(present) < len(lengths) and not (len(line.fields) == 1 and line.fields[0].count):
             continue
@@ -179,7 +179,7 @@ def _read_line(
         yield _State(state.cost + cost, (*state.block, line), cursors, (*state.counts, *sizes))
 
 
-def _counts_in(line: Line, rows: list[Row]) -> dict[int, Field]:
+def _counts_in(line: Line, rows: list[TokenRow]) -> dict[int, Field]:
     """The fields, by position, that could count something: natural numbers and free strings."""
     counts = {}
     for position, field in enumerate(line.fields):
@@ -223,7 +223,7 @@ def _table(state: _State, span: Span, cost: float, lengths: list[int]) -> Iterat
     prefix = f"v{len(state.block)}"
     index = f"i{len(state.block)}"
     parts = [(c, c.lines[c.at : c.at + length]) for c, length in zip(state.cursors, lengths, strict=True)]
-    rows = [Row(tokens, cursor.scope) for cursor, lines in parts for tokens in lines]
+    rows = [TokenRow(tokens, cursor.scope) for cursor, lines in parts for tokens in lines]
     cursors = [cursor._replace(at=cursor.at + len(lines)) for cursor, lines in parts]
     # In a grid the width is the count that the height is not.
     guesses = [(guess, extra + 0.06 * (guess == span.exact)) for guess, extra in _count_guesses(state)]
@@ -244,7 +244,7 @@ def _table(state: _State, span: Span, cost: float, lengths: list[int]) -> Iterat
         yield _State(state.cost + 0.5 + cost + extra + doubt, (*state.block, repeat), cursors, state.counts)
 
 
-def _counts_its_own_vertices(state: _State, span: Span, rows: list[Row]) -> bool:
+def _counts_its_own_vertices(state: _State, span: Span, rows: list[TokenRow]) -> bool:
     """Whether `n m` with n = m is about to be read as n edges, where m edges is what people write."""
     if len(state.counts) < 2 or span.exact != state.counts[0] or not isinstance(state.block[-1], Line):
         return False
@@ -276,7 +276,7 @@ def _until_the_end(state: _State) -> Iterator[_State]:
     # Counts that fit all the way to the end are no accident, so they must beat reading the lines as alike.
     cost = state.cost + (1.5 if len(state.block) > 1 and any(all_lengths(state.block)) else 2.5)
     yield replace(state, done=True, block=(tests,), cost=cost + 0.5)
-    rows = [Row(cursor.lines[-1], {}) for cursor in state.cursors]
+    rows = [TokenRow(cursor.lines[-1], {}) for cursor in state.cursors]
     if all(set(row.tokens) <= {"0", "-1"} for row in rows):
         for closing, _cost in explain_lines(rows, "end", []):
             yield replace(state, done=True, block=(tests, closing), cost=cost)

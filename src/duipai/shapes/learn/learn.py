@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from duipai.shapes.evidence import Evidence
+from duipai.shapes.evidence import Observations
 from duipai.shapes.learn.blanks import empty_slots, with_empty_lines
 from duipai.shapes.learn.bounds import BoundLearner
 from duipai.shapes.learn.laws import LawLearner
@@ -43,7 +43,7 @@ def learn_shapes(samples: Sequence[bytes], cautions: Sequence[Caution]) -> list[
     else:
         return []
     layout, records = closed_layout(found[0], texts) or found
-    evidence = Evidence(layout, records)
+    evidence = Observations(layout, records)
     bounds, laws = BoundLearner(layout, evidence), LawLearner(evidence, records)
     blocks = [laws.learn(bounds.learn(caution), caution.loose_sizes) for caution in cautions]
     names = usual_names(blocks[-1])

@@ -17,12 +17,12 @@ _MOST_LEADING = 3  # single values before an array on its line
 _MOST_DIGITS = 19  # longer numbers are read as strings by the programs too
 
 
-class Row(NamedTuple):
+class TokenRow(NamedTuple):
     tokens: list[str]
     scope: Scope
 
 
-def explain_lines(rows: list[Row], prefix: str, guesses: Guesses) -> Iterator[tuple[Line, float]]:
+def explain_lines(rows: list[TokenRow], prefix: str, guesses: Guesses) -> Iterator[tuple[Line, float]]:
     widths = {len(row.tokens) for row in rows}
     narrowest = min(widths)
     if len(widths) == 1 and narrowest <= _MOST_FIELDS:
@@ -41,16 +41,16 @@ def explain_lines(rows: list[Row], prefix: str, guesses: Guesses) -> Iterator[tu
         yield Line(fields), 6 if len(widths) > 1 else 3.5
 
 
-def _are_closed_lists(rows: list[Row], narrowest: int) -> bool:
+def _are_closed_lists(rows: list[TokenRow], narrowest: int) -> bool:
     """Whether a mark ends every row. The shortest row then shows how many values come before the list."""
     return narrowest <= _MOST_LEADING + 1 and {row.tokens[-1] for row in rows} in ({"0"}, {"-1"})
 
 
-def counted_by(rows: list[Row], prefix: str, length: Expr) -> Line:
+def counted_by(rows: list[TokenRow], prefix: str, length: Expr) -> Line:
     return Line((_array(rows, 0, prefix, Span(length, length)),))
 
 
-def _array_after(lead: int, rows: list[Row], prefix: str, guesses: Guesses) -> tuple[Line, float] | None:
+def _array_after(lead: int, rows: list[TokenRow], prefix: str, guesses: Guesses) -> tuple[Line, float] | None:
     """A few single values, then an array that one of them, or an earlier value, counts."""
     own: list[tuple[Expr, float]] = [
         (f"{prefix}_{position}", 0.1)
@@ -69,12 +69,12 @@ def _array_after(lead: int, rows: list[Row], prefix: str, guesses: Guesses) -> t
     return Line(fields), 1.15 + cost + (0 if own or not lead else 1.5 + 0.3 * lead)
 
 
-def _array(rows: list[Row], lead: int, prefix: str, span: Span) -> Field:
+def _array(rows: list[TokenRow], lead: int, prefix: str, span: Span) -> Field:
     tokens = {token for row in rows for token in row.tokens[lead:]}
     return Field(f"{prefix}_{lead}", _kind(tokens), Count(span))
 
 
-def _singles(rows: list[Row], width: int, prefix: str, guesses: Guesses) -> tuple[Field, ...]:
+def _singles(rows: list[TokenRow], width: int, prefix: str, guesses: Guesses) -> tuple[Field, ...]:
     fields = []
     for position in range(width):
         kind = _kind({row.tokens[position] for row in rows})
@@ -86,7 +86,7 @@ def _singles(rows: list[Row], width: int, prefix: str, guesses: Guesses) -> tupl
 
 
 def _counted_length(
-    rows: list[Row], position: int, prefix: str, guesses: Guesses, surely: bool
+    rows: list[TokenRow], position: int, prefix: str, guesses: Guesses, surely: bool
 ) -> Expr | None:
     """What gives the length of this token. To take digits for a string needs more evidence than one match."""
     lengths = {len(row.tokens[position]) for row in rows}

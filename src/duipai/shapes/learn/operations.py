@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from duipai.shapes.learn.lines import Guesses, Row, explain_lines
+from duipai.shapes.learn.lines import Guesses, TokenRow, explain_lines
 from duipai.shapes.model import Field, Line, OneOf, Pick
 
 
-def explain_operations(rows: list[Row], prefix: str, guesses: Guesses) -> Iterator[tuple[OneOf, float]]:
+def explain_operations(rows: list[TokenRow], prefix: str, guesses: Guesses) -> Iterator[tuple[OneOf, float]]:
     """Rows whose first token says what the rest of them is."""
     groups = defaultdict(list)
     for row in rows:
-        groups[row.tokens[0]].append(Row(row.tokens[1:], row.scope))
+        groups[row.tokens[0]].append(TokenRow(row.tokens[1:], row.scope))
         if len(groups) > 10:
             return
     numeric = all(map(str.isdigit, groups))
@@ -35,7 +35,7 @@ def _code(prefix: str, code: str, numeric: bool) -> Field:
     return Field(f"{prefix}_op", Pick((int(code),)) if numeric else Pick((code,)))
 
 
-def _looks_like_codes(groups: dict[str, list[Row]], numeric: bool) -> bool:
+def _looks_like_codes(groups: dict[str, list[TokenRow]], numeric: bool) -> bool:
     rest = [row.tokens for rows in groups.values() for row in rows]
     if not numeric:
         widths = {len(tokens) for tokens in rest}

@@ -52,7 +52,7 @@ class Sizes:
 
 
 @dataclass(frozen=True)
-class Context:
+class Surroundings:
     """What is in sight of a field."""
 
     earlier: tuple[Expr, ...] = ()  # the single values outside its table: names, and lengths of strings
@@ -62,7 +62,9 @@ class Context:
 
 
 class SpanLearner:
-    def __init__(self, field: Field, seen: Numbers, context: Context, sizes: Sizes, caution: Caution) -> None:
+    def __init__(
+        self, field: Field, seen: Numbers, context: Surroundings, sizes: Sizes, caution: Caution
+    ) -> None:
         self.field = field
         self.seen = seen
         self.context = context

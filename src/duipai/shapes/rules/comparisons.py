@@ -36,7 +36,7 @@ def boundary(good: int, bad: int, is_good: Callable[[int], object]) -> int:
     return good
 
 
-class Comparison(Rule):
+class ComparisonRule(Rule):
     def holds(self, law: Call, scope: Scope) -> bool:
         return bool(evaluate(law, scope))
 
@@ -70,7 +70,7 @@ class Comparison(Rule):
                 yield boundary(end, value, is_past)
 
 
-class Measured(Comparison):
+class Measured(ComparisonRule):
     """A comparison that has this rule's function in it."""
 
     def parts(self, law: Call, is_own: Callable[[Expr], object] | None = None) -> tuple[str, Call, Expr]:
@@ -83,7 +83,7 @@ class Measured(Comparison):
         return "", call("", 0, 0), 0
 
 
-class Differs(Comparison):
+class Differs(ComparisonRule):
     def propose(self, subject: Subject) -> Iterator[Call]:
         match subject:
             case Neighbours():
@@ -151,7 +151,7 @@ def _may_name_itself(subject: Subject, field: Field, count: Count) -> bool:
     return subject.pointers.size_of.get(field.name) == count.span.high and count.index not in field.needs
 
 
-class Exceeds(Comparison):
+class Exceeds(ComparisonRule):
     def propose(self, subject: Subject) -> Iterator[Call]:
         if isinstance(subject, Neighbours):
             yield from self._triangle(subject)
@@ -176,7 +176,7 @@ class Exceeds(Comparison):
                 yield from subject.trials.first_true(call("<", total, call("+", height, width)))
 
 
-class Bounds(Comparison):
+class Bounds(ComparisonRule):
     def propose(self, subject: Subject) -> Iterator[Call]:
         """An array that stays on one side of an earlier one, position by position."""
         if isinstance(subject, Series) and subject.is_free_array and not subject.has(Trait.TALLIED):
@@ -192,4 +192,4 @@ class Bounds(Comparison):
                     yield law
 
 
-RULES = (Exceeds(">"), Differs("!="), Bounds(">="), Bounds("<="), Comparison("<"), Comparison("="))
+RULES = (Exceeds(">"), Differs("!="), Bounds(">="), Bounds("<="), ComparisonRule("<"), ComparisonRule("="))

@@ -20,7 +20,7 @@ _MANY = 5000
 _STRIDE = 13  # edges this far apart are turned round together, which is far quicker than one by one
 
 
-class Graph(NamedTuple):
+class GraphDemands(NamedTuple):
     """What the rules on two columns ask of them."""
 
     start: str
@@ -38,7 +38,7 @@ class Graph(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _graph(company: Company, start: str, end: str) -> Graph:
+def _graph(company: Company, start: str, end: str) -> GraphDemands:
     traits = company.traits_of(start, end)
     paths = [
         law
@@ -62,7 +62,7 @@ def _graph(company: Company, start: str, end: str) -> Graph:
     is_ordered, is_rooted = leads(start, end)
     is_one_way = is_ordered or bool(traits & (Trait.SIMPLE | Trait.ACYCLIC))
     is_directed = is_ordered or is_rooted or Trait.DIRECTED in traits
-    return Graph(
+    return GraphDemands(
         start,
         end,
         is_ordered,
@@ -158,7 +158,7 @@ def draw_edges(sheet: Sheet, start: str, end: str) -> None:
     sheet.shaped |= {start: vertices, end: vertices}
 
 
-def _most_edges(graph: Graph, vertices: int) -> float:
+def _most_edges(graph: GraphDemands, vertices: int) -> float:
     loops = 0 if graph.is_loopless else vertices
     pairs = loops + vertices * (vertices - 1) // (2 if graph.is_one_way else 1)
     if graph.is_forest:
@@ -199,7 +199,7 @@ def parents(dice: Dice, vertices: int) -> Sequence[int]:
 
 
 def _filled(
-    dice: Dice, graph: Graph, vertices: int, count: int, starts: list[int], ends: list[int]
+    dice: Dice, graph: GraphDemands, vertices: int, count: int, starts: list[int], ends: list[int]
 ) -> tuple[list[int], list[int]]:
     """With more edges, up to the count. Each is one number here, as tuples would be slow to collect."""
     rng, edges = dice.rng, [u * vertices + v for u, v in zip(starts, ends, strict=True)]

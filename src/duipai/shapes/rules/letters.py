@@ -18,10 +18,10 @@ from duipai.shapes.subjects import (
     Letters,
     Map,
     Matrix,
-    Sentence,
     Series,
     String,
     Subject,
+    WordList,
 )
 from duipai.shapes.traits import Trait
 
@@ -95,7 +95,7 @@ class End(Measured):
             return
         yield from (always := self._is(subject, subject.name, Word(texts[0][self.position])))
         counts = Counter("".join(texts))
-        for letter in "" if always or isinstance(subject, Sentence) else subject.alphabet:
+        for letter in "" if always or isinstance(subject, WordList) else subject.alphabet:
             could_lead = letter == "0" and not self.position and counts[letter] * len(texts) >= counts.total()
             if could_lead or not letter.isalnum():
                 yield from subject.trials.first_true(call("!=", end, Word(letter)))
@@ -126,7 +126,7 @@ class End(Measured):
             sheet.pin(name, [at], min(max(codes[at], low), high))
 
 
-class Count(Measured):
+class LetterCount(Measured):
     """`count(s, "S") = 1`, `count(s, "(") = count(s, ")")`"""
 
     def propose(self, subject: Subject) -> Iterator[Call]:
@@ -152,7 +152,7 @@ class Count(Measured):
     def _marks(self, subject: Letters) -> Iterator[Call]:
         """Letters that occur once or twice in every text, like the S of a maze."""
         texts, kinds, counts = subject.texts, len(subject.alphabet), Counter(subject.texts[0])
-        least = LEAST_LISTS if isinstance(subject, Sentence) else 1 if kinds <= _FEW_KINDS else 3
+        least = LEAST_LISTS if isinstance(subject, WordList) else 1 if kinds <= _FEW_KINDS else 3
         if sum(map(len, texts)) > 3 * LEAST_VALUES and len(texts) >= least and kinds > 1:
             for letter in (letter for letter in subject.alphabet if 0 < counts[letter] <= 2):
                 yield from self._occurs(subject, subject.name, Word(letter), counts[letter])
@@ -289,7 +289,7 @@ class Starts(WordRule):
 
     def propose(self, subject: Subject) -> Iterator[Call]:
         """The kinds of letters that words start with, where chance would have started many with another."""
-        if not (isinstance(subject, String | Sentence) and _is_unexplained(subject)):
+        if not (isinstance(subject, String | WordList) and _is_unexplained(subject)):
             return
         if isinstance(subject, String) and any(
             call("first", subject.name) in law.arguments for law in subject.found
@@ -305,7 +305,7 @@ class Starts(WordRule):
 RULES = (
     End("first"),
     End("last", position=-1),
-    Count("count", traits=Trait.TALLIED),
+    LetterCount("count", traits=Trait.TALLIED),
     Apart("apart", "TWW", 'apart(s, "+-", "+-")'),
     Starts("starts", "[TS]W", 'starts(s, "ABC")', Trait.EACH_WORD),
 )

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from duipai.shapes.expressions import Call, Scope, call, evaluate, names_in
 from duipai.shapes.model import Field
 from duipai.shapes.rules.base import Rule
-from duipai.shapes.rules.comparisons import Comparison, Measured, outwards
+from duipai.shapes.rules.comparisons import ComparisonRule, Measured, outwards
 from duipai.shapes.subjects import Neighbours, Single, Subject
 
 _PRIME_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # enough for every 64-bit number
@@ -86,7 +86,7 @@ def _related(subject: Subject) -> Iterator[tuple[Field, Field]]:
             yield first, second
 
 
-class Gcd(Comparison):
+class Gcd(ComparisonRule):
     """`gcd(a, b) = 1`"""
 
     def propose(self, subject: Subject) -> Iterator[Call]:

@@ -8,7 +8,7 @@ from typing import Any
 from duipai.shapes.expressions import Call, Column, Word, call, evaluate
 from duipai.shapes.rules.base import Rule
 from duipai.shapes.rules.context import Words
-from duipai.shapes.subjects import LEAST_LISTS, Sentence, String, Subject
+from duipai.shapes.subjects import LEAST_LISTS, String, Subject, WordList
 from duipai.shapes.traits import Trait
 
 _ANY_LETTER = "?"  # in a pattern
@@ -55,7 +55,7 @@ class Pattern(WordRule):
 
     def propose(self, subject: Subject) -> Iterator[Call]:
         """Digits with separators in fixed places, as in a time or a date."""
-        if isinstance(subject, String | Sentence) and len(set(subject.words)) >= LEAST_LISTS:
+        if isinstance(subject, String | WordList) and len(set(subject.words)) >= LEAST_LISTS:
             pattern = "".join(_ANY_LETTER if letter in digits else letter for letter in subject.words[0])
             if _ANY_LETTER in pattern and pattern.strip(_ANY_LETTER):
                 yield from subject.trials.first_true(call(self.name, subject.name, Word(pattern)))
@@ -73,7 +73,7 @@ class Integer(WordRule):
 
     def propose(self, subject: Subject) -> Iterator[Call]:
         """Numbers too long for any integer type, of which 0 is one only if it was seen."""
-        if not isinstance(subject, String | Sentence) or set(subject.alphabet) - {"-"} != set(digits):
+        if not isinstance(subject, String | WordList) or set(subject.alphabet) - {"-"} != set(digits):
             return
         words = set(subject.words)
         # Of one positive number, a rule on the first letter says it all.

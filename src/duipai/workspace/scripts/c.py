@@ -4,7 +4,7 @@ import re
 
 from duipai.toolchains.sources import code_only
 from duipai.workspace.scripts.shell import read_line
-from duipai.workspace.scripts.transcript import UNKNOWN, Transcript, formatted
+from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, formatted
 
 _STATEMENT = re.compile(
     r"""(?x) \#[ \t]*define[ \t]+(?P<macro>\w+)(?=[ \t])
@@ -17,7 +17,7 @@ _CONVERSIONS = {"std", "string", "to_string", "c_str", "data", "str", "s"}
 _LONGEST_STATEMENT = 1000
 
 
-def read_c(script: Transcript) -> None:
+def read_c(script: ScriptFacts) -> None:
     code = code_only(script.text)
     for found in _STATEMENT.finditer(code):
         span = slice(found.end(), found.end() + _LONGEST_STATEMENT)
@@ -48,7 +48,7 @@ def _arguments(text: str, code: str) -> list[str]:
     return [text[start + 1 : end] for start, end in zip(ends, [*ends[1:], place], strict=True)]
 
 
-def _value(script: Transcript, expression: str) -> str:
+def _value(script: ScriptFacts, expression: str) -> str:
     """The strings, numbers and variables of an expression, joined."""
     parts = []
     for literal, word in _TOKEN.findall(expression):

@@ -7,14 +7,14 @@ import warnings
 
 from duipai.toolchains.scripts import parse_python
 from duipai.workspace.scripts.shell import read_line
-from duipai.workspace.scripts.transcript import UNKNOWN, Transcript, formatted
+from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, formatted
 
 _RUNNERS = {"system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput"}
 # These hand on their first argument, as far as a command is concerned.
 _WRAPPERS = {"str", "open", "Path", "abspath", "split", "bytes", "int", "list"}
 
 
-def read_python(script: Transcript) -> None:
+def read_python(script: ScriptFacts) -> None:
     with warnings.catch_warnings(action="ignore"):  # of backslashes in Windows paths
         try:
             # In Python 2 only `print` is likely to be out of date.
@@ -27,7 +27,7 @@ def read_python(script: Transcript) -> None:
 class _Python:
     """Follows every statement once. Values are text: a list is a command line, and a file its name."""
 
-    def __init__(self, script: Transcript) -> None:
+    def __init__(self, script: ScriptFacts) -> None:
         self._script = script
         self._functions: dict[str, ast.FunctionDef] = {}
         self._returned = UNKNOWN

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from duipai.workspace.scripts.transcript import UNKNOWN, Transcript
+from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -16,18 +16,18 @@ _BATCH_PREFIX = re.compile(
 )
 
 
-def read_shell(script: Transcript) -> None:
+def read_shell(script: ScriptFacts) -> None:
     _Shell(script).run(_parse(script.text))
 
 
-def read_line(script: Transcript, line: str) -> str:
+def read_line(script: ScriptFacts, line: str) -> str:
     """Add a command line of either system, and return the name of its output."""
     # Windows lets a redirection touch a name: `sol2<in` has no file descriptor in it.
     line = re.sub(r"(?<=\w\w)(?=[<>])", " ", line.replace("\\", "/"))
     return _Shell(script).run(_parse(line))
 
 
-def read_batch(script: Transcript) -> None:
+def read_batch(script: ScriptFacts) -> None:
     def value(found: re.Match[str]) -> str:
         return "" if found[0].lower() == "%~dp0" else script.value_of((found[1] or "").lower())
 
@@ -44,7 +44,7 @@ def read_batch(script: Transcript) -> None:
 class _Shell:
     """Follows every branch and loop of a syntax tree once."""
 
-    def __init__(self, script: Transcript) -> None:
+    def __init__(self, script: ScriptFacts) -> None:
         self._script = script
         self._functions: dict[str, Node] = {}
 

@@ -24,7 +24,7 @@ class Command:
 
 
 @dataclass
-class Transcript:
+class ScriptFacts:
     """What a reader has learnt of a script so far."""
 
     text: str
