@@ -37,12 +37,15 @@ def outcome(pair: Path, statement: Path, options: list[str]) -> tuple[str, str]:
             done = subprocess.run(command, capture_output=True, timeout=PATIENCE_SECONDS, check=False)
         except subprocess.TimeoutExpired:
             return "missed", "the search did not end"
+        has_lead = any(Path(folder).glob("failures/leads/*.in"))
     result = json.loads(done.stdout or "{}")
     if done.returncode == 1:
         return "failure", result["verdict"]
+    if has_lead:  # even if the search then ends by asking for a checker
+        return "lead", ""
     if done.returncode:
         return "error", str(result.get("error") or done.stderr[-200:])
-    return ("lead" if any(finding["kind"] == "lead" for finding in result["findings"]) else "missed"), ""
+    return "missed", ""
 
 
 def main() -> None:

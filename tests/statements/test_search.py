@@ -2,12 +2,14 @@
 
 import json
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from support import DUIPAI, write
 
 import duipai
+from duipai.comparing.named import LINES
 from duipai.errors import ConfigError
 from duipai.model import Verdict
 
@@ -84,6 +86,34 @@ def test_several_answers_call_for_a_checker():
     with pytest.raises(ConfigError, match="allows several answers"):
         search()
     assert search(checker="lines").verdict is Verdict.WA
+
+
+ANY_OR_NONE = "Print any number that is large enough. If there is none, print `-1`."
+
+
+@pytest.mark.parametrize(
+    ("solution", "verdict"), [("-1 if a == 7 else 99", Verdict.WA), ("99 // (a - 7) ** 2", Verdict.RE)]
+)
+def test_sure_faults_are_found_among_several_answers(solution, verdict):
+    lay_out(solution, output=ANY_OR_NONE)
+    result = search()
+    assert result.verdict is verdict
+    assert result.failure.input.startswith(b"7 ")
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "is_open"),
+    [
+        (b"Yes\n1 2\n", b"Yes\n2 1\n", True),
+        (b"Yes\n1 2\n", b"NO\r\n", False),
+        (b"No\nNo\n", b"No\nYes\n1\n", False),
+        (b"1\n-1\n", b"1\n1\n", True),
+        (b"-1 2\n", b"1 2\n", True),
+    ],
+)
+def test_only_a_refusal_against_an_answer_is_a_sure_difference(expected, actual, is_open):
+    comparison = replace(LINES, refusals=frozenset({b"no", b"-1"}))
+    assert comparison.may_both_be_right(expected, actual) is is_open
 
 
 def test_samples_alone_give_a_draft():

@@ -9,7 +9,7 @@ from duipai.comparing.difference import Difference
 from duipai.comparing.scan import BLOCK_BYTES, Cursor, first_unequal, pieces_of, resume_offset
 from duipai.comparing.tolerance import Tolerance
 from duipai.comparing.whitespace import Spacing, Units, units_of
-from duipai.data import Data, open_data
+from duipai.data import Data, head_of, open_data
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,24 @@ class Comparison:
     tolerance: Tolerance | None = None
     ignore_case: bool = False
     any_order: bool = False  # of the tokens
+    # Where several answers are right: the lines, in lower case, which say that there is none.
+    refusals: frozenset[bytes] | None = None
+
+    def may_both_be_right(self, expected: Data, actual: Data) -> bool:
+        """Tell whether only a checker can judge two outputs that differ.
+
+        Answers may take any number of lines, so only the cases up to the first answer can be told apart.
+        """
+        if self.refusals is None:
+            return False
+        heads = (head_of(data, BLOCK_BYTES).removeprefix(BOM_UTF8).lower() for data in (expected, actual))
+        for lines in zip(
+            *(filter(None, map(bytes.strip, head.splitlines())) for head in heads), strict=False
+        ):
+            wanted, found = (line in self.refusals for line in lines)
+            if not (wanted and found):
+                return wanted == found
+        return True
 
     def first_difference(self, expected: Data, actual: Data) -> Difference | None:
         if expected == actual or self._small_and_alike(expected, actual):

@@ -18,6 +18,7 @@ from duipai.judging.protocols import CheckerProtocol
 from duipai.judging.rulings import (
     ACCEPTED,
     MOST_MESSAGE_BYTES,
+    UNDECIDED,
     NoRuling,
     Ruling,
     broken,
@@ -108,6 +109,8 @@ class _Comparing:
         difference = self.comparison.first_difference(case.answer, case.output)
         if not difference:
             return ACCEPTED
+        if self.comparison.may_both_be_right(case.answer, case.output):
+            return UNDECIDED
         if head_of(case.answer, 2) in UTF16_BOMS:
             return BrokenProgramError(
                 _("The answer is in UTF-16, so no output can match it."), _("Save it as UTF-8.")

@@ -48,6 +48,7 @@ class NoRuling(NamedTuple):
 
 
 ACCEPTED = Ruling(True, 1)
+UNDECIDED = Ruling(True, 1, "undecided")  # the output differs from the answer, but several are right
 
 
 def read_ruling(

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from duipai.errors import BrokenProgramError, ConfigError
+from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.judging.model import Origin
-from duipai.model import Role, Verdict
+from duipai.model import Role
 from duipai.search.context import Context
 from duipai.search.generator_audit import generator_audited
 from duipai.search.results import Failure, SearchEnding, StressResult, Validity
@@ -14,12 +14,6 @@ from duipai.search.store import LEADS_FOLDER, FailureStore, Record, cut
 
 def shrink_and_save(result: StressResult, failure: Failure, context: Context) -> StressResult:
     """Shrink and save the failure, and return the result with it."""
-    if (sentence := context.workspace.several_answers) and failure.outcome.verdict is Verdict.WA:
-        raise ConfigError(
-            _("The outputs differ, but the statement allows several answers."),
-            _("Add a checker: duipai init --checker writes one. To compare anyway, use --checker lines."),
-            sentence,
-        )
     interrupted = False
     try:
         with generator_audited(context, failure):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from duipai.data import digest_of
-from duipai.errors import BrokenProgramError
+from duipai.errors import BrokenProgramError, ConfigError
 from duipai.i18n import _
 from duipai.inputs.source import EmptyInputs, InputSource, draw_inputs
 from duipai.judging.checkers import Case
@@ -45,6 +45,12 @@ def compares_nothing(tally: Tally) -> bool:
 
 def require_evidence(context: Context, tally: Tally, setup: Setup) -> None:
     """Raise if the tests that passed say nothing about the solution."""
+    if tally.any_undecided and (statement := context.workspace.statement):
+        raise ConfigError(
+            _("The outputs differ, but the statement allows several answers."),
+            _("Add a checker: duipai init --checker writes one. To compare anyway, use --checker lines."),
+            statement.judged.several_answers or "",
+        )
     if not tally.any_output:
         raise BrokenProgramError(
             _("Every output was empty, so nothing was compared."),

@@ -54,7 +54,7 @@ class Leads:
         """Confirm, shrink, save and show those of these disagreements that are news."""
         weighed = [(frozenset(self._assumptions(each)), each) for each in doubts if not self.are_enough]
         for assumed, (test, result, _obstacle) in sorted(weighed, key=lambda pair: len(pair[0])):
-            if isinstance(result, Outcome) and self._is_news(assumed) and self._means_something(test, result):
+            if isinstance(result, Outcome) and self._is_news(assumed) and self._means_something(test):
                 self._tries[assumed] += 1
                 if failure := self._confirmed(test, result):
                     self._follow(failure, assumed)
@@ -65,9 +65,7 @@ class Leads:
             question = _("An earlier generator made {name}: does the statement allow it?")
             self._show(failure, question.format(name=failure.test.name))
 
-    def _means_something(self, test: Test, outcome: Outcome) -> bool:
-        if outcome.verdict is Verdict.WA and self._context.workspace.several_answers:
-            return False
+    def _means_something(self, test: Test) -> bool:
         surveyor = self._context.surveyor
         return not (surveyor and self._shape_misses_a_rule) or test.input in surveyor.result().lowered
 
@@ -87,7 +85,7 @@ class Leads:
             return Failure(test, seen)
         programs = replace(programs_behind(seen, self._context.programs), shape=None)
         learned = self._learned
-        if learned and not (self._is_credible(test, programs, learned) and self._means_something(test, seen)):
+        if learned and not (self._is_credible(test, programs, learned) and self._means_something(test)):
             return None
         return Failure(test, truth) if (truth := outcome_of(programs, test)) and not passed(truth) else None
 

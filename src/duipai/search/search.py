@@ -30,6 +30,8 @@ from duipai.search.surveyor import surveying
 from duipai.search.tally import MOST_EXAMPLES, Summary, Tally
 from duipai.workspace.model import Setup, Workspace
 
+_UNDECIDED_SECONDS = 5  # for crashes, time-outs and sure differences, before a checker is asked for
+
 
 def search(workspace: Workspace, on_event: OnEvent) -> StressResult:
     """Search the workspace's solution for a failure, and shrink, save and explain it."""
@@ -115,7 +117,8 @@ class _Search:
 
     def _is_enough(self) -> bool:
         seconds = time.perf_counter() - self._started
-        out_of_time = seconds > (self._settings.duration or float("inf"))
+        patience = _UNDECIDED_SECONDS if self._tally.any_undecided else float("inf")
+        out_of_time = seconds > (self._settings.duration or patience)
         return out_of_time or is_futile(self._tally, self._context.source, seconds)
 
     def _ran_dry(self) -> bool:

@@ -61,6 +61,7 @@ class Counts:
     slowest: Slowest = field(default_factory=Slowest)
     peak_bytes: int | None = None
     any_output: bool = False
+    any_undecided: bool = False  # an output that only a checker could judge
     passed: Sequence[Test] = ()  # for the audit, with their answers
     passed_answers: Sequence[Data] = ()
     examples: Sequence[tuple[Test, Data]] = ()  # the first tests that passed with an answer, legal or not
@@ -152,7 +153,7 @@ class Tally:
         self._on_passes = on_passes
         self.inputs, self._answers = DistinctCounter(300_000), DistinctCounter(75_000)
         self.tests = self._repeats_in_a_row = 0
-        self.any_output = False
+        self.any_output = self.any_undecided = False
         self.turns = Turns()
         self.examples: list[tuple[Test, Data]] = []  # the first tests that passed, with their answers
         self.explored = self.unanswered = self.rejected = 0
@@ -194,6 +195,7 @@ class Tally:
 
     def _add_usage(self, counts: Counts) -> None:
         self.coverage |= counts.coverage
+        self.any_undecided |= counts.any_undecided
         self.excuse = self.excuse or counts.excuse
         self._slowest = max(self._slowest, counts.slowest)
         self._peak_bytes = max(self._peak_bytes or 0, counts.peak_bytes or 0) or None

@@ -12,6 +12,7 @@ from duipai.inputs.source import EmptyInputs, ExploringSource, InputSource, Made
 from duipai.judging.judge import Judge, Result
 from duipai.judging.model import Breakdown, Origin, Outcome, Test, passed
 from duipai.judging.programs import Programs
+from duipai.judging.rulings import UNDECIDED
 from duipai.model import Role
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
@@ -196,6 +197,7 @@ def _counts_of(tests: Sequence[Test], results: Sequence[Result], digests: list[i
         Slowest(max(times), slowest.seed or 0, slowest.origin is Origin.EXPLORED),
         max([outcome.run.peak_bytes or 0 for outcome in outcomes]) or None,
         not all(map(is_blank, answers)),
+        any(outcome.ruling is UNDECIDED for outcome in outcomes),
         tests[: len(outcomes)],
         answers,
         list(zip(tests, answers[:MOST_EXAMPLES], strict=False)),

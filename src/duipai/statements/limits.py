@@ -4,9 +4,10 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
+from duipai.statements.layout import INDEXES
 from duipai.statements.markup import TextLine
 from duipai.statements.pasted import plain_characters
-from duipai.statements.phrases import meanings
+from duipai.statements.phrases import find, meanings
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence
 from duipai.statements.terms import walk
@@ -18,6 +19,7 @@ _TIME = re.compile(
 _MEMORY = re.compile(
     rf"(?:memory\s*limit|[内空][存间]限制){_AMOUNT}(k|m|g)(?:i?b|ilo|ega|iga|ebi|ibi)", re.IGNORECASE
 )
+_REFUSAL = re.compile(r"-1|(no|nie|impossible|no (solution|answer)s?)[.!]?", re.IGNORECASE)
 _LARGEST_TOLERANCE = Fraction(1, 10)
 
 
@@ -29,6 +31,7 @@ class StatedJudging(NamedTuple):
     tolerance: float | None = None
     ignores_case: bool = False
     several_answers: str | None = None  # the sentence that allows them
+    refusals: frozenset[str] = frozenset()  # what is printed where there is no answer, in lower case
     is_interactive: bool = False
 
 
@@ -47,8 +50,8 @@ def read_judging(lines: list[TextLine], sections: Sections) -> StatedJudging:
     tolerance = next(
         (each for each in numbers if isinstance(each, Fraction) and 0 < each <= _LARGEST_TOLERANCE), None
     )
-    several = saying("several", "output") + (
-        [] if tolerance else saying("special", "output", "notes", "story")
+    several = saying("several", "output") or (
+        [] if tolerance else saying("special", "output", "notes", "story", "explanation")
     )
     return StatedJudging(
         float(time[1]) / (1000 if time[2].lower()[0] in "m毫" else 1) or None if time else None,
@@ -56,5 +59,12 @@ def read_judging(lines: list[TextLine], sections: Sections) -> StatedJudging:
         float(tolerance) if tolerance else None,
         bool(saying("any_case", "output")),
         several[0].text if several else None,
+        frozenset(
+            match.slots["mark"][0].text.lower()
+            for sentence in saying("no_answer", "output")
+            if INDEXES[0] not in sentence.names  # "-1 if the i-th is left out" is part of an answer
+            for match in find("refusals", sentence)
+            if _REFUSAL.fullmatch(match.slots["mark"][0].text)
+        ),
         bool(sentences["interaction"] or saying("interactive", "story", "input")),
     )

@@ -120,11 +120,7 @@ def _with_lineup(workspace: Workspace, roles: Roles, lineup: Lineup) -> Workspac
     notes = (*workspace.notes, *lineup.notes)
     workspace = replace(workspace, problem=problem, roles=sources, generator_stdin=lineup.typed, notes=notes)
     # The sample of an interactive problem shows a conversation, and is no input for the interactor.
-    if interactor:
-        return replace(workspace, samples=())
-    if workspace.several_answers:  # a sample's answer is then just one of many
-        return replace(workspace, samples=tuple(test._replace(answer=None) for test in workspace.samples))
-    return workspace
+    return replace(workspace, samples=()) if interactor else workspace
 
 
 def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> Lineup:

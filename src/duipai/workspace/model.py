@@ -94,12 +94,6 @@ class Workspace:
         is_read = self.statement and self.statement.shape is self.shape
         return self.shape if Role.GENERATOR in self.roles and not is_read else None
 
-    @property
-    def several_answers(self) -> str | None:
-        """The statement's sentence that allows several answers, if nothing is there to judge those."""
-        is_judged = self.settings.checker or self.problem.checker or self.problem.interactor
-        return self.statement.judged.several_answers if self.statement and not is_judged else None
-
     def shape_vouches_for(self, data: Data) -> bool:
         """Tell whether the problem's limits are fully known, and this input keeps them."""
         if not (self.shape and self.shape_is_certain):

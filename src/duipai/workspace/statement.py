@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import STOCK_CHECKERS, parse_comparison
 from duipai.data import bytes_of, size_of
 from duipai.errors import ConfigError
@@ -14,6 +15,7 @@ from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
 
 if TYPE_CHECKING:
+    from duipai.statements.limits import StatedJudging
     from duipai.statements.read import Statement
 
 _MOST_SAMPLE_BYTES = 64 << 10  # larger samples would slow the reading, and show no more of the layout
@@ -46,16 +48,22 @@ def with_statement(workspace: Workspace, problem: str = "") -> Workspace:
         time_limit=settings.time_limit or judged.seconds,
         memory_limit=settings.memory_limit or judged.memory_bytes,
     )
-    comparison = parse_comparison(f"float:{judged.tolerance:g}") if judged.tolerance else None
-    if not settings.checker and (
-        comparison := comparison or (STOCK_CHECKERS["yesno"] if judged.ignores_case else None)
-    ):
+    if not settings.checker:
+        comparison = _comparison_of(judged, workspace.comparison)
         workspace = replace(workspace, problem=replace(workspace.problem, comparison=comparison))
     if statement.shape and not workspace.shape:
         workspace = replace(workspace, shape=statement.shape, shape_is_certain=not statement.unread)
     return replace(
         workspace, settings=settings, statement=statement, samples=workspace.samples or _samples_of(statement)
     )
+
+
+def _comparison_of(judged: StatedJudging, usual: Comparison) -> Comparison:
+    stated = parse_comparison(f"float:{judged.tolerance:g}") if judged.tolerance else None
+    comparison = stated or (STOCK_CHECKERS["yesno"] if judged.ignores_case else usual)
+    if not judged.several_answers:
+        return comparison
+    return replace(comparison, refusals=frozenset(word.encode() for word in judged.refusals))
 
 
 def _samples_of(statement: Statement) -> tuple[Test, ...]:
