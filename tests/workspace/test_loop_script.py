@@ -5,10 +5,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import write
 
+from duipai.judging.protocols import CasePart
 from duipai.toolchains.languages import load_languages
 from duipai.workspace.files import program_file
 from duipai.workspace.loop_script import read_loop
 
+INPUT, OUTPUT, ANSWER = CasePart
 LANGUAGES = load_languages()
 READER = "int main() { cin >> n; }"
 PROGRAMS = {"x.cpp": "int main() { cout << rand(); }", "p.cpp": READER, "q.cpp": READER}
@@ -59,6 +61,9 @@ def test_every_kind_of_loop_gives_the_roles(folder, name, text):
     ("call", "name", "typed"),
     [
         ("n=5; ./x $n $i", "x.cpp 5 {seed}", ""),
+        ("./x $((RANDOM%10+1)) $i", "x.cpp 10 {seed}", ""),
+        ("n=$((2 + $i % 5)); ./x $n", "x.cpp 6 {seed}", ""),
+        ("./x $((RANDOM % 100000))", "x.cpp", ""),
         ("./x 10 20", "x.cpp 10 20 {seed}", ""),
         ("./x --seed=$i", "x.cpp --seed={seed}", ""),
         ("echo $i | ./x", "x.cpp", "{seed}\n"),
@@ -69,6 +74,19 @@ def test_every_kind_of_loop_gives_the_roles(folder, name, text):
 def test_the_generator_is_called_as_in_the_loop(folder, call, name, typed):
     loop = loop_in(folder, "a.sh", f"{call} > in; diff <(./p < in) <(./q < in)")
     assert (told(loop)[0], loop.typed, loop.is_order_sure) == (name, typed, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.bat", "set /a n=%random%%%10+1\rx %n% > in\rp < in > a\rq < in > b"),
+        ("a.py", 'import os\ros.system(f"./x {randint(1, 10)} > in; ./p < in > a; ./q < in > b")'),
+        ("a.cpp", '// loop\rint main() { int n = rand() % 10 + 1; sprintf(c, "x %d > in", n); system(c);'
+                  'system("p < in > a"); system("q < in > b"); }'),
+    ],
+)  # fmt: skip
+def test_a_size_that_the_loop_draws_is_no_seed(folder, name, text):
+    assert told(loop_in(folder, name, text))[0] == "x.cpp 10 {seed}"
 
 
 def test_flags_and_programs_outside_the_folder(folder):
@@ -102,6 +120,26 @@ def test_a_checker_is_known_by_its_arguments(folder, call, checker, own_judge):
     loop = loop_in(folder, "a.sh", f"./x > in; ./p < in > a; ./q < in > b; ./r {call}", {"r.cpp": READER})
     assert (loop.checker and loop.checker.path.name, loop.own_judge) == (checker, own_judge)
     assert not checker or told(loop) == ("x.cpp", "p.cpp", "q.cpp")
+
+
+@pytest.mark.parametrize(
+    ("call", "body", "expected"),
+    [
+        ("b ./a 1e-6", "return 1;", ((ANSWER, OUTPUT, "1e-6"), None, (), False)),
+        ("< a", 'ifstream f("t"); cin >> n; puts("AC");', ((), OUTPUT, (("t", INPUT),), True)),
+        (
+            "",
+            'ifstream f("b"); fopen("a", "r"); assert(0);',
+            ((), None, (("b", ANSWER), ("a", OUTPUT)), False),
+        ),
+        ("< a", 'ifstream f("mystery"); return 1;', None),
+        ("< b", "return 1;", None),
+    ],
+)
+def test_a_homemade_checker_is_called_as_in_the_loop(folder, call, body, expected):
+    text = f"./x > t; ./p < t > a; ./slow < t > b; ./r {call}"
+    loop = loop_in(folder, "a.sh", text, {"r.cpp": f"int main() {{ {body} }}", "slow.cpp": READER})
+    assert loop.checker_call == expected
 
 
 def test_a_loop_that_writes_the_input_is_the_generator(folder):

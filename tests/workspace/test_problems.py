@@ -6,6 +6,7 @@ import pytest
 from support import DUIPAI, cpp, duipai_json, linux_only, needs, run_duipai, write
 
 import duipai
+from duipai.errors import AmbiguityError
 from duipai.workspace.folder import Purpose, open_workspace
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -81,6 +82,62 @@ def test_the_loop_gives_the_seed_on_stdin():
     write({"t.py": generator, "p.py": TWICE, "q.py": DOUBLE, "go.sh": loop})
     result = duipai.stress(**QUICK)
     assert (result.verdict, result.summary.distinct > 10) == ("AC", True)
+
+
+@pytest.mark.parametrize(
+    ("rivals", "found"), [(["print(0)", "print(", "print(input()[9])"], "C.py"), ([TWICE, "print(0)"], None)]
+)
+def test_a_trial_finds_the_problem_of_unmarked_helpers(rivals, found):
+    programs = {
+        f"{name}.py": f"import sys; sys.stdin\n{text}" for name, text in zip("ABD", rivals, strict=False)
+    }
+    write(programs | {"C.py": "print(max(10, int(input()) * 2))", "gen.py": GENERATOR, "brute.py": DOUBLE})
+    if found:
+        assert opened().setup(1).programs["solution"] == found
+    else:
+        with pytest.raises(AmbiguityError):
+            opened()
+
+
+def test_a_problem_has_its_own_shape():
+    write({"C.py": OFF, "C_brute.py": DOUBLE, "D.py": TWICE, "c.shape": "n: 1..9", "input.shape": "n: 1..5"})
+    assert (opened().shape.source, opened("D").shape.source) == ("c.shape", "input.shape")
+
+
+@pytest.mark.parametrize(
+    ("ending", "solution", "verdict"),
+    [
+        ('print("Accepted" if is_right else "odd")', TWICE, "AC"),
+        ('print("Accepted" if is_right else "odd")', OFF, "WA"),
+        ("assert is_right", OFF, "WA"),
+    ],
+)
+def test_a_checker_may_open_its_files_by_name(ending, solution, verdict):
+    checker = f'is_right = int(open("a.out").read()) == 2 * int(open("a.in").read())\n{ending}'
+    write({"gen.py": GENERATOR, "a.py": solution, "check.py": checker})
+    assert duipai.stress(**QUICK | {"tests": 3}).verdict == verdict
+
+
+def test_a_loop_with_a_constant_seed_gives_many_inputs():
+    body = (
+        'for (;;) { std::ofstream("in") << rng() % 99; system("python3 p.py <in; python3 q.py <in >ans"); }'
+    )
+    loop = f"#include <fstream>\n#include <random>\nstd::mt19937 rng(7);\nint main() {{ {body} }}"
+    write({"pai.cpp": loop, "p.py": TWICE, "q.py": DOUBLE})
+    assert duipai.stress(**QUICK).summary.distinct > 10
+
+
+def test_a_python_grader_imports_the_solution():
+    grader = "from twice import twice\nprint(twice(int(input())))"
+    write(
+        {
+            "grader.py": grader,
+            "twice.py": "def twice(n): return n + n",
+            "brute.py": DOUBLE,
+            "gen.py": GENERATOR,
+        }
+    )
+    assert duipai.stress(**QUICK).verdict == "AC"
 
 
 @pytest.mark.parametrize(

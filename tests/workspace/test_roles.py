@@ -121,7 +121,7 @@ def test_the_loop_outweighs_names_and_is_no_checker(folder, loop):
     assert open_workspace(folder, Purpose.SEARCH).comparison.name == "lcmp"
 
 
-def test_a_checker_that_opens_files_by_name_is_refused(folder):
+def test_a_checker_without_arguments_or_verdicts_is_refused(folder):
     with pytest.raises(ConfigError, match="takes no arguments"):
         roles_in(folder, "gen.cpp a.cpp", {"check.cpp": 'int main() { ifstream output("a.out"); }'})
 

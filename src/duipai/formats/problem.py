@@ -9,7 +9,7 @@ from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import LINES
 from duipai.data import Data
 from duipai.formats.expectations import Expectation
-from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
+from duipai.judging.protocols import CheckerProtocol, HomemadeCall, InteractorProtocol
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Verdict
 from duipai.toolchains.locate import Source
 
@@ -26,6 +26,7 @@ class Checker:
 
     source: Named
     protocol: CheckerProtocol | None = None  # None if no package states it
+    call: HomemadeCall | None = None  # for the home-made protocol
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from duipai.comparing.comparison import Comparison
 from duipai.data import Data, head_of, scratch_folder, write_data
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
-from duipai.judging.protocols import CheckerProtocol
+from duipai.judging.protocols import CasePart, CheckerProtocol, HomemadeCall
 from duipai.judging.rulings import (
     ACCEPTED,
     MOST_MESSAGE_BYTES,
@@ -23,6 +23,7 @@ from duipai.judging.rulings import (
     Ruling,
     broken,
     lemon_full_score,
+    read_homemade_ruling,
     read_ruling,
 )
 from duipai.model import FileIO, Limits, Request, Run
@@ -67,11 +68,16 @@ class CheckerProgram:
     files: tuple[Path, ...] = ()  # placed in its working folder
     is_stated: bool = True  # a package states its protocol, which is otherwise read from its source
     is_named: bool = False  # by the user, and not just found in the folder
+    call: HomemadeCall | None = None  # for the home-made protocol
 
     @property
     def usage(self) -> str:
         """How it is called, for an error that a checker written for another call would cause."""
         words = _arguments(self.protocol, ["INPUT", "OUTPUT", "ANSWER"], "FEEDBACK/", Case(b"", b"", None))
+        if self.call:
+            words = [word.upper() if isinstance(word, CasePart) else word for word in self.call.arguments]
+            words += [f"< {self.call.stdin.upper()}"] if self.call.stdin else []
+            words += [f"({name}: {part.upper()})" for name, part in self.call.files]
         text = _("It is called as: {command}").format(command=" ".join([self.program.name, *words]))
         if self.protocol is not CheckerProtocol.TESTLIB:
             return text
@@ -123,7 +129,9 @@ class _Running:
         self._checker = checker
         ladder = Ladder(checker.program.untimed(), checker.limits, FileIO())
         # A resident process has a working folder of its own, which these files would not reach.
-        uses_folder = checker.files or checker.protocol in _SHOWN_THE_SOURCE
+        uses_folder = (
+            checker.files or (checker.call and checker.call.files) or checker.protocol in _SHOWN_THE_SOURCE
+        )
         self._runner = ladder.open(stop) if fast and not uses_folder else ladder.open_fresh(stop)
         self._scratch = scratch_folder()
         self._stems: deque[str] = deque()  # of the paths of the cases' files, the longest unused first
@@ -195,6 +203,8 @@ class _Running:
             paths = [str(self._runner.folder / name) for name in ("input", "user_out", "answer")]
         for path, data in zip(paths, (case.input, case.output, case.answer or b""), strict=True):
             _overwrite(path, data)
+        if call := self._checker.call:
+            return self._homemade_request(call, dict(zip(CasePart, paths, strict=True)))
         if protocol in _WITH_FEEDBACK:
             shutil.rmtree(stem, ignore_errors=True)
             os.mkdir(stem)
@@ -206,10 +216,19 @@ class _Running:
         arguments = (*_arguments(protocol, paths, stem + os.sep, case), *case.arguments)
         return Request(case.output if protocol is CheckerProtocol.KATTIS else b"", None, arguments)
 
+    def _homemade_request(self, call: HomemadeCall, paths: dict[CasePart, str]) -> Request:
+        for name, part in call.files:
+            shutil.copyfile(paths[part], self._runner.folder / name)
+        arguments = tuple(paths[word] if isinstance(word, CasePart) else word for word in call.arguments)
+        return Request(Path(paths[call.stdin]).read_bytes() if call.stdin else b"", None, arguments)
+
     def _result(self, case: Case, stem: str, run: Run) -> Ruling | BrokenProgramError:
         protocol = self._checker.protocol
         notes = notes_in(Path(stem)) if protocol in _WITH_FEEDBACK else {}
-        ruling = read_ruling(protocol, run, self._checker.limits, notes, case.points)
+        if call := self._checker.call:
+            ruling = read_homemade_ruling(run, self._checker.limits, call.praises)
+        else:
+            ruling = read_ruling(protocol, run, self._checker.limits, notes, case.points)
         if isinstance(ruling, NoRuling):
             error = broken(_("The checker {name} is broken.").format(name=self._checker.program.name), ruling)
             return BrokenProgramError(error.message, f"{self._checker.usage}\n{error.hint}", error.evidence)

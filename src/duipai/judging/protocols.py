@@ -1,7 +1,8 @@
 """The conventions by which judges call a checker or an interactor and read its verdict."""
 
 import re
-from enum import StrEnum
+from enum import StrEnum, auto
+from typing import NamedTuple
 
 from duipai.toolchains.sources import C_COMMENT
 
@@ -18,6 +19,24 @@ class CheckerProtocol(StrEnum):
     QDUOJ = "qduoj"  # `input output`; exit code 0 accepts
     KATTIS = "kattis"  # `input answer feedback/ flags`, the output on stdin; 42 accepts, 43 rejects
     EXIT_CODE = "exit-code"  # `input output answer`; exit code 0 accepts (Timus TESTER, oj)
+    HOMEMADE = "home-made"  # as its `HomemadeCall` says; an exit code, a failed assertion or a word rejects
+
+
+class CasePart(StrEnum):
+    """One of the three things that a checker may look at."""
+
+    INPUT = auto()
+    OUTPUT = auto()
+    ANSWER = auto()
+
+
+class HomemadeCall(NamedTuple):
+    """Says where a checker that follows no judge's convention expects each part of a case."""
+
+    arguments: tuple[CasePart | str, ...] = ()
+    stdin: CasePart | None = None
+    files: tuple[tuple[str, CasePart], ...] = ()  # which it opens by name
+    praises: bool = False  # it says AC or the like, and whenever it does not, it has rejected
 
 
 class InteractorProtocol(StrEnum):

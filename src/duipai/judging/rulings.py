@@ -22,6 +22,9 @@ _POINTS_DIGITS = 9  # testlib prints ten decimals, so a third of 100 comes out a
 _PARTIAL = rb"(?:points |partially correct \()(?P<amount>[-+.e\d]+)"
 # Whatever its exit code, a checker that says this has not accepted.
 _SAYS_WRONG = r"(?i)\s*(?:(?:wa|wrong|incorrect)\b|答案错误)".encode()
+_BLAMES = r"(?i)\b(?:wa|wrong|incorrect|fail\w*|mismatch|differ(?:s|ent)?)\b|错误|不正确".encode()
+_PRAISES = r"(?i)\b(?:ac|ok|accepted|correct|passed)\b|正确".encode()
+_FAILED_ASSERTION = rb"Assertion.*failed|AssertionError"
 # These runtimes end a crashed program with an exit code that testlib uses for a wrong answer.
 _UNCAUGHT_EXCEPTION = rb'(?m)^(?:  File ".*", line \d+|Exception in thread "|goroutine \d+ \[|Node\.js v\d)'
 
@@ -69,6 +72,17 @@ def read_ruling(
     return ruling
 
 
+def read_homemade_ruling(run: Run, limits: Limits, praises: bool) -> Ruling | NoRuling:
+    """Read the verdict of a checker that was written for a person to watch. `praises` is as in its call."""
+    said = head_of(run.output, MOST_MESSAGE_BYTES) + run.errors
+    if re.search(_FAILED_ASSERTION, run.errors):
+        return _wholly(False, said)
+    if fault := _breakdown(run, limits):
+        return fault._replace(evidence=_message(run.errors))
+    is_content = re.search(_PRAISES, said) if praises else not run.exit_code
+    return _wholly(bool(is_content) and not re.search(_BLAMES, said), said)
+
+
 def broken(message: str, fault: NoRuling) -> BrokenProgramError:
     hint = _("The solution was not judged on this test.")
     if fault.hidden_by_hydro:
@@ -105,7 +119,7 @@ def _by_protocol(
             return _by_score(run, head_of(run.output, MOST_MESSAGE_BYTES), 100, run.errors)
         case CheckerProtocol.CMS:
             return _by_score(run, head_of(run.output, MOST_MESSAGE_BYTES), 1, run.errors)
-        case CheckerProtocol.HUSTOJ | CheckerProtocol.QDUOJ | CheckerProtocol.EXIT_CODE:
+        case _:
             return _by_exit_code(run)
 
 

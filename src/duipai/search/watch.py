@@ -10,7 +10,6 @@ from typing import Unpack
 from duipai.errors import DuipaiError
 from duipai.folders import SETTINGS_FILE
 from duipai.search.results import OnEvent, SearchEnding, SearchEvent, StressResult
-from duipai.shapes.find import SHAPE_FILE
 from duipai.statements.find import find_statement
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.sources import local_headers
@@ -127,5 +126,5 @@ class _Files:
                 name, suffix = path.name.lower(), path.suffix.lower()
                 if name in SAMPLE_FOLDERS:
                     yield from path.glob("[!.]*[!~]")
-                elif suffix in (*self._suffixes, *_HEADER_SUFFIXES) or name in (SETTINGS_FILE, SHAPE_FILE):
+                elif suffix in (*self._suffixes, *_HEADER_SUFFIXES, ".shape") or name == SETTINGS_FILE:
                     yield path

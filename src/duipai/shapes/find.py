@@ -13,12 +13,12 @@ SHAPE_FILE = "input.shape"
 _MOST_BYTES_READ = 1 << 20  # far more than the parser accepts
 
 
-def shape_file(folder: Path) -> Path | None:
-    return Folder(folder).file(SHAPE_FILE)
+def shape_file(folder: Path, name: str = SHAPE_FILE) -> Path | None:
+    return Folder(folder).file(name)
 
 
-def shape_in(folder: Path) -> Shape | None:
-    path = shape_file(folder)
+def shape_in(folder: Path, name: str = SHAPE_FILE) -> Shape | None:
+    path = shape_file(folder, name)
     if not path:
         return None
     from duipai.shapes.syntax import parse_shape

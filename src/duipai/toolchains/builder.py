@@ -91,6 +91,8 @@ class Builder:
         has_manifest = language.name == "rust" and not self._sandbox and manifest_for(source.path)
         kind = CRecipe if language.dialect else CargoRecipe if has_manifest else Recipe
         content, c_compilers = without_bom(source.path.read_bytes()), self.languages[".c"].tools
+        for pattern, replacement in source.edits:
+            content = re.sub(pattern, replacement, content)
         recipe = kind(source, content, language, tool, words, c_compilers, include_folders, self._sandbox)
         # A caller that adds flags, such as a sanitizer's, deals with a program that they keep from starting.
         return replace(recipe.build(), build_example=None if flags else recipe.example_builder())

@@ -26,6 +26,7 @@ class Source:
     tool: str | None = None  # the interpreter that the command names
     linked: tuple[Path, ...] = ()  # sources, such as a grader, that are built into the same program
     flags: tuple[str, ...] = ()  # for the compiler, after the user's own
+    edits: tuple[tuple[bytes, bytes], ...] = ()  # patterns and their replacements, for the copy that is built
 
 
 def locate(program: str | Path, *places: Path, words: Iterable[str] = ()) -> Source:

@@ -55,10 +55,18 @@ def _made_executable(source: Source, builder: Builder) -> Source:
 def build_checker(problem: Problem, builder: Builder, settings: Settings) -> CheckerProgram:
     """Build the checker, and settle how it is called."""
     assert problem.checker
-    program, stated = build_member(problem.checker.source, problem, builder), problem.checker.protocol
-    text = decode(head_of(program.source, _SNIFFED_BYTES)) if program.source and not stated else ""
-    terms = (settings.limits().loosened(), problem.judge_files, bool(stated), bool(settings.checker))
-    return CheckerProgram(program, stated or protocol_in(text), *terms)
+    source, protocol, call = problem.checker.source, problem.checker.protocol, problem.checker.call
+    program = build_member(source, problem, builder)
+    text = decode(head_of(program.source, _SNIFFED_BYTES)) if program.source and not protocol else ""
+    return CheckerProgram(
+        program,
+        protocol or protocol_in(text),
+        settings.limits().loosened(),
+        problem.judge_files,
+        is_stated=bool(protocol and not call),
+        is_named=bool(settings.checker),
+        call=call,
+    )
 
 
 def files_of_members(problem: Problem, builder: Builder) -> Iterator[Path]:

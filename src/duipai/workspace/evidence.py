@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import IntEnum, auto
 from functools import cache, cached_property
@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duipai.errors import ConfigError
+from duipai.formats.problem import Checker
 from duipai.i18n import _
+from duipai.judging.protocols import CasePart, CheckerProtocol
 from duipai.model import Role
 from duipai.toolchains.languages import load_languages
 from duipai.toolchains.locate import Source
 from duipai.workspace.files import ProgramFile, files_in, program_file
+from duipai.workspace.homemade import call_of
 from duipai.workspace.loop_script import OldLoop, read_loop
 from duipai.workspace.names import NameKind, words_in
 from duipai.workspace.problems import Problems, are_related
@@ -46,6 +49,8 @@ class Claim(NamedTuple):
 
 
 _ROLE_OF_KIND = {NameKind(role.value): role for role in Role} | {NameKind.SUSPECT: Role.SOLUTION}
+_MOST_TRIED = 20
+_CONTEST_SIZES = range(3, _MOST_TRIED)
 _RANK_AS_REFERENCE = {NameKind.STANDARD: Rank.STANDARD, NameKind.TRUSTED: Rank.TRUSTED}
 
 
@@ -71,6 +76,12 @@ class FolderEvidence:
     def left(self) -> list[ProgramFile]:
         """The programs that could be solutions, and have no other role."""
         return [claim.file for claim in self._claims[Role.SOLUTION] if claim.rank is Rank.LEFT]
+
+    @property
+    def contest(self) -> list[Path]:
+        """The solutions, if they seem to be for several problems rather than attempts at one."""
+        is_contest = len({file.name.key[:1] for file in self.left}) in _CONTEST_SIZES
+        return [file.path for file in self.left] if is_contest and len(self.left) <= _MOST_TRIED else []
 
     def asked_for(self, problem: str) -> list[ProgramFile]:
         """Return the programs that `duipai C.cpp` or `duipai C` may mean as the solution."""
@@ -105,6 +116,17 @@ class FolderEvidence:
             found += [max(fitting)[-1]] if fitting else []
         return tuple(dict.fromkeys(found))
 
+    def checker(self, source: Source, writers: Mapping[CasePart, Source | None] | None = None) -> Checker:
+        """Return a checker, with its call if it is home-made. It may open files that the `writers` write."""
+        file = self.load(source.path)
+        call = next((loop.checker_call for loop in self.loops if loop.checker == file), None)
+        if file.needs_homemade_call and not call:
+            programs = {part: self.load(writer.path) for part, writer in (writers or {}).items() if writer}
+            call = call_of(
+                file, {name.lower(): part for part in programs for name in programs[part].files_written}
+            )
+        return Checker(source, CheckerProtocol.HOMEMADE, call) if call else Checker(source)
+
     def claims(self, role: Role, solution: ProgramFile | None) -> list[Claim]:
         """Return the claims to a role, if this is the solution."""
         return [
@@ -122,7 +144,7 @@ class FolderEvidence:
 
     @cached_property
     def _imported(self) -> set[str]:
-        texts = (file.text for file in self.files if file.is_python)
+        texts = (file.text for file in self.files if file.is_python and file not in self._graders)
         lines = (line for text in texts for line in re.findall(r"(?m)^\s*(from \w+|import .*)", text))
         return {name for line in lines for name in re.findall(r"\w+", line)}
 
@@ -148,7 +170,7 @@ class FolderEvidence:
         if kind in (None, NameKind.SOLUTION) and file.makes_inputs and not is_module:
             yield Role.GENERATOR, Rank.CONTENT
         elif kind is None:
-            if not (is_imported and file.reads_nothing):
+            if not (is_imported and (file.reads_nothing or file.is_functions_only)):
                 yield Role.SOLUTION, Rank.SPARE if is_module or file.reads_nothing else Rank.LEFT
         elif name.is_affix and role is not Role.SOLUTION and not file.reads_nothing:
             yield Role.SOLUTION, Rank.SPARE

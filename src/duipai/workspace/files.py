@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from duipai.judging.protocols import CheckerProtocol, protocol_in
 from duipai.model import Role
 from duipai.text import decode
 from duipai.toolchains.languages import Language
-from duipai.toolchains.sources import mentions_chance, without_comments
+from duipai.toolchains.sources import base_name, data_files_in, mentions_chance, without_comments
 from duipai.workspace.names import FileName, Key, NameKind, read_name, words_in
 
 SHELL_SUFFIXES, BATCH_SUFFIXES = (".sh", ".bash", ".zsh"), (".bat", ".cmd")
@@ -26,6 +27,7 @@ _READS = (
     r"\bcin\b(?!\s*\.\s*(?:tie|sync|exceptions))|scanf|getch|\bf?getc|\bf?gets\b|fread|(?i:stdin)|ifstream|mmap"
     r"|(?i:\bread(?:ln|line)?\b)|input\s*\(|=\s*input\b|open\s*\(\s*0|System\.`?in\b|Console\.(?:Read|In)|\.F?[sS]can"
 )
+_READS_STDIN = r"\bcin\s*>>|getline\s*\(\s*cin|\bscanf|getchar|\binput\s*\(|sys\.stdin|System\.in\b"
 # A header or a module of the user's own may do the reading.
 _OWN_LIBRARY = (
     r'#\s*include\s*(?:"(?!bits|testlib)|<(?!bits|ext|sys|atcoder|testlib)[^>]*(?:/|\.hpp))|sys\.path'
@@ -62,7 +64,7 @@ class ProgramFile:
                     self.takes_arguments or self.varies or self.testlib_role
                 )
             case NameKind.GRADER:
-                is_belied = not (self.has_main and self.language and not self.is_python)
+                is_belied = not (self._drives_a_module if self.is_python else self.has_main and self.language)
             case _:
                 is_belied = False
         return FileName(words_in(self.path.stem)) if is_belied else name
@@ -76,6 +78,7 @@ class ProgramFile:
         # Only in a loop's commands does the encoding matter, and finding it out is slow.
         is_plain = start.isascii() or (self.language and b"\0" not in start and b"system" not in start)
         text = start.decode("utf-8-sig", "replace") if is_plain else decode(start)
+        text = re.sub(r"\r\n?", "\n", text)
         if self.is_python:
             return re.sub(r"(?m)^[ \t]*#.*", "", text)
         return without_comments(text) if self.language else text
@@ -90,9 +93,7 @@ class ProgramFile:
 
     @property
     def is_shell(self) -> bool:
-        return self.path.suffix.lower() in SHELL_SUFFIXES or (
-            not self.language and self._shows(r"\A#!.*sh\b")
-        )
+        return self.path.suffix.lower() in SHELL_SUFFIXES or (not self.language and self.shows(r"\A#!.*sh\b"))
 
     @cached_property
     def testlib_role(self) -> Role | None:
@@ -100,39 +101,53 @@ class ProgramFile:
 
     @cached_property
     def starts_programs(self) -> bool:
-        return self._shows(r"""(?:system|[pP]open)\s*\((?!\s*["'](?i:pause|cls|clear|color))|subprocess""")
+        return self.shows(r"""(?:system|[pP]open)\s*\((?!\s*["'](?i:pause|cls|clear|color))|subprocess""")
 
     @cached_property
     def has_main(self) -> bool:
-        return self._shows(_MAIN)
+        return self.shows(_MAIN)
 
     @cached_property
     def is_functions_only(self) -> bool:
-        """Whether it is code that cannot run until it is linked with a `main`."""
+        """Whether it is code that cannot run until it is linked with a `main`, or imported."""
+        if self.is_python:
+            return self.shows(r"\bdef ") and not (self.reads_input or self.shows(_PRINTS))
         has_grader = self.language and (self.language.dialect or self.language.runtime == "jvm")
         includes_source = r'#\s*include\s*"[^"]*\.c\w*"|#\s*define.*\bmain\b'
-        return bool(has_grader) and "{" in self.text and not (self.has_main or self._shows(includes_source))
+        return bool(has_grader) and "{" in self.text and not (self.has_main or self.shows(includes_source))
 
     @cached_property
     def reads_input(self) -> bool:
-        return self._shows(_READS)
+        return self.shows(_READS)
 
     @cached_property
     def reads_nothing(self) -> bool:
         """Whether it is a whole program that plainly takes no input."""
-        runs = self.has_main or (self.is_python and "(" in self.text)
-        return runs and not (self.reads_input or self._shows(_OWN_LIBRARY))
+        runs = self.has_main or (self.is_python and "(" in self.text and not self.is_functions_only)
+        return runs and not (self.reads_input or self.shows(_OWN_LIBRARY))
+
+    @property
+    def reads_stdin(self) -> bool:
+        """Whether it reads its standard input, and has not connected a file to that."""
+        return self.shows(_READS_STDIN) and not self.shows(r"freopen[^;]*stdin|\w*stream\s+cin\b")
 
     @cached_property
     def reads_seed(self) -> bool:
         """Whether all that it takes from stdin is a seed."""
-        return len(re.findall(r">>\s*\w+\s*>>|cin\s*>>|scanf|input\(", self.text)) == 1 and self._shows(
+        return len(re.findall(r">>\s*\w+\s*>>|cin\s*>>|scanf|input\(", self.text)) == 1 and self.shows(
             _SEED_FROM_STDIN
         )
 
     @cached_property
     def takes_arguments(self) -> bool:
-        return self._shows(r"\bmain\s*\([^()]*,|(?i:argv|args\b|paramstr)|\$\{?[1-9@]")
+        return self.shows(r"\bmain\s*\([^()]*,|(?i:argv|args\b|paramstr)|\$\{?[1-9@]")
+
+    @property
+    def needs_homemade_call(self) -> bool:
+        """Whether, as a checker, it would see nothing of a test if it were called as a judge calls one."""
+        is_whole = self.has_main or self.is_python
+        is_deaf = is_whole and not self.takes_arguments and bool(self.reads_input or self.files_read)
+        return is_deaf and protocol_in(self.text) is CheckerProtocol.TESTLIB
 
     @cached_property
     def varies(self) -> bool:
@@ -140,20 +155,37 @@ class ProgramFile:
 
     @cached_property
     def writes_file(self) -> bool:
-        return self._shows(r"""ofstream|fstream.*\bout\b|open\s*\([^\n;]*["']w[bt+]?["']|write_text""")
+        return self.shows(r"""ofstream|fstream.*\bout\b|open\s*\([^\n;]*["']w[bt+]?["']|write_text""")
+
+    @cached_property
+    def files_written(self) -> list[str]:
+        """The names of the files that it opens for writing, as far as it spells them out."""
+        streams = "|".join(["ofstream", *re.findall(r"ofstream\s+(\w+)\s*;", self.text)])
+        opening = rf"""\b(?:{streams})\b[^;\n"<]*"([^"\n]+)"|["']([^"'\n]+)["']\s*,\s*["'][wa][bt+]?["']"""
+        return [base_name(first or second) for first, second in re.findall(opening, self.text)]
+
+    @cached_property
+    def files_read(self) -> list[str]:
+        opened = re.findall(r"""(?:ifstream[\s\w]*|open\s*)[({]\s*["']([\w.-]+)["']""", self.text)
+        names = dict.fromkeys(map(base_name, [*opened, *data_files_in(self.text)]))
+        return [name for name in names if name not in self.files_written]
+
+    @property
+    def _drives_a_module(self) -> bool:
+        return self.reads_input and self.shows(r"\bimport\b") and not self.starts_programs
 
     @property
     def prints_verdicts(self) -> bool:
         """As a program does that compares two functions of its own."""
-        return self._shows(_VERDICT)
+        return self.shows(_VERDICT)
 
     @property
     def makes_inputs(self) -> bool:
         """Whether it prints random data out of nothing."""
         is_source = self.reads_nothing or self.reads_seed
-        return is_source and self.varies and self._shows(_PRINTS) and not self.prints_verdicts
+        return is_source and self.varies and self.shows(_PRINTS) and not self.prints_verdicts
 
-    def _shows(self, pattern: str) -> bool:
+    def shows(self, pattern: str) -> bool:
         return re.search(pattern, self.text) is not None
 
 

@@ -1,7 +1,7 @@
 """Opens a folder of programs, for a search or for a setter."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
@@ -14,11 +14,11 @@ from duipai.errors import AmbiguityError, ConfigError
 from duipai.folders import FAILURES_FOLDER, Folder
 from duipai.formats.problem import Checker, Interactor, Problem
 from duipai.i18n import _
-from duipai.judging.protocols import CheckerProtocol, protocol_in
+from duipai.judging.protocols import CasePart
 from duipai.model import Role
-from duipai.shapes.find import shape_in
+from duipai.shapes.find import SHAPE_FILE, shape_in
 from duipai.toolchains.locate import Source, locate
-from duipai.workspace.files import ProgramFile
+from duipai.workspace.evidence import FolderEvidence
 from duipai.workspace.lineup import Lineup
 from duipai.workspace.model import Workspace
 from duipai.workspace.problems import FoundProblem
@@ -49,12 +49,40 @@ class Purpose(Enum):
 
 # A setter's statement may still be unfinished, so it decides nothing about the tests.
 _FOR_SETTERS = (Purpose.MAKE, Purpose.EXPORT, Purpose.EXPORT_LIVE, Purpose.VERIFY)
-_READS_STATEMENT = (Purpose.SEARCH, Purpose.SHRINK, Purpose.SCALE, Purpose.SHAPE)
+_SEARCHES = (Purpose.SEARCH, Purpose.SHRINK)
+_READS_STATEMENT = (*_SEARCHES, Purpose.SCALE, Purpose.SHAPE)
 
 
 def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options]) -> Workspace:
     """Read the settings, shape and samples of a folder or of one problem in it, and find its programs."""
     settings = load_problem_settings(path, **options)
+    try:
+        return _opened(settings, purpose)
+    except AmbiguityError as question:
+        is_only_about_solution = all(choice.keys() == {"sol"} for choice in question.choices)
+        if not (purpose in _SEARCHES and is_only_about_solution and (found := _by_trial(settings, purpose))):
+            raise
+        return found
+
+
+def _by_trial(settings: Settings, purpose: Purpose) -> Workspace | None:
+    """Open the one problem of a contest whose solution fits the helpers, which are named after none."""
+
+    def opened_for(solution: Path) -> Workspace:
+        return _opened(replace(settings, problem=solution.name), purpose)
+
+    from duipai.workspace.trial import fitting_solution
+
+    candidates = [] if settings.problem else FolderEvidence(settings.folder, settings).contest
+    with suppress(ConfigError):
+        if candidates and (solution := fitting_solution(opened_for(candidates[0]), candidates)):
+            workspace = opened_for(solution)
+            note = _("Only {name} solves the generator's inputs. To test another program, give its name.")
+            return replace(workspace, notes=(*workspace.notes, note.format(name=solution.name)))
+    return None
+
+
+def _opened(settings: Settings, purpose: Purpose) -> Workspace:
     for_setter = purpose in _FOR_SETTERS
     wrong = [source_of(solution, settings.folder) for solution in wrong_in(settings)] if for_setter else []
     generators = _subtasks_generators(settings) if for_setter else []
@@ -78,7 +106,7 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
             lineup = roles.cast([Role.GENERATOR] if generator else [])
         case Purpose.MAKE | Purpose.EXPORT | Purpose.EXPORT_LIVE | Purpose.VERIFY:
             return _for_setter(workspace, roles, purpose, needed, wrong)
-    if lineup.choice.name != choice.name and Role.SOLUTION in lineup.sources:
+    if lineup.choice != choice and Role.SOLUTION in lineup.sources:
         workspace = _without_programs(settings, purpose, lineup.choice)
     return _with_lineup(workspace, roles, lineup)
 
@@ -96,7 +124,7 @@ def _without_programs(settings: Settings, purpose: Purpose, choice: FoundProblem
     workspace = Workspace(
         settings,
         Problem("", settings.folder, (), comparison=comparison, files=settings.solution_files),
-        shape=None if ignores_shape else shape_in(settings.folder),
+        shape=None if ignores_shape else shape_in(settings.folder, _shape_name(settings.folder, choice)),
         samples=tuple(samples),
         failures_folder=failures,
         notes=tuple(notes),
@@ -105,15 +133,23 @@ def _without_programs(settings: Settings, purpose: Purpose, choice: FoundProblem
     return with_statement(workspace, choice.name) if reads_statement else workspace
 
 
+def _shape_name(folder: Path, choice: FoundProblem) -> str:
+    """Return the name of the problem's own shape, such as `C.shape`, or else that of the folder's."""
+    names = [
+        path.name for path in folder.glob("*.shape", case_sensitive=False) if choice.is_called(path.stem)
+    ]
+    return max(names, key=len, default=SHAPE_FILE)
+
+
 def _with_lineup(workspace: Workspace, roles: Roles, lineup: Lineup) -> Workspace:
     sources, problem = lineup.sources, workspace.problem
-    checker, interactor = map(sources.get, (Role.CHECKER, Role.INTERACTOR))
+    interactor = sources.get(Role.INTERACTOR)
     answerers = filter(None, [*map(sources.get, (Role.SOLUTION, Role.REFERENCE)), *workspace.wrong])
     is_lenient = lineup.loop and lineup.loop.ignores_spaces and not workspace.settings.checker
     problem = replace(
         problem,
         comparison=_ANY_SPACING if is_lenient and problem.comparison is LINES else problem.comparison,
-        checker=Checker(checker) if checker else None,
+        checker=_checker_in(sources, roles, workspace.settings),
         interactor=Interactor(interactor) if interactor else None,
         grader=roles.evidence.graders_for(source.path for source in answerers),
     )
@@ -138,27 +174,27 @@ def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> Lineu
             raise
         lineup = roles.cast(required, Role, _EXCUSES)  # the solution is checked alone
     sources = lineup.sources
-    if Role.CHECKER in sources and not workspace.settings.checker:
-        _require_callable(roles.evidence.load(sources[Role.CHECKER].path))
     if Role.REFERENCE in sources and not sources.keys() & {Role.CHECKER, Role.INTERACTOR}:
         _require_different(sources[Role.SOLUTION], sources[Role.REFERENCE])
     return lineup
 
 
-def _require_callable(checker: ProgramFile) -> None:
-    """A home-made checker that opens its files by name would never see the output."""
-    if (
-        checker.has_main
-        and checker.reads_input
-        and not checker.takes_arguments
-        and protocol_in(checker.text) is CheckerProtocol.TESTLIB
-    ):
+def _checker_in(sources: Mapping[Role, Source], roles: Roles, settings: Settings) -> Checker | None:
+    if not (source := sources.get(Role.CHECKER)):
+        return None
+    # Where both write one name, the file is the solution's.
+    writers = {
+        CasePart.ANSWER: Role.REFERENCE,
+        CasePart.OUTPUT: Role.SOLUTION,
+        CasePart.INPUT: Role.GENERATOR,
+    }
+    checker = roles.evidence.checker(source, {part: sources.get(role) for part, role in writers.items()})
+    if not (checker.call or settings.checker) and roles.evidence.load(source.path).needs_homemade_call:
         raise ConfigError(
-            _("{name} takes no arguments, so it cannot be called as a checker.").format(
-                name=checker.path.name
-            ),
+            _("{name} takes no arguments, so it cannot be called as a checker.").format(name=source.name),
             _("Have it open INPUT OUTPUT ANSWER, its arguments, or use --checker lines."),
         )
+    return checker
 
 
 def _require_different(solution: Source, reference: Source) -> None:

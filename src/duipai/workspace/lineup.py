@@ -14,6 +14,15 @@ from duipai.workspace.loop_script import OldLoop
 from duipai.workspace.problems import FoundProblem
 from duipai.workspace.settings import Settings
 
+# A loop draws all its inputs in one run, so a constant seed serves it. We run it once for each input.
+_CONSTANT = rb"[({]\s*\d[\w']*\s*[)}]"
+_ENGINE = rb"\b((?:mt19937(?:_64)?|default_random_engine|minstd_rand)\s+\w+)\s*"
+_WITHOUT_CONSTANT_SEEDS = (
+    (_ENGINE + rb"(?:" + _CONSTANT + rb"|(?=;))", rb"\1{std::random_device{}()}"),
+    (rb"\bsrand\s*" + _CONSTANT, rb"rand()"),
+    (rb"\b(seed|Random)\s*" + _CONSTANT, rb"\1()"),
+)
+
 
 @dataclass(frozen=True)
 class Lineup:
@@ -58,6 +67,8 @@ def _source(
     if named and (named.arguments or named.tool or not called):
         return named
     source = called or Source(file.path.name, file.path)
+    if role is Role.GENERATOR and any(loop.script == file for loop in loops):
+        source = replace(source, edits=_WITHOUT_CONSTANT_SEEDS)
     if settings.subtasks:  # they give the generator its arguments
         source = replace(source, name=file.path.name, arguments=())
     if file.is_shell and not is_executable(file.path) and (shell := shutil.which("bash")):

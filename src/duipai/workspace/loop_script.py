@@ -9,8 +9,10 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from duipai.folders import Folder
+from duipai.judging.protocols import CasePart, HomemadeCall
 from duipai.toolchains.locate import Source
 from duipai.workspace.files import ProgramFile, is_executable
+from duipai.workspace.homemade import call_of
 from duipai.workspace.names import NameKind, trust_in
 from duipai.workspace.scripts.transcript import (
     UNKNOWN,
@@ -49,6 +51,7 @@ class LoopStep:
     arguments: list[str] = field(default_factory=list)
     build: list[str] = field(default_factory=list)  # the arguments of its compiler
     given: list[LoopStep | None] = field(default_factory=list)  # whose output each argument is
+    opens: list[LoopStep | None] = field(default_factory=list)  # the same for the files that it reads by name
     fed_by: LoopStep | None = None
     typed: str | None = None  # the text on its stdin, if the loop makes that itself
     is_compared: bool = False
@@ -66,6 +69,7 @@ class OldLoop:
     is_order_sure: bool = False  # something shows that the first of them is the reference
     has_lost_program: bool = False  # it runs a further answerer that cannot be found
     checker: ProgramFile | None = None
+    checker_call: HomemadeCall | None = None  # if the checker is not called as testlib's are
     own_judge: str | None = None  # a program that judges the output but cannot be called as a checker
     ignores_spaces: bool = False
 
@@ -125,6 +129,9 @@ class _Reader:
             step.given = [_step_of(self.contents.get(_file_name(word))) for word in step.arguments]
             step.fed_by, step.typed = _step_of(stdin), stdin if isinstance(stdin, str) else None
             self.steps.append(result := step)
+            if step.file:
+                step.opens = [_step_of(self.contents.get(name.lower())) for name in step.file.files_read]
+                self.contents |= dict.fromkeys(map(_file_name, step.file.files_written), step)
         elif tool in _FILTERS and isinstance(result, LoopStep):
             self.filters[result] = tool
         elif tool in _COPIERS and not result:
@@ -157,6 +164,10 @@ class _Reader:
             key=lambda file: (trust[file], _extends_another(file, found), -len(file.text)),
             reverse=True,
         )
+        call = None
+        if not checker and ranked and (judge := next(filter(_may_check, judges), None)):
+            call = self._homemade_call(judge, generator, [found[file] for file in ranked])
+            checker = judge if call else None
         sources = {step.file.path: self._source(step.file, step, step is generator)
                    for step in (*found.values(), generator, checker) if step and step.file}  # fmt: skip
         hands_over = script.writes_file or any(step.typed for step in answerers)
@@ -170,9 +181,27 @@ class _Reader:
             len(ranked) > 1 and trust[ranked[0]] > trust[ranked[1]],
             any(not step.file for step in answerers),
             checker.file if checker else None,
+            call,
             None if checker else next(iter(own_judges), None),
             self.ignores_spaces,
         )
+
+    def _homemade_call(
+        self, judge: LoopStep, generator: LoopStep | None, answerers: list[LoopStep]
+    ) -> HomemadeCall | None:
+        """Return how the loop calls its judge, if we can do so too. The most trusted answerer is first."""
+        parts = {generator: CasePart.INPUT, answerers[0]: CasePart.ANSWER, answerers[-1]: CasePart.OUTPUT}
+        known = {
+            name: parts[writer]
+            for name, writer in self.contents.items()
+            if isinstance(writer, LoopStep) and writer in parts
+        }
+        shares_a_file = len({step.command.stdout for step in answerers}) < len(answerers)
+        is_compared = any(step.is_compared for step in answerers)
+        if not judge.file or shares_a_file or is_compared or UNKNOWN in "".join(judge.arguments):
+            return None
+        arguments = [_file_name(word) if _file_name(word) in known else word for word in judge.arguments]
+        return call_of(judge.file, known, arguments, _file_name(judge.command.stdin or ""))
 
     def _compare(self, tool: str, arguments: list[str], outputs: list[LoopStep]) -> None:
         for step in outputs if len(set(outputs)) > 1 else ():
@@ -263,11 +292,15 @@ def _judges(step: LoopStep, steps: list[LoopStep]) -> bool:
     """Tell whether it looks at a test's outcome, instead of answering the test."""
     if step.is_compared:
         return False
-    if any(source in steps for source in (step.fed_by, *step.given)):
+    if any(source in steps for source in (step.fed_by, *step.given, *step.opens)):
         return True
     kind = step.file.name.kind if step.file else None
     keeps_output = step.command.label or not is_pipe(step.command.stdout)
     return kind in _JUDGE_KINDS and not (kind is NameKind.CHECKER and step.command.stdin and keeps_output)
+
+
+def _may_check(judge: LoopStep) -> bool:
+    return judge.file is not None and judge.file.name.kind is not NameKind.VALIDATOR
 
 
 def _is_called_as_checker(step: LoopStep, answerers: list[LoopStep]) -> bool:

@@ -105,7 +105,8 @@ def configured(problem: Problem, settings: Settings, solution: Path | None = Non
     if comparison := parse_comparison(settings.checker or ""):
         problem = replace(_without_own_checking(problem), comparison=comparison, checker=None)
     elif checker := program(Role.CHECKER):
-        problem = replace(_without_own_checking(problem), checker=Checker(checker))
+        called = beside[0].evidence.checker(checker) if beside else Checker(checker)
+        problem = replace(_without_own_checking(problem), checker=called)
     if interactor := program(Role.INTERACTOR):
         problem = replace(problem, interactor=Interactor(interactor))
     if validator := program(Role.VALIDATOR):

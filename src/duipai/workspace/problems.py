@@ -21,6 +21,10 @@ class FoundProblem:
     key: Key = ()
     others: frozenset[Key] = frozenset()
 
+    def is_called(self, name: str) -> bool:
+        """Tell whether the solution's name begins with this one, as `C_fast` does with `c`."""
+        return bool(words := words_in(name)) and _starts_with(self.key, words)
+
     def owns(self, test: str) -> bool:
         return any(are_related(self.key, owner) for owner in self._owners_of(test))
 

@@ -4,7 +4,7 @@ import re
 
 from duipai.toolchains.sources import code_only
 from duipai.workspace.scripts.shell import read_line
-from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, formatted
+from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, arithmetic, formatted
 
 _STATEMENT = re.compile(
     r"""(?x) \#[ \t]*define[ \t]+(?P<macro>\w+)(?=[ \t])
@@ -50,6 +50,8 @@ def _arguments(text: str, code: str) -> list[str]:
 
 def _value(script: ScriptFacts, expression: str) -> str:
     """The strings, numbers and variables of an expression, joined."""
+    if '"' not in expression and "%" in expression:
+        return arithmetic(expression)
     parts = []
     for literal, word in _TOKEN.findall(expression):
         if not word:

@@ -7,7 +7,7 @@ import warnings
 
 from duipai.toolchains.scripts import parse_python
 from duipai.workspace.scripts.shell import read_line
-from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, formatted
+from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, arithmetic, formatted
 
 _RUNNERS = {"system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput"}
 # These hand on their first argument, as far as a command is concerned.
@@ -109,6 +109,8 @@ class _Python:
             rest = iter(values)
             named = keywords | {str(place): value for place, value in enumerate(values)}
             return re.sub(r"\{(\w*)[^{}]*\}", lambda found: named.get(found[1]) or next(rest, UNKNOWN), owner)
+        if name == "randint" and values:
+            return arithmetic(f"1 + random % {values[-1]}")
         if name == "cmp":
             self._script.run([name, *values])
         if name == "join" and owner == UNKNOWN:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts
+from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, arithmetic
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -32,11 +32,13 @@ def read_batch(script: ScriptFacts) -> None:
         return "" if found[0].lower() == "%~dp0" else script.value_of((found[1] or "").lower())
 
     for written in script.text.splitlines():
-        line = re.sub(r"%~dp0|%%~?\w|[%!]([A-Za-z_]\w*)[%!]|%~?\w*\d", value, written)
+        line = re.sub(r"%~dp0|%%~?[A-Za-z]|[%!]([A-Za-z_]\w*)[%!]|(?<!%)%~?\w*\d", value, written)
         while prefix := _BATCH_PREFIX.match(line):
             line = line[prefix.end() :]
         if setting := re.match(r'(?i)set\s+(/[ap]\s+)?"?(\w+)\s*\+?=([^"]*)', line):
-            script.assign(setting[2].lower(), UNKNOWN if setting[1] else setting[3].strip())
+            is_sum = (setting[1] or "").lower().startswith("/a")
+            text = arithmetic(setting[3].replace("%%", "%")) if is_sum else setting[3].strip()
+            script.assign(setting[2].lower(), UNKNOWN if setting[1] and not is_sum else text)
         elif not re.match(r"(?i):|rem\b|$", line):
             read_line(script, line.rstrip("() \t"))
 
@@ -124,6 +126,8 @@ class _Shell:
                 return _with_gaps(node, list(map(self._word, children)))
             case "simple_expansion" | "expansion" if children:
                 return self._expanded(node)
+            case "arithmetic_expansion":
+                return arithmetic(_text(node)[3:-2])
             case "command_substitution" | "process_substitution":
                 return self.run(node)
         return UNKNOWN
@@ -159,7 +163,7 @@ def _text(node: Node) -> str:
 
 
 def _parse(text: str) -> Node:
-    return _parser().parse(text.replace("\r", "").encode(errors="replace")).root_node
+    return _parser().parse(text.encode(errors="replace")).root_node
 
 
 @cache

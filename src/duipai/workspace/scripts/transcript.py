@@ -9,6 +9,7 @@ _PIPE = "\ue001"
 _COUNTER = r"\b(\w+)\s*(?:\+\+|\+=)|\+\+\s*(\w+)|\b(\w+)\s*=[^=\n;]{0,20}\b\3\b[^\n;]{0,5}\+"
 _MOST_STEPS = 20_000
 _LONGEST_VALUE = 2000
+_LARGEST_DRAWN_SIZE = 1000  # a draw from a wider range is rather a seed
 
 
 class TooLongError(Exception):
@@ -66,6 +67,14 @@ def is_pipe(name: str) -> bool:
 def without_pipes(word: str) -> str:
     """The word with each command's output in it made unknown."""
     return re.sub(rf"{_PIPE}\d+{_PIPE}", UNKNOWN, word)
+
+
+def arithmetic(expression: str) -> str:
+    """Return the largest value of a small size that is drawn, as in `RANDOM % 10 + 1`, or else UNKNOWN."""
+    drawn = re.fullmatch(r"(?:(\d+)\+)?\(*[^%+]+%\(*(\d+)\)*(?:\+(\d+))?", re.sub(r"\s", "", expression))
+    if not drawn or int(drawn[2]) > _LARGEST_DRAWN_SIZE:
+        return UNKNOWN
+    return str(sum(map(int, drawn.groups("0"))) - 1)
 
 
 def formatted(template: str, values: list[str]) -> str:
