@@ -21,7 +21,7 @@ def compile_catalogue() -> Path:
 
 
 def marked_in(folder: Path) -> dict[str, polib.POEntry]:
-    """An entry without a translation for each message that the code and the pages mark."""
+    """Return an entry without a translation for each message that the code and the pages mark."""
     from babel.messages.extract import extract_from_dir  # a build does not need it
 
     methods = [("**.py", "python"), ("**.html", "jinja2")]
@@ -36,7 +36,7 @@ def marked_in(folder: Path) -> dict[str, polib.POEntry]:
 
 
 def wanted_entries() -> list[polib.POEntry]:
-    """All of our messages, and those of Click that the catalogue has, with the translations made so far."""
+    """Return all of our messages, and those of Click that the catalogue has, with their translations."""
     import click
 
     known = {entry.msgid: entry for entry in read_catalogue()}
@@ -55,7 +55,7 @@ def translation_of(entry: polib.POEntry) -> str:
 
 
 def update() -> str:
-    """Returns what is left to do."""
+    """Update the catalogue, and return what is left to do."""
     catalogue, wanted = read_catalogue(), wanted_entries()
     keys = {entry.msgid for entry in wanted}
     removed = [f"Removed:\n{entry}" for entry in catalogue if entry.msgid not in keys]

@@ -31,7 +31,7 @@ TEMPLATE = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/
 
 
 def report_in(language: str) -> str:
-    """What a search of the first example prints, with its colours."""
+    """Return what a search of the first example prints, with its colours."""
     with tempfile.TemporaryDirectory() as scratch:
         example = ROOT / "examples" / "max-subarray"
         folder = shutil.copytree(example, Path(scratch, "problem"), ignore=shutil.ignore_patterns("failures"))

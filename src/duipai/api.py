@@ -1,4 +1,4 @@
-"""The functions of `import duipai` that need both a workflow and its report."""
+"""Offers the functions of `import duipai` that need both a workflow and its report."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""An input or output: bytes while it is small, a file once it is too large to hold."""
+"""Handles an input or output, which is bytes while it is small, and a file once it is too large to hold."""
 
 import atexit
 import io
@@ -56,7 +56,7 @@ def write_data(data: Data, path: Path) -> None:
 
 
 def digest_of(data: Data) -> int:
-    """A 64-bit hash that is the same in every process."""
+    """Return a 64-bit hash that is the same in every process."""
     if isinstance(data, bytes):
         return xxhash.xxh3_64_intdigest(data)
     digest = xxhash.xxh3_64()
@@ -90,7 +90,7 @@ def read_data(path: Path) -> Data:
 
 
 def as_typed(path: Path) -> Data:
-    """A file that a person saved, without the BOM and the CRs that an editor adds."""
+    """Return a file that a person saved, without the BOM and the CRs that an editor adds."""
     data = read_data(path)
     return with_lf(data if isinstance(data, Path) else without_bom(data))
 
@@ -110,12 +110,15 @@ def has_cr_line_ends(data: Data) -> bool:
 
 
 def scratch_prefix() -> str:
-    """How the path of every temporary file and folder of ours begins."""
+    """Return how the path of every temporary file and folder of ours begins."""
     return os.path.join(narrow_path(tempfile.gettempdir()), _SCRATCH)
 
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
-    """A temporary folder. Programs may open its files by their whole paths, without being redirected."""
+    """Return a temporary folder.
+
+    Programs may open its files by their whole paths, without being redirected.
+    """
     return tempfile.TemporaryDirectory(prefix="", dir=_scratch_root(), ignore_cleanup_errors=True)
 
 
@@ -177,21 +180,24 @@ def _lock(file: BinaryIO) -> None:
 
 
 def take_file(path: Path) -> Data:
-    """The content of a temporary file. A large one is moved away, and lasts while the result is held."""
+    """Return the content of a temporary file.
+
+    A large one is moved away, and lasts while the result is held.
+    """
     if isinstance(data := read_data(path), bytes):
         return data
     return _hold(path)
 
 
 def copy_of(data: Data) -> Data:
-    """The same content, which is ours to change and outlasts the original."""
+    """Return the same content, which is ours to change and outlasts the original."""
     with scratch_folder() as folder:
         write_data(data, Path(folder, "copy"))
         return take_file(Path(folder, "copy"))
 
 
 class HeldFile(type(Path())):  # type: ignore[misc]
-    """A temporary file that stands for its content, and is deleted when nothing refers to it."""
+    """Is a temporary file that stands for its content, and is deleted when nothing refers to it."""
 
     def hand_over(self) -> tuple[Callable[[Path], Path], tuple[Path]]:
         """Pickle it for one other process on this machine, which then holds a link of its own."""

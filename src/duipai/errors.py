@@ -1,4 +1,4 @@
-"""Faults of the set-up. A wrong solution is a result, never one of these."""
+"""Defines the faults of the set-up. A wrong solution is a result, never one of these."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -41,13 +41,13 @@ class BrokenProgramError(DuipaiError):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The hint for a misspelt word: the nearest choice, or else all of them."""
+    """Return the hint for a misspelt word: the nearest choice, or else all of them."""
     known = list(dict.fromkeys(choices))
     return did_you_mean(word, known) or _("Choose from: {choices}.").format(choices=", ".join(known))
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """Empty if no choice is near."""
+    """Return a hint that names the nearest choice, or nothing if none is near."""
     import difflib
 
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -1,4 +1,4 @@
-"""Files as people name them: in any letter case, and with either slash."""
+"""Finds files as people name them: in any letter case, and with either slash."""
 
 import os
 from functools import cached_property
@@ -11,7 +11,7 @@ _LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
 def entries_of(folder: Path) -> list[Path]:
-    """What a folder holds, in order, without hidden files and editors' backups."""
+    """Return what a folder holds, in order, without hidden files and editors' backups."""
     names = os.listdir(folder) if folder.is_dir() else []
     return [
         folder / name
@@ -32,7 +32,7 @@ class Folder:
         self._children: dict[str, Folder] = {}
 
     def find(self, name: str) -> Path | None:
-        """The file or folder, whatever the letter case and the kind of slash."""
+        """Return the file or folder, whatever the letter case and the kind of slash."""
         path = self.resolve(name)
         return path if os.path.exists(path) else None
 
@@ -41,7 +41,7 @@ class Folder:
         return path if os.path.isfile(path) else None
 
     def resolve(self, name: str) -> Path:
-        """Where the name leads, spelt as on disk as far as it exists."""
+        """Return where the name leads, spelt as on disk as far as it exists."""
         written = Path(name.replace("\\", "/"))
         folder = self
         for part in written.parts:

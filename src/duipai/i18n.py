@@ -1,4 +1,7 @@
-"""The message catalogue. Mark a whole sentence, then fill it: `_("{name} crashed").format(name=name)`."""
+"""Holds the message catalogue.
+
+Mark a whole sentence, then fill it: `_("{name} crashed").format(name=name)`.
+"""
 
 import gettext
 from collections.abc import Iterable
@@ -28,7 +31,7 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def with_commas(phrases: Iterable[str]) -> str:
-    """For phrases in the user's language. Names of files are joined with ", " in every language."""
+    """Join phrases in the user's language. Names of files are joined with ", " in every language."""
     return _(", ").join(phrases)
 
 

@@ -1,4 +1,4 @@
-"""The values that the layers pass to each other."""
+"""Defines the values that the layers pass to each other."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -21,7 +21,7 @@ class Role(StrEnum):
 
     @property
     def word(self) -> str:
-        """As shown to the user."""
+        """Return the name of the role as it is shown to the user."""
         return {
             Role.GENERATOR: _("generator"),
             Role.REFERENCE: _("reference"),
@@ -60,7 +60,7 @@ class Limits:
         return self.patience_seconds or 3 * self.cpu_seconds + 1
 
     def loosened(self) -> Limits:
-        """The limits for a trusted program, which may be slow but must still end."""
+        """Return the limits for a trusted program, which may be slow but must still end."""
         return Limits(
             max(30.0, 10 * self.cpu_seconds), max(2048 * MIB, 2 * self.memory_bytes), 4 * self.output_bytes
         )
@@ -75,7 +75,7 @@ class Limit(StrEnum):
 
 @dataclass(frozen=True)
 class FileIO:
-    """The files that a program reads and writes in place of stdin and stdout."""
+    """Names the files that a program reads and writes in place of stdin and stdout."""
 
     input_name: str | None = None
     output_name: str | None = None
@@ -88,7 +88,7 @@ ANY_FILE_IO = FileIO(required=False)
 
 # A search makes these two by the million, and a tuple is the cheapest thing to make.
 class Request(NamedTuple):
-    """What one run is given. With a seed, the program's clocks and entropy derive from it."""
+    """Holds what one run is given. With a seed, the program's clocks and entropy derive from it."""
 
     input: Data = b""
     seed: int | None = None
@@ -96,7 +96,7 @@ class Request(NamedTuple):
 
 
 class Run(NamedTuple):
-    """What happened in one run: facts, with no verdict."""
+    """Holds the facts of one run, with no verdict."""
 
     output: Data
     errors: bytes = b""  # stderr, with the middle cut out if it is long

@@ -1,11 +1,11 @@
-"""Paths for Windows programs that take file names in the system's code page, as MinGW and its builds do."""
+"""Spells paths for Windows programs that take file names in the system's code page, as MinGW does."""
 
 import os
 import sys
 
 
 def narrow_path(path: str) -> str:
-    """The same place, on Windows in its 8.3 spelling wherever a name is not ASCII and has one."""
+    """Return the same place, on Windows in its 8.3 spelling wherever a name is not ASCII and has one."""
     if sys.platform == "win32" and not path.isascii() and os.path.isabs(path):
         import ctypes
 
@@ -18,7 +18,7 @@ def narrow_path(path: str) -> str:
 
 
 def narrow_name(name: str) -> str:
-    """A name for a new file: this one, with what the code page lacks replaced."""
+    """Return a name for a new file: this one, with what the code page lacks replaced."""
     if sys.platform == "win32":
         return "".join(
             letter if letter.encode("mbcs", "replace").decode("mbcs") == letter else "_" for letter in name

@@ -1,4 +1,4 @@
-"""Text as people save it, and as it is safe to show."""
+"""Reads text as people save it, and makes it safe to show."""
 
 import codecs
 import re
@@ -10,7 +10,7 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
 
 
 def decode(saved: bytes) -> str:
-    """The text in the encoding that it declares, or else in the first that fits, without its BOM."""
+    """Return the text in the encoding that it declares, or else in the first that fits, without its BOM."""
     if not re.search(rb"(?i)coding|charset", saved):  # it declares nothing, and so needs no library
         with suppress(UnicodeDecodeError):
             return saved.decode("utf-8-sig")
@@ -23,12 +23,12 @@ def decode(saved: bytes) -> str:
 
 
 def without_bom(saved: bytes) -> bytes:
-    """For programs and compilers, which take bytes as they are but trip over a BOM, and read no UTF-16."""
+    """Return the text without a BOM and not in UTF-16, since programs and compilers trip over both."""
     return decode(saved).encode() if saved.startswith(UTF16_BOMS) else saved.removeprefix(codecs.BOM_UTF8)
 
 
 def printable(text: bytes) -> str:
-    """Bytes from a user's program as text that is safe in a terminal. Line feeds are kept."""
+    """Return bytes from a user's program as text that is safe in a terminal. Line feeds are kept."""
     return "".join(map(escaped, text.decode("utf-8", "surrogateescape")))
 
 

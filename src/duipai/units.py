@@ -1,4 +1,4 @@
-"""Times and sizes, as people write and read them."""
+"""Reads and writes times and sizes as people do."""
 
 import re
 
@@ -10,14 +10,14 @@ _BYTES = {"": 1 << 20, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
 def parse_seconds(value: str | float) -> float:
-    """`1.5s`, `500ms`, `2m` or `1h`. A bare number is in seconds."""
+    """Read a time such as `1.5s`, `500ms`, `2m` or `1h`. A bare number is in seconds."""
     if seconds := _amount(str(value), _SECONDS):
         return seconds
     raise ConfigError(_('"{text}" is not a time.').format(text=value), _("Write it like 2s, 1.5s or 500ms."))
 
 
 def parse_bytes(value: str | float) -> int:
-    """`256m`, `256MB`, `1g` or `65536k`, in binary units. A bare number is in MiB."""
+    """Read a size such as `256m`, `256MB`, `1g` or `65536k`, in binary units. A bare number is in MiB."""
     if size := int(_amount(re.sub(r"(?i)(?<=[kmg])i?b\s*$", "", str(value)), _BYTES)):
         return size
     raise ConfigError(_('"{text}" is not a memory size.').format(text=value), _("Write it like 256m or 1g."))
@@ -37,7 +37,7 @@ def format_bytes(size: int) -> str:
 
 
 def _amount(text: str, units: dict[str, float] | dict[str, int]) -> float:
-    """The amount, or 0 if the text is none."""
+    """Return the amount, or 0 if the text is none."""
     found = re.fullmatch(r"\s*(\d{1,12}\.?\d*|\.\d+)\s*([a-z]*)\s*", text.lower())
     return float(found[1]) * units.get(found[2], 0) if found else 0
 

@@ -1,1 +1,1 @@
-"""Making tests and packaging them for a judge."""
+"""Makes tests and packages them for a judge."""

@@ -1,4 +1,4 @@
-"""What has to hold of a setter's trusted programs before any test or package rests on them."""
+"""Checks what has to hold of a setter's trusted programs before any test or package rests on them."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -45,7 +45,7 @@ def require_valid(workspace: Workspace) -> tuple[str, ...]:
 
 
 def require_defined_answers(workspace: Workspace, inputs: Sequence[Data]) -> None:
-    """Raises if the reference has undefined behaviour on one of these inputs."""
+    """Raise if the reference has undefined behaviour on one of these inputs."""
     if workspace.settings.no_audit or Role.INTERACTOR in workspace.roles:
         return
     with closing(Checks.of(workspace, Role.REFERENCE)) as checks:
@@ -60,7 +60,7 @@ def require_defined_answers(workspace: Workspace, inputs: Sequence[Data]) -> Non
 
 
 def disagreement(workspace: Workspace, evidence: str) -> BrokenProgramError:
-    """The error for an answer that the witness contradicts."""
+    """Return the error for an answer that the witness contradicts."""
     assert workspace.witness
     reference, witness = workspace.roles[Role.REFERENCE].name, workspace.witness.name
     message = _("{witness} disagrees with the answer of {reference}, so one of them is wrong.")

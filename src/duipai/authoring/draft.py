@@ -1,4 +1,4 @@
-"""A test set in the making. Each test that is added gets validated, answered and given to every solution."""
+"""Builds up a test set. Each test that is added gets validated, answered and given to every solution."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -53,7 +53,7 @@ class DraftTests:
             )
 
     def result_of(self, name: str) -> JudgeResult:
-        """The score of one solution on the tests so far."""
+        """Return the score of one solution on the tests so far."""
         problem = problem_of(self.workspace, self.stored)
         return score(problem, [self._results[name][test.name] for test in problem.tests])
 

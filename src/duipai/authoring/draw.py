@@ -17,7 +17,7 @@ _LEAST_REPEATS, _REPEATS_PER_INPUT = 200, 10
 def draw_tests(
     subtask: int, names: Sequence[str], sources: Sequence[InputSource], seen: set[int]
 ) -> Iterator[Test]:
-    """A test for each name, from the sources in turn. `seen` holds the hashes of the inputs so far."""
+    """Yield a test for each name, from the sources in turn. `seen` holds the hashes of the inputs so far."""
     indices = (range(k, k + 1) for k in count(subtask * _SEEDS_OF_A_SUBTASK))
     with ExitStack() as stack:
         makers = [stack.enter_context(source.open(fresh=True)) for source in sources]
@@ -31,7 +31,7 @@ def draw_tests(
 
 
 def on_test(name: str, seed: int | None, error: BrokenProgramError) -> BrokenProgramError:
-    """The error with the test on which it happened."""
+    """Return the error with the test on which it happened."""
     place = (
         _("This was test {name}; nothing was written.")
         if seed is None

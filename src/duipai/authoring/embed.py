@@ -1,4 +1,4 @@
-"""A C or C++ program as text that can stand in one C++ file beside other programs."""
+"""Turns a C or C++ program into text that can stand in one C++ file beside other programs."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -47,7 +47,10 @@ def c_string(text: str) -> str:
 
 
 def with_local_headers(path: Path, testlib_header: Path | None = None) -> str:
-    """The source with the headers from its folder pasted in. testlib.h is pasted only if it is given."""
+    """Return the source with the headers from its folder pasted in.
+
+    testlib.h is pasted only if it is given.
+    """
     done: set[Path] = set()
 
     def pasted(file: Path, open_files: tuple[Path, ...]) -> str:
@@ -76,14 +79,14 @@ def with_local_headers(path: Path, testlib_header: Path | None = None) -> str:
 
 @dataclass(frozen=True)
 class Embedded:
-    """A program whose `main` is called `duipai_main`, and whose macros end where it does."""
+    """Holds a program whose `main` is called `duipai_main`, and whose macros end where it does."""
 
     text: str
     is_c: bool = False
 
     @property
     def includes(self) -> str:
-        """The system's headers, which have to come before any namespace or macro of ours."""
+        """Return the system's headers, which have to come before any namespace or macro of ours."""
         names = dict.fromkeys(
             name for name in _INCLUDE.findall(self.text) if name.lower() not in _WINDOWS_HEADERS
         )

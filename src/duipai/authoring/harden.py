@@ -31,7 +31,7 @@ _MOST_SUBTASKS_COMBINED = 16
 
 
 def harden(draft: DraftTests, sources: Mapping[int, Sequence[InputSource]], tell: OnEvent) -> Iterator[str]:
-    """Yields a note on each solution that keeps a subtask. Raises if one is still not as declared."""
+    """Yield a note on each solution that keeps a subtask. Raises if one is still not as declared."""
     seconds = draft.workspace.settings.duration or _USUAL_SECONDS
     pairs = list(zip(wrong_in(draft.workspace.settings), draft.programs.wrong, strict=True))
     for solution, ladder in pairs:
@@ -60,7 +60,7 @@ def harden(draft: DraftTests, sources: Mapping[int, Sequence[InputSource]], tell
 
 
 def _undue(solution: Solution, result: JudgeResult) -> list[int]:
-    """The numbers of the subtasks that the solution wins, though it is not declared to."""
+    """Return the numbers of the subtasks that the solution wins, though it is not declared to."""
     won = {
         number: subtask
         for number, subtask in enumerate(result.subtasks, 1)
@@ -82,7 +82,10 @@ def _undue(solution: Solution, result: JudgeResult) -> list[int]:
 def _defeating_test(
     draft: DraftTests, wrong: Ladder, subtask: int, own: Sequence[InputSource], seconds: float
 ) -> Test | None:
-    """A legal input of the subtask on which the solution fails. Its own sources get half of the time."""
+    """Return a legal input of the subtask on which the solution fails.
+
+    Its own sources get half of the time.
+    """
     programs = programs_for(draft.workspace, draft.programs, subtask).with_role(Role.SOLUTION, wrong)
     context = Context(replace(draft.workspace, shape=programs.shape), programs, own[0])
     explores = _can_explore(context, subtask)
@@ -98,7 +101,7 @@ def _defeating_test(
 
 
 def _can_explore(context: Context, number: int) -> bool:
-    """Whether an input that we make up can be known to belong to the subtask."""
+    """Tell whether an input that we make up can be known to belong to the subtask."""
     workspace = context.workspace
     if not workspace.settings.subtasks:
         return bool(workspace.shape or context.programs.validator)

@@ -1,4 +1,4 @@
-"""The checker or interactor of a package, as one source file."""
+"""Gives the checker or interactor of a package, as one source file."""
 
 import re
 from collections.abc import Iterator
@@ -140,7 +140,7 @@ def dialect_of(source: Source, settings: Settings) -> str | None:
 
 
 def testlib_of(source: Source, settings: Settings) -> Path | None:
-    """The copy of testlib.h that the source is built with, if it uses one."""
+    """Return the copy of testlib.h that the source is built with, if it uses one."""
     if not dialect_of(source, settings) or not testlib.is_included(encoded(with_local_headers(source.path))):
         return None
     builder = Builder(settings.build)

@@ -26,7 +26,7 @@ from duipai.workspace.subtasks import TESTS_FOLDER
 
 @dataclass(frozen=True)
 class Material:
-    """A problem with all its inputs and answers, from which a target makes its package."""
+    """Holds a problem with all its inputs and answers, from which a target makes its package."""
 
     name: str
     workspace: Workspace
@@ -43,7 +43,7 @@ class Material:
 
     @property
     def limits(self) -> Limits:
-        """The largest time and memory of any test."""
+        """Return the largest time and memory of any test."""
         limits = [test.limits for test in self.tests]
         return Limits(max(each.cpu_seconds for each in limits), max(each.memory_bytes for each in limits))
 
@@ -53,7 +53,7 @@ class Material:
 
     @property
     def has_subtasks(self) -> bool:
-        """Whether there is more to its scoring than equal points for each test."""
+        """Tell whether there is more to its scoring than equal points for each test."""
         first, *others = self.problem.subtasks
         is_even = len({test.points for test in first.tests}) == 1
         return bool(others) or first.aggregation is not Aggregation.SUM or not is_even
@@ -67,7 +67,7 @@ class Material:
         return bool(self.workspace.settings.checker) or (self.is_converted and not self.problem.is_loose)
 
     def compares_as(self, *comparisons: Comparison) -> bool:
-        """Whether one of these will do. If no comparison is stated, a judge's usual one does."""
+        """Tell whether one of these will do. If no comparison is stated, a judge's usual one does."""
         return not self.problem.checker and (not self.states_comparison or self.comparison in comparisons)
 
 
@@ -75,7 +75,7 @@ class Material:
 def open_material(
     path: Path, tell: Callable[[Setup], None], **options: Unpack[Options]
 ) -> Iterator[Material]:
-    """The problem at this path, checked and complete. Its files last until the block ends."""
+    """Yield the problem at this path, checked and complete. Its files last until the block ends."""
     if _is_setters_folder(path):
         workspace = open_workspace(path, Purpose.EXPORT, **options)
         tell(workspace.setup(0))

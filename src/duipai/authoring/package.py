@@ -1,4 +1,4 @@
-"""A package before it is zipped, what its judge can express, and the zip itself."""
+"""Defines a package before it is zipped, what its judge can express, and the zip itself."""
 
 import shutil
 import zipfile
@@ -33,7 +33,7 @@ BUNDLED = frozenset({Aggregation.MIN, Aggregation.ALL_OR_NOTHING})
 
 
 class Package(NamedTuple):
-    """The files that a target has made, and what else the export has to do about them."""
+    """Holds the files that a target has made, and what else the export has to do about them."""
 
     files: Mapping[str, Data]  # by their names in the zip
     notes: Sequence[str] = ()
@@ -45,7 +45,7 @@ class Package(NamedTuple):
 
 @dataclass(frozen=True)
 class Target:
-    """A judge that problems can be packaged for, and what its packages can say."""
+    """Describes a judge that problems can be packaged for, and what its packages can say."""
 
     name: str
     package: Callable[[Material], Package]
@@ -60,7 +60,7 @@ class Target:
     has_checker_arguments: bool = False
 
     def require_can_hold(self, material: Material) -> None:
-        """Raises, naming the first thing in the problem that this judge cannot express."""
+        """Raise an error that names the first thing in the problem that this judge cannot express."""
         if feature := next(self._lacks(material), None):
             raise self.refusal(feature)
 
@@ -127,7 +127,7 @@ def write_folder(files: Mapping[str, Data], folder: Path) -> None:
 
 
 def write_zip(files: Mapping[str, Data], path: Path) -> None:
-    """The same files give the same bytes, whenever and wherever."""
+    """Zip the files, so that the same files give the same bytes whenever and wherever."""
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name)

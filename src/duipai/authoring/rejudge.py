@@ -34,7 +34,7 @@ from duipai.workspace.solutions import source_of
 
 
 class Checked(NamedTuple):
-    """What reading a package back has shown."""
+    """Says what reading a package back has shown."""
 
     tests: int
     judged: tuple[JudgedProgram, ...]
@@ -58,7 +58,7 @@ def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
 
 
 def judge_stored(package: Path, material: Material, cpp14_judge: str | None) -> Checked:
-    """Raises unless the solutions do on the package what is declared of them."""
+    """Judge the solutions on the package, and raise unless they do what is declared of them."""
     workspace, settings = material.workspace, material.workspace.settings
     if (source := judge_source(material)) and (header := testlib_of(source, settings)):
         shutil.copyfile(header, package / header.name)  # Hydro and Luogu have a copy of their own

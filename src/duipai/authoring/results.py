@@ -1,4 +1,4 @@
-"""What making and exporting tell while they run, and what they return."""
+"""Defines what making and exporting tell while they run, and what they return."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class MakeResult:
 
 @dataclass(frozen=True)
 class JudgedProgram:
-    """How a program did on the finished package."""
+    """Says how a program did on the finished package."""
 
     name: str
     verdict: Verdict

@@ -1,4 +1,4 @@
-"""How many tests each subtask gets, and what draws them."""
+"""Decides how many tests each subtask gets, and what draws them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ def _subtasks_of(settings: Settings) -> tuple[SubtaskSettings, ...]:
 
 
 def quotas_of(settings: Settings) -> list[Quota]:
-    """The subtasks that state no number of tests share what is left of the whole number."""
+    """Return the number of tests of each subtask. Those that state none share what is left."""
     subtasks = _subtasks_of(settings)
     stated = [subtask.tests for subtask in subtasks if subtask.tests]
     unstated = len(subtasks) - len(stated)
@@ -56,7 +56,7 @@ def quotas_of(settings: Settings) -> list[Quota]:
 
 
 def generator_arguments(own: Sequence[str], subtask: SubtaskSettings) -> list[tuple[str, ...]]:
-    """The generator's arguments for each turn of a subtask, with `{seed}` in its place."""
+    """Return the generator's arguments for each turn of a subtask, with `{seed}` in its place."""
     turns = []
     for extra in subtask.args:
         words = with_seed((*own, *extra))
@@ -68,7 +68,7 @@ def generator_arguments(own: Sequence[str], subtask: SubtaskSettings) -> list[tu
 
 
 def sources_for(workspace: Workspace, subtask: SubtaskSettings) -> list[InputSource]:
-    """The sources of a subtask's inputs, which its tests take in turn."""
+    """Return the sources of a subtask's inputs, which its tests take in turn."""
     seed, shape = workspace.settings.seed or 0, workspace.shape
     _require_known_names(subtask, shape)
     own = [locate(command, workspace.folder) for command in subtask.gen]
@@ -87,7 +87,7 @@ def sources_for(workspace: Workspace, subtask: SubtaskSettings) -> list[InputSou
 
 
 def programs_for(workspace: Workspace, programs: Programs, number: int) -> Programs:
-    """The programs with the shape and the validator that hold an input to this subtask."""
+    """Return the programs with the shape and the validator that hold an input to this subtask."""
     subtasks, shape = workspace.settings.subtasks, workspace.shape
     if not subtasks:
         return replace(programs, shape=shape)

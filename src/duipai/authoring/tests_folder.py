@@ -1,4 +1,7 @@
-"""A problem's `tests/` folder. A test's name tells its subtask: `2-1.in` is the first of subtask 2."""
+"""Reads and replaces a problem's `tests/` folder.
+
+A test's name tells its subtask: `2-1.in` is the first of subtask 2.
+"""
 
 import os
 import re
@@ -112,7 +115,10 @@ def _swap(folder: Path, new: Path, old: Path) -> None:
 
 
 def own_tests(settings: Settings) -> list[tuple[int, Test]]:
-    """The tests that the setter wrote, each with its subtask. An answer that `make` gave them is left out."""
+    """Return the tests that the setter wrote, each with its subtask.
+
+    An answer that `make` gave them is left out.
+    """
     folder, ours = tests_folder(settings), _recorded(settings)
     pairs = find_pairs(folder)[0] if folder.is_dir() else []
     found = []
@@ -134,7 +140,7 @@ def own_tests(settings: Settings) -> list[tuple[int, Test]]:
 
 
 def stored_tests(workspace: Workspace) -> list[StoredTest]:
-    """The tests that were made, with those that the setter added."""
+    """Return the tests that were made, with those that the setter added."""
     folder = tests_folder(workspace.settings)
     tests, faults = find_pairs(folder) if folder.is_dir() else ([], [])
     if not tests:
@@ -150,7 +156,7 @@ def stored_tests(workspace: Workspace) -> list[StoredTest]:
 
 
 def problem_of(workspace: Workspace, tests: Sequence[StoredTest]) -> Problem:
-    """The setter's problem with these tests, scored as `duipai.toml` says, and with its solutions."""
+    """Return the setter's problem with these tests, scored as `duipai.toml` says, and with its solutions."""
     settings, validator = workspace.settings, workspace.roles.get(Role.VALIDATOR)
     trusted = {workspace.roles[Role.REFERENCE]: "accepted", workspace.witness: "brute"}
     solutions = [Solution(each.name, each, word, (WORDS[word],)) for each, word in trusted.items() if each]

@@ -1,1 +1,1 @@
-"""A file per command: options in, one library call, a report out."""
+"""Has a file for each command, which reads options, makes one library call and prints a report."""

@@ -1,4 +1,4 @@
-"""duipai cache"""
+"""Defines the command `duipai cache`."""
 
 from dataclasses import asdict
 

@@ -1,4 +1,4 @@
-"""duipai contest"""
+"""Defines the command `duipai contest`."""
 
 from functools import partial
 from pathlib import Path

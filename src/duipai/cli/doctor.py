@@ -1,4 +1,4 @@
-"""duipai doctor"""
+"""Defines the command `duipai doctor`."""
 
 from dataclasses import asdict
 from typing import Unpack

@@ -1,4 +1,4 @@
-"""The examples that end each command's --help. A test parses every one."""
+"""Lists the examples that end each command's --help. A test parses every one."""
 
 from duipai.i18n import _
 

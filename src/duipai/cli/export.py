@@ -1,4 +1,4 @@
-"""duipai export"""
+"""Defines the command `duipai export`."""
 
 from functools import partial
 from pathlib import Path

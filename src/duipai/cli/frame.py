@@ -1,4 +1,4 @@
-"""What surrounds every command: the language, interruption, errors and the exit status."""
+"""Handles what surrounds every command: the language, interruption, errors and the exit status."""
 
 import gc
 import io

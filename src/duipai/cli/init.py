@@ -1,4 +1,4 @@
-"""duipai init"""
+"""Defines the command `duipai init`."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""duipai judge"""
+"""Defines the command `duipai judge`."""
 
 from pathlib import Path
 from typing import Unpack

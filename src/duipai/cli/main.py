@@ -1,4 +1,4 @@
-"""The entry point: choose the language and the command."""
+"""Chooses the language and the command, as the entry point."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""duipai make"""
+"""Defines the command `duipai make`."""
 
 from collections.abc import Callable
 from dataclasses import asdict

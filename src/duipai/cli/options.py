@@ -1,4 +1,7 @@
-"""The options that commands share. Each means the same everywhere, and is a keyword of the Python API."""
+"""Defines the options that commands share.
+
+Each means the same everywhere, and is a keyword of the Python API.
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""duipai run"""
+"""Defines the command `duipai run`."""
 
 import tempfile
 from pathlib import Path

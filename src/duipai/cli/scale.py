@@ -1,4 +1,4 @@
-"""duipai --scale"""
+"""Runs a search command that was given `--scale`."""
 
 from pathlib import Path
 from typing import Unpack

@@ -1,4 +1,4 @@
-"""duipai shape"""
+"""Defines the command `duipai shape`."""
 
 from pathlib import Path
 from typing import Unpack

@@ -1,4 +1,4 @@
-"""duipai shrink"""
+"""Defines the command `duipai shrink`."""
 
 from functools import partial
 from pathlib import Path

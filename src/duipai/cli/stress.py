@@ -1,4 +1,4 @@
-"""duipai stress"""
+"""Defines the command `duipai stress`."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""duipai-tester: the command line of Timus TESTER."""
+"""Defines `duipai-tester`, which has the command line of Timus TESTER."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""duipai validate"""
+"""Defines the command `duipai validate`."""
 
 from pathlib import Path
 from typing import Unpack

@@ -1,4 +1,4 @@
-"""duipai verify"""
+"""Defines the command `duipai verify`."""
 
 from pathlib import Path
 from typing import Unpack

@@ -1,4 +1,4 @@
-"""duipai --watch"""
+"""Runs a search command that was given `--watch`."""
 
 from pathlib import Path
 from typing import Unpack

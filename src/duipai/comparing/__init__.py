@@ -1,1 +1,1 @@
-"""Whether an output matches its answer, where it first differs, and what that suggests."""
+"""Tells whether an output matches its answer, where it first differs, and what that suggests."""

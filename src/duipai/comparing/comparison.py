@@ -1,4 +1,4 @@
-"""One way to compare an output with its answer, in bounded memory."""
+"""Defines one way to compare an output with its answer, in bounded memory."""
 
 from codecs import BOM_UTF8
 from collections import Counter
@@ -60,7 +60,7 @@ class Comparison:
         return units_of(piece, self.spacing, by_token=self._by_token, last=last)
 
     def _small_and_alike(self, expected: Data, actual: Data) -> bool:
-        """The usual case in a search, settled without opening streams."""
+        """Settle the usual case in a search, without opening streams."""
         return (
             isinstance(expected, bytes)
             and isinstance(actual, bytes)

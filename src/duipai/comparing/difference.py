@@ -1,4 +1,4 @@
-"""Where two texts first differ, and what each holds there."""
+"""Finds where two texts first differ, and what each holds there."""
 
 import re
 from codecs import BOM_UTF8

@@ -1,4 +1,4 @@
-"""What a wrong output itself shows about its cause."""
+"""Points out what a wrong output itself shows about its cause."""
 
 import re
 
@@ -19,7 +19,7 @@ _PROMPT_REACH = 256
 
 
 def hint_for(expected: Data, actual: Data, difference: Difference) -> str | None:
-    """The likeliest cause of the difference, if the two texts give evidence for one."""
+    """Return the likeliest cause of the difference, if the two texts give evidence for one."""
     if size_of(actual) == 0:
         return _(
             "The solution printed nothing. Check that it gets as far as printing, and flushes its output."
@@ -49,7 +49,10 @@ def _other_answer_hint(expected: Data, actual: Data) -> str | None:
 
 
 def _shows_its_work(output: bytes) -> bool:
-    """Whether it is a yes or a count, followed by a list. One value a line is rather a series of answers."""
+    """Tell whether it is a yes or a count, followed by a list.
+
+    One value a line is rather a series of answers.
+    """
     first, *rest = output.strip().splitlines() or [b""]
     items = b" ".join(rest).split()
     if first.strip().lower() in (b"yes", b"possible", b"tak"):

@@ -1,4 +1,4 @@
-"""The built-in comparisons: ours, and those of other judges."""
+"""Lists the built-in comparisons: ours, and those of other judges."""
 
 import math
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ _BY_NAME = {"lines": LINES, "tokens": TOKENS, "exact": EXACT} | STOCK_CHECKERS
 
 
 def parse_comparison(text: str) -> Comparison | None:
-    """The comparison with this name, or None if the text may name a program."""
+    """Return the comparison with this name, or None if the text may name a program."""
     name = text.strip().lower()
     if name == "float" or name.startswith("float:"):
         return _float_comparison("1e-6" if name == "float" else name.removeprefix("float:").strip())
@@ -57,7 +57,7 @@ def timus_float(digits: int) -> Comparison:
 
 
 def lemon_reals(precision: int) -> Comparison:
-    """LemonLime's mode 3."""
+    """Return the comparison of LemonLime's mode 3."""
     error = float(f"1e{-precision}")
     return Comparison(f"LemonLime reals 1e{-precision}", Spacing.TOKENS, Tolerance(error, error))
 

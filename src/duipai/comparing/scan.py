@@ -30,7 +30,7 @@ def resume_offset(expected: BinaryIO, actual: BinaryIO, by_token: bool) -> int |
 
 
 def pieces_of(stream: BinaryIO, by_token: bool) -> Iterator[tuple[bytes, bool]]:
-    """The rest of a stream, never cut inside white space (or a token), each with whether it is the last."""
+    """Yield the rest of a stream in pieces, each with whether it is the last. No run of blanks is cut."""
     held: list[bytes] = []
     while block := stream.read(BLOCK_BYTES):
         if len(block) == BLOCK_BYTES and (cut := _last_cut(block, by_token)):
@@ -46,7 +46,7 @@ def _last_cut(block: bytes, by_token: bool) -> int:
 
 
 class Cursor:
-    """A position among the units of a text, which can be turned back into an offset in its bytes."""
+    """Marks a position among the units of a text, which can be turned back into an offset in its bytes."""
 
     def __init__(
         self, pieces: Iterator[tuple[bytes, bool]], offset: int, reduce: Callable[[bytes, bool], Units]
@@ -57,7 +57,7 @@ class Cursor:
         self._index = 0
 
     def available(self) -> int:
-        """How many units can be taken at once; 0 at the end of the text."""
+        """Return how many units can be taken at once; 0 at the end of the text."""
         while self._index == len(self._units) and (following := next(self._pieces, None)):
             self._piece_offset += len(self._piece)
             self._piece, self._units, self._index = following[0], self._reduce(*following), 0
@@ -75,12 +75,12 @@ class Cursor:
         return at_line_end
 
     def offset(self) -> int:
-        """Where the next unit starts, or else where the last one ended."""
+        """Return where the next unit starts, or else where the last one ended."""
         more, end = self.available(), 0
         for unit in self._units[: self._index]:
             end = self._piece.index(unit, end) + (1 if isinstance(unit, int) else len(unit))
         return self._piece_offset + (self._piece.index(self._units[self._index], end) if more else end)
 
     def end_offset(self) -> int:
-        """The size of the text, once it is used up."""
+        """Return the size of the text, once it is used up."""
         return self._piece_offset + len(self._piece)

@@ -1,4 +1,4 @@
-"""When two tokens that differ as text are the same number."""
+"""Decides when two tokens that differ as text are the same number."""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Tolerance:
     exact_integers: bool = False
 
     def first_mismatch(self, expected: list[bytes], actual: list[bytes]) -> int | None:
-        """The index of the first pair that is neither the same text nor close enough."""
+        """Return the index of the first pair that is neither the same text nor close enough."""
         differs = list(map(ne, expected, actual))
         unequal = list(compress(expected, differs)), list(compress(actual, differs))
         if len(unequal[0]) >= _LEAST_FOR_BULK and self._all_plainly_close(*unequal):
@@ -48,7 +48,7 @@ class Tolerance:
         return decimal.subtract(wanted, found).copy_abs() <= bound
 
     def _all_plainly_close(self, expected: list[bytes], actual: list[bytes]) -> bool:
-        """The usual case of `accepts`, for thousands of pairs with no call per pair."""
+        """Settle the usual case of `accepts`, for thousands of pairs with no call per pair."""
         # Read as a JSON array, numbers are converted eight times as fast as by `float`.
         import orjson
 
@@ -70,7 +70,7 @@ class Tolerance:
 
 
 def number_in(token: bytes) -> float | None:
-    """The finite value of a decimal token. `float` alone would also take `nan` and `1_000`."""
+    """Return the finite value of a decimal token. `float` alone would also take `nan` and `1_000`."""
     if token.translate(None, _NUMBER_BYTES):
         return None
     try:

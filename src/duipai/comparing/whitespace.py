@@ -1,4 +1,4 @@
-"""Which white space counts, as a way to reduce a text to the units that are compared."""
+"""Decides which white space counts, as a way to reduce a text to the units that are compared."""
 
 import re
 from enum import Enum, auto
@@ -10,7 +10,7 @@ _MOST_SPLIT_BYTES = 1 << 18
 
 
 class Spacing(Enum):
-    """From the strictest to the loosest. All but the first take CRLF for LF."""
+    """Lists the ways to treat white space, the strictest first. All but the first take CRLF for LF."""
 
     EXACT = auto()
     ANY_LINE_END = auto()

@@ -1,1 +1,1 @@
-"""Judging every contestant on every task."""
+"""Judges every contestant on every task."""

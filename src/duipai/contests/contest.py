@@ -59,7 +59,7 @@ def judge_contest(
             return builder.identity_of(builder.languages[suffix])
 
         def sheet_for(number: int, submission: Submission) -> ResultSheet | str:
-            """Its results so far, or else why it cannot be judged."""
+            """Return a source's results so far, or else why it cannot be judged."""
             if not submission.path:
                 return ""
             suffix = submission.path.suffix.lower()

@@ -1,4 +1,4 @@
-"""Results kept in the cache, so that only what changed is judged again: a source, a test or a setting."""
+"""Keeps results in the cache, so that only what changed is judged again: a source, a test or a setting."""
 
 import json
 import os
@@ -40,7 +40,7 @@ class ResultLedger:
         self._sheets: dict[str, ResultSheet] = {}
 
     def sheet_for(self, entry: SourceToMark, conditions: object) -> ResultSheet:
-        """The results of a source so far. Equal sources share one sheet."""
+        """Return the results of a source so far. Equal sources share one sheet."""
         key = key_of(self._key, conditions, entry.name, entry.content)
         if key not in self._sheets:
             self._sheets[key] = ResultSheet(entry, cache_root() / "marks" / key, self._tests, self._rejudge)
@@ -48,7 +48,7 @@ class ResultLedger:
 
 
 class ResultSheet:
-    """One source's results on a task's tests, which are saved as they come in."""
+    """Holds one source's results on a task's tests, which are saved as they come in."""
 
     def __init__(
         self, entry: SourceToMark, path: Path, tests: Sequence[tuple[str, str]], rejudge: bool
@@ -60,7 +60,7 @@ class ResultSheet:
 
     @property
     def missing(self) -> list[int]:
-        """The positions of the tests that are still to be run."""
+        """Return the positions of the tests that are still to be run."""
         if self.compiler_message or self.fault:
             return []
         return [position for position, (key, _name) in enumerate(self._tests) if key not in self._known]

@@ -1,4 +1,4 @@
-"""A contest's unit of work, here or on a cluster: one source on some of a task's tests."""
+"""Does a contest's unit of work, here or on a cluster: one source on some of a task's tests."""
 
 import shutil
 import tempfile
@@ -32,7 +32,7 @@ _MOST_MESSAGE_LETTERS = 600
 
 
 class SourceToMark(NamedTuple):
-    """One source to be judged."""
+    """Holds one source to be judged."""
 
     task: int
     name: str
@@ -42,7 +42,7 @@ class SourceToMark(NamedTuple):
 
 
 class Marked(NamedTuple):
-    """What came of an entry."""
+    """Says what came of judging one source."""
 
     results: Mapping[int, CaseResult] = {}  # by position, without the tests that have to run alone
     compiler_message: str = ""  # if it does not compile
@@ -52,7 +52,7 @@ class Marked(NamedTuple):
 
 @dataclass(frozen=True)
 class ContestJob:
-    """The job of a contest's workers. Each builds the tasks' programs and confines the code for itself."""
+    """Is the job of a contest's workers. Each builds the tasks' programs and confines the code for itself."""
 
     settings: Settings
     tasks: Sequence[Workspace]

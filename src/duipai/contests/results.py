@@ -1,4 +1,4 @@
-"""What a contest tells while it is judged, and what it returns."""
+"""Defines what a contest tells while it is judged, and what it returns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from duipai.model import Verdict
 
 @dataclass(frozen=True)
 class Mark:
-    """One contestant's result on one task."""
+    """Holds one contestant's result on one task."""
 
     score: float = 0
     verdict: Verdict | None = None  # None if nothing was judged
@@ -43,7 +43,7 @@ class TaskHeading(NamedTuple):
 
 
 class TaskStatistics(NamedTuple):
-    """How the contestants did on one task. The scores are those of the sources that were judged."""
+    """Says how the contestants did on one task. The scores are those of the sources that were judged."""
 
     sources: int
     mean: float
@@ -72,7 +72,7 @@ class ContestResult:
 
     @property
     def statistics(self) -> list[TaskStatistics]:
-        """The statistics of each task, in order."""
+        """Return the statistics of each task, in order."""
         columns = zip(*(standing.marks for standing in self.standings), strict=True)
         return [_statistics(task, marks) for task, marks in zip(self.tasks, columns, strict=True)]
 

@@ -1,4 +1,4 @@
-"""What each contestant handed in, and what is amiss with its name. No link is ever followed."""
+"""Finds what each contestant handed in, and what is amiss with its name. No link is ever followed."""
 
 import difflib
 import os
@@ -37,7 +37,7 @@ def contestant_folders(source: Path) -> list[Path]:
 
 
 class Hand:
-    """One contestant's files. The suffixes are those of the languages, the preferred one first."""
+    """Holds one contestant's files. The suffixes are those of the languages, the preferred one first."""
 
     def __init__(self, folder: Path, tasks: Sequence[Task], suffixes: Sequence[str], exact: bool) -> None:
         self._folder, self._suffixes = folder, suffixes
@@ -98,14 +98,14 @@ class Hand:
         return _refused(message.format(wanted=place + self._suffixes[0], names=listed(strays)))
 
     def _suffix_of(self, file: PurePosixPath) -> str:
-        """The ending that it should have, if it may be a source: Windows hides the `.txt` of `a.cpp.txt`."""
+        """Return the ending that a likely source should have. Windows hides the `.txt` of `a.cpp.txt`."""
         endings = [suffix.lower() for suffix in file.suffixes]
         guess = self._suffixes[0] if endings == [".txt"] else ""
         return next((ending for ending in endings if ending in self._suffixes), guess)
 
 
 def _places_for(task: Task) -> list[str]:
-    """Where its source may be, without the ending."""
+    """Return where a task's source may be, without the ending."""
     name = task.source_name
     return {True: [f"{name}/{name}"], False: [name], None: [f"{name}/{name}", name]}[task.in_subfolder]
 
@@ -138,5 +138,5 @@ def _is_meant(path: Path) -> bool:
 
 
 def _is_link(path: Path) -> bool:
-    """A symbolic link, or a junction on Windows."""
+    """Tell whether it is a symbolic link, or a junction on Windows."""
     return path.is_symlink() or (path.is_dir() and path.resolve().parent != path.parent.resolve())

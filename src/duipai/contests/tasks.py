@@ -1,4 +1,4 @@
-"""From a contest's folder to its tasks: by its `.cdf`, or else one for each folder under `data/`."""
+"""Finds a contest's tasks: by its `.cdf`, or else one for each folder under `data/`."""
 
 from contextlib import ExitStack
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""A reader per outside layout, each giving the same Problem."""
+"""Has a reader for each outside layout, all of which give the same Problem."""

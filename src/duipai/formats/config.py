@@ -26,7 +26,7 @@ def read_config(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Setting:
-    """The text of one setting, with methods that read it as a number, a choice or a file."""
+    """Holds the text of one setting, with methods that read it as a number, a choice or a file."""
 
     file: str
     line: int

@@ -63,7 +63,7 @@ Config = Mapping[str, Node]
 
 
 class _Item(NamedTuple):
-    """A batch, or a test outside any batch."""
+    """Holds a batch, or a test outside any batch."""
 
     tests: list[StoredTest]
     is_batch: bool

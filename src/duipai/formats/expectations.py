@@ -1,4 +1,4 @@
-"""What a setter declares about a solution's results, such as "accepted", "wrong" or "scores 30"."""
+"""Describes what a setter declares about a solution's results, such as "accepted", "wrong" or "scores 30"."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ _NUMBER = r"\d{1,9}(?:\.\d+)?"
 
 @dataclass(frozen=True)
 class Expectation:
-    """One claim about a solution's results. Each field that is set must hold."""
+    """Makes one claim about a solution's results. Each field that is set must hold."""
 
     permitted: frozenset[Verdict] = frozenset()  # every test has one of these
     required: frozenset[Verdict] = frozenset()  # some test has one of these

@@ -17,7 +17,7 @@ _ANSWER_SUFFIXES = ("out", "ans", "OUT", "ANS")
 
 
 class Found(NamedTuple):
-    """The files of one test, and the numbers that their names show."""
+    """Holds the files of one test, and the numbers that their names show."""
 
     input: str
     answer: str

@@ -11,7 +11,7 @@ _SEQUENCE = re.compile(rb"\{\{([\w.]+)\}\}")
 
 
 class Constants:
-    """The values of the constants, each under its name and under `name.variant`."""
+    """Holds the values of the constants, each under its name and under `name.variant`."""
 
     def __init__(self, stated: Node | None) -> None:
         self._values: dict[bytes, bytes] = {}

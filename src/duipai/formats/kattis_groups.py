@@ -29,7 +29,7 @@ _MOST_DEPTH = 16
 
 
 class Scorer(Enum):
-    """What gives the points in the legacy format."""
+    """Says what gives the points in the legacy format."""
 
     KATTIS = auto()  # each accepted test earns `accept_score`
     DOMJUDGE = auto()  # a group earns `accept_score` once, and without that key the validator scores
@@ -38,7 +38,7 @@ class Scorer(Enum):
 
 @dataclass(frozen=True)
 class Group:
-    """A folder of tests, with its own and its inherited settings."""
+    """Holds a folder of tests, with its own and its inherited settings."""
 
     name: str
     config: Mapping[str, Node]

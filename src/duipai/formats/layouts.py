@@ -12,7 +12,7 @@ from duipai.i18n import _
 
 
 class PackageLayout(NamedTuple):
-    """The files or folders that mark one judge's packages, and the function that reads such a package."""
+    """Names the files or folders that mark one judge's packages, and the function that reads those."""
 
     marks: tuple[str, ...]
     read: Callable[[Path], Problem | None]  # is given the mark; returns None if it is another judge's

@@ -36,7 +36,7 @@ _CHECKER_MODES = {4: CheckerProtocol.LEMON, 5: CheckerProtocol.TESTLIB}
 
 
 class Task(NamedTuple):
-    """One problem of a contest, and where a contestant's source for it lies."""
+    """Holds one problem of a contest, and where a contestant's source for it lies."""
 
     title: str
     source_name: str  # of a contestant's file, without its ending
@@ -45,7 +45,7 @@ class Task(NamedTuple):
 
 
 class Contest(NamedTuple):
-    """The tasks that every contestant is judged on."""
+    """Holds the tasks that every contestant is judged on."""
 
     title: str
     tasks: tuple[Task, ...]
@@ -53,7 +53,7 @@ class Contest(NamedTuple):
 
 @dataclass(frozen=True)
 class _Part(Setting):
-    """A JSON value. The file is one long line, so errors place it by its whole path of keys."""
+    """Holds a JSON value. The file is one long line, so errors place it by its whole path of keys."""
 
     value: object
 

@@ -54,7 +54,7 @@ def read_package(path: Path) -> Problem:
 
 
 class _Package:
-    """The parsed `problem.xml`, and the folder that its paths are counted from."""
+    """Holds the parsed `problem.xml`, and the folder that its paths are counted from."""
 
     def __init__(self, path: Path) -> None:
         self.name = path.name

@@ -22,7 +22,7 @@ Named = Path | str | Source  # a program: a file or a folder, a command, or one 
 
 @dataclass(frozen=True)
 class Checker:
-    """A program that judges an output, and the convention by which it is called."""
+    """Names a program that judges an output, and the convention by which it is called."""
 
     source: Named
     protocol: CheckerProtocol | None = None  # None if no package states it
@@ -31,7 +31,7 @@ class Checker:
 
 @dataclass(frozen=True)
 class Interactor:
-    """A program that talks with the solution, and the convention by which it is called."""
+    """Names a program that talks with the solution, and the convention by which it is called."""
 
     source: Named
     protocol: InteractorProtocol = InteractorProtocol.TESTLIB
@@ -39,7 +39,7 @@ class Interactor:
 
 @dataclass(frozen=True)
 class Validator:
-    """A program that says whether an input is legal."""
+    """Names a program that says whether an input is legal."""
 
     source: Named
     valid_exit_code: int = 0
@@ -47,7 +47,7 @@ class Validator:
 
 @dataclass(frozen=True)
 class GeneratorCall:
-    """The generator call that makes an input which the package leaves out."""
+    """Holds the generator call that makes an input which the package leaves out."""
 
     generator: Path
     arguments: tuple[str, ...]
@@ -56,7 +56,7 @@ class GeneratorCall:
 
 @dataclass(frozen=True)
 class StoredTest:
-    """One test of a package: its files, its limits and what it is worth."""
+    """Holds one test of a package: its files, its limits and what it is worth."""
 
     name: str
     input: Data
@@ -73,7 +73,7 @@ class StoredTest:
 
 
 class Aggregation(StrEnum):
-    """How the points of its tests make the score of a subtask."""
+    """Says how the points of its tests make the score of a subtask."""
 
     SUM = "sum"
     MIN = "min"
@@ -83,7 +83,7 @@ class Aggregation(StrEnum):
 
 
 class Dependence(Enum):
-    """What a subtask asks of the subtasks that it needs."""
+    """Says what a subtask asks of the subtasks that it needs."""
 
     ALL_PASSED = auto()
     SOME_POINTS = auto()  # a partial score is enough
@@ -92,7 +92,7 @@ class Dependence(Enum):
 
 @dataclass(frozen=True)
 class Subtask:
-    """Tests that are scored together."""
+    """Groups tests that are scored together."""
 
     name: str
     points: float
@@ -108,7 +108,7 @@ class Subtask:
 
 @dataclass(frozen=True)
 class Rules:
-    """How one judge differs from the others in building a solution, and in giving verdicts and scores."""
+    """Says how one judge differs from the others in its builds, verdicts and scores."""
 
     ranking: tuple[Verdict, ...] = ()  # the last that occurs is the verdict; if empty, the first failure is
     renamed: Mapping[Verdict, Verdict] = field(default_factory=dict)
@@ -126,7 +126,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Solution:
-    """A solution that comes with the problem."""
+    """Names a solution that comes with the problem."""
 
     name: str  # as shown to the user
     source: Named
@@ -136,7 +136,7 @@ class Solution:
 
 @dataclass(frozen=True)
 class Pace:
-    """A time limit that is not stored. It is a multiple of the time of the slowest of these solutions."""
+    """Stands for a time limit that is a multiple of the time of the slowest of these solutions."""
 
     solutions: tuple[Path, ...]
     multiplier: float
@@ -145,7 +145,7 @@ class Pace:
 
 @dataclass(frozen=True)
 class Problem:
-    """All that a package says about judging a solution."""
+    """Holds all that a package says about judging a solution."""
 
     layout: str  # as shown to the user
     folder: Path

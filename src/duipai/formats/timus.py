@@ -39,7 +39,7 @@ _SWITCH = {"Yes": True, "No": False, "1": True, "0": False}
 
 
 class AnswerWriting(Enum):
-    """Which answers TESTER writes from the program's output."""
+    """Says which answers TESTER writes from the program's output."""
 
     NONE = auto()
     MISSING = auto()
@@ -48,7 +48,7 @@ class AnswerWriting(Enum):
 
 @dataclass(frozen=True)
 class TesterSettings:
-    """The problem of a `!test.ini`, and how TESTER shows and stops its run."""
+    """Holds the problem of a `!test.ini`, and how TESTER shows and stops its run."""
 
     problem: Problem
     program: str

@@ -65,7 +65,7 @@ def read_package(path: Path) -> Problem:
 
 
 class _Conf:
-    """The keys and values of `problem.conf`, where `time_limit_3` overrides `time_limit` for test 3."""
+    """Holds the keys and values of `problem.conf`, where `time_limit_3` overrides `time_limit` for test 3."""
 
     def __init__(self, path: Path) -> None:
         self._file = path.name

@@ -21,7 +21,7 @@ _MISSPELT = 0.75  # how alike an unknown key and a known one must be
 
 @dataclass(frozen=True)
 class Node(Setting):
-    """A YAML value: a text, a list or a mapping."""
+    """Holds a YAML value: a text, a list or a mapping."""
 
     node: yaml.Node
     last_wins: bool = False  # among repeated keys, as for judges in Python; the others refuse them

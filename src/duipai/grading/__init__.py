@@ -1,1 +1,1 @@
-"""Judging stored tests, with subtasks and scores."""
+"""Judges stored tests, with subtasks and scores."""

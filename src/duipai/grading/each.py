@@ -14,7 +14,7 @@ type _Work[T] = Callable[[FreshRunner, StoredTest], T]
 
 
 def run_each[T](ladder: Ladder, work: _Work[T], tests: Sequence[StoredTest], jobs: int) -> list[T]:
-    """What a picklable function returns for each test, given a runner of the program."""
+    """Return what a picklable function returns for each test, given a runner of the program."""
     with local_pool(partial(_job, ladder, work), jobs) as pool:
         return list(in_order(pool, tests))
 

@@ -39,7 +39,7 @@ def run_tests(
     stop_first: bool = False,
     on_result: Callable[[CaseResult], None] = lambda _result: None,
 ) -> list[CaseResult]:
-    """A result for each test, the same at any number of jobs."""
+    """Return a result for each test, the same at any number of jobs."""
     jobs = min(jobs, len(tests)) or 1
     results: list[CaseResult] = []
     has_failed = False
@@ -64,7 +64,7 @@ def skipped(tests: Sequence[StoredTest]) -> list[CaseResult]:
 def judge_stored_test(
     judge: Judge, solution: Ladder, rules: Rules, test: StoredTest, alone: bool
 ) -> CaseResult | None:
-    """The result on one test, or None if its time is so near the limit that it has to run alone."""
+    """Return the result on one test, or None if its time is so near the limit that it has to run alone."""
     # Beside others it may run longer, to show how far over the limit it is.
     limits = replace(test.limits, cpu_seconds=test.limits.cpu_seconds * (1 if alone else _FAR))
     given = Test(

@@ -49,7 +49,7 @@ def prepare(
 
 
 def paced(workspace: Workspace, programs: Programs) -> Workspace:
-    """The workspace with the time limit that follows from its accepted solutions, if it stores none."""
+    """Give a problem that stores no time limit the one that follows from its accepted solutions."""
     problem, pace = workspace.problem, workspace.problem.pace
     if not pace:
         return workspace

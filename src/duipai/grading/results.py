@@ -1,4 +1,4 @@
-"""What judging reports: per test while it runs, and in all at the end."""
+"""Defines what judging reports: per test while it runs, and in all at the end."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class SubtaskResult:
 
 @dataclass(frozen=True)
 class Crash:
-    """Why the first failed test crashed, and what it takes to see that again."""
+    """Says why the first failed test crashed, and what it takes to see that again."""
 
     cause: Finding | None
     source: Path

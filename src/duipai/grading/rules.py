@@ -15,7 +15,7 @@ from duipai.units import format_bytes
 
 
 class Breaches(NamedTuple):
-    """What fails a solution on its judge, though it would run well here."""
+    """Says what fails a solution on its judge, though it would run well here."""
 
     static_bytes: int = 0
     wrong_path: str = ""  # says which

@@ -1,4 +1,4 @@
-"""From the result of each test to the verdict and the score that the problem's own judge would give."""
+"""Turns the tests' results into the verdict and the score that the problem's own judge would give."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""What Timus TESTER does with its settings: judge, write answers, validate."""
+"""Does what Timus TESTER does with its settings: judge, write answers, validate."""
 
 import shlex
 from collections.abc import Callable, Sequence

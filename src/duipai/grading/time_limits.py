@@ -19,7 +19,7 @@ _NOISE_FACTOR, _NOISE_SECONDS = 1.2, 0.05
 
 
 class Bound(NamedTuple):
-    """One end of the range of time limits, and the solution that sets it."""
+    """Holds one end of the range of time limits, and the solution that sets it."""
 
     seconds: float
     solution: str
@@ -34,7 +34,7 @@ class TimeLimits(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        """Whether the two ends are crossed, or no further apart than two runs of one program may be."""
+        """Tell whether the two ends are crossed, or no further apart than two runs of one program may be."""
         least, most = self
         return bool(least and most and most.seconds < least.seconds * _NOISE_FACTOR + _NOISE_SECONDS)
 

@@ -34,7 +34,7 @@ from duipai.workspace.solutions import source_of
 
 @dataclass(frozen=True)
 class Verified:
-    """One solution's result, beside what is declared about it."""
+    """Holds one solution's result, beside what is declared about it."""
 
     name: str
     declared: str  # empty if nothing is
@@ -46,7 +46,7 @@ class Verified:
 
     @property
     def agrees(self) -> bool | None:
-        """Whether it does as declared. It is None if it was not judged, or nothing is declared."""
+        """Tell whether it does as declared. It is None if it was not judged, or nothing is declared."""
         return not self.differences if self.result and self.declared else None
 
     @property
@@ -57,7 +57,7 @@ class Verified:
 
 @dataclass(frozen=True)
 class VerifyResult:
-    """All solutions of a problem on all its tests."""
+    """Holds the results of all solutions of a problem on all its tests."""
 
     name: str
     layout: str
@@ -73,7 +73,7 @@ class VerifyResult:
 
     @property
     def agrees(self) -> bool:
-        """Whether the inputs are valid, and each solution that can be built here does as declared."""
+        """Tell whether the inputs are valid, and each solution that can be built here does as declared."""
         is_valid = not self.validation or self.validation.valid
         return is_valid and not any(solution.differences or solution.fault for solution in self.solutions)
 

@@ -16,7 +16,7 @@ _MOST_ANSWERS = 20_000
 
 
 class AnswerCache:
-    """The answers of one version of a reference, by input. Each file starts with a hash of the rest."""
+    """Keeps the answers of one version of a reference, by input. Each file starts with a hash of the rest."""
 
     def __init__(self, key: str) -> None:
         self._folder = place_for("answers", key)

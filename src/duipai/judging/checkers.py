@@ -1,4 +1,4 @@
-"""One interface over the built-in comparisons and checker programs."""
+"""Puts one interface over the built-in comparisons and checker programs."""
 
 import os
 import shutil
@@ -38,7 +38,7 @@ _CASES_KEPT = 2  # a fast runner repeats its latest requests, so their files mus
 
 
 class Case(NamedTuple):
-    """What a checker is given for one test."""
+    """Says what a checker is given for one test."""
 
     input: Data
     output: Data
@@ -72,7 +72,7 @@ class CheckerProgram:
 
     @property
     def usage(self) -> str:
-        """How it is called, for an error that a checker written for another call would cause."""
+        """Return how it is called, for an error that a checker written for another call would cause."""
         words = _arguments(self.protocol, ["INPUT", "OUTPUT", "ANSWER"], "FEEDBACK/", Case(b"", b"", None))
         if self.call:
             words = [word.upper() if isinstance(word, CasePart) else word for word in self.call.arguments]
@@ -150,7 +150,7 @@ class _Running:
         self._scratch.cleanup()
 
     def _without_answer(self, case: Case, result: Ruling | BrokenProgramError) -> Ruling | BrokenProgramError:
-        """A result reached with an empty answer stands only if other answers do not change it."""
+        """Return a result that was reached with an empty answer, unless other answers change it."""
         if self._ignores_answer and _gist(result) == _gist(ACCEPTED):
             return result
         others = self._results([case._replace(answer=answer) for answer in (case.output, NONSENSE)])
@@ -173,7 +173,7 @@ class _Running:
     def _out_of_its_own_score(
         self, case: Case, result: Ruling | BrokenProgramError
     ) -> Ruling | BrokenProgramError:
-        """A Lemon checker may ignore the full score that it is told. The answer's score shows its own."""
+        """Rate a Lemon checker's score against what it gives the answer, as it may ignore the full score."""
         if not (isinstance(result, Ruling) and 0 < result.share < 1):
             return result
         [best] = self._call([case._replace(output=case.answer or b"")])

@@ -1,4 +1,4 @@
-"""A solution and an interactor running side by side, each held to its limits. Facts, with no verdict."""
+"""Runs a solution and an interactor side by side, each held to its limits. It gives no verdict."""
 
 import math
 import os
@@ -20,7 +20,7 @@ _BACKLOG_SECONDS = 1
 
 
 class Party:
-    """One of the two programs."""
+    """Runs one of the two programs, and holds it to its limits."""
 
     def __init__(self, runner: FreshRunner, request: Request) -> None:
         self._runner, self._request = runner, request
@@ -125,7 +125,7 @@ class Conversation:
 
     @property
     def was_talking_at_end(self) -> bool:
-        """Whether turns were still passing in the last quarter of the time that the solution ran."""
+        """Tell whether turns were still passing in the last quarter of the time that the solution ran."""
         assert self.solution.run
         return self.solution.ended_at - self._last_turn_at < self.solution.run.wall_seconds / 4
 

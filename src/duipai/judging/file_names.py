@@ -1,4 +1,4 @@
-"""Why a source may have missed the task's input or output file: the commonest way to lose all points."""
+"""Explains why a source may have missed the task's input or output file, and so lost all its points."""
 
 import re
 from collections.abc import Iterator

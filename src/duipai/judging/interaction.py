@@ -1,4 +1,4 @@
-"""One test of an interactive problem: set the two programs up, let them talk, and give the verdict."""
+"""Judges one test of an interactive problem: sets the two programs up, and lets them talk."""
 
 import os
 import shutil
@@ -43,7 +43,7 @@ class Played:
 
     @property
     def ruling(self) -> Ruling | None:
-        """The interactor's, unless the solution failed by itself."""
+        """Return the interactor's ruling, unless the solution failed by itself."""
         is_ruled = self.verdict in (Verdict.AC, Verdict.WA)
         return Ruling(self.verdict is Verdict.AC, self.share, self.message) if is_ruled else None
 
@@ -68,7 +68,7 @@ class Interaction:
         solution_seed: int | None = None,
         interactor_seed: int | None = None,
     ) -> Played:
-        """The case's output is not used. The limits are the solution's; the interactor gets looser ones."""
+        """Play one test within the solution's limits. The interactor gets looser ones."""
         environment = hydro_environment(case) if self.protocol is InteractorProtocol.HYDRO else {}
         program = replace(self.interactor, environment={**self.interactor.environment, **environment})
         with (

@@ -1,4 +1,4 @@
-"""The one place where verdicts are given, for searches, stored tests, setters and contests alike."""
+"""Is the one place where verdicts are given, for searches, stored tests, setters and contests alike."""
 
 import shutil
 from collections.abc import Callable, Sequence
@@ -62,7 +62,10 @@ class Judge:
         self._closing.close()
 
     def judge(self, solution: Ladder, tests: Sequence[Test]) -> list[Result]:
-        """A result for each test, up to the first that does not pass. All or none of them have answers."""
+        """Return a result for each test, up to the first that does not pass.
+
+        All or none of them have answers.
+        """
         if tests and not (self._fresh or self.programs.interactor):
             return self._judge_batch(solution, tests, None)
         results = []
@@ -73,7 +76,7 @@ class Judge:
         return results
 
     def judge_one(self, solution: Ladder, test: Test, solution_seed: int | None = None) -> Result:
-        """The result on one test. The solution alone can be given another seed than the test's."""
+        """Return the result on one test. The solution alone can be given another seed than the test's."""
         return self._judge_batch(solution, [test], solution_seed)[0]
 
     def answer(self, test: Test) -> Data | Breakdown | None:
@@ -82,15 +85,15 @@ class Judge:
         return breakdown or answers[0]
 
     def check(self, solution: Ladder, test: Test, output: Data) -> Ruling | BrokenProgramError:
-        """What the checker says of this output, given the test's answer."""
+        """Return what the checker says of this output, given the test's answer."""
         return self._rulings(solution, [test], [output], [test.answer])[0]
 
     def objection_to(self, test: Test) -> Breakdown | None:
-        """Why the validator does not admit the test's input, if it does not."""
+        """Return why the validator does not admit the test's input, if it does not."""
         return self._validate([test.request])[1]
 
     def runner_of(self, ladder: Ladder) -> Runner:
-        """The runner of a program, which is opened on first use and closed with the judge."""
+        """Return the runner of a program, which is opened on first use and closed with the judge."""
         if id(ladder) not in self._runners:
             runner = ladder.open_fresh(self._stop) if self._fresh else ladder.open(self._stop)
             self._runners[id(ladder)] = ladder, self._closing.enter_context(runner)
@@ -116,7 +119,7 @@ class Judge:
     def _answers_to(
         self, tests: Sequence[Test], requests: Sequence[Request]
     ) -> tuple[Sequence[Data | None], Breakdown | None]:
-        """The answers up to the first input that is illegal or that breaks the reference."""
+        """Return the answers up to the first input that is illegal or that breaks the reference."""
         shapely, misshapen = self._check_shape(requests)
         legal, illegal = self._validate(shapely)
         answers, unanswered = self._answer(tests, legal)
@@ -193,7 +196,7 @@ class Judge:
         return results
 
     def _run(self, solution: Ladder, first: Test, requests: Sequence[Request]) -> tuple[list[Run], bytes]:
-        """The runs up to the first that is not clean, and what the last printed beside its output file."""
+        """Run until a run is not clean. Also return what the last one printed beside its output file."""
         runner = self.runner_of(solution)
         if not (self._fresh and isinstance(runner, FreshRunner)):
             return runner.run(requests, until_failure=True), b""
@@ -224,7 +227,7 @@ class Judge:
         ]
 
     def _fault_of_checker(self, solution: Ladder, test: Test, rejected: Outcome) -> Breakdown | None:
-        """A checker that also rejects a right output belongs to another problem, or is wrong."""
+        """Blame a checker that also rejects a right output: it belongs to another problem, or is wrong."""
         checker, answer = self.programs.sole_checker, rejected.answer
         if not checker or test.comparison or answer is None or (rejected.ruling and rejected.ruling.share):
             return None
@@ -284,7 +287,7 @@ def _case(solution: Ladder, test: Test, output: Data, answer: Data | None) -> Ca
 
 
 def _lost(reference: Ladder, played: Played) -> Breakdown:
-    """Why the reference did not pass an interactive test."""
+    """Return why the reference did not pass an interactive test."""
     name = reference.program.name
     if isinstance(played.verdict, BrokenProgramError):
         return Breakdown(Role.INTERACTOR, played.verdict)

@@ -1,4 +1,4 @@
-"""What a judge is given, and what it returns."""
+"""Defines what a judge is given, and what it returns."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Origin(StrEnum):
-    """Where a test comes from."""
+    """Says where a test comes from."""
 
     GENERATED = "generated"
     EXPLORED = "explored"  # made up by duipai, from a shape or a lowered generator
@@ -25,7 +25,7 @@ class Origin(StrEnum):
 
 
 class Test(NamedTuple):
-    """One input, and all that is needed to judge a solution on it."""
+    """Holds one input, and all that is needed to judge a solution on it."""
 
     input: Data
     seed: int | None = None  # the programs' clocks and random numbers derive from it
@@ -45,7 +45,7 @@ class Test(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The verdict on a solution for one test, with the evidence."""
+    """Holds the verdict on a solution for one test, with the evidence."""
 
     verdict: Verdict
     run: Run  # the solution's

@@ -1,4 +1,4 @@
-"""The built programs of a problem."""
+"""Holds the built programs of a problem."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,7 @@ class InteractorProgram(NamedTuple):
 
 @dataclass(frozen=True)
 class Programs:
-    """The built programs of a problem, each with its limits. Worker processes are sent a copy."""
+    """Holds the built programs of a problem, each with its limits. Worker processes are sent a copy."""
 
     checker: Comparison | CheckerProgram
     by_role: Mapping[Role, Ladder] = field(default_factory=dict)  # solution, reference and validator
@@ -49,7 +49,10 @@ class Programs:
 
     @property
     def sole_checker(self) -> CheckerProgram | None:
-        """The checker program, if every verdict rests on it. After an interactor it may reject nothing."""
+        """Return the checker program, if every verdict rests on it.
+
+        After an interactor it may reject nothing.
+        """
         return self.checker if isinstance(self.checker, CheckerProgram) and not self.interactor else None
 
     def with_role(self, role: Role, ladder: Ladder | None) -> Programs:

@@ -1,4 +1,4 @@
-"""The conventions by which judges call a checker or an interactor and read its verdict."""
+"""Lists the conventions by which judges call a checker or an interactor and read its verdict."""
 
 import re
 from enum import StrEnum, auto

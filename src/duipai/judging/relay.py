@@ -34,7 +34,7 @@ class Transcript:
 
 
 class Recorder:
-    """The start and the end of a conversation."""
+    """Keeps the start and the end of a conversation."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -81,7 +81,7 @@ def _marked(turns: list[tuple[Role, bytes]]) -> bytes:
 
 
 class Relay:
-    """One direction of a conversation: two pipes with us in between.
+    """Carries one direction of a conversation, through two pipes with us in between.
 
     Standing between the programs settles who failed first without a race. The listener sees the end of its
     input only after `pass_on_end`, and the speaker's pipe breaks only after `hang_up`.

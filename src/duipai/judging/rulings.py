@@ -1,4 +1,4 @@
-"""What a checker or an interactor decided, read from how it ended. Nothing here starts a process."""
+"""Reads what a checker or an interactor decided from how it ended. Nothing here starts a process."""
 
 import re
 from collections.abc import Mapping
@@ -43,7 +43,7 @@ class Ruling(NamedTuple):
 
 
 class NoRuling(NamedTuple):
-    """The program gave no ruling that can be trusted."""
+    """Says why a checker or an interactor gave no ruling that can be trusted."""
 
     reason: str
     hidden_by_hydro: bool = False  # Hydro would show a wrong answer
@@ -57,7 +57,7 @@ UNDECIDED = Ruling(True, 1, "undecided")  # the output differs from the answer, 
 def read_ruling(
     protocol: CheckerProtocol, run: Run, limits: Limits, notes: Mapping[str, bytes], points: float
 ) -> Ruling | NoRuling:
-    """`notes` holds the files that the program left, by name; `points` is what the test is worth."""
+    """Read a program's ruling. `notes` holds the files that it left, and `points` is the test's worth."""
     ruling: Ruling | NoRuling
     if fault := _breakdown(run, limits):
         hidden = protocol in (CheckerProtocol.HUSTOJ, CheckerProtocol.QDUOJ) or (
@@ -93,7 +93,7 @@ def broken(message: str, fault: NoRuling) -> BrokenProgramError:
 
 
 def lemon_full_score(points: float) -> int:
-    """A Lemon checker counts in whole points, so a test worth none or a fraction is rated out of 100."""
+    """Return the full score for a Lemon checker, which counts in whole points: 100 if the test has none."""
     return int(points) if points >= 1 and points % 1 == 0 else 100
 
 
@@ -132,7 +132,7 @@ def _breakdown(run: Run, limits: Limits) -> NoRuling | None:
 
 
 def _by_testlib(run: Run, full_score: float | None = None) -> Ruling | NoRuling:
-    """`points x` is x of the full score. Where the judge names none, it is a fraction or a percentage."""
+    """Read testlib's verdict. `points x` is x of the full score, or else a fraction or a percentage."""
     # `_pc(n)` exits with n, so the prefix is read before the exit code is trusted.
     partial = re.search(b"(?m)^" + _PARTIAL, run.errors)
     if partial and (amount := number_in(partial["amount"])) is not None:

@@ -1,4 +1,4 @@
-"""From the facts of a run to a verdict, with the precedence written once."""
+"""Turns the facts of a run into a verdict, with the precedence written once."""
 
 import re
 

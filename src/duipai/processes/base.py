@@ -1,4 +1,4 @@
-"""What an operating system has to offer. Nothing here assumes fork or signals."""
+"""Defines what an operating system has to offer. Nothing here assumes fork or signals."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -51,13 +51,13 @@ class Exit(NamedTuple):
 
 
 class Process(Protocol):
-    """A program with all that it starts. It dies with us, however we end."""
+    """Stands for a program with all that it starts. It dies with us, however we end."""
 
     def wait(self, seconds: float) -> bool:
-        """Whether the program itself ended within this time."""
+        """Tell whether the program itself ended within this time."""
 
     def usage(self) -> Usage:
-        """The CPU time so far and the memory now, of the whole tree."""
+        """Return the CPU time so far and the memory now, of the whole tree."""
 
     def finish(self) -> Exit:
         """End whatever is left of the tree. Call it exactly once."""

@@ -1,4 +1,4 @@
-"""What a confined program sees of the machine, as bubblewrap's arguments."""
+"""States what a confined program sees of the machine, as bubblewrap's arguments."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ _SYSTEM = (
 
 @cache
 def system_paths() -> list[Path]:
-    """Where the compilers and their libraries are. The rest of /etc is private."""
+    """Return where the compilers and their libraries are. The rest of /etc is private."""
     return [Path(name) for pattern in _SYSTEM for name in sorted(glob(pattern))]
 
 
@@ -26,7 +26,7 @@ def is_within(path: Path, folders: Iterable[Path]) -> bool:
 
 
 def bubblewrap_command(sandbox: Sandbox, folder: str) -> list[str]:
-    """Up to the command to run. Only the root, which is a file system in memory, can be written."""
+    """Return the words before the command to run. Only the root, which is in memory, can be written."""
     namespaces = ["ipc", "pid", "net", "uts", "cgroup-try"]
     if os.getuid():
         privileges = ["--unshare-user"]

@@ -1,4 +1,4 @@
-"""What we share with a resident process: a few files, and a pipe each way to say whose turn it is.
+"""Holds what we share with a resident process: a few files, and a pipe each way to say whose turn it is.
 
 The process finds the pipes as its stdin and stdout. It opens each file by the path in DUIPAI_CHANNEL
 followed by the file's number.

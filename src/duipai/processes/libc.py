@@ -1,4 +1,4 @@
-"""Linux calls that `os` lacks in a Python built for old systems, as conda's is."""
+"""Makes the Linux calls that `os` lacks in a Python built for old systems, as conda's is."""
 
 import ctypes
 import os

@@ -1,4 +1,4 @@
-"""Processes on Linux."""
+"""Runs processes on Linux."""
 
 import fcntl
 import os
@@ -20,7 +20,7 @@ _running: set[int] = set()
 
 
 class LinuxProcess:
-    """A program that a shell forks and leaves to us.
+    """Runs a program that a shell forks and leaves to us.
 
     Linux counts the memory of whoever called exec into a program's peak, so the caller has to be small.
     The shell's child waits at a gate while we set its limits.
@@ -100,7 +100,7 @@ class LinuxProcess:
 
 @cache
 def has_pidfd() -> bool:
-    """Linux has it from 5.3, unless a sandbox hides it."""
+    """Tell whether this Linux has pidfd, as it does from 5.3 unless a sandbox hides it."""
     try:
         os.close(libc.pidfd_open(os.getpid()))
     except OSError:
@@ -110,7 +110,7 @@ def has_pidfd() -> bool:
 
 @cache
 def _allow_many_files() -> None:
-    """Each job holds some thirty descriptors, so the usual limit of 1,024 is too low for a large machine."""
+    """Raise the usual limit of 1,024 descriptors, since each job holds some thirty."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _ENOUGH_FILES)), hard))
 
@@ -142,7 +142,7 @@ def tree_of(pid: int) -> Iterator[int]:
 
 
 def _read_proc(name: str) -> bytes:
-    """The file's content, or nothing if its process has just gone."""
+    """Return the file's content, or nothing if its process has just gone."""
     try:
         with open(f"/proc/{name}", "rb", buffering=0) as file:
             return file.readall()

@@ -1,4 +1,4 @@
-"""Processes on macOS, the BSDs, and a Linux too old for pidfd."""
+"""Runs processes on macOS, the BSDs, and a Linux too old for pidfd."""
 
 import os
 import resource
@@ -33,7 +33,7 @@ _CENSUS_SECONDS = 0.1  # finding the descendants means asking every process on t
 
 
 class PortableProcess:
-    """A shell that sets the limits and becomes the program."""
+    """Runs a shell that sets the limits and becomes the program."""
 
     def __init__(self, launch: Launch) -> None:
         descriptors = {**dict(enumerate(launch.streams)), _REGISTER: _watchdog(), **launch.inherited}
@@ -86,7 +86,7 @@ class PortableProcess:
 
 
 def own_peak_bytes(ru_maxrss: int) -> int:
-    """A child's peak memory, or 0 if the figure may be ours: all but macOS count what called exec."""
+    """Return a child's peak memory, or 0 if the figure may be ours: all but macOS count what called exec."""
     if sys.platform == "darwin":
         return ru_maxrss
     return ru_maxrss << 10 if ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss else 0

@@ -1,4 +1,4 @@
-"""What Linux, macOS and other POSIX systems do alike."""
+"""Does what Linux, macOS and other POSIX systems do alike."""
 
 import fcntl
 import math
@@ -34,13 +34,13 @@ def spawn_shell(script: str, descriptors: Mapping[int, int]) -> int:
 
 
 def exec_command(launch: Launch, variables: Mapping[str, str]) -> str:
-    """The shell's words for becoming the program, with these variables on top of the launch's."""
+    """Return the shell's words for becoming the program, with these variables on top of the launch's."""
     exports = shlex.join(f"{name}={value}" for name, value in {**launch.environment, **variables}.items())
     return f"export {exports} && exec {shlex.join(launch.command)}"
 
 
 def resource_limits(launch: Launch) -> dict[int, tuple[int, int]]:
-    """The soft and the hard value of each resource limit, as far as the system allows."""
+    """Return the soft and the hard value of each resource limit, as far as the system allows."""
     # Memory is watched instead: a cap on address space breaks sanitizers, the JVM and Go.
     wanted = {
         resource.RLIMIT_CORE: 0,
@@ -61,7 +61,7 @@ def resource_limits(launch: Launch) -> dict[int, tuple[int, int]]:
 
 
 def read_status(status: int) -> tuple[int, str | None]:
-    """The exit code and the name of the fatal signal in a wait status."""
+    """Return the exit code and the name of the fatal signal in a wait status."""
     code = os.waitstatus_to_exitcode(status)
     if code >= 0:
         return code, None
@@ -69,7 +69,7 @@ def read_status(status: int) -> tuple[int, str | None]:
 
 
 def is_readable(descriptor: int, seconds: float) -> bool:
-    """Unlike `select`, it takes a descriptor of any number."""
+    """Wait until there is something to read. Unlike `select`, this takes a descriptor of any number."""
     poller = select.poll()
     poller.register(descriptor, select.POLLIN)
     return bool(poller.poll(seconds * 1000))

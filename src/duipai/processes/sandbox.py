@@ -1,4 +1,7 @@
-"""A confined process on Linux. Its time, memory and ending are its own, not those of what confines it."""
+"""Runs a confined process on Linux.
+
+Its time, memory and ending are its own, not those of what confines it.
+"""
 
 import os
 import re
@@ -36,7 +39,7 @@ class SandboxError(DuipaiError):
 
 
 class SandboxedProcess:
-    """Bubblewrap, with `sandbox_init.c` as process 1 and the program as its child."""
+    """Runs bubblewrap, with `sandbox_init.c` as process 1 and the program as its child."""
 
     def __init__(self, launch: Launch, sandbox: Sandbox) -> None:
         self._seen_seconds = 0.0
@@ -90,7 +93,7 @@ class SandboxedProcess:
         ]
 
     def _await_init(self, launch: Launch) -> int:
-        """Its process id as we know it, which the kernel attaches to its first message."""
+        """Return the id of process 1 as we know it, which the kernel attaches to its first message."""
         ready, attached, *_rest = self._channel.recvmsg(1, socket.CMSG_SPACE(_CREDENTIALS.size))
         if ready:
             return int(_CREDENTIALS.unpack(attached[0][2])[0])

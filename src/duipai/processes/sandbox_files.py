@@ -1,4 +1,4 @@
-"""A sandbox's own files. They live in memory, so that all that comes in or goes out is a copy."""
+"""Manages a sandbox's own files. They live in memory, so that all that comes in or goes out is a copy."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class SandboxFiles:
         self._root: int | None = None
 
     def translated(self, text: str) -> str:
-        """The text with each of our paths as the program knows it."""
+        """Return the text with each of our paths as the program knows it."""
         paths = "|".join(map(re.escape, sorted(self._places, key=len, reverse=True)))
         return re.sub(paths, lambda found: self._places[found[0]], text)
 
@@ -75,7 +75,7 @@ class SandboxFiles:
 
 
 def _make_folder(path: Path) -> None:
-    """Open to all, since the program may run as another user."""
+    """Make a folder that is open to all, since the program may run as another user."""
     if not path.parent.exists():
         _make_folder(path.parent)
     path.mkdir(exist_ok=True)
@@ -95,7 +95,7 @@ def _copy_in(source: Path, target: Path) -> None:
 
 
 def _plain_files(folder: Path, depth: int) -> Iterator[tuple[Path, os.stat_result]]:
-    """Never a link, which would lead to a file of ours, nor a pipe or a device."""
+    """Yield the plain files: never a link, which would lead to a file of ours, a pipe or a device."""
     try:
         entries = {path: path.lstat() for path in folder.iterdir()}
     except OSError:  # the program removed or locked it

@@ -1,4 +1,4 @@
-"""Threads that each drive processes, and that all stop together."""
+"""Runs threads that each drive processes, and that all stop together."""
 
 import os
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ def result_of[Result](future: Future[Result]) -> Result:
 
 @contextmanager
 def thread_pool(size: int, stop: Event) -> Iterator[ThreadPoolExecutor]:
-    """A pool whose work is called off on leaving, also by Ctrl-C. Give `stop` to its builds and runners."""
+    """Yield a pool whose work is called off on leaving, also by Ctrl-C.
+
+    Give `stop` to its builds and runners.
+    """
     pool = ThreadPoolExecutor(size)
     try:
         yield pool

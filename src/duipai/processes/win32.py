@@ -1,4 +1,4 @@
-"""The calls to kernel32 behind a job object, with no policy. Tests put a fake in its place."""
+"""Makes the calls to kernel32 behind a job object, with no policy. Tests put a fake in its place."""
 
 import ctypes
 import os
@@ -118,7 +118,7 @@ msvcrt.SetErrorMode(
 
 
 class Win32Job:
-    """The `Job` that windows.py describes."""
+    """Is the `Job` that windows.py describes."""
 
     def __init__(self, user_seconds: int | None, committed_bytes: int) -> None:
         self._closing = ExitStack()
@@ -190,14 +190,14 @@ class Win32Job:
 
 
 def _environment_block(variables: Mapping[str, str]) -> str:
-    """Ours with these on top. Names ignore letter case, and Windows wants them sorted."""
+    """Return our variables with these on top. Names ignore letter case, and Windows wants them sorted."""
     merged = {**os.environ, **{name.upper(): value for name, value in variables.items()}}
     return "".join(f"{name}={merged[name]}\0" for name in sorted(merged))
 
 
 @contextmanager
 def _startup_info(streams: tuple[int, int, int], job: int) -> Iterator[object]:
-    """The process is born inside the job, and inherits no handle that another thread has opened."""
+    """Have the process born inside the job, and inherit no handle that another thread has opened."""
     with ExitStack() as closing:
         copies = [os.dup(stream) for stream in streams]
         for copy in copies:

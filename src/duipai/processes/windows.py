@@ -1,4 +1,4 @@
-"""Processes on Windows 10 and later: each program and all that it starts live in one job object."""
+"""Runs processes on Windows 10 and later: each program and all that it starts live in one job object."""
 
 import math
 import time
@@ -39,7 +39,7 @@ _EXCEPTIONS = {
 
 
 class Accounts(NamedTuple):
-    """Of all the processes that have been in a job."""
+    """Holds the totals of all the processes that have been in a job."""
 
     cpu_seconds: float
     written_bytes: int
@@ -47,7 +47,7 @@ class Accounts(NamedTuple):
 
 
 class Job(Protocol):
-    """A job object for one program. Closing it, as Windows does however we end, kills what is in it."""
+    """Is a job object for one program. Closing it, as Windows does however we end, kills what is in it."""
 
     def create_process(self, launch: Launch) -> None:
         """Create the program inside the job, suspended."""
@@ -55,12 +55,15 @@ class Job(Protocol):
     def resume(self) -> None: ...
 
     def wait(self, seconds: float) -> int | None:
-        """The program's exit code, if it ends within this time."""
+        """Return the program's exit code, if it ends within this time."""
 
     def accounts(self) -> Accounts: ...
 
     def peak_working_sets(self) -> list[int]:
-        """Of the program, even after its end, and of the others that are running. 0 where unknown."""
+        """Return the peaks of the program, even after its end, and of the running others.
+
+        Unknown ones are 0.
+        """
 
     def terminate(self) -> None: ...
 
@@ -68,7 +71,7 @@ class Job(Protocol):
 
 
 class WindowsProcess:
-    """It is created suspended, which is the slow part, and runs from `resume` on."""
+    """Runs a program in a job. It is created suspended, which is the slow part, and runs from `resume` on."""
 
     def __init__(self, launch: Launch, new_job: Callable[[int | None, int], Job]) -> None:
         limits = launch.limits
@@ -138,7 +141,7 @@ class WindowsProcess:
 
 
 def read_exit_status(status: int) -> tuple[int, str | None]:
-    """The exit code as `main` would return it, and the name of the exception if it stands for one."""
+    """Return the exit code as `main` would return it, and the name of the exception if it stands for one."""
     status &= 0xFFFFFFFF
     unnamed = f"0x{status:08X}" if status >> 16 == 0xC000 else None
     return status - (status >> 31 << 32), _EXCEPTIONS.get(status, unnamed)

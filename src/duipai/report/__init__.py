@@ -1,1 +1,1 @@
-"""Results as terminal text, JSON and HTML."""
+"""Turns results into terminal text, JSON and HTML."""

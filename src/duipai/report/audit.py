@@ -1,4 +1,4 @@
-"""What an audit found, and how much it looked at."""
+"""Shows what an audit found, and how much it looked at."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -66,7 +66,7 @@ def _effort_line(efforts: Sequence[Effort], programs: Mapping[Role, str]) -> str
 
 
 def _unreached_report(findings: Sequence[Finding]) -> Iterator[RenderableType]:
-    """Lines that follow each other are shown by their first."""
+    """Show the lines that never ran. Of those that follow each other, only the first is quoted."""
     yield plain(findings[0].message, "yellow")
     runs = groupby(enumerate(findings), lambda numbered: (numbered[1].line or 0) - numbered[0])
     stretches = [[finding for _position, finding in run] for _key, run in runs]

@@ -1,4 +1,4 @@
-"""What the cache holds."""
+"""Shows what the cache holds."""
 
 from typing import TYPE_CHECKING
 

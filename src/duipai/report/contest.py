@@ -1,4 +1,4 @@
-"""A contest's standings in the terminal and as a page."""
+"""Shows a contest's standings in the terminal and as a page."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

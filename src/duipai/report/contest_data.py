@@ -1,4 +1,4 @@
-"""A contest's standings for other programs: CSV and JSON."""
+"""Writes a contest's standings for other programs, as CSV and JSON."""
 
 import csv
 import io

@@ -24,7 +24,7 @@ _LEAST_SIDE_WIDTH = 12
 
 @dataclass(frozen=True)
 class Excerpt:
-    """The first lines of a text, each cut to the width of the screen, and how much there is in all."""
+    """Shows the first lines of a text, each cut to the width of the screen, and how much there is in all."""
 
     data: Data
     most_lines: int = 10
@@ -49,7 +49,7 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class SideBySide:
-    """The answer beside the output, with a mark under the first difference, or from the top without one."""
+    """Shows the answer beside the output, with a mark under the first difference if one is known."""
 
     expected: Data
     actual: Data
@@ -85,7 +85,7 @@ def _table(titles: list[str], most_width: int | None) -> Table:
 
 
 class _Glyph(NamedTuple):
-    """How one character of the data is shown."""
+    """Says how one character of the data is shown."""
 
     text: str
     style: str = ""

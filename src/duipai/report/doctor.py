@@ -1,4 +1,4 @@
-"""What `doctor` says of each language and limit."""
+"""Shows what `doctor` has found of each language and limit."""
 
 from rich.cells import set_cell_size
 from rich.console import Group

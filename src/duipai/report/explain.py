@@ -1,4 +1,4 @@
-"""What every report says of a failed run, whatever else it shows."""
+"""Explains a failed run in the words that every report uses."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,7 +17,7 @@ from duipai.toolchains.locate import join_command
 
 
 class Explanation(NamedTuple):
-    """Each part may be empty."""
+    """Holds what is said of a failed run. Each part may be empty."""
 
     statement: str = ""
     last_words: str = ""  # the end of the solution's stderr

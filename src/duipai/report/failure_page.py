@@ -1,4 +1,4 @@
-"""A failure as one HTML page, to read at leisure or to send to somebody."""
+"""Writes a failure as one HTML page, to read at leisure or to send to somebody."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

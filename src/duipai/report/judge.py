@@ -1,4 +1,4 @@
-"""What `judge` shows: a row for each test as it ends, then the subtasks, the first failure and the score."""
+"""Shows a row for each test as it ends, then the subtasks, the first failure and the score."""
 
 import time
 from collections.abc import Iterator
@@ -31,7 +31,10 @@ _FEW_TESTS = 50
 
 
 class JudgeDisplay:
-    """Rows are printed, not redrawn, so that a long table scrolls; only the line below them is live."""
+    """Prints a row for each test, with one live line below them.
+
+    Rows are not redrawn, so a table can scroll.
+    """
 
     def __init__(self, console: Console) -> None:
         self._console = console

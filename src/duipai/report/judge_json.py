@@ -1,4 +1,4 @@
-"""The results of `judge` and `run` as JSON objects."""
+"""Writes the results of `judge` and `run` as JSON objects."""
 
 from duipai.grading.results import CaseResult, JudgeResult
 from duipai.report.stress_json import finding_json

@@ -1,4 +1,4 @@
-"""The reports of making tests and of exporting them."""
+"""Shows the reports of making tests and of exporting them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

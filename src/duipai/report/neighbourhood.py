@@ -1,4 +1,4 @@
-"""The lines around a place in a text, read without reading the rest."""
+"""Finds the lines around a place in a text, without reading the rest."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,7 @@
-"""Self-contained HTML pages. A template under `pages/` extends `frame.html`; all values are escaped."""
+"""Renders self-contained HTML pages.
+
+A template under `pages/` extends `frame.html`; all values are escaped.
+"""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -22,5 +25,5 @@ def render_page(template: str, **values: object) -> str:
 
 
 def _visible(value: object) -> object:
-    """Control characters are spelt out, as in the terminal. Markup from a template is left alone."""
+    """Spell out control characters, as in the terminal. Markup from a template is left alone."""
     return plain(value).plain if type(value) is str else value

@@ -1,4 +1,4 @@
-"""Two outputs as the rows of a table, around the place where they first differ."""
+"""Lays out two outputs as the rows of a table, around the place where they first differ."""
 
 import re
 from itertools import zip_longest
@@ -62,7 +62,7 @@ def _numbered(lines: list[bytes], first: int) -> list[DiffCell]:
 
 
 def _marked(number: int, left: bytes, right: bytes, ends_line: bool) -> DiffCell:
-    """The whole token at the place is marked, or else the blank or the end that is there."""
+    """Mark the whole token at the place, or else the blank or the end that is there."""
     ending = re.split(rb"\s", right, maxsplit=1)[0]
     opening = re.split(rb"\s", left[-_MOST_LINE_BYTES:])[-1] if ending else b""
     token = ending or right[:1]

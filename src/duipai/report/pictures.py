@@ -1,4 +1,4 @@
-"""Where the parts of a small graph or point set go in a picture."""
+"""Decides where the parts of a small graph or point set go in a picture."""
 
 from collections import Counter, defaultdict
 from itertools import count
@@ -40,7 +40,7 @@ def draw_graph(graph: Graph) -> Drawing:
 
 
 def draw_points(points: Points) -> Drawing:
-    """Both axes have one scale, so that angles are true."""
+    """Place the points with one scale on both axes, so that angles are true."""
     xs, ys = zip(*points.places, strict=True)
     scale = _PLOT / (max(max(xs) - min(xs), max(ys) - min(ys)) or 1)
     places = _framed([complex(x - min(xs), min(ys) - y) * scale for x, y in points.places])
@@ -78,7 +78,7 @@ def _on_circle(vertices: range) -> dict[int, complex]:
 
 
 def _link(edge: Edge, places: dict[int, complex], earlier: int) -> DrawnEdge:
-    """Edges between the same two vertices bend to either side in turn."""
+    """Draw an edge. Those between the same two vertices bend to either side in turn."""
     start, end = places[edge.start], places[edge.end]
     if edge.start == edge.end:
         reach = 2 * RADIUS + 8 * earlier + 10

@@ -1,4 +1,4 @@
-"""What a search shows while it runs: the programs once, then one live line."""
+"""Shows a search while it runs: the programs once, then one live line."""
 
 from typing import Self
 

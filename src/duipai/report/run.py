@@ -1,4 +1,4 @@
-"""What `run` shows after the program's own output."""
+"""Shows the time and memory of `duipai run`, after the program's own output."""
 
 from rich.text import Text
 

@@ -1,4 +1,4 @@
-"""Reports that are brought up to date in place, but never written over anything of the user's."""
+"""Saves reports that are brought up to date in place, but never written over anything of the user's."""
 
 from contextlib import suppress
 from itertools import count

@@ -1,4 +1,4 @@
-"""Time and memory against size, drawn as bars whose whole length is the limit."""
+"""Shows time and memory against size, drawn as bars whose whole length is the limit."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Which program has which role, and under what terms."""
+"""Shows which program has which role, and under what terms."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""A learned shape, ready to be saved."""
+"""Shows a learned shape, ready to be saved."""
 
 from typing import TYPE_CHECKING
 

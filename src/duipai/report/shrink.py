@@ -1,4 +1,4 @@
-"""What the reports say of shrinking."""
+"""Shows how shrinking goes, and why the small input is taken to be legal."""
 
 from rich.console import Group, RenderableType
 from rich.text import Text

@@ -1,4 +1,4 @@
-"""What `init` says."""
+"""Shows what `init` has written or received."""
 
 from dataclasses import asdict
 
@@ -68,5 +68,5 @@ def _files_report(started: NewFolder) -> list[Text]:
 
 
 def _listed(paths: tuple[str, ...]) -> str:
-    """A folder stands for its files."""
+    """Join the names of the files, with a folder in place of all that it holds."""
     return ", ".join(dict.fromkeys("".join(path.partition("/")[:2]) for path in paths))

@@ -1,4 +1,4 @@
-"""The report of a search, which fits a screen."""
+"""Shows the report of a search, which fits a screen."""
 
 import re
 from collections.abc import Iterator, Mapping

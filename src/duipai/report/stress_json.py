@@ -1,4 +1,4 @@
-"""The result of a search as JSON."""
+"""Writes the result of a search as JSON."""
 
 from duipai.audit.findings import Finding
 from duipai.model import Role

@@ -1,4 +1,4 @@
-"""What all reports share: the console, users' text made safe, and the names of verdicts."""
+"""Provides what all reports share: the console, users' text made safe, and the names of verdicts."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _WORD = re.compile(r"\s*[（“]?(?:[!-\u04ff]+|\S)[，。、：；？！）”�
 
 class _Console(Console):
     def print(self, *objects: Any, crop: bool = False, **options: Any) -> None:
-        """Without cropping, so that an unbroken line is left to the terminal."""
+        """Print without cropping, so that an unbroken line is left to the terminal."""
         super().print(*objects, crop=crop, **options)
 
     def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterable[Segment]:
@@ -61,7 +61,7 @@ def _breaks(line: str, width: int) -> Iterator[int]:
 
 
 def plain(text: str | Path, style: str = "") -> Text:
-    """Text that may come from a user: control characters are shown, never obeyed."""
+    """Return text that may come from a user, in which control characters are shown and never obeyed."""
     shown = os.fspath(text).replace("\r\n", "\n").expandtabs(4)
     return Text("".join(map(escaped, shown)), style, overflow="fold")
 
@@ -86,7 +86,7 @@ class _Indented:
 
 
 def indented(renderable: RenderableType) -> RenderableType:
-    """Unlike Rich's padding, it adds no trailing blanks, which would be copied along with an input."""
+    """Indent it. Rich's padding would add trailing blanks, which would be copied along with an input."""
     return _Indented(renderable)
 
 

@@ -1,4 +1,4 @@
-"""What `duipai-tester` prints, in the words of Timus TESTER."""
+"""Shows the results of `duipai-tester` in the words of Timus TESTER."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The result of `validate`, for a terminal and as JSON."""
+"""Shows the result of `validate`, for a terminal and as JSON."""
 
 from collections.abc import Iterator
 

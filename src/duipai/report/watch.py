@@ -1,4 +1,4 @@
-"""What --watch shows: each search in turn, and what it waits for."""
+"""Shows each search of `--watch` in turn, and what it waits for."""
 
 import time
 from contextlib import ExitStack

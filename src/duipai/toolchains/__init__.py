@@ -1,1 +1,1 @@
-"""Languages as data, the build cache and precompiled headers."""
+"""Builds programs, with languages as data, a cache and precompiled headers."""

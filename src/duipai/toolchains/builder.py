@@ -40,7 +40,7 @@ _MOST_SOURCE_BYTES = 64 << 20
 
 @dataclass(frozen=True)
 class BuildSettings:
-    """The user's choices of tools and flags."""
+    """Holds the user's choices of tools and flags."""
 
     compiler: str | None = None  # for C++
     cxxflags: str | None = None

@@ -30,7 +30,7 @@ _LINKED, _GIVEN = "linked", "given"  # in the build folder
 
 
 class CRecipe(Recipe):
-    """A build that also knows headers, libraries and linked sources."""
+    """Makes a build that also knows headers, libraries and linked sources."""
 
     # What goes into the build
 
@@ -68,12 +68,12 @@ class CRecipe(Recipe):
 
     @property
     def _neighbours(self) -> list[Path]:
-        """The folders in which a quoted include is looked for first."""
+        """Return the folders in which a quoted include is looked for first."""
         return list(dict.fromkeys(path.parent for path in (*self._linked_paths, self.path)))
 
     @property
     def _options(self) -> list[str]:
-        """The flags, without the sources and libraries among them."""
+        """Return the flags, without the sources and libraries among them."""
         return [flag for flag in self.flags if not (self._is_source(flag) or _LIBRARY.fullmatch(flag))]
 
     def _is_source(self, flag: str) -> bool:
@@ -99,7 +99,7 @@ class CRecipe(Recipe):
 
     @property
     def _named_folders(self) -> list[Path]:
-        """The folders that the flags name, apart from the system's, which it sees anyway."""
+        """Return the folders that the flags name, apart from the system's, which it sees anyway."""
         from duipai.processes.bubblewrap import is_within, system_paths
 
         folders = map(Path, filter(os.path.isabs, option_values(FOLDER_OPTIONS, self.flags)))
@@ -107,7 +107,7 @@ class CRecipe(Recipe):
 
     @cached_property
     def _shown_folders(self) -> list[Path]:
-        """The folders that it sees whole: never one that holds answers or other people's sources."""
+        """Return the folders that it sees whole: never one that holds answers or other people's sources."""
         hidden = self.sandbox.hidden if self.sandbox else ()
         named = self._named_folders
         safe = (it for it in named if not any(path.is_relative_to(it.resolve()) for path in hidden))
@@ -115,7 +115,7 @@ class CRecipe(Recipe):
 
     @property
     def _given_headers(self) -> list[Path]:
-        """The headers that it gets from the other folders."""
+        """Return the headers that it gets from the other folders."""
         folders = {*self._named_folders, *(path.parent for path in self.source.linked)}
         files = (path for folder in sorted(folders - set(self._shown_folders)) for path in folder.glob("*"))
         return [path for path in files if path.suffix.lower() in HEADER_SUFFIXES and path.is_file()]

@@ -1,4 +1,4 @@
-"""The user's cache folder. An entry appears whole or not at all, and deleting any costs only time."""
+"""Manages the user's cache folder. An entry appears whole or not at all, and deleting any costs only time."""
 
 import atexit
 import json

@@ -26,7 +26,7 @@ def manifest_for(source: Path) -> Path | None:
 
 
 class CargoRecipe(Recipe):
-    """A build by Cargo. A source that is no binary of the package is built alone, by rustc."""
+    """Builds with Cargo. A source that is no binary of the package is built alone, by rustc."""
 
     def _compile_as_some_standard(self, draft: Path) -> ToolResult:
         if not self._binary:
@@ -59,7 +59,7 @@ class CargoRecipe(Recipe):
 
     @cached_property
     def _binary(self) -> tuple[str, Path] | None:
-        """The option by which Cargo selects the source, and the folder of its workspace."""
+        """Return the option by which Cargo selects the source, and the folder of its workspace."""
         if self._linked or not (self.path.is_file() and self._cargo_tool):
             return None
         [metadata], _result = self._cargo(["metadata", "--no-deps", "--format-version=1"])

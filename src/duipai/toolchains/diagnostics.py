@@ -18,7 +18,7 @@ def errors_in(messages: str) -> list[str]:
 
 
 def blames_code(messages: str) -> bool:
-    """Whether the first error is about a line of code, and not about a file, the linker or the compiler."""
+    """Tell whether the first error is about a line of code, and not a file, the linker or the compiler."""
     return any(re.search(r":\d+: (error|错误)", error) for error in errors_in(messages)[:1])
 
 

@@ -36,7 +36,7 @@ def option_values(options: Collection[str], flags: Sequence[str]) -> list[str]:
 
 
 def states(option: str, flags: Sequence[str]) -> bool:
-    """Whether the flags give this option a value, as `-std=c++17`, `--std c++17` and `--edition 2021` do."""
+    """Tell whether the flags give this option a value, as `-std=c++17` and `--edition 2021` do."""
     return any(flag[:1] == "-" and flag.strip("-").partition("=")[0] == option.strip("-") for flag in flags)
 
 

@@ -24,7 +24,7 @@ _OPENING = rb'(?:\s|//[^\n]*|/\*.*?\*/)*+#\s*include\s*[<"]%s[>"]'
 
 @dataclass(frozen=True)
 class Headers:
-    """The slow headers as one compiler builds them under one set of flags."""
+    """Stands for the slow headers as one compiler builds them under one set of flags."""
 
     compiler: Tool
     flags: Sequence[str]
@@ -32,14 +32,14 @@ class Headers:
 
     @property
     def need_stand_in(self) -> bool:
-        """Whether the compiler has no bits/stdc++.h."""
+        """Tell whether the compiler has no bits/stdc++.h."""
         code = f"#if !__has_include(<{EVERYTHING}>)\n#error\n#endif\n"
         flags = [*self.flags, "-w", "-fsyntax-only"]
         return self.compiler.is_clang and not self.compiler.accepts(flags, "c++", code)
 
     @property
     def everything_compiles(self) -> bool:
-        """Whether bits/stdc++.h works under these flags. In MinGW 8.1 it does not, from C++17 on."""
+        """Tell whether bits/stdc++.h works under these flags. In MinGW 8.1 it does not, from C++17 on."""
         return not (self._folder(EVERYTHING, self._everything) / _REFUSED).exists()
 
     def flags_for(self, source: bytes, testlib_header: Path | None) -> list[str]:

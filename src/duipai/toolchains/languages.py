@@ -22,7 +22,7 @@ _RUN_PLACEHOLDERS = (*_BUILD_PLACEHOLDERS, "memory", "stack", "seed")
 
 @dataclass(frozen=True)
 class Language:
-    """An entry of languages.toml. docs/reference/languages.md explains each key."""
+    """Holds an entry of languages.toml. docs/reference/languages.md explains each key."""
 
     name: str
     suffixes: Sequence[str]

@@ -1,4 +1,4 @@
-"""Our hooks as an object in the build, and a large stack, where no library can be preloaded."""
+"""Links our hooks and a large stack into a program, where no library can be preloaded."""
 
 import sys
 from collections.abc import Iterator, Sequence

@@ -17,7 +17,7 @@ _PYTHON_COMMAND = re.compile(r"(python|pypy)[\d.]*(\.exe)?|py", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Source:
-    """A program before it is built."""
+    """Names a program before it is built."""
 
     name: str  # as shown to the user
     path: Path  # a source file or an executable

@@ -1,4 +1,4 @@
-"""The imports that a MinGW program may call as they are while one process runs it again and again.
+"""Lists the imports that a MinGW program may call as they are while one process runs it again and again.
 
 inside/server_windows.c undoes the effects of a few more. A call of any other ends that process, and the
 program is then run in fresh ones. A star stands for any ending.

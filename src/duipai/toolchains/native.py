@@ -1,4 +1,4 @@
-"""The library that we preload into a native program, and which programs it may rewind."""
+"""Builds the library that we preload into a native program, and tells which programs it may rewind."""
 
 import re
 import sys

@@ -14,7 +14,7 @@ EXECUTABLE_ENDINGS = (".exe", ".com", ".bat", ".cmd")  # on Windows
 
 
 class Runtime(StrEnum):
-    """A runtime says which of our code can run inside a program."""
+    """Says which of our code can run inside a program."""
 
     NATIVE = "native"
     PYTHON = "python"
@@ -23,13 +23,13 @@ class Runtime(StrEnum):
 
     @property
     def start_seconds(self) -> float:
-        """A generous allowance of CPU time for a program that does nothing."""
+        """Return a generous allowance of CPU time for a program that does nothing."""
         return {Runtime.NATIVE: 0.02, Runtime.PYTHON: 0.2}.get(self, 1.0)
 
 
 @dataclass(frozen=True)
 class Program:
-    """A command that can be run, with what its build has shown about it."""
+    """Holds a command that can be run, with what its build has shown about it."""
 
     name: str  # as shown to the user
     command: tuple[str, ...]  # may hold {memory}, {stack} and {seed}
@@ -55,12 +55,12 @@ class Program:
 
     @property
     def follows_seed(self) -> bool:
-        """Whether the seed, and not the real clock, decides what it draws."""
+        """Tell whether the seed, and not the real clock, decides what it draws."""
         return self.runtime is not Runtime.OTHER or not self.uses_chance
 
     @property
     def results_key(self) -> str | None:
-        """A key that differs whenever the program, a module that it loads or one of its data files does."""
+        """Return a key that changes with the program, the modules that it loads and its data files."""
         return self.key and key_of(self.key, [stamp_of(self.home / name) for name in self.file_names])
 
     def untimed(self) -> Program:

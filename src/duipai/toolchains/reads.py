@@ -1,4 +1,4 @@
-"""The files that a build or a run has read, and whether they have changed since."""
+"""Tracks the files that a build or a run has read, and whether they have changed since."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from duipai.data import digest_of
 
 
 class Reads(NamedTuple):
-    """The files that a compiler read, and those that it would have read if they existed."""
+    """Lists the files that a compiler read, and those that it would have read if they existed."""
 
     own: tuple[str, ...] = ()  # the user's, compared by content
     system: tuple[str, ...] = ()  # the compiler's, which are many, compared by size and time
@@ -71,7 +71,7 @@ def listed_by_compiler(draft: Path) -> list[str]:
 
 
 class RunLog(NamedTuple):
-    """The files that a Python program's runs have loaded. The runs themselves add to the log."""
+    """Lists the files that a Python program's runs have loaded. The runs themselves add to the log."""
 
     version: str  # it stays the same until one of the files changes
     files: tuple[Path, ...] = ()

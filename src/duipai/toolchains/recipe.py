@@ -36,7 +36,7 @@ _ENTRY_VERSION = 7
 
 @dataclass(frozen=True)
 class Facts:
-    """What a build learned about its program. It is kept in the cache entry."""
+    """Says what a build learned about its program. It is kept in the cache entry."""
 
     start_name: str  # the copy that the program starts from
     main: str
@@ -50,7 +50,7 @@ class Facts:
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that goes into one build."""
+    """Holds all that goes into one build."""
 
     source: Source
     content: bytes  # read once, so that the key and the build agree even if the user saves meanwhile
@@ -126,7 +126,7 @@ class Recipe:
 
     @cached_property
     def _host(self) -> Path | None:
-        """The folder of our classes for the program's process, in a language that compiles them."""
+        """Return the folder of our classes for the program's process, in a language that compiles them."""
         if not self.language.host:
             return None
         command = fill(self.language.host, {"tool": self.tool.path, "inside": str(INSIDE)})
@@ -144,7 +144,7 @@ class Recipe:
 
     @cached_property
     def _copy_name(self) -> str:
-        """The name under which the source is built: its public class's, or the one that a grader imports."""
+        """Return the name to build the source under: its public class's, or what a grader imports."""
         if self.language.runtime == Runtime.JVM:
             stem = sources.java_classes(self._text)[0] or self.path.stem
         else:
@@ -153,7 +153,7 @@ class Recipe:
 
     @cached_property
     def _start(self) -> tuple[str, str]:
-        """The copy that the program starts from, and Java's main class."""
+        """Return the copy that the program starts from, and Java's main class."""
         grader = grader_among(self._linked_texts, self._text, self.language)
         text = self._linked_texts[grader] if grader else self._text
         main = sources.java_classes(text)[1] if self.language.runtime == Runtime.JVM else None
@@ -253,13 +253,16 @@ class Recipe:
             yield texts
 
     def _needs_copy(self, module: Path, content: bytes) -> bool:
-        """Whether a module is copied. A Python one in UTF-8 is not, so that its `__file__` stays true."""
+        """Tell whether a module is copied.
+
+        A Python one in UTF-8 is not, so that its `__file__` stays true.
+        """
         if self.language.runtime != Runtime.PYTHON or self.sandbox:
             return True
         return module.parent == self.path.parent and decode(content).encode() != content
 
     def _is_as_saved(self, copies: dict[str, str]) -> bool:
-        """Whether the user's own file can be built, so that its paths to other files hold."""
+        """Tell whether the user's own file can be built, so that its paths to other files hold."""
         is_alone = not (self.sandbox or self._linked) and os.path.isfile(self.path)
         return is_alone and copies[self._copy_name].encode() == self.content == self.path.read_bytes()
 
@@ -294,12 +297,12 @@ class Recipe:
 
     @property
     def _linking(self) -> Linking:
-        """What of our code is linked into the program, where it cannot be preloaded."""
+        """Return what of our code is linked into the program, where it cannot be preloaded."""
         return Linking()
 
     @property
     def _files_are_hooked(self) -> bool:
-        """Whether every file that it opens is redirected as it runs. On macOS, file streams are not."""
+        """Tell whether every file that it opens is redirected as it runs. On macOS, file streams are not."""
         if self.language.runtime == Runtime.NATIVE:
             return native.CAN_PRELOAD or (self._linking.hooked and os.name == "nt")
         return self.language.runtime == Runtime.PYTHON

@@ -1,4 +1,4 @@
-"""What a Python source does that decides whether one interpreter may run it again and again."""
+"""Tells from a Python source whether one interpreter may run it again and again."""
 
 import ast
 import warnings

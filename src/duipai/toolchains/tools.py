@@ -32,38 +32,41 @@ _asking = Lock()
 
 
 class ToolResult(NamedTuple):
-    """How a tool ended, and what it printed on stdout and stderr."""
+    """Says how a tool ended, and what it printed on stdout and stderr."""
 
     succeeded: bool
     output: bytes
 
     @property
     def messages(self) -> str:
-        """The output as text. A compiler speaks in the system's code page, and quotes sources as saved."""
+        """Return the output as text.
+
+        A compiler speaks in the system's code page, and quotes sources as saved.
+        """
         return decode(self.output[:_MOST_MESSAGE_BYTES])
 
 
 @dataclass(frozen=True)
 class Tool:
-    """A compiler or an interpreter. Setting `stop` interrupts whatever it is doing for us."""
+    """Stands for a compiler or an interpreter. Setting `stop` interrupts whatever it is doing for us."""
 
     path: str
     stop: Event | None = None
 
     @property
     def identity(self) -> str:
-        """A value that changes when the tool is upgraded or replaced, and costs no process to learn."""
+        """Return a value that changes when the tool is upgraded or replaced, without running it."""
         real_path = os.path.realpath(self.path)
         return key_of(self.path, real_path, stamp_of(real_path), search_paths(_SEARCH_PATHS))
 
     @property
     def is_clang(self) -> bool:
-        """Whether this compiler is Clang, which is what macOS calls g++."""
+        """Tell whether this compiler is Clang, which is what macOS calls g++."""
         return "clang version" in self._description
 
     @property
     def system_folders(self) -> list[str]:
-        """The folders that hold this C or C++ compiler's own headers."""
+        """Return the folders that hold this C or C++ compiler's own headers."""
         listed = map(os.path.abspath, re.findall(r"(?m)^ (\S[^\r\n]*)", self._description))
         users = folders_on(INCLUDE_PATHS)
         return [folder for folder in listed if folder not in users and os.path.isdir(folder)]
@@ -76,7 +79,7 @@ class Tool:
         return cached(kind, key_of(kind, self.identity, depends_on), make, self.stop)
 
     def accepts(self, flags: Sequence[str], dialect: str, code: str = _EMPTY_PROGRAM) -> bool:
-        """Whether this C or C++ compiler builds the code with these flags. The answer is cached."""
+        """Tell whether this C or C++ compiler builds the code with these flags. The answer is cached."""
 
         def build(draft: Path, flags: Sequence[str], code: str) -> ToolResult:
             (draft / "probe").write_text(code, encoding="utf-8")
@@ -102,7 +105,7 @@ class Tool:
 
     @cached_property
     def _description(self) -> str:
-        """What a C or C++ compiler says of its version and of where it looks for headers."""
+        """Return what a C or C++ compiler says of its version and of where it looks for headers."""
 
         def ask(draft: Path) -> None:
             (draft / "empty").touch()
@@ -162,7 +165,7 @@ def _matches(candidates: Sequence[str]) -> Iterator[str | None]:
 
 
 def _is_store_stub(tool: Tool) -> bool:
-    """Whether this is the python.exe that comes with Windows, and only advertises the Store."""
+    """Tell whether this is the python.exe that comes with Windows, and only advertises the Store."""
     path = Path(tool.path)
     return path.parent.name.lower() == "windowsapps" and not tool.run(["--version"], Path.cwd()).succeeded
 

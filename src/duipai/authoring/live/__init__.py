@@ -1,1 +1,1 @@
-"""A Hydro package whose interactor draws a new input for every test of every submission."""
+"""Makes a Hydro package whose interactor draws a new input for every test of every submission."""

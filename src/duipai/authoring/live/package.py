@@ -1,4 +1,4 @@
-"""From a setter's programs to the files of a live package."""
+"""Turns a setter's programs into the files of a live package."""
 
 import sys
 from contextlib import closing

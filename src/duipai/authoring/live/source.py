@@ -1,4 +1,4 @@
-"""The one C++ file in which a generator, a reference and any checker become a Hydro interactor."""
+"""Writes the one C++ file in which a generator, a reference and any checker become a Hydro interactor."""
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -37,7 +37,10 @@ class LiveSource:
     stack_bytes: int
 
     def text(self, *, encloses_reference: bool) -> bytes:
-        """Outside a namespace the reference means just what it did, but its names may meet the headers'."""
+        """Return the source.
+
+        Outside a namespace the reference keeps its meaning, but may clash with headers.
+        """
         generator, reference = self.programs[Role.GENERATOR], self.programs[Role.REFERENCE]
         chance = {name: f"duipai_{name}" for name in _CHANCE.split()} | {"RAND_MAX": "DUIPAI_RAND_MAX"}
         parts = [

@@ -1,4 +1,4 @@
-"""The judges that a problem can be packaged for, with a module each."""
+"""Lists the judges that a problem can be packaged for, with a module each."""
 
 from duipai.authoring.targets import hydro, kattis, lemon, luogu, timus
 

@@ -51,7 +51,7 @@ def config(
     subtasks: Sequence[Subtask],
     cases: Sequence[Sequence[Mapping[str, object]]],
 ) -> bytes:
-    """The text of `config.yaml`, with these cases in place of each subtask's tests."""
+    """Return the text of `config.yaml`, with these cases in place of each subtask's tests."""
     if limits.memory_bytes > _SERVER_MOST_MIB * MIB:
         message = _("A stock Hydro server allows at most {size} MiB of memory.").format(size=_SERVER_MOST_MIB)
         raise ConfigError(message, _("Lower the memory limit."))
@@ -80,7 +80,7 @@ def _limit_keys(limits: Limits) -> dict[str, str]:
 
 
 def _judging(material: Material) -> tuple[dict[str, str], dict[str, Data]]:
-    """The keys that say how a solution is run and judged, and the programs that they name."""
+    """Return the keys that say how a solution is run and judged, and the programs that they name."""
     if material.problem.interactor:
         name, content = _program(material, "interactor")
         return {"type": "interactive", "interactor": name}, {name: content}
@@ -106,7 +106,7 @@ def _program(material: Material, stem: str, *, is_adapted: bool = True) -> tuple
 
 
 def _grading(material: Material) -> tuple[dict[str, object], dict[str, Data]]:
-    """The files that a solution is built with, and the key that names them."""
+    """Return the files that a solution is built with, and the key that names them."""
     problem = material.problem
     files: dict[str, Data] = {path.name: path for path in (*problem.solution_files, *problem.grader)}
     if sources := [path.name for path in problem.grader if path.suffix in (".cpp", ".cc")]:

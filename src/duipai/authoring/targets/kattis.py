@@ -80,7 +80,10 @@ def _tests(folder: str, tests: Sequence[StoredTest]) -> dict[str, Data]:
 
 
 def _group(folder: str, subtask: Subtask, material: Material) -> dict[str, Data]:
-    """A subtask's tests and settings. Kattis has no dependencies, so it repeats the tests that it needs."""
+    """Return a subtask's tests and settings.
+
+    Kattis has no dependencies, so it repeats the tests that it needs.
+    """
     needed = [each for each in material.problem.subtasks if each.name in subtask.needs]
     first, tests = subtask.tests[0], [test for each in (*needed, subtask) for test in each.tests]
     if len({test.checker_arguments for test in tests}) > 1:
@@ -132,7 +135,7 @@ def _output_validator(material: Material) -> dict[str, Data]:
 
 
 def _input_validators(material: Material) -> Iterator[tuple[str, Data]]:
-    """Each validator, made to end with Kattis' exit codes."""
+    """Yield each validator, made to end with Kattis' exit codes."""
     for number, validator in enumerate(material.problem.validators, 1):
         folder, source = f"input_validators/validator{number}", located(validator.source, material.problem)
         if validator.valid_exit_code == _VALID:
@@ -147,7 +150,7 @@ def _input_validators(material: Material) -> Iterator[tuple[str, Data]]:
 
 
 def _submissions(material: Material, judged: Sequence[JudgedProgram]) -> dict[str, Data]:
-    """Each solution, in the folder that stands for how it did."""
+    """Return each solution, in the folder that stands for how it did."""
     files: dict[str, Data] = {}
     for number, each in enumerate(judged, 1):
         if each.source and not each.source.home:  # of a command we have no source

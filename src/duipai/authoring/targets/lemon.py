@@ -66,7 +66,7 @@ def _comparison_mode(material: Material) -> int:
 
 
 def _cases(subtasks: Sequence[Subtask], name: str, files: dict[str, Data]) -> Iterator[dict[str, object]]:
-    """LemonLime's test cases, each of which takes the lowest score of its tests. Adds their files."""
+    """Yield LemonLime's test cases, each of which takes the lowest score of its tests. Adds their files."""
     groups: list[tuple[Subtask, float, Sequence[StoredTest]]] = []
     for subtask in subtasks:
         if subtask.aggregation in BUNDLED:
