@@ -206,6 +206,34 @@ def test_a_subtask_worth_nothing_still_counts_on_hydro():
     assert judged(FIVE) == ("WA", 0)
 
 
+def test_a_change_in_partial_points_is_told():
+    conf = "n_tests 2 n_subtasks 2 subtask_end_1 1 subtask_score_1 40 subtask_score_2 60"
+    checker = cpp("if (argc > 4) quitp(1);", top="#define quitp exit")
+    write({"q/problem.conf": conf, "q/chk.cpp": checker})
+    write({"q/input1.txt": "1 6", "q/output1.txt": "6", "q/input2.txt": "1 5", "q/output2.txt": "5"})
+    told = "half right on test input1 gets 80 out of 100, and not 60"
+    assert any(told in note for note in duipai.export("hydro", "q").notes)
+    write({"q/problem.conf": f"{conf} subtask_type min"})
+    assert not any("differently" in note for note in duipai.export("hydro", "q", force=True).notes)
+
+
+def test_the_time_of_each_language_is_kept_or_told():
+    write_hydro("score: 100")
+    write({"q/config.yaml": Path("q/config.yaml").read_text() + "\ntime_limit_rate: {py.py3: 3, java: 1}"})
+    duipai.export("hydro", "q", output="p.zip")
+    with open_problem(Path("p.zip")) as problem:
+        assert problem.time_factors == {".py": 3, ".java": 1, ".kt": 2}
+    assert any(".py x3" in note for note in duipai.export("lemon", "q").notes)
+
+
+def test_no_test_gets_the_validator_arguments_of_another():
+    own = {f"q/data/secret/{k}.yaml": f"input_validator_flags: n={k}" for k in (1, 2)}
+    write(KATTIS_TESTS | own | {"q/input_validators/v.py": "raise SystemExit(42)"})
+    assert any("left out: secret" in note for note in duipai.export("kattis", "q", output="p.zip").notes)
+    with open_problem(Path("p.zip")) as problem:
+        assert [test.validator_arguments for test in problem.tests] == [(), ()]
+
+
 KATTIS_TESTS = {name.replace("tests", "q/data/secret"): content for name, content in TESTS.items()}
 
 

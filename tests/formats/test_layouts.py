@@ -105,15 +105,15 @@ def test_yaml_as_windows_saves_it(encoding):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ("time: 1s\nsubtask: []", r"config.yaml, line 2: .*\nDid you mean subtasks\?"),
-        ("memory: 256MiB", "line 1: memory cannot be"),
-        ("time: 1s\ntime: 2s", "line 2: time is given twice"),
-        ("cases:\n- input: 9.in", "line 2: The file 9.in is missing"),
+        ("time: 1s\nsubtask: []", r"config.yaml:2: .*\nDid you mean subtasks\?"),
+        ("memory: 256MiB", ":1: memory cannot be"),
+        ("time: 1s\ntime: 2s", ":2: time is given twice"),
+        ("cases:\n- input: 9.in", ":2: The file 9.in is missing"),
         ("cases:\n- input: ../../elsewhere", "only use files in its own folder"),
         ("checker_type: testlib", "checker is not named"),
         ("type: communication", "not judged here: communication"),
         ("a: [\n", "not valid YAML"),
-        ("time:1s\nmemory:256m", "line 1: No setting can be read here.*\n.*ASCII colon"),
+        ("time:1s\nmemory:256m", ":1: No setting can be read here.*\n.*ASCII colon"),
         ("a: " + "[" * 100_000, "nesting"),
         ("cases: &a [*a]", "levels of nesting"),
     ],
@@ -185,7 +185,7 @@ def test_timus_masks_and_files():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"TimeLimt": "1"}, r"line 15: .*\nDid you mean TimeLimit"),
+        ({"TimeLimt": "1"}, r":15: .*\nDid you mean TimeLimit"),
         ({"TestInput": "tests"}, "Write 00 or 000"),
         ({"TestNumber": "4"}, r"tests\\04 is missing"),
         ({"TestNumber": "100"}, "from 1 to 99"),

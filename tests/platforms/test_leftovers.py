@@ -9,7 +9,7 @@ import pytest
 HOLDS_FOLDERS = """
 import sys
 from pathlib import Path
-from duipai.data import draft_folder, scratch_folder
+from duipai.scratch import draft_folder, scratch_folder
 
 with scratch_folder() as scratch, draft_folder(Path(sys.argv[1])) as draft:
     Path(scratch, "work").touch(), (draft / "work").touch()

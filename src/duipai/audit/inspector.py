@@ -13,9 +13,9 @@ from duipai.audit.coverage import recording_in, unreached_lines
 from duipai.audit.findings import AuditResult, Check, Effort, Finding, FindingKind
 from duipai.audit.instrument import Instrumented
 from duipai.audit.probe import OpenRunner, Probe
-from duipai.data import scratch_folder
 from duipai.i18n import _, ngettext
 from duipai.model import Limit, Limits, Request, Role, Run
+from duipai.scratch import scratch_folder
 from duipai.toolchains.program import Program, Runtime
 
 _BATCH_SECONDS = 0.02

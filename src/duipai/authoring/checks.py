@@ -1,11 +1,11 @@
 """Checks what has to hold of a setter's trusted programs before any test or package rests on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 
 from duipai.audit.findings import FindingKind
 from duipai.audit.probe import Checks
-from duipai.data import Data
+from duipai.data import Data, is_blank
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.grading.validate import can_validate, validate_problem
 from duipai.i18n import _
@@ -27,9 +27,15 @@ def passed_samples(workspace: Workspace, programs: Programs, notes: list[str]) -
     return [(sample.input, sample.answer) for sample in workspace.samples if sample.answer is not None]
 
 
-def require_strict_checker(programs: Programs, tests: Iterable[Answered]) -> None:
+def require_telling_answers(programs: Programs, tests: Sequence[Answered]) -> None:
+    """Raise if these tests could not tell a wrong output from a right one."""
     if checker := programs.sole_checker:
         require_rejects_bad_output(checker, [Case(given, answer, answer) for given, answer in tests])
+    elif not programs.interactor and all(is_blank(answer) for _given, answer in tests):
+        raise BrokenProgramError(
+            _("Every answer is empty, so the tests would test nothing."),
+            _("Have the reference print its answer, or name its file with --output-file."),
+        )
 
 
 def require_valid(workspace: Workspace) -> tuple[str, ...]:

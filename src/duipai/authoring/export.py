@@ -12,10 +12,10 @@ from duipai.authoring.package import Package, write_folder, write_zip
 from duipai.authoring.rejudge import Checked, judge_live, judge_stored
 from duipai.authoring.results import Activity, ExportResult, OnEvent
 from duipai.authoring.targets import TARGETS
-from duipai.data import draft_folder, scratch_folder
 from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
+from duipai.scratch import draft_folder, scratch_folder
 from duipai.workspace.folder import Purpose, open_workspace
 from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Options
@@ -46,10 +46,9 @@ def export(
         with open_material(given, tell, **options) as material:
             TARGETS[target].require_can_hold(material)
             package = TARGETS[target].package(material)
-            judge = partial(judge_stored, material=material, cpp14_judge=package.cpp14_judge)
-            checked = _write(
-                package._replace(notes=(*package.notes, *material.workspace.notes)), judge, path, tell
-            )
+            notes = (*package.notes, *TARGETS[target].notes_on(material), *material.workspace.notes)
+            judge = partial(judge_stored, material=material, package=package, tell=tell)
+            checked = _write(package._replace(notes=notes), judge, path, tell)
     return ExportResult(path, target, live, checked.tests, checked.judged, checked.notes)
 
 

@@ -13,17 +13,19 @@ from duipai.comparing.tolerance import Tolerance
 from duipai.comparing.whitespace import Spacing
 from duipai.errors import CompileError, ConfigError
 from duipai.folders import entries_of
-from duipai.formats.problem import Named, Problem
+from duipai.formats.problem import located
 from duipai.i18n import _
-from duipai.judging.protocols import CheckerProtocol
+from duipai.judging.protocols import CheckerProtocol, protocol_in
 from duipai.model import Role
+from duipai.text import decode
 from duipai.toolchains import testlib
 from duipai.toolchains.builder import Builder
-from duipai.toolchains.locate import Source, locate
+from duipai.toolchains.locate import Source
 from duipai.toolchains.sources import code_only
 from duipai.workspace.build import runnable
 from duipai.workspace.settings import Settings
 
+_SCORING_PROTOCOLS = (CheckerProtocol.LEMON, CheckerProtocol.SYZOJ, CheckerProtocol.CMS)
 # These differ from one that our checker has only in what they allow after the last token.
 _NEAREST = {
     Spacing.ANY_LINE_END: Spacing.OPTIONAL_FINAL_EMPTY_LINES,
@@ -49,17 +51,11 @@ def judge_source(material: Material) -> Source | None:
     problem = material.problem
     if not (judge := problem.interactor or problem.checker):
         return None
-    source = located(judge.source, problem)
+    source = located(judge.source, problem.folder)
     inner = [path for path in entries_of(source.path) if path.suffix in (".cpp", ".cc")]
     return (
         Source(inner[0].name, inner[0]) if len(inner) == 1 else runnable(source, material.workspace.builder())
     )
-
-
-def located(program: Named, problem: Problem) -> Source:
-    if isinstance(program, str):
-        return locate(program, problem.folder)
-    return program if isinstance(program, Source) else Source(program.name, program)
 
 
 def cpp_judge(material: Material, *, with_testlib: bool) -> str:
@@ -108,6 +104,16 @@ def hydro_judge(material: Material, *, with_testlib: bool = False) -> bytes:
     )
     text = cpp_judge(material, with_testlib=with_testlib)
     return encoded(text) if speaks_testlib else _adapted(text, inside("hydro.h"))
+
+
+def may_give_points(material: Material) -> bool:
+    """Tell whether the checker or the interactor may give a test a part of its points."""
+    if not (source := judge_source(material)):
+        return False
+    checker = material.problem.checker
+    text = decode(source.path.read_bytes()) if source.path.is_file() else ""
+    writes_score = checker and (checker.protocol or protocol_in(text)) in _SCORING_PROTOCOLS
+    return bool(writes_score) or _gives_points(text) or bool(re.search(r"score(_multiplier)?\.txt", text))
 
 
 def _role_in(material: Material) -> Role:

@@ -5,15 +5,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
-from duipai.authoring.checks import passed_samples, require_defined_answers, require_strict_checker
+from duipai.authoring.checks import passed_samples, require_defined_answers, require_telling_answers
 from duipai.authoring.draft import DraftTests
 from duipai.authoring.draw import draw_tests
 from duipai.authoring.harden import harden
 from duipai.authoring.results import Activity, MadeTest, MakeResult, OnEvent
 from duipai.authoring.subtasks import quotas_of, sources_for
 from duipai.authoring.tests_folder import name_of_test, own_tests, replacing, require_free, tests_folder
-from duipai.data import digest_of, is_blank
-from duipai.errors import BrokenProgramError
+from duipai.data import digest_of
 from duipai.i18n import _
 from duipai.judging.model import Test
 from duipai.model import Role, Verdict
@@ -56,24 +55,12 @@ def make(
     with replacing(settings, notes) as new_folder:
         draft = DraftTests(workspace, programs, new_folder, tell)
         draft.add(chain(drawn(), own))
-        _require_telling_answers(draft)
+        require_telling_answers(programs, [(test.input, test.answer or b"") for test in draft.stored])
         notes += harden(draft, sources, tell)
         tell(Activity(_("Auditing...")))
         require_defined_answers(workspace, [test.input for test in draft.stored])
     tests = sorted(draft.made, key=lambda test: test.subtask)
     return MakeResult(setup, destination, tuple(tests), (*_whose_answers(workspace, tests), *notes))
-
-
-def _require_telling_answers(draft: DraftTests) -> None:
-    problem = draft.workspace.problem
-    if not (problem.checker or problem.interactor) and all(
-        is_blank(test.answer or b"") for test in draft.stored
-    ):
-        raise BrokenProgramError(
-            _("Every answer is empty, so the tests would test nothing."),
-            _("Have the reference print its answer, or name its file with --output-file."),
-        )
-    require_strict_checker(draft.programs, ((test.input, test.answer or b"") for test in draft.stored))
 
 
 def _whose_answers(workspace: Workspace, tests: list[MadeTest]) -> Iterator[str]:

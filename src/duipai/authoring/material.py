@@ -1,12 +1,13 @@
 """Opens what is to be exported: a setter's folder, or a package in any layout that `judge` reads."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from duipai.authoring.checks import Answered, passed_samples, require_strict_checker, require_valid
+from duipai.authoring.checks import Answered, passed_samples, require_telling_answers, require_valid
+from duipai.authoring.results import Activity, OnEvent
 from duipai.authoring.tests_folder import problem_of, stored_tests
 from duipai.comparing.comparison import Comparison
 from duipai.folders import entries_of
@@ -15,10 +16,11 @@ from duipai.formats.pairs import find_pairs
 from duipai.formats.problem import Aggregation, Problem, StoredTest
 from duipai.grading.complete import missing_answers
 from duipai.grading.prepare import paced, prepare
+from duipai.i18n import _
 from duipai.model import FileIO, Limits, Role
 from duipai.toolchains.builder import Builder
 from duipai.workspace.folder import Purpose, open_workspace
-from duipai.workspace.model import Setup, Workspace
+from duipai.workspace.model import Workspace
 from duipai.workspace.package import open_package, with_own_shape
 from duipai.workspace.settings import Options
 from duipai.workspace.subtasks import TESTS_FOLDER
@@ -72,9 +74,7 @@ class Material:
 
 
 @contextmanager
-def open_material(
-    path: Path, tell: Callable[[Setup], None], **options: Unpack[Options]
-) -> Iterator[Material]:
+def open_material(path: Path, tell: OnEvent, **options: Unpack[Options]) -> Iterator[Material]:
     """Yield the problem at this path, checked and complete. Its files last until the block ends."""
     if _is_setters_folder(path):
         workspace = open_workspace(path, Purpose.EXPORT, **options)
@@ -82,6 +82,9 @@ def open_material(
         yield _of_folder(workspace)
         return
     with open_package(path, None, **options) as workspace:
+        if lacking := sum(bool(test.recipe) or test.answer is None for test in workspace.problem.tests):
+            doing = _("Making the inputs and answers that the package leaves out (tests: {count:,})...")
+            tell(Activity(doing.format(count=lacking)))
         workspace = with_own_shape(
             paced(*prepare(workspace, reference=workspace.settings.source(Role.REFERENCE)))
         )
@@ -103,5 +106,5 @@ def _of_folder(workspace: Workspace) -> Material:
     programs = workspace.build()
     samples = passed_samples(workspace, programs, notes)
     notes += require_valid(replace(workspace, problem=problem))
-    require_strict_checker(programs, ((test.input, test.answer or b"") for test in problem.tests))
+    require_telling_answers(programs, [(test.input, test.answer or b"") for test in problem.tests])
     return Material(workspace.folder.name, replace(workspace, problem=problem, notes=tuple(notes)), samples)

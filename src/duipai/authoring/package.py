@@ -39,6 +39,7 @@ class Package(NamedTuple):
     notes: Sequence[str] = ()
     check_packed_size: Callable[[int], None] | None = None
     cpp14_judge: str | None = None  # its name, if it compiles the checker or the interactor as C++14
+    is_scored_on_site: bool = False  # the files do not say how its subtasks are scored
     has_top_folder: bool = False  # named like the zip
     solution_files: Callable[[Sequence[JudgedProgram]], Mapping[str, Data]] = lambda _judged: {}
 
@@ -58,11 +59,24 @@ class Target:
     has_files: bool = False
     has_graders: bool = False
     has_checker_arguments: bool = False
+    has_limits_per_language: bool = False
 
     def require_can_hold(self, material: Material) -> None:
         """Raise an error that names the first thing in the problem that this judge cannot express."""
         if feature := next(self._lacks(material), None):
             raise self.refusal(feature)
+
+    def notes_on(self, material: Material) -> Iterator[str]:
+        """Name what this judge's packages cannot say, but is no reason to refuse the problem."""
+        problem = material.problem
+        lost = {
+            _("The extra time for some languages is left out: {factors}."): problem.time_factors,
+            _("The extra memory for some languages is left out: {factors}."): problem.memory_factors,
+        }
+        for note, factors in lost.items():
+            named = [f"{suffix} x{factor:g}" for suffix, factor in factors.items() if factor != 1]
+            if named and not self.has_limits_per_language:
+                yield note.format(factors=", ".join(named))
 
     def refusal(self, feature: str) -> ConfigError:
         message = _("A package for {judge} cannot hold {feature}.").format(judge=self.name, feature=feature)

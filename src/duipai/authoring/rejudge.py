@@ -1,18 +1,20 @@
 """Reads a finished package back as its judge would, and judges the problem's solutions on it."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from duipai.authoring.checks import disagreement
-from duipai.authoring.judges import building_as_cpp14, judge_source, testlib_of
+from duipai.authoring.judges import building_as_cpp14, judge_source, may_give_points, testlib_of
 from duipai.authoring.live.rehearse import as_solution
 from duipai.authoring.material import Material
-from duipai.authoring.results import JudgedProgram
-from duipai.data import digest_of
+from duipai.authoring.package import Package
+from duipai.authoring.results import Activity, JudgedProgram, OnEvent
+from duipai.authoring.same_scores import InputScorer, out_of_100, score_change
 from duipai.errors import CompileError, ConfigError, DuipaiError
 from duipai.formats.expectations import ACCEPTED, TIMEOUTS
 from duipai.formats.hydro import read_hydro, server_refusal
@@ -30,7 +32,6 @@ from duipai.toolchains.builder import Builder
 from duipai.toolchains.program import Program
 from duipai.workspace.package import open_package
 from duipai.workspace.settings import Settings
-from duipai.workspace.solutions import source_of
 
 
 class Checked(NamedTuple):
@@ -57,35 +58,48 @@ def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
     return Checked(len(problem.tests), (JudgedProgram(reference, Verdict.AC, FULL_SCORE),))
 
 
-def judge_stored(package: Path, material: Material, cpp14_judge: str | None) -> Checked:
-    """Judge the solutions on the package, and raise unless they do what is declared of them."""
+def judge_stored(folder: Path, material: Material, package: Package, tell: OnEvent) -> Checked:
+    """Judge the solutions on the package in this folder, and raise unless they do as is declared."""
     workspace, settings = material.workspace, material.workspace.settings
     if (source := judge_source(material)) and (header := testlib_of(source, settings)):
-        shutil.copyfile(header, package / header.name)  # Hydro and Luogu have a copy of their own
-    judged, notes = list[JudgedProgram](), list[str]()
-    with open_package(package, None, jobs=settings.jobs) as packaged:
-        with _building(settings, cpp14_judge) as builder:
+        shutil.copyfile(header, folder / header.name)  # Hydro and Luogu have a copy of their own
+    judged, notes, outcomes = list[JudgedProgram](), list[str](), dict[str, dict[int, CaseResult]]()
+    with open_package(folder, None, jobs=settings.jobs) as packaged:
+        with _building(settings, package.cpp14_judge) as builder:
             packaged, programs = prepare(packaged, builder)
         problem = packaged.problem
-        # A setter's own programs may use files whatever the problem says, as they did to make the tests.
-        files = replace(problem.files, required=False)
+        old, new = InputScorer(material.problem), InputScorer(problem)
         for solution, built in _players(material):
-            results = run_tests(
-                programs, replace(built, files=files), problem.rules, problem.tests, settings.jobs
-            )
-            result = score(problem, results)
-            notes += _objections(
-                solution, _in_own_terms(results, problem, material), material, is_first=not judged
-            )
-            share = FULL_SCORE * result.score / (result.full_score or 1)
-            judged.append(
-                JudgedProgram(solution.name, result.verdict, share, source_of(solution, workspace.folder))
-            )
+            results = _results_of(built, problem, programs, settings.jobs, tell)
+            outcomes[solution.name] = by_input = dict(zip(new.inputs, results, strict=True))
+            # Declarations refer to the original's test names and subtasks.
+            notes += _objections(solution, old.score(by_input), material, is_first=not judged)
+            result, source = score(problem, results), solution.source_in(workspace.folder)
+            judged.append(JudgedProgram(solution.name, result.verdict, out_of_100(result), source))
             if len(judged) == 1 and not material.is_converted and problem.files == FileIO():
                 notes += map(_unused_file_note, built.program.file_names[:1])
         if not judged:
             notes.append(_("There is no solution that could be tried on the package."))
+        if not package.is_scored_on_site:
+            in_part = may_give_points(material)
+            notes += filter(
+                None, [score_change(material.problem, problem, outcomes, has_partial_points=in_part)]
+            )
         return Checked(len(problem.tests), tuple(judged), (*problem.notes, *notes))
+
+
+def _results_of(
+    solution: Ladder, problem: Problem, programs: Programs, jobs: int, tell: OnEvent
+) -> list[CaseResult]:
+    tests, numbers = problem.tests, count(1)
+
+    def report(_result: CaseResult) -> None:
+        doing = _("Judging {name} on the package: {done:,} of {total:,} tests...")
+        tell(Activity(doing.format(name=solution.program.name, done=next(numbers), total=len(tests))))
+
+    # A setter's own programs may use files whatever the problem says, as they did to make the tests.
+    lenient = replace(solution, files=replace(problem.files, required=False))
+    return run_tests(programs, lenient, problem.rules, tests, jobs, on_result=report)
 
 
 def _players(material: Material) -> Iterator[tuple[Solution, Ladder]]:
@@ -100,18 +114,11 @@ def _players(material: Material) -> Iterator[tuple[Solution, Ladder]]:
         try:
             yield (
                 solution,
-                workspace.build_solution(source_of(solution, workspace.folder), workspace.builder()),
+                workspace.build_solution(solution.source_in(workspace.folder), workspace.builder()),
             )
         except CompileError, ConfigError:  # this machine may lack its language
             if not material.is_converted:
                 raise
-
-
-def _in_own_terms(results: Sequence[CaseResult], packaged: Problem, material: Material) -> JudgeResult:
-    """Score the results under the original's test names and subtasks, to which declarations refer."""
-    by_input = {digest_of(test.input): result for test, result in zip(packaged.tests, results, strict=True)}
-    own = [replace(by_input[digest_of(test.input)], name=test.name) for test in material.tests]
-    return score(material.problem, own)
 
 
 def _objections(solution: Solution, result: JudgeResult, material: Material, *, is_first: bool) -> list[str]:
@@ -119,7 +126,12 @@ def _objections(solution: Solution, result: JudgeResult, material: Material, *, 
     workspace, found = material.workspace, differences(solution.expectations, result)
     if not found:
         return []
-    if is_first and ACCEPTED in solution.expectations and result.first_failure:
+    # A package's limit was set for its own judge's machine, which may be faster than this one.
+    is_only_slow = material.is_converted and {test.verdict for test in result.tests} == {
+        Verdict.AC,
+        Verdict.TLE,
+    }
+    if is_first and ACCEPTED in solution.expectations and result.first_failure and not is_only_slow:
         raise _not_passed(result.first_failure)
     if material.is_converted:
         return [f"{solution.name}: {found[0]}"]

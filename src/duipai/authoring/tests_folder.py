@@ -14,20 +14,20 @@ from pathlib import Path
 
 from natsort import natsorted
 
-from duipai.data import digest_of, draft_folder
+from duipai.data import digest_of
 from duipai.errors import ConfigError
 from duipai.folders import RESCUED_FOLDER
-from duipai.formats.expectations import WORDS
 from duipai.formats.pairs import find_pairs, is_extra
-from duipai.formats.problem import Problem, Solution, StoredTest, Validator, shared_equally
+from duipai.formats.problem import Problem, StoredTest, Validator, declared_as, shared_equally
 from duipai.grading.complete import as_plain_text
 from duipai.i18n import _
 from duipai.judging.model import Origin, Test
 from duipai.model import Role
+from duipai.scratch import draft_folder
 from duipai.text import listed
 from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
-from duipai.workspace.solutions import declared_in, source_of
+from duipai.workspace.solutions import declared_in
 from duipai.workspace.subtasks import TESTS_FOLDER, by_subtask, own_subtasks
 
 _MADE_NAME = re.compile(r"(?i)\d+(-\d+)?\.(in|ans|out)")
@@ -150,19 +150,18 @@ def stored_tests(workspace: Workspace) -> list[StoredTest]:
         faults.append(_("These inputs have no answer: {names}.").format(names=listed(unanswered)))
     if faults:
         raise ConfigError(faults[0], _("Add the missing files, remove these, or run duipai make --force."))
-    return [
-        replace(as_plain_text(test), limits=workspace.limits) for test in tests
-    ]  # a judge would pass a BOM on
+    plain = map(as_plain_text, tests)  # a judge would pass a BOM on
+    return [replace(test, limits=workspace.limits) for test in plain]
 
 
 def problem_of(workspace: Workspace, tests: Sequence[StoredTest]) -> Problem:
     """Return the setter's problem with these tests, scored as `duipai.toml` says, and with its solutions."""
     settings, validator = workspace.settings, workspace.roles.get(Role.VALIDATOR)
     trusted = {workspace.roles[Role.REFERENCE]: "accepted", workspace.witness: "brute"}
-    solutions = [Solution(each.name, each, word, (WORDS[word],)) for each, word in trusted.items() if each]
+    solutions = declared_as(trusted)
     taken = {each.path for each in trusted if each}
     solutions += (
-        each for each in declared_in(settings) if source_of(each, workspace.folder).path not in taken
+        each for each in declared_in(settings) if each.source_in(workspace.folder).path not in taken
     )
     return replace(
         workspace.problem,

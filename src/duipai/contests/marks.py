@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from duipai.data import scratch_folder
 from duipai.errors import CompileError, DuipaiError
 from duipai.grading.loop import judge_stored_test
 from duipai.grading.results import CaseResult
@@ -20,6 +19,7 @@ from duipai.judging.programs import Programs
 from duipai.judging.verdicts import last_words
 from duipai.model import Verdict
 from duipai.processes.base import Sandbox
+from duipai.scratch import scratch_folder
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.confine import find_sandbox
 from duipai.toolchains.locate import Source

@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
-from duipai.data import Data, digest_of, head_of, scratch_folder, write_data
+from duipai.data import Data, digest_of, head_of, write_data
 from duipai.errors import ConfigError
 from duipai.folders import is_inside
 from duipai.i18n import _
+from duipai.scratch import scratch_folder
 from duipai.text import decode
 from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
 

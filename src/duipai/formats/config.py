@@ -34,7 +34,7 @@ class Setting:
     text: str
 
     def placed(self, message: str) -> str:
-        return _("{file}, line {line}: {message}").format(file=self.file, line=self.line, message=message)
+        return f"{self.file}:{self.line}: {message}"
 
     def error(self, message: str, hint: str = "") -> ConfigError:
         return ConfigError(self.placed(message), hint)

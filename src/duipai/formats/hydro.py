@@ -171,6 +171,17 @@ def _program(node: Node) -> Node:
     return node.entries().get("file", node) if node.is_mapping else node
 
 
+def rate_keys(problem: Problem) -> dict[str, dict[str, float]]:
+    """Return the keys that give languages the problem's limits, where a stock server would not."""
+    time_factors = problem.time_factors.items() - _SERVER_TIME_FACTORS.items()
+    stated = {"time_limit_rate": time_factors, "memory_limit_rate": problem.memory_factors.items()}
+    return {
+        key: {_LANGUAGE_IDS[suffix]: factor for suffix, factor in sorted(factors)}
+        for key, factors in stated.items()
+        if factors
+    }
+
+
 def _factors(rates: Node | None) -> dict[str, float]:
     by_id = {key: rate.number(0, 1000) or 1 for key, rate in rates.entries().items()} if rates else {}
     return {suffix: by_id[language] for suffix, language in _LANGUAGE_IDS.items() if language in by_id}

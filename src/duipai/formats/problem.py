@@ -8,10 +8,12 @@ from pathlib import Path
 from duipai.comparing.comparison import Comparison
 from duipai.comparing.named import LINES
 from duipai.data import Data
-from duipai.formats.expectations import Expectation
+from duipai.errors import ConfigError
+from duipai.formats.expectations import WORDS, Expectation
+from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, HomemadeCall, InteractorProtocol
 from duipai.model import ANY_FILE_IO, FileIO, Limits, Verdict
-from duipai.toolchains.locate import Source
+from duipai.toolchains.locate import Source, locate
 
 FULL_SCORE = 100
 MOST_TESTS = 100_000
@@ -133,6 +135,9 @@ class Solution:
     declared: str  # in the package's own word, such as wrong_answer
     expectations: tuple[Expectation, ...]
 
+    def source_in(self, folder: Path) -> Source:
+        return located(self.source, folder, self.name)
+
 
 @dataclass(frozen=True)
 class Pace:
@@ -213,5 +218,22 @@ def with_indirect_needs(subtasks: tuple[Subtask, ...]) -> tuple[Subtask, ...]:
     return tuple(replace(subtask, needs=needs_of(subtask.name)) for subtask in subtasks)
 
 
+def declared_as(words: Mapping[Source | None, str]) -> list[Solution]:
+    """Make a solution of each program that is there, declared with a word such as "accepted"."""
+    return [Solution(each.name, each, word, (WORDS[word],)) for each, word in words.items() if each]
+
+
 def name_of(program: Named) -> str:
     return program if isinstance(program, str) else program.name
+
+
+def located(program: Named, folder: Path, name: str = "") -> Source:
+    """Return the source, folder of sources or command that a problem in this folder names."""
+    if isinstance(program, Source):
+        return program
+    if isinstance(program, str):
+        return locate(program, folder)
+    if not program.exists():
+        message = _("The file {name} is missing.").format(name=name or program.name)
+        raise ConfigError(message, _("Add the file, or correct its name."))
+    return Source(name or program.name, program)

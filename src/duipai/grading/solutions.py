@@ -7,14 +7,13 @@ from pathlib import Path
 from duipai.errors import ConfigError
 from duipai.folders import Folder
 from duipai.formats.expectations import WORDS
-from duipai.formats.problem import Solution
+from duipai.formats.problem import Solution, declared_as
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.workspace.evidence import FolderEvidence
 from duipai.workspace.folder import Purpose, open_workspace
 from duipai.workspace.model import Workspace
 from duipai.workspace.settings import Settings
-from duipai.workspace.solutions import source_of
 
 _UNDECLARED_FOLDER = "solutions"
 
@@ -26,7 +25,7 @@ def solutions_of(workspace: Workspace) -> list[Solution]:
     is_setters_folder = settings.folder in problem.program_folders or settings.from_file
     others = [*_by_role(settings), *_undeclared(settings)] if is_setters_folder else []
     for solution in (*problem.solutions, *others):
-        source = source_of(solution, workspace.folder)
+        source = solution.source_in(workspace.folder)
         found.setdefault((source.path.resolve(), source.arguments), solution)
     if not found:
         raise ConfigError(
@@ -49,7 +48,7 @@ def _by_role(settings: Settings) -> Iterator[Solution]:
             setter.witness: "accepted" if is_brute else "brute",
             solution: "accepted",
         }
-        yield from (Solution(each.name, each, word, (WORDS[word],)) for each, word in words.items() if each)
+        yield from declared_as(words)
 
 
 def _undeclared(settings: Settings) -> Iterator[Solution]:

@@ -29,7 +29,6 @@ from duipai.toolchains.program import EXECUTABLE_ENDINGS
 from duipai.workspace.model import Workspace
 from duipai.workspace.package import open_package, with_factors, with_loose_grader, with_own_shape
 from duipai.workspace.settings import Options
-from duipai.workspace.solutions import source_of
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def verify_problem(
 ) -> VerifyResult:
     with open_package(path, None, **options) as workspace:
         solutions = solutions_of(workspace)
-        sources = [source_of(solution, workspace.folder) for solution in solutions]
+        sources = [solution.source_in(workspace.folder) for solution in solutions]
         files = [source.path for source in sources if source.path.is_file()]
         workspace = replace(
             workspace, problem=with_loose_grader(workspace.problem, files, workspace.settings)

@@ -11,7 +11,7 @@ from threading import Event
 from typing import NamedTuple, Protocol
 
 from duipai.comparing.comparison import Comparison
-from duipai.data import Data, head_of, scratch_folder, write_data
+from duipai.data import Data, head_of, write_data
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.judging.protocols import CasePart, CheckerProtocol, HomemadeCall
@@ -29,6 +29,7 @@ from duipai.judging.rulings import (
 from duipai.model import FileIO, Limits, Request, Run
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
+from duipai.scratch import scratch_folder
 from duipai.text import UTF16_BOMS
 from duipai.toolchains.program import Program
 

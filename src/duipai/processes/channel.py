@@ -13,9 +13,9 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from duipai.data import scratch_folder
 from duipai.processes.base import Launch, Process
 from duipai.processes.supervise import start
+from duipai.scratch import scratch_folder
 
 if sys.platform == "win32":
     from duipai.processes.windows import read_exit_status as read_status

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from duipai.data import Data, head_of, scratch_folder, scratch_prefix, write_data
+from duipai.data import Data, head_of, write_data
 from duipai.model import MIB, FileIO
 from duipai.narrow import narrow_path
+from duipai.scratch import scratch_folder, scratch_prefix
 from duipai.toolchains.program import Program, Runtime
 from duipai.toolchains.sources import base_name
 

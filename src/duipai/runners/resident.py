@@ -15,7 +15,7 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
-from duipai.data import MOST_BYTES_HELD, scratch_folder, size_of
+from duipai.data import MOST_BYTES_HELD, size_of
 from duipai.errors import DuipaiError
 from duipai.model import Limit, Request, Run
 from duipai.processes.base import Usage
@@ -25,6 +25,7 @@ from duipai.runners.exchange import EXCHANGE_BYTES, Exchange
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.launch import hash_seed_for
 from duipai.runners.methods import Method
+from duipai.scratch import scratch_folder
 from duipai.toolchains.mingw import HARMLESS_IMPORTS
 from duipai.toolchains.program import Runtime
 

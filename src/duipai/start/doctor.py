@@ -11,12 +11,12 @@ from typing import Unpack
 
 from duipai.audit.findings import Check
 from duipai.audit.instrument import instrument
-from duipai.data import scratch_folder
 from duipai.errors import ConfigError, DuipaiError, suggest
 from duipai.i18n import _
 from duipai.model import Limit
 from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.methods import Method
+from duipai.scratch import scratch_folder
 from duipai.start.proofs import Health, Prover, Toolchain, proof_table
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.confine import find_sandbox

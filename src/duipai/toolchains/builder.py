@@ -9,10 +9,11 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from duipai.data import digest_of, scratch_folder
+from duipai.data import digest_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.processes.base import Sandbox
+from duipai.scratch import scratch_folder
 from duipai.text import without_bom
 from duipai.toolchains import native, sources
 from duipai.toolchains.c_family import HEADER_SUFFIXES, CRecipe

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from duipai.data import scratch_folder
 from duipai.errors import DuipaiError
 from duipai.i18n import _
 from duipai.processes.base import Sandbox
+from duipai.scratch import scratch_folder
 from duipai.toolchains.cache import cache_root
 from duipai.toolchains.program import INSIDE
 from duipai.toolchains.tools import Tool, find_tool, python_behind, run_tool

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from duipai.data import scratch_folder
 from duipai.errors import ConfigError
 from duipai.i18n import _
+from duipai.scratch import scratch_folder
 from duipai.text import without_bom
 from duipai.toolchains.cache import draft_entry, find_entry, publish
 from duipai.toolchains.tools import Tool

@@ -10,9 +10,9 @@ from pathlib import Path
 from threading import Condition, Event, Thread
 from typing import NamedTuple
 
-from duipai.data import scratch_folder
 from duipai.i18n import set_language
 from duipai.processes.supervise import Stopped
+from duipai.scratch import scratch_folder
 from duipai.workers.pack import pack, unpack
 from duipai.workers.pool import Link, Worker
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from duipai.data import head_of, scratch_folder
+from duipai.data import head_of
 from duipai.errors import CompileError, ConfigError
 from duipai.folders import Folder, entries_of
 from duipai.formats.archive import written_in_cache
@@ -18,6 +18,7 @@ from duipai.judging.checkers import CheckerProgram
 from duipai.judging.file_names import paths_opened_by, source_text
 from duipai.judging.protocols import protocol_in
 from duipai.model import ANY_FILE_IO, FileIO
+from duipai.scratch import scratch_folder
 from duipai.text import decode
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source, locate

@@ -25,7 +25,7 @@ from duipai.workspace.problems import FoundProblem
 from duipai.workspace.roles import Roles
 from duipai.workspace.samples import samples_in
 from duipai.workspace.settings import Options, Settings, load_problem_settings
-from duipai.workspace.solutions import source_of, wrong_in
+from duipai.workspace.solutions import wrong_in
 from duipai.workspace.statement import with_statement, with_ways_around_a_generator
 
 _JUDGES = (Role.CHECKER, Role.VALIDATOR, Role.INTERACTOR)
@@ -84,7 +84,7 @@ def _by_trial(settings: Settings, purpose: Purpose) -> Workspace | None:
 
 def _opened(settings: Settings, purpose: Purpose) -> Workspace:
     for_setter = purpose in _FOR_SETTERS
-    wrong = [source_of(solution, settings.folder) for solution in wrong_in(settings)] if for_setter else []
+    wrong = [solution.source_in(settings.folder) for solution in wrong_in(settings)] if for_setter else []
     generators = _subtasks_generators(settings) if for_setter else []
     roles = Roles(settings, without={source.path for source in (*wrong, *generators)})
     # The problem's statement decides which roles are needed, and the roles decide which problem it is.

@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from duipai.errors import ConfigError
 from duipai.folders import Folder
 from duipai.formats.expectations import REJECTED, parse_expectation
 from duipai.formats.problem import FULL_SCORE, Solution
-from duipai.i18n import _
-from duipai.toolchains.locate import Source, locate
 from duipai.workspace.settings import Settings
 
 
@@ -33,16 +30,3 @@ def wrong_in(settings: Settings) -> list[Solution]:
     return [
         each for each in declared if any(claim.rules_out_a_pass(FULL_SCORE) for claim in each.expectations)
     ]
-
-
-def source_of(solution: Solution, folder: Path) -> Source:
-    """Locate a solution, which may be a folder of sources."""
-    named = solution.source
-    if isinstance(named, Source):
-        return named
-    if isinstance(named, str):
-        return locate(named, folder)
-    if not named.exists():
-        message = _("The file {name} is missing.").format(name=solution.name)
-        raise ConfigError(message, _("Add the file, or correct its name."))
-    return Source(solution.name, named)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from duipai.authoring.checks import Answered, disagreement, require_strict_checker
+from duipai.authoring.checks import Answered, disagreement, require_telling_answers
 from duipai.authoring.judges import building_as_cpp14
 from duipai.data import digest_of, is_blank, size_of
 from duipai.errors import BrokenProgramError, DuipaiError
@@ -71,10 +71,7 @@ def try_out(
     if len({digest_of(given) for given, _answer in everything}) <= len(kinds):
         message = _("The generator makes the same input every time, so its answer could be hard-coded.")
         raise BrokenProgramError(message, _("Seed it from its first argument."))
-    if all(is_blank(answer) for _given, answer in everything):
-        message = _("Every answer is empty, so the tests would test nothing.")
-        raise BrokenProgramError(message, _("Have the reference print its answer."))
-    require_strict_checker(programs, everything)
+    require_telling_answers(programs, everything)
     for of_a_kind in tried.values():
         _require_agreement(workspace, programs, of_a_kind)
 

@@ -12,7 +12,7 @@ from duipai.authoring.package import BUNDLED, LIKE_TESTLIB, Package, Target, as_
 from duipai.comparing.named import HYDRO_DEFAULT, LINES, STOCK_CHECKERS, TOKENS
 from duipai.data import Data
 from duipai.errors import ConfigError
-from duipai.formats.hydro import server_refusal
+from duipai.formats.hydro import rate_keys, server_refusal
 from duipai.formats.problem import FULL_SCORE, Aggregation, Subtask
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
@@ -41,7 +41,9 @@ def _package(material: Material) -> Package:
             own.append({"input": f"{number}.in", "output": f"{number}.ans", **dict(sorted(differing))})
         cases.append(own)
     (judging, programs), (grading, graders) = _judging(material), _grading(material)
-    text = config({**judging, **grading}, limits, material.problem.subtasks, cases)
+    text = config(
+        {**judging, **grading, **rate_keys(material.problem)}, limits, material.problem.subtasks, cases
+    )
     return Package({"config.yaml": text, **programs, **graders, **files}, notes, cpp14_judge="Hydro")
 
 
@@ -138,4 +140,5 @@ TARGET = Target(
     has_limits_per_test=True,
     has_files=True,
     has_graders=True,
+    has_limits_per_language=True,
 )

@@ -8,16 +8,17 @@ from math import ceil
 from pathlib import Path
 
 from duipai.authoring.embed import encoded, inside, with_local_headers
-from duipai.authoring.judges import dialect_of, kattis_judge, kattis_validator, located
+from duipai.authoring.judges import dialect_of, kattis_judge, kattis_validator
 from duipai.authoring.material import Material
 from duipai.authoring.package import BUNDLED, LIKE_TESTLIB, Package, Target, as_yaml, files_of
 from duipai.authoring.results import JudgedProgram
 from duipai.comparing.named import TOKENS, kattis_default
 from duipai.data import Data, digest_of, size_of
-from duipai.formats.problem import Named, StoredTest, Subtask, with_indirect_needs
+from duipai.formats.problem import Named, StoredTest, Subtask, located, with_indirect_needs
 from duipai.i18n import _
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import MIB, Verdict
+from duipai.text import listed
 
 _USUAL_OUTPUT_MIB = 8
 _VALID = 42
@@ -55,6 +56,9 @@ def _package(material: Material) -> Package:
     notes = [_("Kattis also wants a statement; add one before you upload.")]
     if not validators:
         notes.append(_("Kattis also wants an input validator. Write validator.cpp, and export again."))
+    elif mixed := [each.name or "secret" for each in problem.subtasks if _validator_arguments(each) is None]:
+        note = _("The validators' arguments differ within these groups, and are left out: {names}.")
+        notes.append(note.format(names=listed(mixed)))
     if by_default and not material.states_comparison:
         notes.append(
             _("Kattis compares tokens, whatever lines they are on. To count lines, use --checker lines.")
@@ -99,12 +103,18 @@ def _group(folder: str, subtask: Subtask, material: Material) -> dict[str, Data]
             "range": f"0 {subtask.points:g}",
         }
     flags = {
-        "input_validator_flags": first.validator_arguments,
+        "input_validator_flags": _validator_arguments(subtask) or (),
         "output_validator_flags": first.checker_arguments,
     }
     settings |= {key: shlex.join(words) for key, words in flags.items() if words}
     files = _tests(folder, tests)
     return {f"{folder}/testdata.yaml": as_yaml(settings), **files} if settings else files
+
+
+def _validator_arguments(subtask: Subtask) -> tuple[str, ...] | None:
+    """Return what every validator is told of every test, or None if a group's one setting cannot say it."""
+    first, *others = {test.validator_arguments for test in subtask.tests}
+    return None if others or any(test.named_validator_arguments for test in subtask.tests) else first
 
 
 def _problem_yaml(material: Material) -> bytes:
@@ -137,7 +147,10 @@ def _output_validator(material: Material) -> dict[str, Data]:
 def _input_validators(material: Material) -> Iterator[tuple[str, Data]]:
     """Yield each validator, made to end with Kattis' exit codes."""
     for number, validator in enumerate(material.problem.validators, 1):
-        folder, source = f"input_validators/validator{number}", located(validator.source, material.problem)
+        folder, source = (
+            f"input_validators/validator{number}",
+            located(validator.source, material.problem.folder),
+        )
         if validator.valid_exit_code == _VALID:
             yield from _copied(
                 source, folder if source.path.is_dir() else "input_validators", material
@@ -170,7 +183,7 @@ def _submissions(material: Material, judged: Sequence[JudgedProgram]) -> dict[st
 
 
 def _copied(program: Named, folder: str, material: Material) -> dict[str, Data]:
-    path = located(program, material.problem).path
+    path = located(program, material.problem.folder).path
     files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
     return {
         f"{folder}/{file.relative_to(path if path.is_dir() else path.parent).as_posix()}": file

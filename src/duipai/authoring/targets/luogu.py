@@ -45,6 +45,7 @@ def _package(material: Material) -> Package:
         list(_left_to_do(material)),
         partial(_require_within, most_mib=_MOST_PACKED_MIB),
         cpp14_judge="Luogu",
+        is_scored_on_site=any(subtask.aggregation in BUNDLED for subtask in subtasks),
     )
 
 
