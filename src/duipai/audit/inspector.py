@@ -27,6 +27,8 @@ _POLL_SECONDS = 0.25
 _EXTREMES_SECONDS = 1.5
 _CLOSING_SECONDS, _CLOSING_INPUTS = 0.3, 300
 _SECOND_LOOK_SECONDS = 0.7  # for the lines that have not run by then
+# Windows leaves most of the cost of a new process out of its CPU time, so the clock sets a bound too.
+_MOST_CLOCK_PER_CPU_SECOND = 3
 _LEAST_INPUTS_FOR_LINES = 20
 _MOST_FUTILE_RUNS = 3
 
@@ -132,14 +134,16 @@ class Inspector:
         """Audit these inputs, and return the CPU time that it took."""
         if not (requests and self._goes_on):
             return 0
+        started = time.perf_counter()
         runs, found = self._probe.run(requests)
+        elapsed = time.perf_counter() - started
         self._audited += sum(run.clean for run in runs)
         if found and found.kind is FindingKind.UNDEFINED:
             self._audited += not runs[-1].clean
             self.finding = found
         elif not (runs and runs[-1].clean):
             self._futile += 1
-        seconds = sum(run.cpu_seconds for run in runs)
+        seconds = max(sum(run.cpu_seconds for run in runs), elapsed / _MOST_CLOCK_PER_CPU_SECOND)
         self._seconds_per_input = seconds / max(1, len(runs))
         return seconds
 

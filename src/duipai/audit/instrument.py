@@ -95,7 +95,9 @@ def instrument(builder: Builder, source: Source) -> Instrumented:
         options = _OPTIONS | {"ASAN_OPTIONS": _OPTIONS["ASAN_OPTIONS"] + heap}
         # Unless the caller names a folder for the counts of lines, they would pass for the program's output.
         environment = {**program.environment, **options, "GCOV_PREFIX": os.devnull}
-        return replace(program, environment=environment, rewindable=False)
+        return replace(
+            program, environment=environment, rewindable=program.rewindable and Check.MEMORY not in checks
+        )
 
     def zeroed() -> Program:
         allowed = tool.accepts([_WITH_ZEROS], language.dialect)

@@ -29,7 +29,7 @@ _STREAMS = """
     scanf fscanf sscanf _get_output_format getc getchar gets fgetc fgets ungetc putc putchar puts fputc fputs
     _getc_nolock _putc_nolock _fgetc_nolock _fputc_nolock _fwrite_nolock fwrite _write fflush
     feof ferror clearerr perror _fileno _isatty fseek _fseeki64 ftell _ftelli64 fgetpos fsetpos rewind _lseek*
-    _filelength* _fstat* _get_osfhandle GetStdHandle GetConsoleMode
+    _filelength* _fstat* _get_osfhandle GetStdHandle GetConsoleMode _access _fdopen _locking
 """
 _TEXT = """
     mem* str* _strnicmp _stricmp _strrev _strlwr _strupr lstrcmpiA is* _isctype tolower toupper towlower
