@@ -4,12 +4,12 @@ import atexit
 import json
 import os
 import shutil
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock
-from typing import TYPE_CHECKING
 
 import xxhash
 
@@ -20,17 +20,15 @@ from duipai.toolchains.eviction import new_draft_name, trim
 from duipai.toolchains.reads import Reads
 from duipai.units import parse_bytes
 
-if TYPE_CHECKING:
-    from filelock import ReadWriteLock
-
 _SCANNING_SECONDS = 5  # on Windows a folder cannot move while a virus scanner reads a file in it
 _DEFAULT_LIMIT = "2g"
 _SEAL, _READS = "seal.json", "reads.json"
 _SEALED_BYTES = 1 << 20  # of a file's end, which is what a power cut loses
 _LOCK, _TRIMMED = "duipai-in-use", "duipai-trimmed"
 _TRIMMING_PERIOD_SECONDS = 600
+_LONGEST_TRIMMING_SECONDS = 600
 
-_shares: dict[Path, ReadWriteLock | None] = {}
+_shares: dict[Path, sqlite3.Connection | None] = {}
 _sharing = Lock()
 
 
@@ -157,16 +155,19 @@ def _share(root: Path) -> None:
             _shares[root] = _locked(root, alone=False)
 
 
-def _locked(root: Path, *, alone: bool) -> ReadWriteLock | None:
-    """Take the cache's lock: runs share it, and trimming holds it alone. Returns None if that fails."""
-    from sqlite3 import DatabaseError
+def _locked(root: Path, *, alone: bool) -> sqlite3.Connection | None:
+    """Take the cache's lock: runs share it, and trimming holds it alone. Returns None if that fails.
 
-    from filelock import ReadWriteLock
-
+    It is a transaction on an empty database. filelock's shared lock is the same, and slow to import.
+    """
     # Where no lock can be made, nothing can be trimmed either.
-    with suppress(OSError, DatabaseError, ValueError):
-        lock = ReadWriteLock(root / _LOCK, is_singleton=False)
-        lock.acquire_write(blocking=False) if alone else lock.acquire_read()
+    with suppress(OSError, sqlite3.DatabaseError), ExitStack() as undoing:
+        root.mkdir(parents=True, exist_ok=True)
+        patience = 0 if alone else _LONGEST_TRIMMING_SECONDS
+        lock = sqlite3.connect(root / _LOCK, timeout=patience, autocommit=True, check_same_thread=False)
+        undoing.enter_context(closing(lock))
+        lock.executescript("BEGIN EXCLUSIVE" if alone else "BEGIN; SELECT count(*) FROM sqlite_master")
+        undoing.pop_all()
         return lock
     return None
 
