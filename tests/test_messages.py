@@ -40,6 +40,11 @@ def test_translations_have_the_fields_of_their_messages():
         assert fields_of(translation_of(entry)) == fields_of(entry.msgid_plural or key), str(entry)
 
 
+def test_chinese_has_full_width_punctuation():
+    texts = map(translation_of, read_catalogue())
+    assert [text for text in texts if re.search(r"[一-鿿][,:;?!()]", text)] == []
+
+
 def test_a_gbk_console_has_every_character_of_the_catalogue():
     text = "".join(map(translation_of, read_catalogue()))
     assert text.encode("gbk", "replace").decode("gbk") == text
@@ -69,7 +74,7 @@ def test_help_is_chinese_and_fits_a_screen(command):
 )  # fmt: skip
 def test_usage_errors_are_chinese(folder, arguments):
     done = run_duipai("--lang", "zh", *arguments.split())
-    assert done.stderr.startswith("错误:")
+    assert done.stderr.startswith("错误：")
     assert not re.search(r"\b(is|not|No|Did|Got|Missing|Invalid|Choose|requires)\b", done.stderr)
 
 

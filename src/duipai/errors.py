@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 
 
 class DuipaiError(Exception):
@@ -43,7 +43,7 @@ class BrokenProgramError(DuipaiError):
 def suggest(word: str, choices: Iterable[str]) -> str:
     """Return the hint for a misspelt word: the nearest choice, or else all of them."""
     known = list(dict.fromkeys(choices))
-    return did_you_mean(word, known) or _("Choose from: {choices}.").format(choices=", ".join(known))
+    return did_you_mean(word, known) or _("Choose from: {choices}.").format(choices=in_a_list(known))
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

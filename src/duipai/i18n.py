@@ -31,8 +31,13 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def with_commas(phrases: Iterable[str]) -> str:
-    """Join phrases in the user's language. Names of files are joined with ", " in every language."""
+    """Join phrases in the user's language."""
     return _(", ").join(phrases)
+
+
+def in_a_list(names: Iterable[str]) -> str:
+    """Join names or single words, for which Chinese has a comma of its own."""
+    return ("、" if _language == "zh" else ", ").join(names)
 
 
 def in_a_row(*sentences: str) -> str:

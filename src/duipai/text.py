@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from duipai.i18n import _, in_a_list
+
 UTF16_BOMS = (codecs.BOM_LE, codecs.BOM_BE)
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1251", "latin_1"]
 
@@ -41,4 +43,8 @@ def escaped(character: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")
+    """Join the first few names, and say how many more there are."""
+    first = in_a_list(names[:most])
+    if len(names) <= most:
+        return first
+    return _("{names} (+{count})").format(names=first, count=len(names) - most)

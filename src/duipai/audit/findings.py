@@ -49,6 +49,7 @@ class Finding:
     request: Request | None = None  # the test that shows it, unless that is the failure's own
     saved: Path | None = None  # where that test's input was saved
     wraps_around: bool = False  # it is only an integer that overflows, as hashes do on purpose
+    folder: Path | None = None  # in which the file lies
 
     @property
     def place(self) -> str:
@@ -90,7 +91,7 @@ def finding_at(calls: Sequence[SourcePlace], kind: FindingKind, role: Role, mess
     if inside != place:
         message = in_a_row(message, _("(inside {place})").format(place=f"{inside.path.name}:{inside.line}"))
     code = source_lines(place.path).get(place.line, "") if place.line else ""
-    return Finding(kind, role, place.path.name, message, place.line, code)
+    return Finding(kind, role, place.path.name, message, place.line, code, folder=place.path.parent)
 
 
 def source_lines(path: Path) -> dict[int, str]:

@@ -161,6 +161,14 @@ class Inspector:
             self._audited,
         ).format(count=self._audited)
         return tuple(
-            Finding(FindingKind.NEVER_RAN, self.role, self.program.source.name, message, line, code)
+            Finding(
+                FindingKind.NEVER_RAN,
+                self.role,
+                self.program.source.name,
+                message,
+                line,
+                code,
+                folder=self.program.source.parent,
+            )
             for line, code in lines.items()
         )

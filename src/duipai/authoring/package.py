@@ -15,7 +15,7 @@ from duipai.authoring.results import JudgedProgram
 from duipai.data import Data, open_data, size_of, write_data
 from duipai.errors import ConfigError
 from duipai.formats.problem import FULL_SCORE, Aggregation, StoredTest, Subtask, name_of
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
 from duipai.model import FileIO
 
@@ -76,7 +76,7 @@ class Target:
         for note, factors in lost.items():
             named = [f"{suffix} x{factor:g}" for suffix, factor in factors.items() if factor != 1]
             if named and not self.has_limits_per_language:
-                yield note.format(factors=", ".join(named))
+                yield note.format(factors=in_a_list(named))
 
     def refusal(self, feature: str) -> ConfigError:
         message = _("A package for {judge} cannot hold {feature}.").format(judge=self.name, feature=feature)

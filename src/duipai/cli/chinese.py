@@ -11,6 +11,9 @@ from duipai.i18n import _, ngettext
 class _WideFormatter(click.HelpFormatter):
     """Click would count a wide character as one column, and break only at spaces."""
 
+    def write_heading(self, heading: str) -> None:
+        self.write(f"{' ' * self.current_indent}{heading}：\n")
+
     def write_text(self, text: str) -> None:
         super().write_text(text if "\b" in text else _wrapped(text, self.width - self.current_indent))
 

@@ -5,6 +5,7 @@ import io
 import json
 import locale
 import os
+import re
 import signal
 import sys
 import time
@@ -66,7 +67,8 @@ def run_command(command: click.Command, arguments: list[str]) -> NoReturn:
         status = _fail(error, arguments)
     except click.UsageError as error:
         hint = _("See {command} --help.").format(command=error.ctx.command_path if error.ctx else "duipai")
-        status = _fail(DuipaiError(error.format_message(), hint), arguments)
+        message = re.sub(r"(?<=')\.$", _("."), error.format_message())  # Click adds this one untranslated
+        status = _fail(DuipaiError(message, hint), arguments)
     except OSError as error:
         status = _fail(
             DuipaiError(str(error), _("Check the path, its permissions and the free space.")), arguments

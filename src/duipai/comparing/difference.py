@@ -57,7 +57,7 @@ def _name_of(token: bytes) -> str:
         b" ": _("a space"),
         b"\t": _("a tab"),
     }
-    return names.get(token) or f'"{printable(token)}"'
+    return names.get(token) or _('"{text}"').format(text=printable(token))
 
 
 class _Surroundings:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from natsort import natsorted
 
 from duipai.formats.lemon import Task
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 from duipai.text import decode, listed
 
 MOST_SOURCE_BYTES = 1 << 20
@@ -118,7 +118,7 @@ def _remarks_on(fitting: Sequence[PurePosixPath], places: Sequence[str]) -> Iter
         yield message.format(file=shown_name(file), wanted=wanted)
     if others:
         message = _("{file} is judged, and not {others}.")
-        yield message.format(file=shown_name(file), others=", ".join(map(shown_name, others)))
+        yield message.format(file=shown_name(file), others=in_a_list(map(shown_name, others)))
 
 
 def _refused(remark: str) -> Submission:

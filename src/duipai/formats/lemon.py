@@ -21,7 +21,7 @@ from duipai.formats.problem import (
     StoredTest,
     Subtask,
 )
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
 
@@ -85,7 +85,7 @@ def cdf_in(folder: Path) -> Path | None:
     found = [path for path in entries_of(folder) if path.suffix.lower() == ".cdf"]
     if len(found) > 1:
         message = _("There are several contest files: {names}.")
-        names = ", ".join(path.name for path in found)
+        names = in_a_list(path.name for path in found)
         raise ConfigError(message.format(names=names), _("Move all but one out of the folder."))
     return next(iter(found), None)
 
@@ -229,4 +229,4 @@ def _compiler_settings(task: _Part) -> tuple[tuple[str, ...], tuple[str, ...]]:
         elif name not in ("default", "disable"):
             unknown.append(f"{tool}: {name}")
     message = _("Its compiler settings ({names}) stay in LemonLime. Give flags with --cxxflags.")
-    return flags, (message.format(names=", ".join(unknown)),) if unknown else ()
+    return flags, (message.format(names=in_a_list(unknown)),) if unknown else ()

@@ -12,7 +12,7 @@ from duipai.errors import ConfigError, suggest
 from duipai.folders import Folder
 from duipai.formats.config import Setting, read_config
 from duipai.formats.problem import ONLINE_JUDGE, Checker, Problem, Rules, StoredTest, Subtask, shared_equally
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
 
@@ -117,7 +117,7 @@ def parse_ini(text: str, file: str) -> dict[str, Setting]:
         values[value.key] = value
     if missing := [key for key in TEMPLATE if key not in values]:
         raise ConfigError(
-            _("{file} lacks these keys: {keys}.").format(file=file, keys=", ".join(missing)),
+            _("{file} lacks these keys: {keys}.").format(file=file, keys=in_a_list(missing)),
             _('Add each as a line such as "{line}".').format(line=f"{missing[0]} = {TEMPLATE[missing[0]]}"),
         )
     return values

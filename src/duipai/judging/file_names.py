@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from duipai.data import head_of
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 from duipai.model import FileIO
 from duipai.text import decode
 from duipai.toolchains.program import Program
@@ -37,18 +37,18 @@ def file_remarks(text: str, suffix: str, files: FileIO) -> Iterator[str]:
     wanted = list(filter(None, [files.input_name, files.output_name]))
     opened = data_files_in(_live_code(text, suffix))
     missed = [name for name in wanted if name not in opened]
-    wrong = ", ".join(name for name in opened if name not in wanted)
+    wrong = in_a_list(name for name in opened if name not in wanted)
     if wrong and not wanted:
         yield _("It opens {wrong}, but the task uses standard input and output.").format(wrong=wrong)
     elif wrong and missed:
-        yield _("It opens {wrong}, but should open {wanted}.").format(wrong=wrong, wanted=", ".join(missed))
+        yield _("It opens {wrong}, but should open {wanted}.").format(wrong=wrong, wanted=in_a_list(missed))
     elif missed and files.required:
         if set(missed) & set(data_files_in(text)):
             yield _("The line that opens {wanted} is commented out or under #ifdef.").format(
-                wanted=", ".join(missed)
+                wanted=in_a_list(missed)
             )
         elif not any(name in text for name in missed):
-            yield _("It does not name {wanted}, which it has to open.").format(wanted=", ".join(missed))
+            yield _("It does not name {wanted}, which it has to open.").format(wanted=in_a_list(missed))
 
 
 def _live_code(text: str, suffix: str) -> str:

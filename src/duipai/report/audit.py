@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.audit.findings import Check, Effort, Finding, FindingKind
-from duipai.i18n import _, ngettext, with_commas
+from duipai.i18n import _, in_a_list, ngettext
 from duipai.model import Role
 from duipai.report.terminal import indented, note_line, plain, short_path
 from duipai.search.results import StressResult
@@ -42,27 +42,36 @@ def finding_report(finding: Finding) -> Group:
     if finding.saved:
         details.append(plain(_("It happens on {path}.").format(path=short_path(finding.saved))))
     return Group(
-        Text.assemble(label, " ", plain(finding.place, "bold"), "  ", plain(finding.message)),
+        Text.assemble(label, " ", plain(_place_of(finding), "bold"), "  ", plain(finding.message)),
         *map(indented, details),
     )
 
 
 def _effort_line(efforts: Sequence[Effort], programs: Mapping[Role, str]) -> str:
-    names = {
-        Check.MEMORY: _("memory"),
-        Check.ARITHMETIC: _("overflow, indices"),
-        Check.LIBRARY: _("STL"),
+    checks = {check for each in efforts for check in each.checks}
+    faults = {
+        Check.MEMORY: _("bad memory use"),
+        Check.ARITHMETIC: _("overflow"),
+        Check.LIBRARY: _("STL misuse"),
         Check.UNINITIALISED: _("unset values"),
-        Check.LINES: _("coverage"),
     }
-    counts = (
-        ngettext("{name} on {count:,} input", "{name} on {count:,} inputs", each.inputs).format(
-            name=programs[each.role], count=each.inputs
-        )
-        for each in efforts
+    sought = [name for check, name in faults.items() if check in checks]
+    sought = [_("undefined behaviour")] if len(sought) == len(faults) else sought
+    sought += [_("coverage")] if Check.LINES in checks else []
+    count = min(each.inputs for each in efforts)
+    line = ngettext(
+        "Audited {programs} on {count:,} input for {checks}.",
+        "Audited {programs} on {count:,} inputs for {checks}.",
+        count,
     )
-    checks = (name for check, name in names.items() if any(check in each.checks for each in efforts))
-    return _("Audited {programs}: {checks}.").format(programs=with_commas(counts), checks=with_commas(checks))
+    return line.format(
+        programs=in_a_list(programs[each.role] for each in efforts), count=count, checks=in_a_list(sought)
+    )
+
+
+def _place_of(finding: Finding) -> str:
+    """Return `file:line` as it counts from the current folder, so that it can be clicked."""
+    return short_path(finding.folder / finding.place) if finding.folder else finding.place
 
 
 def _unreached_report(findings: Sequence[Finding]) -> Iterator[RenderableType]:
@@ -71,11 +80,11 @@ def _unreached_report(findings: Sequence[Finding]) -> Iterator[RenderableType]:
     runs = groupby(enumerate(findings), lambda numbered: (numbered[1].line or 0) - numbered[0])
     stretches = [[finding for _position, finding in run] for _key, run in runs]
     for stretch in stretches[:_MOST_STRETCHES]:
-        place = plain(f"{stretch[0].file}:{_span(stretch)}  ")
+        place = plain(_place_of(stretch[0]) + (f"-{stretch[-1].line}  " if len(stretch) > 1 else "  "))
         line = _code_line(stretch[0].code)
         yield indented(Text.assemble(place, line, no_wrap=True, overflow="ellipsis"))
     if rest := stretches[_MOST_STRETCHES:]:
-        yield indented(Text(_("and lines {lines}").format(lines=", ".join(map(_span, rest)))))
+        yield indented(Text(_("and lines {lines}").format(lines=in_a_list(map(_span, rest)))))
 
 
 def _span(stretch: Sequence[Finding]) -> str:

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from duipai.contests.results import ContestResult, Mark, OnProgress
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, in_a_list, ngettext
 from duipai.model import Verdict
 from duipai.report.contest_data import contest_csv
 from duipai.report.page import render_page
@@ -108,5 +108,5 @@ def _remarks(result: ContestResult) -> Iterator[RenderableType]:
             if mark.fault:
                 unjudged.setdefault(mark.fault, []).append(whose)
     for fault, names in unjudged.items():
-        yield plain("? " + _("Not judged: {names}").format(names=", ".join(names)), "bold red")
+        yield plain("? " + _("Not judged: {names}").format(names=in_a_list(names)), "bold red")
         yield indented(plain(fault))

@@ -14,7 +14,7 @@ from rich.text import Text
 from duipai.comparing.hints import hint_for
 from duipai.formats.problem import Problem, name_of
 from duipai.grading.results import CaseResult, FailedOutput, GradingStarted, JudgeResult, SubtaskResult
-from duipai.i18n import _, ngettext, with_commas
+from duipai.i18n import _, in_a_list, ngettext, with_commas
 from duipai.judging.verdicts import last_words
 from duipai.model import Role, Verdict
 from duipai.report.audit import finding_report
@@ -136,7 +136,7 @@ def _setup(started: GradingStarted) -> Table:
     if problem.checker:
         rows[Role.CHECKER.word] = name_of(problem.checker.source)
     elif not problem.interactor:
-        rows[Role.CHECKER.word] = ", ".join(
+        rows[Role.CHECKER.word] = in_a_list(
             dict.fromkeys((t.comparison or problem.comparison).name for t in tests)
         )
     table = Table.grid(padding=(0, 2))
@@ -190,7 +190,7 @@ def _conclusion(result: JudgeResult) -> Iterator[RenderableType]:
 
 def _remark(subtask: SubtaskResult) -> str:
     if subtask.blocked_by:
-        return _("It needs subtask {names}.").format(names=", ".join(subtask.blocked_by))
+        return _("It needs subtask {names}.").format(names=in_a_list(subtask.blocked_by))
     failures = [position for position, test in enumerate(subtask.tests) if test.failed]
     if failures and failures[0] >= subtask.counted:
         return _("The judge does not count the tests that failed.")

@@ -54,7 +54,7 @@ def make_report(result: MakeResult) -> Group:
 def export_report(result: ExportResult) -> Group:
     written = ngettext("{path}, with {count} test", "{path}, with {count} tests", result.tests)
     judged = (
-        _("Judged on it, {name} scores {score:g}: {verdict}").format(
+        _("On the package, {name} scores {score:g} ({verdict}).").format(
             name=each.name, score=round(each.score, 2), verdict=verdict_name(each.verdict)
         )
         for each in result.judged

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.errors import DuipaiError
-from duipai.i18n import _, ngettext, with_commas
+from duipai.i18n import _, in_a_list, ngettext, with_commas
 from duipai.report.terminal import error_report, indented, plain, short_path
 from duipai.start.init import NewFolder
 from duipai.start.listen import ListenEvent, Listening, Received
@@ -69,4 +69,4 @@ def _files_report(started: NewFolder) -> list[Text]:
 
 def _listed(paths: tuple[str, ...]) -> str:
     """Join the names of the files, with a folder in place of all that it holds."""
-    return ", ".join(dict.fromkeys("".join(path.partition("/")[:2]) for path in paths))
+    return in_a_list(dict.fromkeys("".join(path.partition("/")[:2]) for path in paths))

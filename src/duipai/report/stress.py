@@ -8,7 +8,7 @@ from decimal import Decimal
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from duipai.i18n import _, in_a_row, ngettext, with_commas
+from duipai.i18n import _, in_a_list, in_a_row, ngettext, with_commas
 from duipai.judging.model import Origin, Outcome
 from duipai.model import Role, Verdict
 from duipai.report.audit import audit_report, finding_report
@@ -37,6 +37,7 @@ _INPUT_LINES = 6
 _SHRUNK_LINES = 12
 _CONVERSATION_LINES = 8
 _MOST_RANGES = 8
+_NOTABLE_SHARE_OF_TIME = 0.1
 
 
 def stress_report(result: StressResult) -> Group:
@@ -100,18 +101,18 @@ def _pass_report(result: StressResult) -> Iterator[RenderableType]:
 def _pass_details(result: StressResult) -> Iterator[str]:
     summary = result.summary
     variety = (
-        _("Distinct inputs: about {inputs:,}. Distinct answers: about {answers:,}.")
+        _("Distinct inputs: about {inputs:,}; answers: about {answers:,}.")
         if summary.estimated
-        else _("Distinct inputs: {inputs:,}. Distinct answers: {answers:,}.")
+        else _("Distinct inputs: {inputs:,}; answers: {answers:,}.")
     )
     memory = format_bytes(summary.peak_bytes) if summary.peak_bytes else _("not measured")
     yield in_a_row(
         variety.format(inputs=summary.distinct, answers=summary.distinct_answers),
+        _slowest_sentence(summary.slowest, result.setup),
         _("Peak memory: {memory}.").format(memory=memory),
     )
-    if ranges := result.coverage.ranges:
-        yield _ranges_line(ranges)
-    yield in_a_row(*_sizes_sentence(result), _slowest_sentence(summary.slowest, result.setup))
+    if covered := in_a_row(_ranges_line(result.coverage.ranges), *_sizes_sentence(result)):
+        yield covered
     if result.ending is SearchEnding.DRY and Role.GENERATOR not in result.setup.programs:
         yield _("The interactor ran dry: it had long drawn nothing new.")
     elif result.ending is SearchEnding.DRY:
@@ -145,11 +146,12 @@ def _sizes_sentence(result: StressResult) -> Iterator[str]:
 
 
 def _slowest_sentence(slowest: Slowest, setup: Setup) -> str:
-    sentence = (
-        _("Slowest: {time} of {limit}.")
-        if slowest.is_explored
-        else _("Slowest: {time} of {limit} (seed {seed}).")
-    )
+    if slowest.cpu_seconds < _NOTABLE_SHARE_OF_TIME * setup.limits.cpu_seconds:
+        sentence = _("Slowest: {time}.")
+    elif slowest.is_explored:
+        sentence = _("Slowest: {time} of {limit}.")
+    else:
+        sentence = _("Slowest: {time} of {limit} (seed {seed}).")
     time, limit = map(format_seconds, (slowest.cpu_seconds, setup.limits.cpu_seconds))
     return sentence.format(time=time, limit=limit, seed=slowest.seed)
 
@@ -212,7 +214,9 @@ def _outputs(outcome: Outcome) -> Iterator[RenderableType]:
 def _saved_report(failure: Failure, saved: Saved, setup: Setup) -> Iterator[RenderableType]:
     kinds = (".ans", ".actual", ".stderr", ".in.original", ".transcript", ".sent")
     endings = [ending for ending in kinds if saved.file(ending).exists()]
-    files = [short_path(saved.input), *(saved.file(ending).name for ending in endings)]
+    files = short_path(saved.input)
+    if others := in_a_list(saved.file(ending).name for ending in endings):
+        files = _("{input}, {others}").format(input=files, others=others)
     solution = setup.solution
     assert solution
     is_command = solution.home or solution.tool or solution.arguments
@@ -221,7 +225,7 @@ def _saved_report(failure: Failure, saved: Saved, setup: Setup) -> Iterator[Rend
     words += ["--seed", str(failure.seed)] if failure.flaky else []
     given = saved.file(".sent") if failure.outcome.played else saved.input
     replay = f"{join_command(words)} < {join_command([short_path(given)])}"
-    yield labelled(_("Saved:"), ", ".join(files))
+    yield labelled(_("Saved:"), files)
     if given.exists():
         yield labelled(_("Replay:"), replay)
         if failure.outcome.verdict in (Verdict.RE, Verdict.UB):

@@ -66,13 +66,17 @@ def plain(text: str | Path, style: str = "") -> Text:
     return Text("".join(map(escaped, shown)), style, overflow="fold")
 
 
-def labelled(label: str, text: str, style: str = "bold") -> Text:
+def labelled(label: str, text: str) -> Text:
     """Return a line that is never broken, so that a path or a command in it can be copied."""
-    return Text.assemble((label, style), " ", plain(text), no_wrap=True, overflow="ignore")
+    return _unbroken((label, "bold"), " ", plain(text))
+
+
+def _unbroken(*parts: str | Text | tuple[str, str]) -> Text:
+    return Text.assemble(*parts, no_wrap=True, overflow="ignore")
 
 
 def note_line(note: str) -> Text:
-    return Text.assemble((_("note:"), "yellow"), " ", plain(note))
+    return Text.assemble((_("note: "), "yellow"), plain(note))
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ class _Indented:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         narrower = options.update_width(options.max_width - 2)
-        for line in console.render_lines(self.renderable, narrower, pad=False):
+        for line in Segment.split_lines(console.render(self.renderable, narrower)):
             yield from (Segment("  "), *line, Segment.line())
 
 
@@ -96,8 +100,9 @@ def short_path(path: Path) -> str:
 
 
 def error_report(error: DuipaiError) -> Group:
-    heading = labelled(_("error:"), error.message, "bold red")
-    details = [plain(error.evidence, "dim"), plain(error.hint)]
+    heading = _unbroken((_("error: "), "bold red"), plain(error.message))
+    # A compiler marks a column on the next line, which would move if the lines were broken at words.
+    details = [_unbroken(plain(error.evidence, "dim")), plain(error.hint)]
     return Group(heading, *(indented(detail) for detail in details if detail))
 
 

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from duipai.grading.validate import ValidateResult
-from duipai.i18n import _, ngettext
+from duipai.i18n import _, in_a_list, ngettext
 from duipai.report.terminal import indented, note_line, plain
 
 
@@ -26,7 +26,7 @@ def validate_summary(result: ValidateResult) -> Text:
         message = ngettext(
             "The input is valid ({validators}).", "All {count:,} inputs are valid ({validators}).", count
         )
-    text = message.format(invalid=invalid, count=count, validators=", ".join(result.validators))
+    text = message.format(invalid=invalid, count=count, validators=in_a_list(result.validators))
     return plain(text, "bold red" if invalid else "bold green")
 
 

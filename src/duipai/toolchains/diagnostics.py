@@ -32,12 +32,13 @@ def compile_error(name: str, messages: str, hint: str = "") -> CompileError:
     )
 
 
-def punctuation_hint(source: str) -> str:
+def punctuation_hint(name: str, source: str) -> str:
     """Point out Chinese punctuation outside strings and comments, which compilers report as stray bytes."""
     if not (found := re.search(_WIDE_PUNCTUATION, code_only(source))):
         return ""
-    hint = _("Line {line} has the full-width character {mark} from a Chinese keyboard. Type it in English.")
-    return hint.format(line=source.count("\n", 0, found.start()) + 1, mark=found[0])
+    hint = _("{place} has the full-width character {mark} from a Chinese keyboard. Type it in English.")
+    line = source.count("\n", 0, found.start()) + 1
+    return hint.format(place=f"{name}:{line}", mark=found[0])
 
 
 def _linker_hint(messages: str) -> str:

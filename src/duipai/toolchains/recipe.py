@@ -278,7 +278,9 @@ class Recipe:
             if self.language.example:
                 with suppress(CompileError):
                     self._example()._make_once_more()
-        punctuation = "" if self.language.runtime == Runtime.PYTHON else punctuation_hint(self._text)
+        punctuation = (
+            "" if self.language.runtime == Runtime.PYTHON else punctuation_hint(self.path.name, self._text)
+        )
         return compile_error(self.path.name, result.messages, punctuation or "\n".join(self._notes()))
 
     def _make_once_more(self) -> None:

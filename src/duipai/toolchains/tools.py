@@ -13,7 +13,7 @@ from threading import Event, Lock
 from typing import NamedTuple
 
 from duipai.errors import CompileError, ConfigError, DuipaiError
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 from duipai.model import MIB, Limit, Limits
 from duipai.narrow import narrow_path
 from duipai.processes.base import Launch, Sandbox
@@ -137,7 +137,7 @@ def find_tool(candidates: Sequence[str], stop: Event | None = None) -> Tool | No
 def require_tool(candidates: Sequence[str], stop: Event | None) -> Tool:
     if tool := find_tool(candidates, stop):
         return tool
-    names = ", ".join(dict.fromkeys(Path(name).name for name in candidates))
+    names = in_a_list(dict.fromkeys(Path(name).name for name in candidates))
     raise ConfigError(
         _("No compiler or interpreter was found; looked for: {names}.").format(names=names),
         _("Install one and put it on PATH, or name it with --compiler, --python or in duipai.toml."),

@@ -10,7 +10,7 @@ from duipai.authoring.package import BUNDLED, Package, Target, as_yaml, files_of
 from duipai.comparing.named import HYDRO_DEFAULT, LINES
 from duipai.data import Data, size_of
 from duipai.errors import ConfigError
-from duipai.i18n import _
+from duipai.i18n import _, in_a_list
 from duipai.model import MIB
 
 _MOST_PACKED_MIB, _MOST_UNPACKED_MIB = 50, 100
@@ -64,7 +64,7 @@ def _left_to_do(material: Material) -> Iterator[str]:
     subtasks = enumerate(material.problem.subtasks, 1)
     if bundled := [str(number) for number, subtask in subtasks if subtask.aggregation in BUNDLED]:
         yield _("On Luogu, set these subtasks to take the lowest score: {names}.").format(
-            names=", ".join(bundled)
+            names=in_a_list(bundled)
         )
 
 
