@@ -184,7 +184,7 @@ def test_a_damaged_cache_costs_only_time(files, damage, folder, monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
 def test_chinese_punctuation_in_code_is_pointed_out(encoding):
-    with pytest.raises(CompileError, match=r"Line 2 .* ；"):
+    with pytest.raises(CompileError, match=r"(?s)return 0；.*program.cpp:2 has .* ；"):
         build("// 求和，输出答案\nint main() { return 0； }".encode(encoding))
 
 

@@ -43,7 +43,7 @@ class ToolResult(NamedTuple):
 
         A compiler speaks in the system's code page, and quotes sources as saved.
         """
-        return decode(self.output[:_MOST_MESSAGE_BYTES])
+        return "".join(map(decode, self.output[:_MOST_MESSAGE_BYTES].splitlines(keepends=True)))
 
 
 @dataclass(frozen=True)
