@@ -12,6 +12,7 @@ def hint(expected, actual):
     ("expected", "actual", "words"),
     [
         (b"1\n", b"", "nothing"),
+        ("是\n".encode(), "是\n".encode("gbk"), "another encoding"),
         (b"1\n", b"1 \r\n", "trailing blanks"),
         (b"1 2\n", b"1  2\n", "spacing within lines"),
         (b"1 2\n", b"1\n2\n", "other lines"),

@@ -219,6 +219,12 @@ def test_run_uses_the_callers_streams():
     assert "code 3" in done.stderr and "memory" in done.stderr
 
 
+def test_run_reads_a_file_as_judge_does():
+    write({"sol.py": "print(repr(__import__('sys').stdin.buffer.read()))", "1.in": "\ufeff1\r2\r".encode()})
+    with open("1.in", "rb") as given:
+        assert run_duipai("run", "sol.py", stdin=given).stdout == "b'1\\n2\\n'\n"
+
+
 def test_validate():
     write(pairs())
     with pytest.raises(ConfigError, match="no validator"):

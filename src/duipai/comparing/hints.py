@@ -9,6 +9,7 @@ from duipai.comparing.tolerance import Tolerance, number_in
 from duipai.comparing.whitespace import Spacing
 from duipai.data import Data, open_data, size_of
 from duipai.i18n import _, in_a_row
+from duipai.text import decode
 
 _TOKENS_BY_LINE = Comparison("tokens by line", Spacing.TOKENS_BY_LINE)
 _ANY_CASE = Comparison("any letter case", Spacing.TOKENS, ignore_case=True)
@@ -29,10 +30,19 @@ def hint_for(expected: Data, actual: Data, difference: Difference) -> str | None
     return (
         _number_hint(difference.expected.token, difference.actual.token)
         or _layout_hint(expected, actual)
+        or _encoding_hint(expected, actual)
         or _separator_hint(expected, actual)
         or _chatter_hint(expected, actual)
         or _other_answer_hint(expected, actual)
     )
+
+
+def _encoding_hint(expected: Data, actual: Data) -> str | None:
+    if not (isinstance(expected, bytes) and isinstance(actual, bytes)):
+        return None
+    if not actual.isascii() and decode(expected).split() == decode(actual).split():
+        return _("The text is the same, but in another encoding. Save the sources and the tests as UTF-8.")
+    return None
 
 
 def _other_answer_hint(expected: Data, actual: Data) -> str | None:

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Unpack
 
+from duipai.data import as_typed, write_data
 from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.model import Limits, Request
@@ -32,8 +33,8 @@ def debug(program: str | Path, input: Path, **options: Unpack[Options]) -> None:
     built = builder.build(source, flags=_FLAGS)
     with FreshRunner(built, settings.limits(), settings.solution_files) as runner:
         runner.private.adopt_data_files()
-        runner.private.prepare(input)
-        copy = shutil.copyfile(input, runner.folder / _INPUT_NAME)
+        runner.private.prepare(typed := as_typed(input))
+        write_data(typed, copy := runner.folder / _INPUT_NAME)
         launch = runner.launch(Request(seed=settings.seed), (0, 1, 2), str(copy))
         steps = [
             *_stack_steps(launch.limits),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from duipai.data import as_typed, write_data
 from duipai.grading.results import CaseResult
 from duipai.judging.verdicts import describe_ending, verdict_of
 from duipai.model import Limits, Request, Verdict
@@ -55,6 +56,8 @@ def _run_connected(runner: FreshRunner, streams: tuple[int, int, int], seed: int
     given = runner.private.scratch / "given"
     with open(streams[0], "rb", closefd=False) as stdin, given.open("wb") as copy:
         shutil.copyfileobj(stdin, copy)
+    if (typed := as_typed(given)) != given:
+        write_data(typed, given)
     runner.private.adopt_data_files()
     runner.private.prepare(given)
     with given.open("rb") as stdin:

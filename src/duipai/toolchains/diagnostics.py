@@ -7,7 +7,7 @@ from duipai.i18n import _
 from duipai.toolchains.sources import code_only
 
 _MOST_LINES, _MOST_LETTERS = 20, 300
-_WIDE_PUNCTUATION = "[，。；：！？（）【】《》“”‘’]"
+_WIDE_PUNCTUATION = "[，。；：！？（）【】《》“”‘’\u3000\u00a0]"
 _ERROR = r"(?m)^(?:\S.*?[:：] ?)?(?:fatal |致命)?(?:error|错误)(?:\[\w+\])?[:：].*"
 _WARNING = r"(?m)^(?:\S.*?: )?(?:warning|警告)[:：].*\n(?:[ \t].*\n)*"
 
@@ -33,10 +33,14 @@ def compile_error(name: str, messages: str, hint: str = "") -> CompileError:
 
 
 def punctuation_hint(name: str, source: str) -> str:
-    """Point out Chinese punctuation outside strings and comments, which compilers report as stray bytes."""
+    """Point out Chinese punctuation or an odd space in the code, which compilers report as stray bytes."""
     if not (found := re.search(_WIDE_PUNCTUATION, code_only(source))):
         return ""
     hint = _("{place} has the full-width character {mark} from a Chinese keyboard. Type it in English.")
+    if found[0].isspace():
+        hint = _(
+            "{place} has a character that only looks like a space, as on a web page. Type the spaces again."
+        )
     line = source.count("\n", 0, found.start()) + 1
     return hint.format(place=f"{name}:{line}", mark=found[0])
 
