@@ -59,7 +59,7 @@ def test_sizes_go_as_far_as_the_rules_let_them(name, first_line):
 )
 def test_a_rule_does_not_cost_the_extreme_values(text):
     shape = parse_shape(text)
-    assert max(min(map(int, generate(shape, seed).split())) for seed in range(60)) > 10**9 - 20
+    assert max(min(map(int, generate(shape, seed).split())) for seed in range(500)) > 10**9 - 20
 
 
 def test_a_size_bounds_the_counts_and_a_cap_one_name():
@@ -82,5 +82,5 @@ def test_edge_cases_come_up_often():
 
 def test_an_input_too_large_to_hold_is_refused():
     shape = parse_shape("n: 1..1e9\na[n]: 0..1")
-    with pytest.raises(ConfigError, match="line 2, column 1: The input would hold more than"):
+    with pytest.raises(ConfigError, match=":2:1: The input would hold more than"):
         generate(shape, 0, largest=True)

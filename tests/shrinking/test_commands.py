@@ -119,7 +119,7 @@ def test_a_shape_is_a_validator():
 
 def test_an_impossible_shape_is_refused():
     lay_out({"gen.cpp": None, "input.shape": "n: 3..1"})
-    assert "input.shape, line 1, column 1" in duipai_json(status=2)["error"]
+    assert "input.shape:1:1" in duipai_json(status=2)["error"]
 
 
 def test_an_input_from_elsewhere_is_shrunk_without_a_generator():

@@ -6,8 +6,8 @@ from duipai.inputs.edges import EdgeInputs, size_for
 from duipai.inputs.tiny import tiny_input
 from duipai.shapes.generating import generate
 
-_FIRST_TINY = 64
-_TURNS = 4  # one is for a tiny input, one for a random one, and the rest for edges
+_FIRST_TINY = 32  # few, since slow programs get through only some dozens of tests
+_TURNS = 3  # for a tiny input, a random one, and one at the edges
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +19,6 @@ class ShapeInputs(EdgeInputs):
         data = None
         if later < 0 or turn == 0:
             data = tiny_input(self.shape, index if later < 0 else _FIRST_TINY + later)
-        elif turn > 1:
+        elif turn == 2:
             data = super().input_at(index, seed)
         return data or generate(self.shape, seed, size_for(index))

@@ -1,7 +1,7 @@
 """Decides whose turn it is among the sources of a search.
 
 The turns are fixed counts, so a seed repeats at any number of jobs. The clock only cuts short a turn that
-lasts far longer than usual, so that no source is starved by slow programs.
+lasts far longer than usual, so that no source is starved by slow programs. The next round makes up for it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +10,7 @@ from itertools import count
 from math import ceil, inf, isqrt
 from time import perf_counter
 
-from duipai.inputs.source import InputSource
+from duipai.inputs.source import ExploringSource, InputSource
 from duipai.model import SEEDS
 from duipai.runners.methods import Method
 from duipai.search.context import Context
@@ -42,6 +42,11 @@ class Lane:
         essential = min(self.essential, (number + 1) * self.first)
         return max(self.first, essential) + isqrt(number) * self.later
 
+    @property
+    def is_full(self) -> bool:
+        """Whether a test is under way that may fill a turn by itself."""
+        return self.given > self.done and 2 * self.seconds >= self.done * _LANE_SECONDS
+
 
 type Turn = tuple[Lane, int] | None  # a lane and the index that it may go up to; None is a pause
 
@@ -65,7 +70,9 @@ class TurnPlan:
     def __iter__(self) -> Iterator[Turn]:
         started = perf_counter()
         yield from self._own_leg(_LEAST_TESTS, _HEAD_START_SECONDS)
-        yield from self._own_leg(int(_FIRST_SHARE * self._pace), started + _FIRST_SECONDS - perf_counter())
+        # A shape's small inputs show more bugs in a second than its large ones.
+        first_share = 1 if isinstance(self.own.source, ExploringSource) else _FIRST_SHARE
+        yield from self._own_leg(int(first_share * self._pace), started + _FIRST_SECONDS - perf_counter())
         for number in count():
             while self._has_more and self._other_lanes() is None:
                 yield self.own, self._own_end
@@ -74,20 +81,23 @@ class TurnPlan:
             lanes = self._other_lanes() or ()
             for lane in lanes:
                 allowed = _EXPLORING_SHARE * self.own.seconds + _EXPLORING_ADVANCE_SECONDS
-                if min(sum(each.seconds for each in lanes), lane.seconds * len(lanes)) < allowed:
-                    yield from _leg(lane, lane.end_of_round(number), _LANE_SECONDS)
-            yield from self._own_leg(int((number + 1 + _FIRST_SHARE) * self._pace), _ROUND_SECONDS)
+                spent = min(sum(each.seconds for each in lanes), lane.seconds * len(lanes))
+                if spent < allowed and not lane.is_full:
+                    for turn in _leg(lane, lane.end_of_round(number), _LANE_SECONDS):
+                        yield None if lane.is_full else turn
+            yield from self._own_leg(int((number + 1 + first_share) * self._pace), _ROUND_SECONDS)
         yield from self._own_rest()
         yield from self._what_is_owed(perf_counter() - started)
 
     def _what_is_owed(self, seconds: float) -> Iterator[Turn]:
-        """A short search may end before its other lanes have had a turn."""
+        """Yield the turns that the other lanes missed in a search that took only so many seconds."""
         while (lanes := self._other_lanes()) is None:
             yield None
         share = min(1, self._most / _FULL_ROUND_TESTS)
         for lane in lanes:
             owed = ceil(share * max(lane.first, lane.essential))
-            yield from _leg(lane, owed, seconds / len(lanes) + _OWED_SECONDS + lane.essential)
+            # The search's own tests were no fewer, so their time grows with the machine's load as this does.
+            yield from _leg(lane, owed, seconds + _OWED_SECONDS + lane.essential)
 
     def _own_rest(self) -> Iterator[Turn]:
         """Wait for the last tests. A validator may reject some, and others then take their place."""

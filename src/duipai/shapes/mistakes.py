@@ -18,12 +18,8 @@ class Mistake(Exception):
         line, column = self.place
         shown = "".join(text.split("\n")[line - 1 : line])
         shown = "".join(letter if letter.isprintable() else " " for letter in shown)
-        message = _("{source}, line {line}, column {column}: {problem}")
-        return ConfigError(
-            message.format(source=source, line=line, column=column, problem=self.message),
-            self.hint,
-            shown and f"{shown}\n{'^':>{column}}",
-        )
+        message = f"{source}:{line}:{column}: {self.message}"
+        return ConfigError(message, self.hint, shown and f"{shown}\n{'^':>{column}}")
 
 
 class TooLarge(Mistake):

@@ -37,6 +37,29 @@ def near_zero(reach: int) -> Spread:
     return spread
 
 
+def any_length(rng: Random, low: int, high: int, count: int) -> list[int]:
+    """Return values with every number of digits, of which an even spread gives only the longest."""
+    centre, shifts = min(max(low, 0), high), uniform(rng, 0, (high - low).bit_length(), count)
+    pairs = zip(uniform(rng, low, high, count), shifts, strict=True)
+    return [centre + ((each - centre) >> shift) for each, shift in pairs]
+
+
+def one_length(rng: Random, low: int, high: int, count: int) -> list[int]:
+    """Return values up to a limit that has any number of digits."""
+    return near_zero(2 << rng.randint(0, (high - low).bit_length()))(rng, low, high, count)
+
+
+def consecutive(rng: Random, low: int, high: int, count: int) -> list[int]:
+    """Return the least values without a gap, in any order."""
+    return [low + each % (high - low + 1) for each in permutation(rng, count)]
+
+
+def sparse(rng: Random, low: int, high: int, count: int) -> list[int]:
+    """Return mostly one of the ends, like the free cells of a grid with few walls."""
+    usual = rng.choice((low, high))
+    return [each if rng.random() < 0.3 else usual for each in uniform(rng, low, high, count)]
+
+
 def near_top(rng: Random, low: int, high: int, count: int) -> list[int]:
     return uniform(rng, max(low, high - 2), high, count)
 
@@ -78,6 +101,7 @@ USUAL_SPREADS: list[Spread] = [
     *[uniform] * 6,
     *map(near_zero, (1, 2, 3, 5, 10, 30)),
     *(near_top, ends, lowest, highest, equal, rising, falling),
+    *(any_length, any_length, one_length, one_length, consecutive, sparse, sparse),
 ]
 
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import cycle, islice
 from math import isqrt
 from random import Random
 from typing import Any
@@ -14,9 +15,11 @@ _NUDGES = (0, 0, 0, -1, 1)
 _MOST_REMEMBERED = 4
 _MOST_ADDED = 200  # values of a list, for one sum
 _TRIES_OF_A_VALUE = 4
+_ECHOED_SHARE = 0.12
 _EXTREMES: list[Spread] = [
     *[spreads.lowest, spreads.highest, spreads.near_top, spreads.ends, spreads.near_zero(2)] * 2,
     *(spreads.rising, spreads.falling, spreads.zigzag, spreads.spike, spreads.uniform),
+    *(spreads.any_length, spreads.consecutive, spreads.sparse),
 ]
 
 
@@ -44,6 +47,8 @@ class EdgeDice(Dice):
     def choose_spread(self, slot: Slot) -> Spread:
         if slot.role is NameRole.CODE:
             return self.rng.choice((spreads.uniform, spreads.uniform, spreads.rising, spreads.falling))
+        if self._lists and self.rng.random() < _ECHOED_SHARE:
+            return self._echoed
         return self.rng.choice((self.pooled, self.pooled, self._planted, *self.rng.choices(_EXTREMES, k=3)))
 
     def note(self, values: Sequence[Any]) -> None:
@@ -62,6 +67,11 @@ class EdgeDice(Dice):
         if codes:
             codes[rng.choice((0, -1, rng.randrange(count)))] = self.from_pool(low, high)
         return codes
+
+    def _echoed(self, rng: Random, low: int, high: int, count: int) -> list[int]:
+        """Return the values of the last list again, in their order or in another."""
+        codes = [min(max(low, each), high) for each in islice(cycle(self._lists[-1]), count)]
+        return codes if rng.random() < 0.3 else spreads.shuffled(rng, codes)
 
     def from_pool(self, low: int, high: int) -> int:
         for _try in range(_TRIES_OF_A_VALUE):

@@ -116,7 +116,8 @@ class BoundLearner:
         if all(len(word) == width for word in words):
             # Plain words are equally long only for the generator's ease; a row of a fixed board is not.
             on_board = context.table and isinstance(context.table.count.span.exact, int)
-            if width == 1 or on_board or (width <= 10 and not all(map(str.isalnum, words))):
+            # Nor need a code or a number be, and one that is short loses little by keeping its length.
+            if width == 1 or on_board or (width <= 10 and not all(map(str.isalpha, words))):
                 return Span(width, width)
         low, high = self._free_length(words, 1 if many else min(2, self.caution.least_size))
         longer = None if field.count or not self.caution.loose_sizes else self._longer(field, context)
