@@ -1,4 +1,5 @@
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from support import (
 
 import duipai
 from duipai.audit.findings import Check, Finding, FindingKind
-from duipai.audit.probe import first_finding
+from duipai.audit.probe import Checks
 from duipai.model import Limits, Request, Role, Verdict
 from duipai.search.results import Auditing
 from duipai.toolchains.builder import Builder
@@ -93,13 +94,16 @@ def test_a_read_of_memory_that_happens_to_be_zero_is_found(compiler, declaration
 )
 def test_an_output_that_varies_for_another_reason_is_no_fault(habit):
     write({"a.cpp": with_fault(habit, "#include <string>")})
-    assert not first_finding(Builder(), locate("a.cpp"), Role.REFERENCE, [Request(b"1 1", 1)] * 3, Limits())
+    with closing(Checks(Builder(), locate("a.cpp"), Role.REFERENCE, Limits())) as checks:
+        assert not any(map(checks.examine, [Request(b"1 1", 1)] * 3))
 
 
 def test_a_generator_is_checked_with_its_seed_and_arguments():
     write({"gen.cpp": cpp('srand(time(0));\nif (argc == 2) printf("%d", rand() * rand());')})
     requests = [Request(seed=5), Request(seed=5, arguments=("5",))]
-    finding = first_finding(Builder(), locate("gen.cpp"), Role.GENERATOR, requests, Limits())
+    with closing(Checks(Builder(), locate("gen.cpp"), Role.GENERATOR, Limits())) as checks:
+        nothing, finding = map(checks.examine, requests)
+    assert nothing is None
     assert (finding.place, finding.request) == ("gen.cpp:7", requests[1])
 
 

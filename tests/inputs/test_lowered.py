@@ -3,6 +3,7 @@ from support import cpp, write
 
 from duipai.inputs.literals import constants_in, draws_freely, rewrite_c_family, rewrite_python
 from duipai.inputs.lowered import lowered_inputs
+from duipai.inputs.survey import survey
 from duipai.workspace.folder import Purpose, open_workspace
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -89,3 +90,17 @@ def test_what_must_stay_constant_is_not_rewritten():
 )
 def test_only_a_generator_that_works_on_its_values_may_hide_a_rule(code, is_free):
     assert draws_freely(code) == is_free
+
+
+def test_a_survey_that_the_clock_cut_short_is_made_again(monkeypatch, tmp_path):
+    write({"gen.py": f"# {tmp_path}\nimport random\nprint(random.random())", "sol.py": "print(0)"})
+    workspace = open_workspace(".", Purpose.SEARCH, no_ref=True)
+    generator = workspace.build_generator().tried_out()
+    with monkeypatch.context() as busy:
+        busy.setattr("duipai.inputs.survey.UNHURRIED_SECONDS", 0)
+        thin = survey(generator, workspace.builder())
+    assert len(survey(generator, workspace.builder()).samples) > len(thin.samples)
+
+
+def test_a_bound_that_adds_two_drawn_values_may_be_a_rule():
+    assert not draws_freely("l = randint(1, n)\nprint(l, randint(l + k - 1, n))")

@@ -1,6 +1,7 @@
 """The inputs that a search tries beside the generator's: failures where they are legal, and else leads."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,10 @@ from support import PRINT_SUM, READ_SUM, RIGHT, cpp, duipai_json, lay_out, linux
 
 import duipai
 from duipai.errors import BrokenProgramError
+from duipai.inputs.source import EmptyInputs
 from duipai.model import Verdict
+from duipai.search.plan import Lane
+from duipai.search.store import FailureStore
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -102,6 +106,60 @@ def test_a_fault_that_the_reference_always_has_excuses_no_wrong_answer():
     careless = cpp(f"{READ_LIST} volatile int before = a[-(n > 0)]; {PRINT_SUM}", "int a[5000];")
     lay_out({"gen.cpp": None, "input.shape": LIMITS, "brute.cpp": careless, "sol.cpp": wrong_if("n == 2")})
     assert stress(100, no_audit=False, no_shrink=True).verdict is Verdict.WA
+
+
+LEAST = "input(); print(min([{}, *map(int, input().split())]))"
+BY_SEARCH = (
+    "input(); a = list(map(int, input().split())); print(next((x for x in range(1000) if x in a), -1))"
+)
+PYTHON_ONLY = {"input.shape": "n: 1..9\na[n]: 1..1e9\n", "sol.py": LEAST.format("10**18")}
+
+
+@pytest.mark.parametrize("reference", [LEAST.format("10**6"), BY_SEARCH])
+def test_a_reference_with_too_small_a_constant_gives_a_lead_and_no_verdict(reference):
+    write({**PYTHON_ONLY, "brute.py": reference})
+    result = stress(60)
+    [lead] = result.leads
+    assert result.verdict is Verdict.AC and lead.doubts_reference and "brute.py" in lead.question
+
+
+def test_a_solution_with_too_small_a_constant_fails_with_a_caution():
+    write({**PYTHON_ONLY, "brute.py": LEAST.format("10**18"), "sol.py": LEAST.format("10**6")})
+    result = stress(60)
+    assert result.verdict is Verdict.WA and not result.leads and "brute.py may not" in result.notes[-1]
+
+
+def test_one_faulty_line_gives_one_lead():
+    generator = "from random import *\nn = randint(5, 9)\nprint(n)\nprint(*(randint(1, 9) for _ in range(n)))"
+    total = "input(); a = list(map(int, input().split())); print(sum(a))"
+    write({"gen.py": generator, "brute.py": total, "sol.py": f"{total}\n1 // min(a) + a[2]"})
+    assert len(stress(200, no_shrink=True).leads) == 1
+
+
+def test_a_failure_that_shrinks_to_a_saved_input_keeps_its_own_original():
+    store, small = FailureStore(Path("failures")), {".in": b"1\n"}
+    saved = [store.save(each, small, {"seed": 1}, is_rerun=True) for each in (b"77\n", b"88\n", b"77\n")]
+    assert [each.original.read_bytes() for each in saved] == [b"77\n", b"88\n", b"77\n"]
+    assert saved[0] == saved[2]
+
+
+@linux_only
+def test_undefined_behaviour_is_recorded_with_the_origin_of_its_input():
+    lay_out({"sol.cpp": wrong_if("0; volatile int top = 2147483647; top = top + (a[0] == 7777)")})
+    write({"samples/1.in": "1\n7777\n", "samples/1.out": "7777\n"})
+    failure = stress(5, no_audit=False, no_shrink=True).failure
+    assert (failure.origin, failure.saved.record()["drawn"]) == ("sample", False)
+    shutil.rmtree("samples"), shutil.rmtree("failures")
+    Path("gen.cpp").unlink()
+    write({"input.shape": "n: 1\na[n]: 7777..7778\n"})
+    assert stress(5, no_audit=False, no_shrink=True).failure.saved.record()["explored"]
+
+
+def test_a_slow_lane_gets_one_test_at_a_time():
+    lane = Lane(EmptyInputs(), given=1)
+    assert lane.is_full
+    assert replace(lane, given=2, done=1, seconds=3).is_full
+    assert not replace(lane, given=9, done=1, seconds=0.01).is_full
 
 
 def test_a_validator_filters_a_shape_but_may_not_reject_all_of_it():

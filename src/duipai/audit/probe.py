@@ -100,20 +100,6 @@ class Checks:
         return ladder.open_fresh(self._stop)
 
 
-def first_finding(
-    builder: Builder,
-    source: Source,
-    role: Role,
-    requests: Sequence[Request],
-    limits: Limits,
-    files: FileIO = ANY_FILE_IO,
-    stop: Event | None = None,
-) -> Finding | None:
-    """Build a source with the checks, and return its first undefined behaviour or crash on these inputs."""
-    with closing(Checks(builder, source, role, limits, files, stop)) as checks:
-        return next(filter(None, map(checks.examine, requests)), None)
-
-
 def limits_with_checks(usual: Limits) -> Limits:
     memory_bytes = _MEMORY_FACTOR * usual.memory_bytes + _QUARANTINE_BYTES
     return Limits(max(_LEAST_SECONDS, usual.cpu_seconds), memory_bytes, usual.output_bytes, usual.stack_bytes)

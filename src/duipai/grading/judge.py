@@ -1,6 +1,7 @@
 """Judge one solution on a problem's stored tests."""
 
 import os
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -99,7 +100,7 @@ def _crash_in(
     failure, problem, settings = result.first_failure, workspace.problem, workspace.settings
     if not (failure and failure.evidence and failure.verdict is Verdict.RE):
         return None
-    from duipai.audit.probe import first_finding
+    from duipai.audit.probe import Checks
     from duipai.audit.tracebacks import exception_in
 
     cause = exception_in(Run(b"", failure.evidence.errors), built.program)
@@ -109,9 +110,8 @@ def _crash_in(
     if not (cause or settings.no_audit):
         builder = workspace.builder()
         checked = with_flags(workspace.with_grader(source), problem, builder)
-        found = first_finding(
-            builder, checked, Role.SOLUTION, [Request(test.input)], test.limits, built.files
-        )
+        with closing(Checks(builder, checked, Role.SOLUTION, test.limits, built.files)) as checks:
+            found = checks.examine(Request(test.input))
         cause = found and replace(found, request=None)
     # `duipai run` knows nothing of a package's grader.
     can_repeat = not is_zipped and (problem.is_loose or not problem.grader)

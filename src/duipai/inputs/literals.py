@@ -3,11 +3,13 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from duipai.text import decode
+from duipai.toolchains.program import Program
 from duipai.toolchains.scripts import parse_python
 from duipai.toolchains.sources import code_only
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 LEAST_LOWERED = 3  # 0, 1 and 2 are seldom sizes, and often part of a formula
+_MOST_CONSTANTS = 24
+_LEAST_CONSTANT = 10  # smaller values are drawn anyway
 _LARGEST = 4 * 10**18
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
@@ -29,6 +33,7 @@ _C_SPELLING = re.compile(r"(?<=[\da-fA-F])[uUlL]+\b|'|\((?:int|long|unsigned|ll|
 _HIDES_RULES = re.compile(
     r"\b(?:if|do|switch|while(?! *\( *\w+--)|\w*shuffle|sample|\w*sort\w*|set|sum|append|push_back)\b"
     r"|[-+*^|]=|[?^]|\]\s*=(?!=)|(?<!char)(?<=[\w)\]]) ?\* ?[\w(]"
+    r"|\b[a-z_]\w* ?\+ ?[a-z_]\w*\b(?! ?\()"  # a sum of two drawn values, as in l + k
 )
 
 # A generator that is asked for five distinct numbers below 3 would loop for ever, so each turn is counted.
@@ -82,6 +87,22 @@ def constants_in(text: str) -> list[int]:
     code = code_only(re.sub(r"(?<=\d)'(?=\d)", "", text))  # or 1'000'000 would hold a quotation
     values = (_value_of_text(found[0], {}) for found in _CONSTANT.finditer(code))
     return list(dict.fromkeys(value for value in values if value is not None))
+
+
+def constants_of(programs: Iterable[Program]) -> tuple[int, ...]:
+    """Return the numbers that these programs spell out, such as a modulus, the largest first."""
+    sources = (each.source for each in programs if each.source and each.source.is_file())
+    found = {value for source in sources for value in constants_in(decode(source.read_bytes()))}
+    return tuple(sorted((each for each in found if each >= _LEAST_CONSTANT), reverse=True)[:_MOST_CONSTANTS])
+
+
+def doubling(constant: int, code: bytes) -> tuple[tuple[bytes, bytes], ...]:
+    """Return the `Source.edits` that double this constant, however the code spells it."""
+    texts = {
+        each for each in _CONSTANT.findall(code.decode("latin-1")) if _value_of_text(each, {}) == constant
+    }
+    spellings = "|".join(map(re.escape, sorted(texts, reverse=True)))
+    return ((rf"(?<![\w.])(?:{spellings})(?![\w.])".encode("latin-1"), rb"(2 * (\g<0>))"),) if texts else ()
 
 
 def draws_freely(text: str) -> bool:

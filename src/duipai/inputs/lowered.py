@@ -30,7 +30,8 @@ _RUN_SECONDS = 0.05
 _GENERATIONS, _CHILDREN = 6, 16
 _DRAWS_IN_A_TURN = 4
 _MOST_DRAWS = {Runtime.NATIVE: 4000, Runtime.PYTHON: 800}
-_MOST_CPU_SECONDS, _MOST_WALL_SECONDS = 2.0, 8.0  # for slow generators, and where processes are slow to start
+_MOST_CPU_SECONDS = 2.0  # for slow generators
+UNHURRIED_SECONDS = 4.0  # after which the clock begins to cut work short, as on a busy machine
 _MOST_BYTES = 2000  # of an input that is worth calling small
 
 
@@ -106,7 +107,7 @@ class _Variants:
     @property
     def _share_spent(self) -> float:
         wall_seconds = time.monotonic() - self._started
-        return max(self._cpu_seconds / _MOST_CPU_SECONDS, wall_seconds / _MOST_WALL_SECONDS)
+        return max(self._cpu_seconds / _MOST_CPU_SECONDS, wall_seconds / (2 * UNHURRIED_SECONDS))
 
     def breed(self, fits: Callable[[bytes], bool]) -> list[_Variant]:
         """Try changes to the smallest variants that work, and return all that work, the smallest first."""

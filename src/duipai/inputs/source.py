@@ -16,7 +16,6 @@ from duipai.inputs.seeds import seeds_for
 from duipai.judging.model import Origin, Test
 from duipai.runners.ladder import Ladder
 
-_SAMPLING_SECONDS = 1.5
 _LEAST_DRAWN = 12  # however slow the generator, fewer would show too many rules that are not there
 
 
@@ -153,9 +152,11 @@ def draw_inputs(
             drawn, batch = drawn + batch, min(2 * batch, 32)
 
 
-def draw_samples(source: InputSource, seed: int, stop: Event | None = None) -> list[bytes]:
+def draw_samples(
+    source: InputSource, seed: int, stop: Event | None = None, seconds: float = 1.5
+) -> list[bytes]:
     """Return enough inputs to learn a shape from."""
     from duipai.shapes.learn.learn import MOST_SAMPLES, enough_samples
 
-    with closing(draw_inputs(source, seed, MOST_SAMPLES, _SAMPLING_SECONDS, stop)) as inputs:
+    with closing(draw_inputs(source, seed, MOST_SAMPLES, seconds, stop)) as inputs:
         return enough_samples(inputs)

@@ -1,5 +1,6 @@
 """What a generator shows of its problem: the shape of its inputs, and small inputs of its own making."""
 
+import time
 from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import orjson
 
 from duipai.inputs.generator import Generator
-from duipai.inputs.lowered import lowered_inputs
+from duipai.inputs.lowered import UNHURRIED_SECONDS, lowered_inputs
 from duipai.inputs.source import draw_samples
 from duipai.shapes.extents import Range, limits_of, merged, ranges_in
 from duipai.shapes.learn.learn import learn_shapes
@@ -21,7 +22,8 @@ from duipai.shapes.read import violation_of
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.cache import cached, key_of
 
-_VERSION, _FILE = 1, "inputs.json"
+_VERSION, _FILE = 2, "inputs.json"
+_MOST_ATTEMPTS = 3  # where processes are slow to start, every attempt is hurried
 _MOST_WITNESSES = 200
 _CLOSE_PARTS = 50
 _CAUTIONS = (Caution(rounds=True), Caution(least_size=3, rounds=True))
@@ -44,30 +46,42 @@ class Survey(NamedTuple):
     learned: ShapeGuesses | None = None  # if a shape fits the samples
 
 
+class _Drawn(NamedTuple):
+    samples: list[bytes]
+    lowered: list[bytes]
+    is_hurried: bool  # the clock may have cut the drawing short
+
+
 def survey(generator: Generator, builder: Builder, stop: Event | None = None) -> Survey:
     """Study a generator. The inputs that it makes for this are cached. Raises if it breaks down."""
 
-    def draw() -> list[list[bytes]]:
-        samples = draw_samples(generator, 0, stop)
+    def draw() -> _Drawn:
+        started = time.monotonic()
+        samples = draw_samples(generator, 0, stop, UNHURRIED_SECONDS)
         shapes = learn_shapes(samples, _CAUTIONS[:1])
         fits = _fitting(_widened(shapes[0])) if shapes else bool
-        return [samples, list(filter(fits, lowered_inputs(generator, builder, fits, stop)))]
+        lowered = list(filter(fits, lowered_inputs(generator, builder, fits, stop)))
+        return _Drawn(samples, lowered, time.monotonic() - started > UNHURRIED_SECONDS)
+
+    key = key_of(_VERSION, generator.identity, generator.stdin, generator.ladder.files)
+    samples, lowered, _is_hurried = _fullest(key, draw, stop) if generator.identity else draw()
+    return Survey(samples, lowered, _learned(samples, lowered))
+
+
+def _fullest(key: str, draw: Callable[[], _Drawn], stop: Event | None) -> _Drawn:
+    """Return the best cached attempt. After hurried ones, a few later searches make one more each."""
+    attempts, drafts = list[_Drawn](), list[Path]()
 
     def store(draft: Path) -> None:
-        (draft / _FILE).write_bytes(orjson.dumps(draw(), default=lambda data: data.decode("latin-1")))
+        drafts.append(draft)
+        (draft / _FILE).write_bytes(orjson.dumps([*draw()], default=lambda data: data.decode("latin-1")))
 
-    if generator.identity:
-        entry = cached(
-            "surveys",
-            key_of(_VERSION, generator.identity, generator.stdin, generator.ladder.files),
-            store,
-            stop,
-        )
-        stored = orjson.loads((entry / _FILE).read_bytes())
-        samples, lowered = ([text.encode("latin-1") for text in texts] for texts in stored)
-    else:
-        samples, lowered = draw()
-    return Survey(samples, lowered, _learned(samples, lowered))
+    while len(attempts) < _MOST_ATTEMPTS and not drafts and all(each.is_hurried for each in attempts):
+        entry = cached("surveys", key_of(key, len(attempts)), store, stop)
+        *lists, is_hurried = orjson.loads((entry / _FILE).read_bytes())
+        samples, lowered = ([text.encode("latin-1") for text in texts] for texts in lists)
+        attempts.append(_Drawn(samples, lowered, is_hurried))
+    return max(attempts, key=lambda each: len(each.samples) + len(each.lowered))
 
 
 def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> ShapeGuesses | None:

@@ -48,8 +48,12 @@ def stress_report(result: StressResult) -> Group:
 
 def lead_report(lead: Lead, setup: Setup) -> Group:
     failure = lead.failure
-    heading = _("{verdict}, on an input that may not be legal").format(
-        verdict=verdict_name(failure.outcome.verdict)
+    heading = (
+        _("The outputs differ, but the reference may be the wrong one")
+        if lead.doubts_reference
+        else _("{verdict}, on an input that may not be legal").format(
+            verdict=verdict_name(failure.outcome.verdict)
+        )
     )
     return Group(
         Text.assemble((_("Lead"), "bold yellow"), "  ", heading),
@@ -190,7 +194,7 @@ def where_it_failed(result: StressResult, failure: Failure) -> str:
         return _("on an input that duipai made (search seed {seed}), after {time}").format(
             seed=result.setup.seed, time=format_seconds(result.summary.seconds)
         )
-    if failure.outcome.verdict is Verdict.UB and failure.origin is not Origin.EXPLORED:
+    if failure.outcome.verdict is Verdict.UB and failure.origin is Origin.GENERATED:
         return _("on seed {seed}, though no test gave a wrong answer").format(seed=failure.seed)
     if failure.origin is Origin.SAMPLE:
         return _("on the sample {name}").format(name=failure.test.name)

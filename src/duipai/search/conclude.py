@@ -5,7 +5,7 @@ from dataclasses import replace
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.judging.model import Origin
-from duipai.model import Role
+from duipai.model import Role, Verdict
 from duipai.search.context import Context
 from duipai.search.generator_audit import generator_audited
 from duipai.search.results import Failure, SearchEnding, StressResult, Validity
@@ -18,7 +18,9 @@ def shrink_and_save(result: StressResult, failure: Failure, context: Context) ->
     try:
         with generator_audited(context, failure):
             # A sample is small already, and was judged by the statement's answer.
-            if not context.workspace.settings.no_shrink and failure.origin is not Origin.SAMPLE:
+            if not (
+                context.workspace.settings.no_shrink or failure.shrinkage or failure.origin is Origin.SAMPLE
+            ):
                 from duipai.search.shrink import shrink_failure
 
                 failure, interrupted = shrink_failure(context, failure)
@@ -55,8 +57,10 @@ def save_failure(context: Context, failure: Failure, culprit: Role = Role.SOLUTI
     original = failure.shrinkage.original if failure.shrinkage else failure.input
     is_explored = failure.origin is Origin.EXPLORED
     folder = context.workspace.failures / ("" if failure.test.legal else LEADS_FOLDER)
+    # A search reruns the original first. So a failure with another one is new, even if it shrinks alike.
+    is_rerun = failure.test.legal and culprit is Role.SOLUTION and outcome.verdict is not Verdict.UB
     try:
-        saved = FailureStore(folder).save(original, files, _record_of(failure, culprit))
+        saved = FailureStore(folder).save(original, files, _record_of(failure, culprit), is_rerun=is_rerun)
     except OSError as error:
         note = _(
             "The input could not be saved ({reason}). Once that is mended, --seed {seed} finds it again."

@@ -53,7 +53,21 @@ class Tried(NamedTuple):
     def is_excused(self) -> bool:
         """Whether the outputs differed on a legal input, but the audit found the reference at fault."""
         obstacle = self.obstacle
-        return bool(self.test.legal and obstacle and obstacle.culprit is Role.REFERENCE and not obstacle.run)
+        if not (self.test.legal and obstacle and obstacle.culprit is Role.REFERENCE):
+            return False
+        return bool(obstacle.error.evidence) and not obstacle.run
+
+
+class Outgrown(NamedTuple):
+    """A constant of the reference that some inputs pass."""
+
+    constant: int
+
+    def explains(self, test: Test, outcome: Outcome) -> bool:
+        """Tell whether this is a wrong answer whose numbers come near enough to the constant."""
+        if outcome.verdict is not Verdict.WA or outcome.answer is None or outcome.played:
+            return False
+        return max(map(_total_of, (test.input, outcome.answer, outcome.run.output))) >= self.constant - 1
 
 
 class _Weight(NamedTuple):
@@ -88,13 +102,15 @@ class Explorer:
     def close(self) -> None:
         self._closing.close()
 
-    def judge(self, tests: Sequence[Test], venture: Venture) -> list[Tried]:
+    def judge(
+        self, tests: Sequence[Test], venture: Venture, outgrown: Sequence[Outgrown] = ()
+    ) -> list[Tried]:
         """Return what came of each test, up to the first that fails and is known to be legal."""
         tried = self._validated(tests)
         for alone in (False, True):
             waiting = [at for at, each in enumerate(tried) if _awaits(each, venture, alone=alone)]
             for at, result in self._results(tried, waiting, venture, alone=alone):
-                tried[at] = self._weighed(tried[at], result, venture)
+                tried[at] = self._weighed(tried[at], result, venture, outgrown)
                 if tried[at].fails and tried[at].test.legal:
                     del tried[at + 1 :]
                     break
@@ -122,7 +138,7 @@ class Explorer:
             yield from zip(waiting, results, strict=False)
             waiting = waiting[len(results) :]
 
-    def _weighed(self, tried: Tried, result: Result, venture: Venture) -> Tried:
+    def _weighed(self, tried: Tried, result: Result, venture: Venture, outgrown: Sequence[Outgrown]) -> Tried:
         """Return the entry with this result, after a look at it with the checks where that is due."""
         test = tried.test
         if isinstance(result, Breakdown):
@@ -131,6 +147,9 @@ class Explorer:
             if result.run and result.run.exceeded and not self._foreseen(test.input):
                 self._too_hard.append((_weight_of(test.input), result))
             return tried._replace(obstacle=result)
+        if any(each.explains(test, result) for each in outgrown):
+            error = BrokenProgramError(_("The reference may be wrong on such large values."), "")
+            return tried._replace(obstacle=Breakdown(Role.REFERENCE, error))
         if result.verdict is Verdict.WA and not tried.obstacle:
             finding = self._checks[Role.REFERENCE].examine(test.request)
             if finding and finding.place != self._usual_fault:
@@ -234,6 +253,12 @@ def _needs_checks(tried: Tried, venture: Venture) -> bool:
     if venture is not Venture.SMALL:
         return venture is Venture.LARGE
     return not (tried.test.legal and not tried.obstacle) and (tried.test.seed or 0) % _CHECKED_ONE_IN == 0
+
+
+def _total_of(data: Data) -> int:
+    """Return about the sum of the sizes of the numbers in a text, plus its length."""
+    head = head_of(data, _WEIGHED_BYTES)
+    return sum(map(int, re.findall(rb"\d{1,40}", head)), len(head)) * size_of(data) // max(1, len(head))
 
 
 def _weight_of(data: Data) -> _Weight:

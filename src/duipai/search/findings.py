@@ -6,13 +6,14 @@ from dataclasses import replace
 from duipai.audit.audit import Audit
 from duipai.audit.carryover import carryover_in
 from duipai.audit.findings import AuditResult, Finding
+from duipai.data import digest_of
 from duipai.errors import BrokenProgramError
-from duipai.inputs.source import InputSource, draw_inputs
-from duipai.judging.model import Outcome, Test
+from duipai.inputs.source import ExploringSource, InputSource, draw_inputs
+from duipai.judging.model import Origin, Outcome, Test
 from duipai.model import Request, Role, Run, Verdict
 from duipai.search.conclude import save_failure
 from duipai.search.confirm import outcome_of
-from duipai.search.context import Context
+from duipai.search.context import Context, KnownTest
 from duipai.search.explorer import programs_behind
 from duipai.search.results import Auditing, Failure, SearchEnding, StressResult
 
@@ -59,13 +60,27 @@ def _samples(source: InputSource, seed: int) -> list[bytes]:
     return []
 
 
+def _test_behind(request: Request, context: Context) -> KnownTest:
+    """Return where an audited input came from. The audit keeps only the input and its seed."""
+    if known := context.replayed.get(request):
+        return known[0]._replace(answer=None), known[1]
+    source, test = context.source, Test(request.input, request.seed)
+    is_explored = isinstance(source, ExploringSource)
+    if not is_explored and source.follows_seed and not source.is_chained:
+        # Only a shape or a validator lets a made-up input into the audit.
+        is_possible = context.workspace.shape or context.programs.validator
+        again = source.starting_at(test.seed or 0).make_afresh(range(1)).tests if is_possible else [test]
+        is_explored = digest_of(again[0].input) != digest_of(test.input)
+    return (test._replace(origin=Origin.EXPLORED), None) if is_explored else (test, source.identity)
+
+
 def _with_input_kept(
     result: StressResult, finding: Finding, request: Request, context: Context, audit: Audit
 ) -> StressResult:
     """Shrink and save a finding's input. The solution's becomes the failure, if there is no other."""
-    test = Test(request.input, request.seed)
+    test, maker = _test_behind(request, context)
     outcome = (outcome_of(context.programs, test) or _UNJUDGED)._replace(verdict=Verdict.UB)
-    shown, failure = finding, Failure(test, outcome, maker=context.source.identity)
+    shown, failure = finding, Failure(test, outcome, maker=maker)
     if not context.workspace.settings.no_shrink:
         from duipai.search.shrink import shrink_undefined
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from threading import Event
 
 from duipai.audit.findings import Finding, FindingKind
-from duipai.audit.probe import first_finding
+from duipai.audit.probe import Checks
 from duipai.data import head_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
@@ -35,16 +35,9 @@ def generator_audited(context: Context, failure: Failure) -> Iterator[None]:
         return
     ladder = generator.ladder
     source = replace(workspace.roles[Role.GENERATOR], arguments=ladder.program.arguments)
-    terms = (
-        source,
-        Role.GENERATOR,
-        [generator.request_for(failure.seed)],
-        workspace.limits,
-        ladder.files,
-        stop,
-    )
-    with thread_pool(1, stop) as pool:
-        audit = pool.submit(first_finding, workspace.builder(stop), *terms)
+    checks = Checks(workspace.builder(stop), source, Role.GENERATOR, workspace.limits, ladder.files, stop)
+    with closing(checks), thread_pool(1, stop) as pool:
+        audit = pool.submit(checks.examine, generator.request_for(failure.seed))
         yield
         finding = result_of(audit)
     if finding and _spoils_inputs(finding, generator, failure):

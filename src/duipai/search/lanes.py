@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from duipai.inputs.edges import EdgeInputs, constants_of
+from duipai.inputs.edges import EdgeInputs
 from duipai.inputs.large import LargeInputs
+from duipai.inputs.literals import constants_of
 from duipai.inputs.lowered import LoweredInputs
 from duipai.inputs.source import ExploringSource, Venture
 from duipai.inputs.survey import Survey

@@ -1,4 +1,4 @@
-"""Leads: disagreements on inputs that are not known to be legal. They never change a verdict."""
+"""Leads are disagreements that are not sure to be the solution's fault. They never change a verdict."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from duipai.data import bytes_of
 from duipai.i18n import _, with_commas
 from duipai.judging.model import Outcome, Test, passed
 from duipai.judging.programs import Programs
-from duipai.model import Verdict
+from duipai.model import Role, Verdict
 from duipai.search.conclude import save_failure
 from duipai.search.confirm import outcome_of
 from duipai.search.context import Context
@@ -65,6 +65,13 @@ class Leads:
             question = _("An earlier generator made {name}: does the statement allow it?")
             self._show(failure, question.format(name=failure.test.name))
 
+    def add_outgrown(self, failure: Failure, constant: int) -> None:
+        """Show a failure that is gone once this constant of the reference is doubled."""
+        question = _("They agree if {constant} in {name} is doubled: is it too small for this input?")
+        name = self._context.workspace.roles[Role.REFERENCE].name
+        unsure = replace(failure, test=failure.test._replace(legal=False))
+        self._show(unsure, question.format(constant=constant, name=name), doubts_reference=True)
+
     def _means_something(self, test: Test) -> bool:
         surveyor = self._context.surveyor
         return not (surveyor and self._shape_misses_a_rule) or test.input in surveyor.result().lowered
@@ -76,6 +83,10 @@ class Leads:
         return has_room and not (is_spent or self._is_known(assumed))
 
     def _is_known(self, assumed: frozenset[_Assumption]) -> bool:
+        """Tell whether a disagreement with these assumptions is likely to be one that was shown."""
+        # Nearly every bug also shows where both the sizes and the values fall, as in n = 1, a = 0.
+        if self.found and len({each.size is None for each in assumed if each.name != _BROKEN_RULE}) > 1:
+            return True
         # Whatever shows with three items mostly shows with two as well.
         beyond = frozenset(each for each in assumed if each.size != _DOUBTFUL_SIZE)
         return any(shown & assumed or shown == beyond for shown in self._shown)
@@ -127,10 +138,17 @@ class Leads:
             self._beyond_ranges += bool(learned) and not _is_in_range(assumptions)
             self._show(failure, self._question(assumptions))
 
-    def _show(self, failure: Failure, question: str) -> None:
+    def _show(self, failure: Failure, question: str, *, doubts_reference: bool = False) -> None:
+        """Save and show a lead, unless the solution goes wrong on the same line as in an earlier one."""
         context = self._context
         cause = cause_of(context.workspace, context.programs, failure.test, failure.outcome)
-        lead = Lead(save_failure(context, failure), question, cause)
+        if (
+            cause
+            and cause.line
+            and any(each.cause and each.cause.place == cause.place for each in self.found)
+        ):
+            return
+        lead = Lead(save_failure(context, failure), question, cause, doubts_reference)
         self.found.append(lead)
         self._context.on_event(lead)
 

@@ -13,12 +13,10 @@ from duipai.judging.model import Breakdown, Origin, Outcome, Test, passed
 from duipai.judging.trust import require_passes_sample
 from duipai.model import Request, Role
 from duipai.search.confirm import failure_of
-from duipai.search.context import Context
+from duipai.search.context import Context, KnownTest
 from duipai.search.explorer import Explorer
 from duipai.search.results import Failure, Validity
 from duipai.search.store import FailureStore
-
-type _Known = tuple[Test, str | None]  # with the identity of the source that made it, if one did
 
 
 def replay(
@@ -39,6 +37,7 @@ def replay(
                 if not passed(result):
                     on_outdated(Failure(test._replace(legal=False), result))
             elif passed(result):
+                context.replayed[test.request] = test, maker
                 on_pass(test.request)
             else:
                 return replace(failure_of(judge, test, result), maker=maker)
@@ -66,14 +65,14 @@ def _is_still_legal(test: Test, maker: str, context: Context) -> bool:
     return not error and digest_of(again.input) == digest_of(test.input)
 
 
-def _samples(context: Context, judge: Judge) -> Iterator[_Known]:
+def _samples(context: Context, judge: Judge) -> Iterator[KnownTest]:
     for sample in context.workspace.samples:
         if note := require_passes_sample(judge, sample, context.workspace.limits.cpu_seconds):
             context.notes.append(note)
         yield sample._replace(seed=context.source.seed), None
 
 
-def _saved(context: Context) -> Iterator[_Known]:
+def _saved(context: Context) -> Iterator[KnownTest]:
     workspace = context.workspace
     for saved in FailureStore(workspace.failures):
         record = saved.record()

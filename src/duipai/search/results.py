@@ -75,11 +75,12 @@ class Failure:
 
 @dataclass(frozen=True)
 class Lead:
-    """A failure on an input that is not known to be legal."""
+    """A failure that is not sure: its input may be illegal, or its expected answer wrong."""
 
     failure: Failure
     question: str  # the one thing to check
     cause: Finding | None = None
+    doubts_reference: bool = False  # the input is legal
 
 
 class SearchEnding(StrEnum):

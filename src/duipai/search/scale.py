@@ -11,7 +11,7 @@ from duipai.audit.findings import Finding
 from duipai.data import Data, digest_of, size_of
 from duipai.errors import ConfigError
 from duipai.i18n import _
-from duipai.inputs.edges import constants_of
+from duipai.inputs.literals import constants_of
 from duipai.inputs.sizes import sizer_for_generator, sizer_for_shape, sizes_up_to
 from duipai.inputs.source import EmptyInputs, Venture
 from duipai.judging.model import Breakdown, Outcome, Test

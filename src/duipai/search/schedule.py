@@ -48,9 +48,10 @@ class Schedule:
         plan: TurnPlan | None = None,
         on_tick: Callable[[], None] = lambda: None,
         on_doubts: Callable[[Sequence[Tried]], None] = lambda _doubts: None,
+        upheld: Callable[[Failure], Failure | None] = lambda failure: failure,
     ) -> None:
         self._context, self._tally, self._is_enough = context, tally, is_enough
-        self._on_tick, self._on_doubts = on_tick, on_doubts
+        self._on_tick, self._on_doubts, self._upheld = on_tick, on_doubts, upheld
         plan = plan or TurnPlan(context, tally)
         self._own, self._turns = plan.own, iter(plan)
         self._ladders = ladders_of(context.programs, context.source)
@@ -83,7 +84,8 @@ class Schedule:
     def _confirmed(self, suspect: Suspect) -> Failure | tuple[Test, Breakdown] | None:
         try:
             self._context.on_event(Suspected(suspect.test.seed or 0))
-            return confirm(self._context, suspect)
+            found = confirm(self._context, suspect)
+            return self._upheld(found) if isinstance(found, Failure) else found
         except KeyboardInterrupt:
             if suspect.test.origin is Origin.EXPLORED:
                 self._context.notes.append(_("The last test seemed to fail, and was being repeated."))
@@ -129,7 +131,7 @@ class Schedule:
     def _submit(self, pool: Pool, lane: Lane, end: int) -> _Submitted:
         indices = range(lane.given, min(lane.given + lane.unit_tests, end))
         lane.given = indices.stop
-        unit = Unit(indices, [ladder.methods for ladder in self._ladders])
+        unit = Unit(indices, [ladder.methods for ladder in self._ladders], outgrown=self._tally.outgrown)
         if lane is not self._own:
             assert isinstance(lane.source, ExploringSource)
             unit = unit._replace(source=lane.source)

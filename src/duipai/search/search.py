@@ -8,6 +8,7 @@ from duipai.audit.audit import Audit
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
 from duipai.judging.model import Breakdown, Origin, Test
+from duipai.model import Role, Verdict
 from duipai.search.conclude import shrink_and_save
 from duipai.search.context import Context
 from duipai.search.coverage import Coverage, coverage_of
@@ -55,7 +56,7 @@ class _Search:
         self._tally = Tally(audit.offer)
         self._leads = Leads(context)
         self._lanes: list[Lane] | None = None
-        self._checker_tried = False
+        self._checker_tried = self._awaits_survey = False
         self._started = time.perf_counter()
 
     def run(self) -> StressResult:
@@ -70,7 +71,7 @@ class _Search:
             summary = self._summary()
             context.notes.extend(file_notes(context.programs, None))
             result = StressResult(self._setup, SearchEnding.FAILURE, summary, leads=tuple(self._leads.found))
-            return shrink_and_save(result, failure, context)
+            return self._with_caution(shrink_and_save(result, failure, context))
         if self._tally.obstacle and compares_nothing(self._tally):
             self._give_up(*self._tally.obstacle)
         require_evidence(context, self._tally, self._setup)
@@ -81,12 +82,57 @@ class _Search:
         context, tally = self._context, self._tally
         plan = TurnPlan(context, tally, self._settings.tests, self._other_lanes)
         found = Schedule(
-            context, tally, self._is_enough, plan=plan, on_tick=self._tick, on_doubts=self._leads.consider
+            context,
+            tally,
+            self._is_enough,
+            plan=plan,
+            on_tick=self._tick,
+            on_doubts=self._leads.consider,
+            upheld=self._upheld,
         ).first_failure()
         if isinstance(found, tuple):
             self._give_up(*found)
         is_generated = found and found.origin is Origin.GENERATED
         return replace(found, maker=context.source.identity) if found and is_generated else found
+
+    def _upheld(self, failure: Failure) -> Failure | None:
+        """Return the failure, perhaps shrunk. If it may be the reference's, show it as a lead instead."""
+        if not self._rests_on_reference(failure):
+            return failure
+        from duipai.search.outgrown import passes_once_doubled, suspected_constants
+        from duipai.search.shrink import shrink_failure
+
+        context, tally = self._context, self._tally
+        if not suspected_constants(context, failure.test, failure.outcome):
+            return failure
+        # A shrunk input barely passes the constant, so twice that is enough for it.
+        small, interrupted = shrink_failure(context, failure)
+        if interrupted:
+            raise KeyboardInterrupt
+        shown = failure if self._settings.no_shrink else small
+        tests = [small.test, *context.workspace.samples, *(test for test, _answer in tally.examples)]
+        for suspect in suspected_constants(context, small.test, small.outcome):
+            if passes_once_doubled(context, suspect.constant, tests):
+                if suspect not in tally.outgrown:
+                    tally.outgrown += (suspect,)
+                    self._leads.add_outgrown(shown, suspect.constant)
+                return None
+        return shown
+
+    def _with_caution(self, result: StressResult) -> StressResult:
+        """Add a note where nothing tells which program is wrong, as when one of them rounds a large value."""
+        if not (result.failure and self._rests_on_reference(result.failure)):
+            return result
+        from duipai.search.outgrown import untried_notes
+
+        tried = [*self._tally.generated, *(sample.input for sample in self._context.workspace.samples)]
+        notes = untried_notes(result.failure.input, tried, self._setup.name_of(Role.REFERENCE))
+        return replace(result, notes=(*result.notes, *notes))
+
+    def _rests_on_reference(self, failure: Failure) -> bool:
+        """Tell whether this is a difference from the reference's answer to an input that duipai made up."""
+        is_made_up = failure.origin is Origin.EXPLORED and failure.outcome.verdict is Verdict.WA
+        return is_made_up and self._context.programs.reference is not None
 
     def _other_lanes(self) -> list[Lane] | None:
         """Return the lanes that are worth exploring, or None while the generator is being surveyed."""
@@ -95,7 +141,8 @@ class _Search:
         if self._settings.no_explore or not (shape or (surveyor and not context.programs.interactor)):
             return []
         if self._lanes is None:
-            if surveyor and not shape and not surveyor.start().done():
+            self._awaits_survey = bool(surveyor and not shape and not surveyor.start().done())
+            if self._awaits_survey:
                 return None
             from duipai.search.lanes import lanes_for
 
@@ -148,6 +195,8 @@ class _Search:
             *pace_notes(context.source, tally, summary, self._setup),
             *file_notes(context.programs, example),
         )
+        if self._awaits_survey and ending is SearchEnding.BOUND:
+            notes += (_("The time ran out before any input beyond the generator's was tried."),)
         result = StressResult(self._setup, ending, summary, notes=tuple(dict.fromkeys(notes)))
         return replace(result, leads=tuple(self._leads.found), coverage=self._coverage())
 

@@ -75,21 +75,29 @@ class FailureStore:
         inputs = [path for path in self.folder.glob("*.[iI][nN]") if path.is_file()]
         return map(Saved, sorted(inputs, key=_number_of, reverse=True))
 
-    def save(self, original: Data, files: Mapping[str, Data | None], record: Record) -> Saved:
-        """Store the files by their endings, under the number of the same failure if it is there already."""
+    def save(
+        self, original: Data, files: Mapping[str, Data | None], record: Record, *, is_rerun: bool = False
+    ) -> Saved:
+        """Store the files by their endings, under the number of the same failure if it is there already.
+
+        Where later searches rerun the original, only a failure with the same original is the same.
+        """
         shown = files[".in"] or b""
         # An interactor may draw the test itself, and then only the seed tells two tests apart.
         keys = ["culprit", "seed"] if ".transcript" in files else ["culprit"]
         keys += record.keys() & {"generator"}  # what an earlier generator made may no longer count
+        is_shrunk = original is not shown and original != shown
         for saved in self:
-            # Files without a record are the user's own.
-            old = saved.record() if _same(saved.input, shown) else None
+            is_same = _same(saved.input, shown) and not (
+                is_rerun and is_shrunk and not _same(saved.original, original)
+            )
+            old = saved.record() if is_same else None  # files without a record are the user's own
             if old and all(old.get(key) == record.get(key) for key in keys):
                 _refresh(saved, files, record)
                 return saved
         saved = self._claim_number()
         contents = {**files, ".json": _json_of(record)}
-        if original is not shown and original != shown:
+        if is_shrunk:
             contents[".in.original"] = original
         try:
             for ending, content in contents.items():

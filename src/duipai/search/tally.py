@@ -11,6 +11,7 @@ from duipai.data import Data, size_of
 from duipai.judging.model import Breakdown, Origin, Test
 from duipai.model import Role
 from duipai.search.coverage import Coverage
+from duipai.search.explorer import Outgrown
 
 OnPasses = Callable[[Sequence[Test], Sequence[Data]], None]
 
@@ -159,6 +160,7 @@ class Tally:
         self.explored = self.unanswered = self.rejected = 0
         self.obstacle: tuple[Test, Breakdown] | None = None
         self.excuse: Breakdown | None = None
+        self.outgrown: tuple[Outgrown, ...] = ()  # where the reference is no longer believed
         self.coverage = Coverage()
         self.generated: list[Data] = []  # the generator's first inputs that passed
         self._generated_bytes = 0

@@ -17,7 +17,7 @@ from duipai.model import Role
 from duipai.runners.ladder import Ladder
 from duipai.runners.methods import Method
 from duipai.search.coverage import Coverage, coverage_of
-from duipai.search.explorer import Explorer, Tried
+from duipai.search.explorer import Explorer, Outgrown, Tried
 from duipai.search.tally import MOST_EXAMPLES, Counts, DistinctCounter, NowRunning, Slowest
 from duipai.workers.pool import Link
 from duipai.workspace.model import Workspace
@@ -34,6 +34,7 @@ class Unit(NamedTuple):
     trusted: Sequence[Sequence[Method]]  # for each of `ladders_of`; only the main process confirms a suspect
     made: Made | None = None  # by the main process, if the source is chained
     source: ExploringSource | None = None  # in place of the search's own
+    outgrown: Sequence[Outgrown] = ()
 
 
 class Suspect(NamedTuple):
@@ -100,7 +101,7 @@ class _Worker:
         self._begin_turn(Role.GENERATOR)
         doubts: Sequence[Tried] = ()
         if isinstance(source := unit.source or self._source, ExploringSource):
-            counts, suspect, doubts = self._explore(source, unit.indices)
+            counts, suspect, doubts = self._explore(source, unit)
         else:
             counts, suspect = self._test(unit.indices, unit.made or self._make(unit.indices))
         self._begin_turn(None)
@@ -112,9 +113,9 @@ class _Worker:
     def _new_explorer(self) -> Explorer:
         return Explorer(self._workspace, self._programs, self._source, self._link.stop, self._begin_turn)
 
-    def _explore(self, source: ExploringSource, indices: range) -> tuple[Counts, Suspect | None, list[Tried]]:
-        tests = source.tests_at(indices)
-        tried = self._explorer.judge(list(tests.values()), source.venture)
+    def _explore(self, source: ExploringSource, unit: Unit) -> tuple[Counts, Suspect | None, list[Tried]]:
+        tests = source.tests_at(unit.indices)
+        tried = self._explorer.judge(list(tests.values()), source.venture, unit.outgrown)
         ran = [each for each in tried if each.result]
         passes = [each for each in ran if not each.fails]
         counts = _counts_of(
@@ -134,7 +135,7 @@ class _Worker:
             unanswered=sum(not each.is_compared for each in ran),
             rejected=len(tried) - len(ran),
             obstacle=next(((each.test, each.obstacle) for each in tried if each.obstacle and is_small), None),
-            coverage=self._coverage_of(passes, indices),
+            coverage=self._coverage_of(passes, unit.indices),
         )
         failures = [each for each in ran if each.fails]
         if failures and (last := failures[-1]).test.legal and last.result:

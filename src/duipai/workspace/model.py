@@ -194,7 +194,7 @@ class Workspace:
                 return self.build(), result_of(generator).starting_at(seed)
         programs = self.build()
         if self.shape:
-            from duipai.inputs.edges import constants_of
+            from duipai.inputs.literals import constants_of
             from duipai.inputs.shape import ShapeInputs
 
             constants = constants_of(ladder.program for ladder in programs.by_role.values())
