@@ -24,7 +24,7 @@ def loop_in(folder, name, text, others=None):
 
 def told(loop):
     generator = loop.sources.get(loop.generator.path)
-    return generator.name if generator else loop.generator.path.name, *(it.path.name for it in loop.answerers)
+    return generator.name if generator else loop.generator.path.name, *(it.path.name for it in loop.solvers)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def told(loop):
 def test_every_kind_of_loop_gives_the_roles(folder, name, text):
     loop = loop_in(folder, name, text)
     assert told(loop) == ("x.cpp", "q.cpp", "p.cpp")
-    assert (loop.is_order_sure, loop.has_lost_program, loop.typed) == (True, False, "")
+    assert (loop.is_order_sure, loop.has_lost_solver, loop.generator_stdin) == (True, False, "")
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_every_kind_of_loop_gives_the_roles(folder, name, text):
 )
 def test_the_generator_is_called_as_in_the_loop(folder, call, name, typed):
     loop = loop_in(folder, "a.sh", f"{call} > in; diff <(./p < in) <(./q < in)")
-    assert (told(loop)[0], loop.typed, loop.is_order_sure) == (name, typed, False)
+    assert (told(loop)[0], loop.generator_stdin, loop.is_order_sure) == (name, typed, False)
 
 
 @pytest.mark.parametrize(
@@ -107,18 +107,24 @@ def test_the_interpreter_tells_the_language(folder):
     assert told(loop) == ("x.cpp", "q.cpp", "p.java")
 
 
+def test_a_compared_file_belongs_to_the_program_that_names_it(folder):
+    others = {"a.pas": "read(n); assign(output, 'a.out')", "check.pas": "read(n); assign(output, 'a.std')"}
+    loop = loop_in(folder, "a.sh", "./x; ./a; ./check; diff a.out a.std", others)
+    assert {file.path.name for file in loop.solvers} == others.keys()
+
+
 def test_only_what_is_compared_counts(folder):
     text = "./x > in; ./r < in > c; ./p < in > a; ./q < in > ans; diff a ans"
     assert told(loop_in(folder, "a.sh", text, {"r.cpp": READER})) == ("x.cpp", "q.cpp", "p.cpp")
 
 
 @pytest.mark.parametrize(
-    ("call", "checker", "own_judge"),
+    ("call", "checker", "unusable_judge"),
     [("in b a", "r.cpp", None), ("a b", None, "r.cpp"), ("< a", None, "r.cpp")],
 )
-def test_a_checker_is_known_by_its_arguments(folder, call, checker, own_judge):
+def test_a_checker_is_known_by_its_arguments(folder, call, checker, unusable_judge):
     loop = loop_in(folder, "a.sh", f"./x > in; ./p < in > a; ./q < in > b; ./r {call}", {"r.cpp": READER})
-    assert (loop.checker and loop.checker.path.name, loop.own_judge) == (checker, own_judge)
+    assert (loop.checker and loop.checker.path.name, loop.unusable_judge) == (checker, unusable_judge)
     assert not checker or told(loop) == ("x.cpp", "p.cpp", "q.cpp")
 
 
@@ -172,7 +178,7 @@ PIECES = [
 @given(st.sampled_from(["a.sh", "a.bat", "a.py", "a.cpp"]), st.lists(st.sampled_from(PIECES), max_size=25))
 def test_any_text_can_be_read(folder, name, pieces):
     loop = loop_in(folder, name, "".join(pieces))
-    assert loop is None or all(file.path.exists() for file in loop.answerers)
+    assert loop is None or all(file.path.exists() for file in loop.solvers)
 
 
 def test_functions_that_multiply_are_given_up(folder):

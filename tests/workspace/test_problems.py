@@ -95,7 +95,7 @@ def test_a_trial_finds_the_problem_of_unmarked_helpers(rivals, found):
     if found:
         assert opened().setup(1).programs["solution"] == found
     else:
-        with pytest.raises(AmbiguityError):
+        with pytest.raises(AmbiguityError, match=r"solution: A.py, C.py\."):
             opened()
 
 

@@ -90,7 +90,7 @@ def _typed[Value](value: object, kind: type[Value]) -> Value:
 
 
 def _limit(value: object, most: int) -> int | None:
-    """The extension sends 0 or null for a limit that it could not read."""
+    """Return a limit, or None for the 0 or null that the extension sends if it could not read one."""
     return round(value) if isinstance(value, int | float) and 1 <= value <= most else None
 
 

@@ -52,7 +52,7 @@ class Diagnosis:
 
     @property
     def healthy(self) -> bool:
-        """Some language works, and nothing that is installed is broken."""
+        """Whether some language works, and nothing that is installed is broken."""
         languages = {each.health for each in self.toolchains}
         everything = languages | {each.health for each in self.abilities}
         return Health.WORKS in languages and Health.BROKEN not in everything

@@ -9,6 +9,7 @@ from duipai.errors import ConfigError, suggest
 from duipai.i18n import _
 from duipai.model import Role
 from duipai.shapes.find import SHAPE_FILE, shape_file
+from duipai.text import listed
 from duipai.workspace.roles import Roles
 from duipai.workspace.settings import load_settings
 
@@ -48,7 +49,7 @@ def init(
     started = start_folder(Path(folder).absolute(), programs, {}, force)
     if not started.written:
         raise ConfigError(
-            _("All the programs are there already: {names}.").format(names=", ".join(started.kept)),
+            _("All the programs are there already: {names}.").format(names=listed(started.kept)),
             _("Give a new folder, or use --force to replace files that have the template's names."),
         )
     return started
@@ -76,6 +77,7 @@ def template_files(
 def start_folder(
     folder: Path, programs: Mapping[Role, tuple[str, str]], others: Mapping[str, str], force: bool
 ) -> NewFolder:
+    """Write the programs whose roles are still open, and the other files. Only `force` replaces a file."""
     folder.mkdir(parents=True, exist_ok=True)
     holders = _role_holders(folder)
     wanted = {name: text for role, (name, text) in programs.items() if holders.get(role, name) == name}

@@ -93,7 +93,9 @@ class _Handler(BaseHTTPRequestHandler):
         return HTTPStatus.OK
 
     def _is_from_an_extension(self) -> bool:
-        """A page cannot hide its origin, nor post JSON without leave, which we never give. One whose own
+        """Tell a browser extension from a web page.
+
+        A page cannot hide its origin, nor post JSON without leave, which we never give. One whose own
         name is made to lead here shows that name as the host.
         """
         origin = self.headers.get("Origin")

@@ -22,8 +22,8 @@ _MOST_CHOICES = 9
 
 
 @dataclass(frozen=True)
-class RoleClaim:
-    """A program's case for one role."""
+class Contender:
+    """Holds a program that could fill a role, and how strongly the evidence speaks for that."""
 
     file: ProgramFile
     ranks: tuple[Rank, ...]  # of all its claims, the highest first
@@ -50,7 +50,7 @@ class RoleClaim:
 class Draft:
     """A possible solution, and the programs that tie for each other role beside it."""
 
-    best: dict[Role, list[RoleClaim]] = field(default_factory=dict)
+    best: dict[Role, list[Contender]] = field(default_factory=dict)
     missing: list[Role] = field(default_factory=list)
 
     def rank(self, role: Role) -> int:
@@ -79,7 +79,7 @@ class Draft:
 
 
 def ambiguity(drafts: list[Draft], folder: Path, is_asked: bool = False) -> AmbiguityError:
-    """Yield the question that these equally good drafts leave.
+    """Return the question that these equally good drafts leave.
 
     `is_asked` says that the user named the problem.
     """
@@ -87,13 +87,13 @@ def ambiguity(drafts: list[Draft], folder: Path, is_asked: bool = False) -> Ambi
     def written(file: ProgramFile) -> str:
         return os.path.relpath(file.path, folder)
 
-    def age(standing: RoleClaim) -> float:
-        return -standing.file.path.stat().st_mtime  # people test what they have just written
+    def age(contender: Contender) -> float:
+        return -contender.file.path.stat().st_mtime  # people test what they have just written
 
     def lineups(draft: Draft) -> Iterator[dict[Role, ProgramFile]]:
         roles = [role for role in Role if 0 < draft.rank(role) < Rank.OPTION]
         for chosen in product(*(sorted(draft.best[role], key=age) for role in roles)):
-            yield {role: standing.file for role, standing in zip(roles, chosen, strict=True)}
+            yield {role: contender.file for role, contender in zip(roles, chosen, strict=True)}
 
     drafts = sorted(drafts, key=lambda draft: list(map(age, draft.best.get(Role.SOLUTION, ()))))
     choices = list(islice((lineup for draft in drafts for lineup in lineups(draft)), 100 * _MOST_CHOICES))
@@ -123,10 +123,14 @@ def ambiguity(drafts: list[Draft], folder: Path, is_asked: bool = False) -> Ambi
 
 
 def missing_role(draft: Draft, evidence: FolderEvidence, settings: Settings) -> ConfigError:
+    """Return the error for the first role that nothing fills, with the programs that came close."""
     role, folder = draft.missing[0], settings.folder
+    own = [
+        it.file.path.stem for it in draft.best.get(Role.SOLUTION, ()) if settings.problem and it.file.name.key
+    ]
     hints = [
         _("Call it {name}.cpp (or .py, .java and so on), or give it with --{option}.").format(
-            name=usual_name(NameKind(role.value)), option=ROLE_OPTIONS[role]
+            name="_".join([*own, usual_name(NameKind(role.value))]), option=ROLE_OPTIONS[role]
         )
     ]
     suffixes = load_languages(settings.languages)
@@ -135,14 +139,14 @@ def missing_role(draft: Draft, evidence: FolderEvidence, settings: Settings) -> 
         hints.append(renaming.format(name=disguised[0].name))
     if role is Role.REFERENCE:
         hints.append(_("To look only for crashes and timeouts, use --no-ref."))
-    placed = {it.file for tied in draft.best.values() for it in tied}
-    rivals = dict.fromkeys(claim.file for claim in evidence.claims(role, None))
+    placed = {
+        it.file for tied in draft.best.values() for it in tied if settings.problem or it.rank > Rank.LEFT
+    }
+    rivals = dict.fromkeys(claim.file for claim in evidence.claims(role, None) if claim.file not in placed)
+    left = [file for file in evidence.left if not (settings.problem and file in placed)]
     groups = (
-        (
-            _("These seem to be for another problem: {names}"),
-            [file for file in rivals if file not in placed],
-        ),
-        (_("Programs without a role: {names}"), evidence.left),
+        (_("These seem to be for another problem: {names}"), rivals),
+        (_("Programs without a role: {names}"), left),
     )
     lists = [
         text.format(names=listed(names))

@@ -49,8 +49,7 @@ class Claim(NamedTuple):
 
 
 _ROLE_OF_KIND = {NameKind(role.value): role for role in Role} | {NameKind.SUSPECT: Role.SOLUTION}
-_MOST_TRIED = 20
-_CONTEST_SIZES = range(3, _MOST_TRIED)
+_FEWEST_PROBLEMS, _MOST_SOLUTIONS = 3, 20  # in a contest
 _RANK_AS_REFERENCE = {NameKind.STANDARD: Rank.STANDARD, NameKind.TRUSTED: Rank.TRUSTED}
 
 
@@ -78,10 +77,10 @@ class FolderEvidence:
         return [claim.file for claim in self._claims[Role.SOLUTION] if claim.rank is Rank.LEFT]
 
     @property
-    def contest(self) -> list[Path]:
+    def contest(self) -> list[ProgramFile]:
         """The solutions, if they seem to be for several problems rather than attempts at one."""
-        is_contest = len({file.name.key[:1] for file in self.left}) in _CONTEST_SIZES
-        return [file.path for file in self.left] if is_contest and len(self.left) <= _MOST_TRIED else []
+        problems = {file.name.key[:1] for file in self.left}
+        return self.left if len(problems) >= _FEWEST_PROBLEMS and len(self.left) <= _MOST_SOLUTIONS else []
 
     def asked_for(self, problem: str) -> list[ProgramFile]:
         """Return the programs that `duipai C.cpp` or `duipai C` may mean as the solution."""
@@ -181,12 +180,12 @@ class FolderEvidence:
         if file.is_batch or kind in (NameKind.BYSTANDER, NameKind.GRADER):
             return True
         if kind is NameKind.GENERATOR:  # it may well run another generator, or the model solution
-            return any(loop.script == file and len(loop.answerers) > 1 for loop in self.loops)
+            return any(loop.script == file and len(loop.solvers) > 1 for loop in self.loops)
         is_checker = kind is NameKind.CHECKER and not file.testlib_role
         return any(
             loop.script == file
-            or (is_checker and file in loop.answerers)
-            or (is_checker and (loop.own_judge == file.path.name or not file.takes_arguments))
+            or (is_checker and file in loop.solvers)
+            or (is_checker and (loop.unusable_judge == file.path.name or not file.takes_arguments))
             for loop in self.loops
         ) or (
             file.starts_programs
@@ -209,22 +208,22 @@ def as_in_search(source: Source, settings: Settings) -> Source:
 
 def _is_for(loop: OldLoop, solution: ProgramFile | None) -> bool:
     """Tell whether the loop was written for this solution, or for another attempt at its problem."""
-    if solution is None or solution in loop.answerers:
+    if solution is None or solution in loop.solvers:
         return True
-    keys = [file.name.key for file in loop.answerers if file.name.key]
+    keys = [file.name.key for file in loop.solvers if file.name.key]
     return not keys or any(are_related(key, solution.name.key) for key in keys)
 
 
 def _claims_in(loop: OldLoop, role: Role, solution: ProgramFile | None) -> Iterator[Claim]:
     rank = Rank.LOOP if _is_for(loop, solution) else Rank.GUESS
-    match role, loop.answerers:
+    match role, loop.solvers:
         case Role.GENERATOR, _ if loop.generator:
             # A script that only writes a test is as likely to be left over from some other job.
-            yield Claim(loop.generator, role, rank if loop.answerers else min(rank, Rank.CONTENT))
+            yield Claim(loop.generator, role, rank if loop.solvers else min(rank, Rank.CONTENT))
         case Role.CHECKER, _ if loop.checker:
             yield Claim(loop.checker, role, rank)
         case Role.REFERENCE, [_, _, *_] if solution:
-            yield Claim(next(file for file in loop.answerers if file != solution), role, rank)
+            yield Claim(next(file for file in loop.solvers if file != solution), role, rank)
         case Role.SOLUTION, [trusted, *tested] if tested:
             yield Claim(trusted, role, Rank.SPARE)
             yield from (Claim(file, role, Rank.LOOP) for file in tested)
@@ -233,4 +232,4 @@ def _claims_in(loop: OldLoop, role: Role, solution: ProgramFile | None) -> Itera
             NameKind.SOLUTION,
             NameKind.SUSPECT,
         ):
-            yield Claim(only, role, Rank.LOOP if loop.has_lost_program or loop.checker else Rank.WORD)
+            yield Claim(only, role, Rank.LOOP if loop.has_lost_solver or loop.checker else Rank.WORD)

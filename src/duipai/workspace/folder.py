@@ -18,7 +18,6 @@ from duipai.judging.protocols import CasePart
 from duipai.model import Role
 from duipai.shapes.find import SHAPE_FILE, shape_in
 from duipai.toolchains.locate import Source, locate
-from duipai.workspace.evidence import FolderEvidence
 from duipai.workspace.lineup import Lineup
 from duipai.workspace.model import Workspace
 from duipai.workspace.problems import FoundProblem
@@ -60,26 +59,13 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
         return _opened(settings, purpose)
     except AmbiguityError as question:
         is_only_about_solution = all(choice.keys() == {"sol"} for choice in question.choices)
-        if not (purpose in _SEARCHES and is_only_about_solution and (found := _by_trial(settings, purpose))):
+        if purpose not in _SEARCHES or settings.problem or not is_only_about_solution:
             raise
-        return found
+        from duipai.workspace.trial import open_by_trial
 
-
-def _by_trial(settings: Settings, purpose: Purpose) -> Workspace | None:
-    """Open the one problem of a contest whose solution fits the helpers, which are named after none."""
-
-    def opened_for(solution: Path) -> Workspace:
-        return _opened(replace(settings, problem=solution.name), purpose)
-
-    from duipai.workspace.trial import fitting_solution
-
-    candidates = [] if settings.problem else FolderEvidence(settings.folder, settings).contest
-    with suppress(ConfigError):
-        if candidates and (solution := fitting_solution(opened_for(candidates[0]), candidates)):
-            workspace = opened_for(solution)
-            note = _("Only {name} solves the generator's inputs. To test another program, give its name.")
-            return replace(workspace, notes=(*workspace.notes, note.format(name=solution.name)))
-    return None
+        return open_by_trial(
+            question, settings, lambda name: _opened(replace(settings, problem=name), purpose)
+        )
 
 
 def _opened(settings: Settings, purpose: Purpose) -> Workspace:
@@ -88,8 +74,8 @@ def _opened(settings: Settings, purpose: Purpose) -> Workspace:
     generators = _subtasks_generators(settings) if for_setter else []
     roles = Roles(settings, without={source.path for source in (*wrong, *generators)})
     # The problem's statement decides which roles are needed, and the roles decide which problem it is.
-    choice = FoundProblem() if for_setter else roles.likeliest_problem()
-    workspace = _without_programs(settings, purpose, choice)
+    found = FoundProblem() if for_setter else roles.likeliest_problem()
+    workspace = _without_programs(settings, purpose, found)
     makes_inputs = purpose not in (Purpose.SHRINK, Purpose.EXPORT, Purpose.VERIFY)
     has_inputs = workspace.shape or (generators and all(subtask.gen for subtask in settings.subtasks))
     needed = [Role.GENERATOR] if makes_inputs and not has_inputs else []
@@ -106,55 +92,55 @@ def _opened(settings: Settings, purpose: Purpose) -> Workspace:
             lineup = roles.cast([Role.GENERATOR] if generator else [])
         case Purpose.MAKE | Purpose.EXPORT | Purpose.EXPORT_LIVE | Purpose.VERIFY:
             return _for_setter(workspace, roles, purpose, needed, wrong)
-    if lineup.choice != choice and Role.SOLUTION in lineup.sources:
-        workspace = _without_programs(settings, purpose, lineup.choice)
+    if lineup.problem != found and Role.SOLUTION in lineup.sources:
+        workspace = _without_programs(settings, purpose, lineup.problem)
     return _with_lineup(workspace, roles, lineup)
 
 
-def _without_programs(settings: Settings, purpose: Purpose, choice: FoundProblem) -> Workspace:
+def _without_programs(settings: Settings, purpose: Purpose, found: FoundProblem) -> Workspace:
     """Return the workspace with the shape, the samples, the statement and the failures of one problem."""
     ignores_shape = purpose is Purpose.SHAPE or (purpose is Purpose.SCALE and settings.gen)
     comparison = (settings.checker and parse_comparison(settings.checker)) or LINES
-    samples, notes = samples_in(settings.folder, choice)
+    samples, notes = samples_in(settings.folder, found)
     shared = settings.folder / FAILURES_FOLDER
-    failures = Folder(shared).resolve(choice.name).relative_to(settings.folder).as_posix()
-    if choice.name and any(shared.glob("*.in")):
+    failures = Folder(shared).resolve(found.name).relative_to(settings.folder).as_posix()
+    if found.name and any(shared.glob("*.in")):
         note = _("The inputs in {shared}/ may be another problem's. Move those for this one to {own}/.")
         notes.append(note.format(shared=FAILURES_FOLDER, own=failures))
     workspace = Workspace(
         settings,
         Problem("", settings.folder, (), comparison=comparison, files=settings.solution_files),
-        shape=None if ignores_shape else shape_in(settings.folder, _shape_name(settings.folder, choice)),
+        shape=None if ignores_shape else shape_in(settings.folder, _shape_name(settings.folder, found)),
         samples=tuple(samples),
         failures_folder=failures,
         notes=tuple(notes),
     )
     reads_statement = purpose in _READS_STATEMENT and not (ignores_shape and settings.gen)
-    return with_statement(workspace, choice.name) if reads_statement else workspace
+    return with_statement(workspace, found.name) if reads_statement else workspace
 
 
-def _shape_name(folder: Path, choice: FoundProblem) -> str:
+def _shape_name(folder: Path, found: FoundProblem) -> str:
     """Return the name of the problem's own shape, such as `C.shape`, or else that of the folder's."""
-    names = [
-        path.name for path in folder.glob("*.shape", case_sensitive=False) if choice.is_called(path.stem)
-    ]
+    names = [path.name for path in folder.glob("*.shape", case_sensitive=False) if found.is_called(path.stem)]
     return max(names, key=len, default=SHAPE_FILE)
 
 
 def _with_lineup(workspace: Workspace, roles: Roles, lineup: Lineup) -> Workspace:
     sources, problem = lineup.sources, workspace.problem
     interactor = sources.get(Role.INTERACTOR)
-    answerers = filter(None, [*map(sources.get, (Role.SOLUTION, Role.REFERENCE)), *workspace.wrong])
+    solvers = filter(None, [*map(sources.get, (Role.SOLUTION, Role.REFERENCE)), *workspace.wrong])
     is_lenient = lineup.loop and lineup.loop.ignores_spaces and not workspace.settings.checker
     problem = replace(
         problem,
         comparison=_ANY_SPACING if is_lenient and problem.comparison is LINES else problem.comparison,
         checker=_checker_in(sources, roles, workspace.settings),
         interactor=Interactor(interactor) if interactor else None,
-        grader=roles.evidence.graders_for(source.path for source in answerers),
+        grader=roles.evidence.graders_for(source.path for source in solvers),
     )
     notes = (*workspace.notes, *lineup.notes)
-    workspace = replace(workspace, problem=problem, roles=sources, generator_stdin=lineup.typed, notes=notes)
+    workspace = replace(
+        workspace, problem=problem, roles=sources, generator_stdin=lineup.generator_stdin, notes=notes
+    )
     # The sample of an interactive problem shows a conversation, and is no input for the interactor.
     return replace(workspace, samples=()) if interactor else workspace
 
@@ -211,10 +197,7 @@ def _require_different(solution: Source, reference: Source) -> None:
 
 
 def _subtasks_generators(settings: Settings) -> list[Source]:
-    """Return the generators that only subtasks use.
-
-    One with the usual name may serve the other subtasks too.
-    """
+    """Return the generators that only subtasks use. One that is called `gen` may serve the others too."""
     named = [locate(command, settings.folder) for subtask in settings.subtasks for command in subtask.gen]
     serves_all = all(subtask.gen for subtask in settings.subtasks)
     return [source for source in named if serves_all or source.path.stem.lower() not in ("gen", "generator")]
@@ -253,7 +236,7 @@ def _setters_solution(roles: Roles, required: list[Role]) -> Source | None:
 
 
 def _named_apart(wrong: Sequence[Source], others: Iterable[Source]) -> Iterator[Source]:
-    """Results are filed by name, so `a/sol.cpp` and `b/sol.cpp` are shown with their folders."""
+    """Yield the sources under names that differ, as `a/sol.cpp` and `b/sol.cpp` do. Results go by name."""
     names = Counter(source.name for source in (*wrong, *others))
     for source in wrong:
         is_shared = names[source.name] > 1

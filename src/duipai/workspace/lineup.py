@@ -29,9 +29,9 @@ class Lineup:
     """The programs for one problem, and what the old loop adds about them."""
 
     sources: dict[Role, Source]
-    choice: FoundProblem
+    problem: FoundProblem
     loop: OldLoop | None
-    typed: str  # the generator's stdin, with `{seed}` in it
+    generator_stdin: str  # with `{seed}` in it
     notes: tuple[str, ...]
 
 
@@ -43,12 +43,12 @@ def lineup_of(
 ) -> Lineup:
     """Return the lineup of these files, among which the user has given those that are `named`."""
     solution, generator = files.get(Role.SOLUTION), files.get(Role.GENERATOR)
-    loops = sorted(evidence.loops, key=lambda loop: solution not in loop.answerers)
-    own = loops[0] if loops and solution in loops[0].answerers else None
+    loops = sorted(evidence.loops, key=lambda loop: solution not in loop.solvers)
+    own = loops[0] if loops and solution in loops[0].solvers else None
     sources = {
         role: _source(role, files[role], named.get(role), loops, settings) for role in Role if role in files
     }
-    typed = next((loop.typed for loop in loops if generator and loop.generator == generator), "")
+    typed = next((loop.generator_stdin for loop in loops if generator and loop.generator == generator), "")
     is_asked = bool(settings.problem)
     return Lineup(
         sources,
@@ -67,7 +67,7 @@ def _source(
     if named and (named.arguments or named.tool or not called):
         return named
     source = called or Source(file.path.name, file.path)
-    if role is Role.GENERATOR and any(loop.script == file for loop in loops):
+    if role is Role.GENERATOR and file.starts_programs:
         source = replace(source, edits=_WITHOUT_CONSTANT_SEEDS)
     if settings.subtasks:  # they give the generator its arguments
         source = replace(source, name=file.path.name, arguments=())
@@ -81,14 +81,12 @@ def _doubts(
     loop: OldLoop, files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], settings: Settings
 ) -> Iterator[str]:
     """Yield notes on where a search may differ from what the loop did."""
-    name, is_settled = (
-        loop.script.path.name,
-        loop.is_order_sure or named.keys() & {Role.SOLUTION, Role.REFERENCE},
-    )
-    if files.get(Role.REFERENCE) in loop.answerers and not is_settled:
+    name = loop.script.path.name
+    is_settled = loop.is_order_sure or named.keys() & {Role.SOLUTION, Role.REFERENCE}
+    if files.get(Role.REFERENCE) in loop.solvers and not is_settled:
         note = _("{loop} does not show which program is the reference. To swap them: --ref {solution}")
         yield note.format(loop=name, solution=join_command([files[Role.SOLUTION].path.name]))
     is_compared = Role.REFERENCE in files and not files.keys() & {Role.CHECKER, Role.INTERACTOR}
-    if loop.own_judge and is_compared and not settings.checker:
+    if loop.unusable_judge and is_compared and not settings.checker:
         note = _("{loop} judges with {judge}, which is no checker. Here whole outputs are compared.")
-        yield note.format(loop=name, judge=loop.own_judge)
+        yield note.format(loop=name, judge=loop.unusable_judge)

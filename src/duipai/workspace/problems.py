@@ -68,10 +68,7 @@ class Problems:
     def choose(
         self, solution: ProgramFile, cast: Iterable[ProgramFile] = (), is_asked: bool = False
     ) -> FoundProblem:
-        """Return the solution's problem.
-
-        `cast` are its programs, and `is_asked` says that the user named it.
-        """
+        """Return the problem of a solution and its `cast` of programs. `is_asked`: the user named it."""
         own = [helper for helper in self._helpers if _starts_with(solution.name.key, helper)]
         key = max(own, key=len, default=solution.name.key)
         others = {other for other in self._keys if not are_related(other, key)} - {it.name.key for it in cast}

@@ -8,7 +8,7 @@ from pathlib import Path
 from duipai.comparing.named import parse_comparison
 from duipai.model import Role
 from duipai.toolchains.locate import Source
-from duipai.workspace.drafts import Draft, RoleClaim, ambiguity, missing_role
+from duipai.workspace.drafts import Contender, Draft, ambiguity, missing_role
 from duipai.workspace.evidence import Claim, FolderEvidence, Rank
 from duipai.workspace.files import ProgramFile
 from duipai.workspace.lineup import Lineup, lineup_of
@@ -46,10 +46,10 @@ class Roles:
 
     def likeliest_problem(self) -> FoundProblem:
         """Return the problem of the likeliest solution, whichever of the other roles are needed."""
-        drafts = [self._draft(it, [], Role, {}) for it in self._standings(Role.SOLUTION, None)]
+        drafts = [self._draft(it, [], Role, {}) for it in self._contenders(Role.SOLUTION, None)]
         if not drafts:
             return FoundProblem()
-        return self._lineup(max(drafts, key=lambda draft: draft.weight)).choice
+        return self._lineup(max(drafts, key=lambda draft: draft.weight)).problem
 
     def revealed(self, role: Role, solution: Path | None = None) -> Source | None:
         """Return the one program of the folder that is plainly in this role, beside this solution."""
@@ -69,7 +69,7 @@ class Roles:
         files = [self.evidence.load(named.path)] if named else []
         files += [file for file in self.evidence.files if not self._is_taken(file)]
         tied = [
-            RoleClaim(file, (Rank.STANDARD,)) for file in files if _is_standard(file) and file.name.is_exact
+            Contender(file, (Rank.STANDARD,)) for file in files if _is_standard(file) and file.name.is_exact
         ]
         if len(tied) > 1 and not (named and tied[0].file.path == named.path):
             raise ambiguity([Draft({Role.SOLUTION: tied})], self._settings.folder)
@@ -78,12 +78,9 @@ class Roles:
     def cast(
         self, required: Collection[Role], optional: Iterable[Role] = (), excuses: Excuses | None = None
     ) -> Lineup:
-        """Return the programs for these roles.
-
-        Raises AmbiguityError unless one lineup is plainly the best.
-        """
-        solutions: list[RoleClaim | None] = []
-        solutions += self._standings(Role.SOLUTION, None) if Role.SOLUTION in required else []
+        """Return the programs for these roles. Raises AmbiguityError unless one lineup is plainly best."""
+        solutions: list[Contender | None] = []
+        solutions += self._contenders(Role.SOLUTION, None) if Role.SOLUTION in required else []
         drafts = [
             self._draft(solution, required, optional, excuses or {}) for solution in solutions or [None]
         ]
@@ -100,7 +97,7 @@ class Roles:
         return self._lineup(first)
 
     def _forget_other_problems(self, solution: ProgramFile) -> None:
-        """What `duipai.toml` names may have been meant for another problem than the one that is asked for."""
+        """Drop the programs that `duipai.toml` names for another problem than the one that is asked for."""
         stored = {
             role: self.evidence.load(source.path)
             for role, source in self._named.items()
@@ -118,7 +115,7 @@ class Roles:
 
     def _draft(
         self,
-        solution: RoleClaim | None,
+        solution: Contender | None,
         required: Collection[Role],
         optional: Iterable[Role],
         excuses: Excuses,
@@ -143,7 +140,7 @@ class Roles:
             draft.best[Role.SOLUTION] = [replace(solution, ranks=(max(solution.rank, Rank.STANDARD),))]
         return draft
 
-    def _standings(self, role: Role, solution: ProgramFile | None) -> list[RoleClaim]:
+    def _contenders(self, role: Role, solution: ProgramFile | None) -> list[Contender]:
         if role in self._named:
             claims = [Claim(self.evidence.load(self._named[role].path), role, Rank.OPTION)]
         else:
@@ -155,12 +152,12 @@ class Roles:
         ranks = defaultdict(set)
         for claim in claims:
             ranks[claim.file].add(claim.rank)
-        standings = []
+        contenders = []
         for file, its_ranks in ranks.items():
             closeness = self._closeness(file, solution)
             if closeness is not None or its_ranks & {Rank.LOOP, Rank.OPTION}:
-                standings.append(RoleClaim(file, tuple(sorted(its_ranks, reverse=True)), closeness or 0))
-        return standings
+                contenders.append(Contender(file, tuple(sorted(its_ranks, reverse=True)), closeness or 0))
+        return contenders
 
     def _closeness(self, file: ProgramFile, solution: ProgramFile | None) -> int | None:
         if solution is None:
@@ -171,18 +168,18 @@ class Roles:
         is_free = is_unmarked or (Role.SOLUTION in self._named and not solution.name.key)
         return closeness or 0 if is_free else closeness
 
-    def _best(self, role: Role, solution: ProgramFile | None, least: Rank) -> list[RoleClaim]:
-        standings = [it for it in self._standings(role, solution) if it.rank >= least]
-        top = max((it.weight for it in standings), default=None)
-        return [it for it in standings if it.weight == top]
+    def _best(self, role: Role, solution: ProgramFile | None, least: Rank) -> list[Contender]:
+        contenders = [it for it in self._contenders(role, solution) if it.rank >= least]
+        top = max((it.weight for it in contenders), default=None)
+        return [it for it in contenders if it.weight == top]
 
-    def _left_for(self, role: Role, solution: ProgramFile | None, taken: set[ProgramFile]) -> list[RoleClaim]:
-        """Return the programs that nothing speaks for, as candidates for the one role that is still open."""
+    def _left_for(self, role: Role, solution: ProgramFile | None, taken: set[ProgramFile]) -> list[Contender]:
+        """Return the programs that nothing speaks for, as contenders for the one role that is still open."""
         is_suspect = solution is not None and solution.name.kind is NameKind.SUSPECT
         pool = self._spare(role, is_suspect)
         left = [file for file in pool if file not in taken] if len(pool) < _MOST_SPARE else []
         key = solution.name.key if solution else ()
-        is_passed_over = any({solution, *left} & {*loop.answerers} for loop in self.evidence.loops)
+        is_passed_over = any({solution, *left} & {*loop.solvers} for loop in self.evidence.loops)
         is_rivalled = any(
             file not in taken and file not in left
             for file in self._spare(Role.REFERENCE, False)[:_MOST_SPARE]
@@ -190,7 +187,7 @@ class Roles:
         is_sure = len(left) == 1 and not (is_passed_over or is_rivalled)
         if len(left) > _MOST_GUESSED or (self._asked and key):
             left = [file for file in left if are_related(key, file.name.key)]
-        return [RoleClaim(file, (Rank.LEFT if is_sure else Rank.GUESS,)) for file in left]
+        return [Contender(file, (Rank.LEFT if is_sure else Rank.GUESS,)) for file in left]
 
     def _spare(self, role: Role, beside_suspect: bool) -> list[ProgramFile]:
         if (role, beside_suspect) not in self._pools:
@@ -217,10 +214,7 @@ class Roles:
 
 
 def _could_fill(file: ProgramFile, role: Role, beside_suspect: bool) -> bool:
-    """Tell whether neither its name nor its text speaks against a role.
-
-    Beside `wrong`, `sol` is the right one.
-    """
+    """Tell whether neither its name nor its text speaks against a role. Beside `wrong`, `sol` is trusted."""
     name = file.name
     if name.kind and not (name.kind is NameKind.SOLUTION and (beside_suspect or name.is_affix)):
         return False

@@ -1,13 +1,16 @@
 """Runs a contest's solutions to find the one for which its generator and reference were written."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from threading import Event
 
 from duipai.data import digest_of
-from duipai.errors import CompileError, DuipaiError
+from duipai.errors import AmbiguityError, CompileError, DuipaiError
+from duipai.i18n import _
 from duipai.inputs.source import draw_inputs
 from duipai.judging.judge import Judge
 from duipai.judging.model import Breakdown, Outcome, Test
@@ -15,48 +18,69 @@ from duipai.model import Role, Verdict
 from duipai.processes.threads import result_of, thread_pool
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.locate import Source
+from duipai.workspace.drafts import Contender, Draft, ambiguity
+from duipai.workspace.evidence import FolderEvidence, Rank
+from duipai.workspace.files import ProgramFile
 from duipai.workspace.model import Workspace
+from duipai.workspace.settings import Settings
 
-_INPUTS, _DRAWING_SECONDS = 12, 2
+_INPUTS, _SECONDS = 12, 2
 
 
-def fitting_solution(workspace: Workspace, candidates: Sequence[Path]) -> Path | None:
-    """Return the candidate that passes most of a few tests, if the others pass no more than luck explains."""
+def open_by_trial(
+    question: AmbiguityError, settings: Settings, opened: Callable[[str], Workspace]
+) -> Workspace:
+    """Answer the question of which program is the solution, or raise it again with the choices that are left.
+
+    `opened` gives the workspace for the solution of a name.
+    """
+    solutions = FolderEvidence(settings.folder, settings).contest
+    shares: dict[ProgramFile, float] = {}
+    with suppress(DuipaiError):  # the search reports a broken helper, once the user has chosen
+        shares = _shares_passed(opened(solutions[0].path.name), solutions) if solutions else {}
+    if len(shares) > 1:
+        tied = [Contender(file, (Rank.LEFT,)) for file in shares]
+        raise ambiguity([Draft({Role.SOLUTION: tied})], settings.folder)
+    if not (name := next((file.path.name for file in shares if shares[file] > 0.5), None)):
+        raise question
+    workspace = opened(name)
+    note = _("Only {name} solves the generator's inputs. To test another program, give its name.")
+    return replace(workspace, notes=(*workspace.notes, note.format(name=name)))
+
+
+def _shares_passed(workspace: Workspace, solutions: Sequence[ProgramFile]) -> dict[ProgramFile, float]:
+    """Return the share of a few tests that each solution passes, if that is more than luck explains."""
     helpers = dict(workspace.roles)
     del helpers[Role.SOLUTION]
-    with suppress(DuipaiError):  # the search reports a broken helper, once the user has chosen
-        programs, inputs = replace(workspace, roles=helpers).build_for_search(seed=0)
-        with Judge(programs, fresh=True) as judge:
-            with closing(draw_inputs(inputs, 0, _INPUTS, _DRAWING_SECONDS)) as drawn:
-                tests = _answered(judge, [Test(data, 0) for data in drawn][:_INPUTS])
-            ladders = _built(workspace, candidates) if tests else {}
-            outputs = {path: _accepted_outputs(judge, ladder, tests) for path, ladder in ladders.items()}
-        # Another problem's solution may hit on one common answer, such as 0 or NO.
-        plausible = [path for path in outputs if len(set(outputs[path])) > 1]
-        if len(plausible) == 1 and 2 * len(outputs[plausible[0]]) > len(tests):
-            return plausible[0]
-    return None
+    programs, inputs = replace(workspace, roles=helpers).build_for_search(seed=0)
+    if reference := programs.reference:
+        programs = programs.with_role(Role.REFERENCE, reference.hurried(_SECONDS))
+    with Judge(programs, fresh=True) as judge, closing(draw_inputs(inputs, 0, _INPUTS, _SECONDS)) as drawn:
+        tests = list(_answered(judge, islice(drawn, _INPUTS)))
+        ladders = _built(workspace, solutions) if len(tests) > 1 else {}
+        outputs = {file: _accepted_outputs(judge, ladder, tests) for file, ladder in ladders.items()}
+    # Another problem's solution may hit on one common answer, such as 0 or NO.
+    return {file: len(digests) / len(tests) for file, digests in outputs.items() if len(set(digests)) > 1}
 
 
-def _answered(judge: Judge, tests: list[Test]) -> list[Test]:
-    """Return the tests with their answers, or none if the reference fails on one."""
-    answered = []
-    for test in tests:
-        if isinstance(answer := judge.answer(test), Breakdown):
-            return []
-        answered.append(test._replace(answer=answer))
-    return answered
+def _answered(judge: Judge, inputs: Iterable[bytes]) -> Iterator[Test]:
+    """Yield tests with their answers, until the reference fails on one or has taken long."""
+    deadline = time.monotonic() + 2 * _SECONDS
+    for test in (Test(data, 0) for data in inputs):
+        if time.monotonic() > deadline or isinstance(answer := judge.answer(test), Breakdown):
+            return
+        yield test._replace(answer=answer)
 
 
-def _built(workspace: Workspace, candidates: Sequence[Path]) -> dict[Path, Ladder]:
+def _built(workspace: Workspace, solutions: Sequence[ProgramFile]) -> dict[ProgramFile, Ladder]:
     def build(path: Path) -> Ladder | None:
         with suppress(CompileError):  # a contest leaves unfinished programs behind
             return workspace.build_solution(Source(path.name, path), workspace.builder(stop))
         return None
 
     with thread_pool(workspace.settings.jobs, stop := Event()) as pool:
-        builds = {path: pool.submit(build, path) for path in candidates}
-        return {path: ladder for path in builds if (ladder := result_of(builds[path]))}
+        builds = {file: pool.submit(build, file.path) for file in solutions}
+        return {file: ladder for file in builds if (ladder := result_of(builds[file]))}
 
 
 def _accepted_outputs(judge: Judge, solution: Ladder, tests: list[Test]) -> list[int]:

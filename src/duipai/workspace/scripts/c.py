@@ -3,8 +3,8 @@
 import re
 
 from duipai.toolchains.sources import code_only
+from duipai.workspace.scripts.facts import UNKNOWN, ScriptFacts, arithmetic, formatted
 from duipai.workspace.scripts.shell import read_line
-from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, arithmetic, formatted
 
 _STATEMENT = re.compile(
     r"""(?x) \#[ \t]*define[ \t]+(?P<macro>\w+)(?=[ \t])
@@ -35,7 +35,7 @@ def read_c(script: ScriptFacts) -> None:
 
 
 def _arguments(text: str, code: str) -> list[str]:
-    """The expressions from here to the end of the call or the statement."""
+    """Return the expressions from here to the end of the call or the statement."""
     depth, ends = 0, [-1]
     for place, character in enumerate(code[: len(text)]):
         depth += (character in "([{") - (character in ")]}")
@@ -49,7 +49,7 @@ def _arguments(text: str, code: str) -> list[str]:
 
 
 def _value(script: ScriptFacts, expression: str) -> str:
-    """The strings, numbers and variables of an expression, joined."""
+    """Return the strings, numbers and variables of an expression, joined."""
     if '"' not in expression and "%" in expression:
         return arithmetic(expression)
     parts = []

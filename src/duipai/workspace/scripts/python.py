@@ -6,8 +6,8 @@ import shlex
 import warnings
 
 from duipai.toolchains.scripts import parse_python
+from duipai.workspace.scripts.facts import UNKNOWN, ScriptFacts, arithmetic, formatted
 from duipai.workspace.scripts.shell import read_line
-from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, arithmetic, formatted
 
 _RUNNERS = {"system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput"}
 # These hand on their first argument, as far as a command is concerned.

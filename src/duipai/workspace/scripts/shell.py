@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from duipai.workspace.scripts.transcript import UNKNOWN, ScriptFacts, arithmetic
+from duipai.workspace.scripts.facts import UNKNOWN, ScriptFacts, arithmetic
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -78,7 +78,7 @@ class _Shell:
         return output
 
     def _redirected(self, body: Node, stdin: str | None, redirections: list[Node]) -> str:
-        """The grammar hangs the last command's redirections on the whole of `a && b` or `a | b`."""
+        """Follow a redirected statement. In `a && b > f` the grammar puts `> f` on the whole, not on `b`."""
         if body.type == "command":
             return self._command(body, stdin, redirections)
         if body.type not in ("list", "pipeline", "negated_command"):
@@ -144,7 +144,7 @@ class _Shell:
 
 
 def _with_gaps(node: Node, parts: list[str]) -> str:
-    """The parts joined. The spaces between two expansions in a string belong to neither's value."""
+    """Join the parts of a string, with the spaces between two expansions, which belong to neither."""
     ends = [node.start_byte + 1, *(child.end_byte for child in node.named_children)]
     return "".join(
         " " * (child.start_byte > end or ("expansion" in child.type and _text(child).startswith(" "))) + part

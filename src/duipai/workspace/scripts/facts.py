@@ -9,7 +9,7 @@ _PIPE = "\ue001"
 _COUNTER = r"\b(\w+)\s*(?:\+\+|\+=)|\+\+\s*(\w+)|\b(\w+)\s*=[^=\n;]{0,20}\b\3\b[^\n;]{0,5}\+"
 _MOST_STEPS = 20_000
 _LONGEST_VALUE = 2000
-_LARGEST_DRAWN_SIZE = 1000  # a draw from a wider range is rather a seed
+_LARGEST_DRAWN_SIZE = 500  # a draw from a wider range is rather a seed
 
 
 class TooLongError(Exception):
@@ -26,7 +26,7 @@ class Command:
 
 @dataclass
 class ScriptFacts:
-    """What a reader has learnt of a script so far."""
+    """Holds the commands and the variables that have been found in a script so far."""
 
     text: str
     commands: list[Command] = field(default_factory=list)
@@ -65,7 +65,7 @@ def is_pipe(name: str) -> bool:
 
 
 def without_pipes(word: str) -> str:
-    """The word with each command's output in it made unknown."""
+    """Return the word with each command's output in it made unknown."""
     return re.sub(rf"{_PIPE}\d+{_PIPE}", UNKNOWN, word)
 
 
@@ -78,6 +78,6 @@ def arithmetic(expression: str) -> str:
 
 
 def formatted(template: str, values: list[str]) -> str:
-    """The text that `printf` makes of these."""
+    """Return the text that `printf` makes of these."""
     rest = iter(values)
     return re.sub(r"%[\d.]*(?:I64|l*)[a-z]", lambda _found: next(rest, UNKNOWN), template)
