@@ -27,6 +27,19 @@ ARRAY = r"$N$ / $A_1$ $A_2$ $\ldots$ $A_N$"
 EDGES = r"$N$ $M$ / $u_1$ $v_1$ / $\vdots$ / $u_M$ $v_M$"
 
 TEMPLATES = [
+    (
+        r"$N$ / $c_1$ $\ldots$ $c_N$",
+        r"$1 \le N \le 5$ / $c_i$ is `A` or `B`.",
+        "2 / AB",
+        "N: 1..5 / c: [AB]{N}",
+    ),
+    (
+        ARRAY,
+        r"$2 \le N \le 5$ / $1 \le A_i \le 2$ / "
+        r"For each $1 \le i \le 2$, there is $1 \le j \le N$ such that $A_j = i$.",
+        "2 / 2 1",
+        "N: 2..5 / A[N]: 1..2 / where covers(A, 1, 2)",
+    ),
     (r"$A$ $B$", r"$1 \le A, B \le 2 \times 10^5$", "1 2", "A: 1..2e5, B: 1..2e5"),
     (r"$L$ $R$", r"$0 < L < R < 2^{10}$", "1 2", "L: 1..1022, R: L+1..1023"),
     (r"$X$", r"$|X| \leq 10^9+7$", "-5", "X: -1000000007..1000000007"),
@@ -162,6 +175,24 @@ PROSE = [
 ]
 
 CHINESE = [
+    (
+        r"第一行一个整数 $n$。 / 第二行 $n$ 个正整数，表示重量。 / 第三行 $n$ 个正整数，表示价格。",
+        r"对于 $100\%$ 的数据，$n \le 9$，重量不超过 $50$，$1 \le$ 价格 $\le 70$。",
+        "2 / 1 2 / 3 4",
+        "n: 1..9 / a[n]: 1..50 / a_2[n]: 1..70",
+    ),
+    (
+        r"第一行两个整数 $n,m$。 / 下面 $n$ 行 $m$ 列，是一个表格。",
+        r"1<=n<=1000 1<=m<=100 / 对于全部数据，每格的数都是 $[0, 9]$ 以内的整数。",
+        "1 2 / 3 4",
+        "n: 1..1000, m: 1..100 / repeat n: / a[m]: 0..9",
+    ),
+    (
+        r"第一行一个整数 $n$。 / 第二行一个 $n$ 位整数。",
+        r"对于 $\frac{1}{2}$ 的数据，$n \le 5$。 / 对于全部数据，$1 \le n \le 99$。",
+        "2 / 10",
+        "n: 1..99 / s: [0-9]{n} / where integer(s)",
+    ),
     (
         r"第一行一个整数 $n$。 / 接下来一个 $n\times n$ 的矩阵。",
         r"对于所有数据，$1\le n\le 9$，$0\le a_{i,j}\le 5$。",
@@ -404,11 +435,7 @@ def test_a_bound_on_part_of_a_list_is_listed():
 def test_guesses_are_listed_and_cover_the_samples():
     statement = read("2 / 7 4000", constraints=r"$N \le 5$", input=ARRAY)
     assert lines_of(statement) == "N: 1..5 / A[N]: 1..1e4"
-    assert statement.unread == (
-        "The lower bound of N is a guess.",
-        "The lower bound of A is a guess.",
-        "The upper bound of A is a guess.",
-    )
+    assert statement.unread == ("The lower bound of A is a guess.", "The upper bound of A is a guess.")
 
 
 def test_a_layout_needs_a_sample():
@@ -416,6 +443,69 @@ def test_a_layout_needs_a_sample():
         "No sample confirms the layout of the input.",
     )
     assert not read("1 2", constraints=r"$1 \le N \le 5$", input="$N$").shape
+
+
+SIZE = r"The first line has an integer $n$ ($2 \le n \le 9$). "
+LIST = (SIZE + r"The second line has $n$ integers $a_1, \ldots, a_n$ ($1 \le a_i \le 9$).", "3 / 1 2 3")
+PAIR = (r"The only line has two integers $a$ and $b$ ($1 \le a, b \le 9$).", "2 3")
+TEXT = (r"The only line has a string $s$ ($2 \le |s| \le 8$) consisting of `(` and `)`.", "(())")
+ROADS = (
+    r"The first line has two integers $n$ and $m$ ($2 \le n, m \le 9$). "
+    r"Each of the next $m$ lines has two integers $u$ and $v$ ($1 \le u, v \le n$).",
+    "3 2 / 1 2 / 3 2",
+)
+
+
+def told(story, problem):
+    return read(problem[1], statement=story, input=problem[0])
+
+
+@pytest.mark.parametrize(
+    ("story", "problem", "ending"),
+    [
+        ("You are given a permutation.", LIST, "a[n]: 1..n / where distinct(a)"),
+        ("There are $n$ towers. All heights are different.", LIST, "where distinct(a)"),
+        ("Ann keeps a strictly increasing sequence $a$.", LIST, "where increasing(a)"),
+        ("小明有 $n$ 张卡片，$a_i$ 互不相同。", LIST, "where distinct(a)"),
+        ("Bob wrote a correct bracket sequence $s$.", TEXT, 'where balanced(s, "(", ")")'),
+        ("Ann knows a prime $b$ and a number $a$.", PAIR, "where prime(b)"),
+        ("Two friends live in houses $a$ and $b$ ($a < b$).", PAIR, "b: a+1..9"),
+        ("You are given a map with no multiple roads.", ROADS, "where simple(u, v)"),
+    ],
+)
+def test_what_only_the_story_says_is_read(story, problem, ending):
+    statement = told(story, problem)
+    assert lines_of(statement).endswith(ending)
+    assert not statement.unread
+
+
+@pytest.mark.parametrize(
+    ("story", "problem"),
+    [
+        ("The answer always exists.", PAIR),
+        ("题目一定有解。", PAIR),
+        ("No two towers have the same height.", LIST),
+        ("The roads of the country form a tree.", ROADS),
+        ("The fence is a convex polygon.", ROADS),
+    ],
+)
+def test_what_only_the_story_says_is_otherwise_listed(story, problem):
+    assert told(story, problem).unread == (story,)
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "Find the longest part in which all numbers are different.",
+        "An array is good if its numbers are distinct.",
+        "It can be shown that the answer always exists.",
+        "求有多少个区间里的数互不相同。",
+        "You are given a decreasing sequence $a$.",  # the sample says otherwise
+    ],
+)
+def test_tasks_definitions_and_refuted_claims_are_passed_over(story):
+    statement = told(story, LIST)
+    assert (lines_of(statement), statement.unread) == ("n: 2..9 / a[n]: 1..9", ())
 
 
 PIECES = [piece for case in (*TEMPLATES, *PROSE, *CHINESE) for text in case[:-2] for piece in text.split(" ")]

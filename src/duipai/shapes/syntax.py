@@ -13,6 +13,7 @@ from lark.indenter import DedentError, Indenter
 from duipai.i18n import _
 from duipai.shapes.check import check_shape
 from duipai.shapes.expressions import TUPLE, Call, Expr, Word, call, plus
+from duipai.shapes.grammars import parser_for
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
     BYTES,
@@ -106,7 +107,7 @@ class _Indents(Indenter):
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", postlex=_Indents(), propagate_positions=True)
+    return parser_for(_GRAMMAR, postlex=_Indents(), propagate_positions=True)
 
 
 def parse_shape(text: str, source: str = "input.shape") -> Shape:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from enum import IntEnum
 from fractions import Fraction
 from itertools import product
@@ -24,6 +24,12 @@ from duipai.statements.terms import (
 )
 
 LOW, HIGH = -1, 1
+_STRONGER = {
+    "!=": ("tree", "simple"),
+    "distinct": ("tree", "simple", "increasing"),
+    "sorted": ("increasing",),
+    **dict.fromkeys(("simple", "connected", "acyclic", "forest"), ("tree",)),
+}
 _LEAST_GUESSED_HIGH = Fraction(100)
 
 
@@ -36,6 +42,9 @@ class Trust(IntEnum):
     GUESSED = 3
 
 
+_FIRM = (Trust.STATED, Trust.IMPLIED, Trust.WIDEST)
+
+
 class Fact(NamedTuple):
     """A condition on the input, and the sentence that gives it."""
 
@@ -43,10 +52,36 @@ class Fact(NamedTuple):
     sentence: Sentence | None
     trust: Trust = Trust.STATED
 
+    @property
+    def is_kept(self) -> bool:
+        """Whether it is sure to be in the shape. A bound that is only implied gives way to a stated one."""
+        return self.trust is Trust.STATED or (
+            self.trust is not Trust.GUESSED and self.condition.sign.isalpha()
+        )
+
+
+def is_covered(condition: Op, others: Container[Op]) -> bool:
+    """Tell whether a stronger rule on the same values is among the others."""
+    parts, stronger = condition.parts, _STRONGER.get(condition.sign, ())
+    if condition.sign in ("connected", "acyclic"):
+        parts = parts[:2]
+    return any(Op(rule, parts) in others for rule in stronger)
+
 
 def unknown_of(value: Value) -> Term:
     """Return what has a range: a number itself, and of a string its length."""
     return Op("len", (value,)) if value.is_text else value
+
+
+def unbounded_values(layout: Layout, conditions: Iterable[Op]) -> list[Value]:
+    """Return the values that have no upper bound, nor a list of options."""
+    finder, limited = BoundFinder(layout, [], {}), set()
+    for condition in conditions:
+        limited |= {unknown for unknown, side, _end in finder.as_bounds(condition) if side == HIGH}
+        limited |= {unknown_of(value) for value in values_of(condition) if condition.sign == "options"}
+    return [
+        value for value in layout.values if not (value.code or value.length or unknown_of(value) in limited)
+    ]
 
 
 class BoundFinder:
@@ -54,6 +89,7 @@ class BoundFinder:
 
     def __init__(self, layout: Layout, facts: Sequence[Fact], decimals: dict[Value, int]) -> None:
         self.decimals = decimals
+        self._sizes = [value for value in layout.values if layout.is_counter(value)]
         self.rules: list[Fact] = []
         self.guessed: list[tuple[Value, int]] = []
         self._offers: dict[tuple[Term, int, Trust], list[Term]] = defaultdict(list)
@@ -139,7 +175,9 @@ class BoundFinder:
                 if value.length
                 else [*(stated or implied or widest), *self._follows[unknown, side]]
             )
-            if guessed and not ends:
+            if side == LOW and ends and not any(self._offers[unknown, HIGH, trust] for trust in _FIRM):
+                ends += [end for end in guessed if values_of(end)]  # "positive" leaves l ≤ r open
+            if guessed and not ends and not self._is_least_size(value, side):
                 self.guessed.append((value, side))
             self._ends[unknown, side] = ends or guessed
         for low, high in product(self._ends[unknown, LOW], self._ends[unknown, HIGH]):
@@ -154,8 +192,16 @@ class BoundFinder:
                 for end in self._offers[unknown, side, Trust.STATED]:
                     self._offer(Op("<=", (end, value.length)[::-side]), Trust.STATED)
 
+    def _is_least_size(self, value: Value, side: int) -> bool:
+        """Where only "n ≤ 100" is said of a size, one item is allowed, and that is no guess."""
+        return side == LOW and value in self._sizes
+
     def _complete(self, value: Value) -> None:
         unknown = unknown_of(value)
+        for sign, parts in (fact.condition for fact in self.rules):  # such as n ≤ 2^m, where m comes later
+            if (sign, parts[0]) == ("<=", unknown) and not self._ends[unknown, HIGH]:
+                most = self.extreme(parts[1], HIGH)
+                self._ends[unknown, HIGH] = [most] if isinstance(most, Fraction) else []
         seen = [Fraction(len(token) if value.is_text else token) for token in value.seen]
         if not self._ends[unknown, HIGH]:
             self.guessed.append((value, HIGH))
@@ -167,7 +213,7 @@ class BoundFinder:
             most = max([_LEAST_GUESSED_HIGH, *(abs(number) for number in seen), *lows])
             self._ends[unknown, HIGH] = [Fraction(10 ** len(str(math.ceil(most) - 1)))]
         if not self._ends[unknown, LOW]:
-            self.guessed += [] if value.is_text else [(value, LOW)]
+            self.guessed += [] if value.is_text or self._is_least_size(value, LOW) else [(value, LOW)]
             least = min([ONE, *seen])
             self._ends[unknown, LOW] = [
                 Fraction(int(least))

@@ -1,9 +1,10 @@
 """Weigh the words of a sentence that no fact covers. They decide whether it was read in full."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from duipai.statements.layout import Value
-from duipai.statements.phrases import Match, find
+from duipai.statements.phrases import Match, covered
 from duipai.statements.sentences import Sentence, Token, TokenKind
 
 _CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
@@ -19,20 +20,16 @@ class Leftovers:
         self._sentence, self._tokens = sentence, sentence.tokens
         everything = range(len(self._tokens))
         self.strict = set(everything[strict_from:]) if strict_from is not None else set()
-        self.positions = set(everything) - self._covered("facts")
-        self._conditions = self._covered("hedges", "condition") & self.positions
-        self._hedges = self._covered("hedges") & self.positions
+        self.positions = set(everything) - covered("facts", self._sentence)
+        self._conditions = covered("hedges", self._sentence, "condition") & self.positions
+        self._hedges = covered("hedges", self._sentence) & self.positions
         # The rest of the sentence tells what a value means: "— the number of pairs", or "if t = 1, …".
-        starts = self._covered("format", "case") | (self._covered("format", "aside") if declared else set())
+        starts = covered("format", self._sentence, "case") | (
+            covered("format", self._sentence, "aside") if declared else set()
+        )
         self.description = everything[min(starts, default=len(everything)) :]
         self._accepted: set[int] = set()
         self._is_about_lists = any(value.is_list or value.is_text for value in declared)
-
-    def _covered(self, table: str, *meanings: str) -> set[int]:
-        matches = (
-            match for match in find(table, self._sentence) if match.meaning in meanings or not meanings
-        )
-        return {at for match in matches for at in range(match.start, match.end)}
 
     def add_condition(self, at: int) -> None:
         self._conditions.add(at)
@@ -48,6 +45,11 @@ class Leftovers:
         start = max((at + 1 for at in ends if at < match.start), default=0)
         return range(start, min((at for at in ends if at >= match.end), default=len(self._tokens)))
 
+    def subject_of(self, match: Match) -> Sentence:
+        """Return the other words of the phrase's clause."""
+        words = (self._tokens[at] for at in self.clause(match) if at in self.positions)
+        return replace(self._sentence, tokens=(*words, *match.slots.get("words", ())))
+
     def is_hedged(self, match: Match) -> bool:
         """Whether a word such as "if" or "not" may take back what the phrase says."""
         clause = self.clause(match)
@@ -61,14 +63,14 @@ class Leftovers:
 
     def say_nothing(self) -> bool:
         tokens = self._tokens
-        known = self._covered("fillers") | self._covered("scopes")
-        known |= self._covered("format") - self._covered("format", "aside", "case")
+        known = covered("fillers", self._sentence) | covered("scopes", self._sentence)
+        known |= covered("format", self._sentence) - covered("format", self._sentence, "aside", "case")
         known |= {
             at
             for at in self.positions
             if tokens[at].compares or tokens[at].kind in (TokenKind.NAME, TokenKind.NAMES)
         }
-        alarms = self._covered("alarms") - set(self.description)
+        alarms = covered("alarms", self._sentence) - set(self.description)
         if self._is_about_lists:
-            alarms |= self._covered("alarms", "order")
+            alarms |= covered("alarms", self._sentence, "order")
         return (self.strict - self._accepted | alarms) & self.positions <= known

@@ -1,5 +1,6 @@
 """Read what one sentence says about the input, and notice if it says more than was understood."""
 
+import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -7,10 +8,11 @@ from fractions import Fraction
 from itertools import combinations
 
 from duipai.statements.clauses import Leftovers
+from duipai.statements.descriptions import is_about_a_value, values_alike, values_meant
 from duipai.statements.formulas import Chain
 from duipai.statements.graphs import GRAPH_RULES, StatedGraph
 from duipai.statements.layout import LineForms, Value
-from duipai.statements.phrases import Match, find, meanings
+from duipai.statements.phrases import Match, covered, find, meanings
 from duipai.statements.relations import (
     Names,
     chain_conditions,
@@ -20,7 +22,7 @@ from duipai.statements.relations import (
     positions,
 )
 from duipai.statements.sentences import Sentence, Token, TokenKind
-from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, word
+from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, spelling, word
 
 _TWO = Fraction(2)
 _LETTER_WORDS = {
@@ -34,7 +36,7 @@ _KINDS = (
     *("string", "binary", "length", "has_length", "letters", "letter_class", "bare_letters", "options"),
     *("real", "positive", "not_negative", "permutation"),
 )
-_ASIDES = ("nothing", "for_every", "query_kind", "all_cases")
+_ASIDES = ("nothing", "for_every", "query_kind", "all_cases", "magnitude")
 _ORDERS = ("sorted", "increasing", "descending", "distinct")
 _LIMITS = ("between", "at_most", "at_least", "below", "within")
 ANY_VALUE = Name("any")
@@ -59,7 +61,7 @@ class Reading:
         self._declared = [value for value in names.topic if value.sentence is sentence]
         self._left = Leftovers(sentence, self._declared, strict_from)
         self._strict = self._left.strict
-        for match in self.matches:
+        for match in (each for each in self.matches if each.meaning == "for_every"):
             chains = match.slots["index"][0].chains if "index" in match.slots else ()
             if not all(is_about_positions(chain, self.names) for chain in chains):
                 self._left.add_condition(match.start)
@@ -123,16 +125,17 @@ class Reading:
 
     def _subject(self, match: Match, fits: _Filter = lambda _value: True) -> list[Value]:
         """Return the values that a phrase is about: those that it names, or the nearest that it can fit."""
-        for values in self._candidates(match):
+        for values in self._candidates(match, fits):
             if fitting := [value for value in values if fits(value)]:
                 return fitting
         raise Unreadable
 
-    def _candidates(self, match: Match) -> Iterator[list[Value]]:
+    def _candidates(self, match: Match, fits: _Filter) -> Iterator[list[Value]]:
         if "x" in match.slots:
             yield self._values_named(match.slots["x"][0])
             return
         yield self._declared_by(match)
+        yield self._described(match, fits)
         counts = {
             at
             for each in find("format", self.sentence)
@@ -166,6 +169,16 @@ class Reading:
                 else []
             )
 
+    def _described(self, match: Match, fits: _Filter) -> list[Value]:
+        """Return the values that the words of the clause stand for, as "the weights" do."""
+        subject = self._left.subject_of(match)
+        unbounded = list(filter(fits, self.names.unbounded))
+        own = [value for value in unbounded if value in self._declared]
+        meant = [] if subject.names else values_meant(subject, own or unbounded, self.names.layout.values)
+        if meant:
+            self._left.accept(subject.tokens)
+        return meant
+
     def _values_named(self, token: Token) -> list[Value]:
         names = [name for name in token.names if not self.names.is_index(name)]
         if not all(map(self.names.values, names)):
@@ -179,8 +192,8 @@ class Reading:
         meaning = match.meaning
         if meaning in GRAPH_RULES:
             return self.graph.conditions(meaning, self.names.topic)
-        if meaning in _PROPERTIES:
-            return [_PROPERTIES[meaning](value) for value in self._subject(match, _is_number)]
+        if meaning in NUMBER_RULES:
+            return [NUMBER_RULES[meaning](value) for value in self._subject(match, _is_number)]
         if meaning in ("sorted", "increasing", "descending"):
             return [Op(meaning, (value,)) for value in self._subject(match, lambda value: value.is_list)]
         if meaning in _LIMITS:
@@ -205,7 +218,7 @@ class Reading:
                 elif (
                     chain.relations == "="
                     and match.start not in self._strict
-                    and self.tokens[match.start - 1].text not in "(,;"
+                    and (self.tokens[match.start - 1].text not in "(,;" or self._opens_a_case(match))
                 ):
                     is_whole = False
                 else:
@@ -214,6 +227,14 @@ class Reading:
                 is_whole = False
         if not is_whole:
             raise Unreadable
+        named = [value for name in self.tokens[match.start].names for value in self.names.values(name)]
+        words = self._left.subject_of(match)
+        words = replace(words, tokens=tuple(token for token in words.tokens if not token.compares))
+        if is_about_a_value(words) and values_alike(words, named, self.names.layout.values):
+            self._left.accept(words.tokens)  # as in "each element of the matrix has 1 ≤ a ≤ 9"
+
+    def _opens_a_case(self, match: Match) -> bool:
+        return match.start in covered("format", self.sentence, "case")
 
     def _has_neighbours(self) -> bool:
         return any(
@@ -264,6 +285,10 @@ class Reading:
         )
         self._measure(Op("sum", (term,)) for term in terms)
 
+    def _neither_sum(self, match: Match) -> Iterator[Op]:
+        values = (value for slot in "xy" for value in self._values_named(match.slots[slot][0]))
+        return (Op("<=", (Op("total", (value,)), self._term(match, "high"))) for value in values)
+
     def _total_length(self, match: Match) -> None:
         self._measure(Op("sum", (Op("len", (value,)),)) for value in self._subject(match, _is_text))
 
@@ -279,8 +304,8 @@ class Reading:
                 yield Op("=", (Op("len", (value,)), length))
 
     def _limited(self, match: Match) -> Iterator[Op]:
-        ends = {slot: self._term(match, slot) for slot in match.slots}
-        match ends.pop("range", None):
+        ends = {slot: self._term(match, slot) for slot in match.slots.keys() - {"words", "length"}}
+        match ends.pop("range", None) or ends.get("high"):
             case Op("interval", (low, high)):
                 ends = {"low": low, "high": high}
         if not ends or (match.start in self._left.description and set(ends.values()) & set(self._declared)):
@@ -294,6 +319,8 @@ class Reading:
             if "high" in ends:
                 yield Op("<" if match.meaning == "below" else "<=", (subject, ends["high"]))
 
+        if "length" in match.slots or "length" in meanings("facts", self._left.subject_of(match)):
+            self._length(match)
         self._is_measure_used = True
         terms = [
             self.tokens[at]
@@ -308,7 +335,7 @@ class Reading:
                 match, lambda value: _is_number(value) and value not in ends.values()
             )
         except Unreadable:
-            self.loose += bounds(ANY_VALUE)
+            self.loose += bounds(ANY_VALUE) if is_about_a_value(self._left.subject_of(match)) else ()
             raise
         for subject in subjects:
             yield from bounds(subject)
@@ -331,7 +358,7 @@ class Reading:
             yield Op("decimals", (value,))
 
     def _string(self, match: Match) -> None:
-        for value in next(filter(None, self._candidates(match)), []):
+        for value in next(filter(None, self._candidates(match, _is_text)), []):
             is_said_of_it = match.start in self._strict and self.tokens[0].kind != TokenKind.WORD
             value.is_text |= is_said_of_it and not self.names.layout.is_counter(value)
 
@@ -372,7 +399,7 @@ class Reading:
 
     def _balanced(self, match: Match) -> Iterator[Op]:
         for value in self._subject(match, _is_text):
-            yield from (Op("letters", (value, word("()"))), Op("balanced", (value, word("("), word(")"))))
+            yield from (Op("letters", (value, word("()"))), balanced(value))
 
     def _distinct(self, match: Match) -> Iterator[Op]:
         values = self._subject(match)
@@ -428,6 +455,26 @@ class Reading:
                 case _:
                     raise Unreadable
 
+    def _every_value(self, match: Match) -> Iterator[Op]:
+        """Read "for each 1 ≤ i ≤ m, there is a j such that c_j = i"."""
+        match match.slots["index"][0].chains, match.slots["one"][0].chains:
+            case [Chain(([low], [index], [high]), "≤≤")], [Chain(([Name(name)], [equal]), "=")] if (
+                index == equal
+            ):
+                yield from self.names.conditions(Op("covers", (Name(name), low, high)))
+            case _:
+                raise Unreadable
+
+    def _digits(self, match: Match) -> Iterator[Op]:
+        for value in self._subject(match, lambda value: not self.names.layout.is_counter(value)):
+            value.is_text = True
+            yield Op("letters", (value, word(string.digits)))
+            yield Op("=", (Op("len", (value,)), self._term(match, "n")))
+            yield Op("integer", (value,))
+
+    def _matched(self, match: Match) -> Iterator[Op]:
+        return map(balanced, self._subject(match, _is_text))
+
     def _starts(self, match: Match, sign: str = "=") -> Iterator[Op]:
         letter = match.slots["letter"][0].text
         for value in self._subject(
@@ -454,12 +501,20 @@ def permutation(value: Value) -> Iterator[Op]:
     yield Op("distinct", (value,))
 
 
+def balanced(value: Value) -> Op:
+    return Op("balanced", (value, word("("), word(")")))
+
+
 def _is_text(value: Value) -> bool:
     return value.is_text
 
 
 def _is_number(value: Value) -> bool:
     return not value.is_text
+
+
+def _letters_from(first: str, last: str) -> str:
+    return "".join(map(chr, range(ord(first), ord(last) + 1)))
 
 
 def _members(tokens: Sequence[Token]) -> list[str]:
@@ -474,7 +529,11 @@ def _members(tokens: Sequence[Token]) -> list[str]:
         if depth:
             continue
         if token.kind != TokenKind.WORD and before in ("to", "through", "到", "至"):
-            members.append("".join(map(chr, range(ord(members.pop()[0]), ord(token.text[0]) + 1))))
+            members.append(_letters_from(members.pop()[0], token.text[0]))
+        elif token.kind == TokenKind.TERM:
+            members += map(spelling, token.terms)
+        elif token.kind == TokenKind.LITERAL and re.fullmatch(r"\w ?[-~] ?\w", token.text):
+            members.append(_letters_from(token.text[0], token.text[-1]))
         elif token.kind != TokenKind.WORD or token.text in _NUMBER_WORDS:
             members.append(_NUMBER_WORDS[token.text] if token.kind == TokenKind.WORD else token.text)
             words -= (
@@ -489,7 +548,7 @@ def _members(tokens: Sequence[Token]) -> list[str]:
     return members + classes
 
 
-_PROPERTIES: dict[str, Callable[[Value], Op]] = {
+NUMBER_RULES: dict[str, Callable[[Value], Op]] = {
     "positive": lambda value: Op("<", (ZERO, value)),
     "not_negative": lambda value: Op("<=", (ZERO, value)),
     "even": lambda value: Op("=", (Op("%", (value, _TWO)), ZERO)),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, LarkError, Token, Transformer, v_args
 
+from duipai.shapes.grammars import parser_for
 from duipai.statements.pasted import plain_characters
 from duipai.statements.terms import DOTS, ZERO, Name, Op, Term, op, word
 
@@ -60,6 +61,9 @@ _SIGNS = {
     r"(?<=\d)(?:\s|\{,\})+(?=\d{3}(?!\d))": "",
     r"(?<=\d),\s?(?=000|\d{3},\d{3}(?!\d))|(?<=\d,\d{3}),(?=\d{3}(?!\d))": "",
     r"\s*([_^])\s*": r"\1",
+    r"([≤<]\s*[\w^{}*]+)\s+(?=-?\d+\s*[≤<])": r"\1,",
+    r"\b([A-Za-z])(_[01])\s*~\s*\1_": r"\1\2,…,\1_",
+    r"^([01])-(\d{2,})$": r"\1~\2",
     r"\]\[": ",",
     r"(?<=[A-Za-z])\[([^\[\]]+)\]": r"_{\1}",
     r"\{([A-Za-z]+(?:_\w)?)\}(?=_)|(?<![_^])\{([A-Za-z]+_\w)\}": r"\1\2",
@@ -120,7 +124,7 @@ def _tex_reader() -> tuple[Any, Any]:
 @lru_cache(maxsize=1024)
 def plain_formula(tex: str) -> str:
     """Return the formula with one plain sign for each of its meanings."""
-    text = tex.replace("\\_", "_")
+    text = re.sub(r"\\verb(.)(.*?)\1", r"`\2`", tex.replace("\\_", "_"))
     if "\\" in text and len(text) <= MOST_CHARACTERS:
         reader, grammar = _tex_reader()
         text = re.sub(r"(?<=[\d}])\s*\\q?quad\s*(?=[\d|-].*(?:\\l[et]|[≤<]))", ";", text)
@@ -138,7 +142,7 @@ def plain_formula(tex: str) -> str:
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Build())
+    return parser_for(_GRAMMAR, lexer="basic", transformer=_Build())
 
 
 @lru_cache(maxsize=1024)

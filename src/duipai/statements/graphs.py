@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from duipai.statements.layout import Layout, Loop, Value, ValueRow, values_of
 from duipai.statements.terms import ONE, ZERO, Op, Term, Unreadable, difference
 
-GRAPH_RULES = ("tree", "connected", "simple", "no_loops", "no_repeats", "acyclic")
+GRAPH_RULES = ("tree", "connected", "simple", "no_loops", "no_repeats", "acyclic", "forest")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,14 @@ class StatedGraph:
         if not pairs:
             raise Unreadable
         return next((pair for pair in pairs if pair[0] in topic), pairs[0])
+
+    def may_be_hidden(self) -> bool:
+        """Tell whether a list holds numbers that could be vertices, in a form that no rule here reads."""
+        return any(
+            all(token.isdigit() and int(token) <= len(value.seen) + 1 for token in value.seen)
+            for value in self.layout.values
+            if value.is_list and not value.code
+        )
 
     def trees(self) -> Iterator[tuple[Loop, Value]]:
         """Yield each loop of n - 1 pairs, with that n."""
@@ -75,7 +83,7 @@ class StatedGraph:
             raise Unreadable
         if rule == "connected":
             yield Op(rule, (*ends, self._size(ends[0])))
-        elif rule == "acyclic":
+        elif rule in ("acyclic", "forest"):
             yield Op(rule, ends)
         elif rule != "no_loops" and not self.is_directed:
             yield Op("simple", ends)

@@ -5,7 +5,9 @@ from contextlib import suppress
 from itertools import permutations
 
 from duipai.statements.bounds import HIGH, BoundFinder, Fact, unknown_of
+from duipai.statements.descriptions import description_of
 from duipai.statements.formulas import parse_formula
+from duipai.statements.graphs import StatedGraph
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import habits, meanings
 from duipai.statements.relations import Names, chain_conditions
@@ -34,7 +36,13 @@ def _of_namesakes(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
     for one, two in permutations(layout.values, 2):
         if one.symbol.name and one.symbol.name == two.symbol.name and one.is_text == two.is_text:
             for sign, parts in (fact.condition for fact in facts):
-                if sign in ("<", "<=") and values_of(*parts) == [one]:
+                others = [value for value in values_of(*parts) if value is not one]
+                is_on_one = one in values_of(*parts) and all(other.order < one.order for other in others)
+                if (
+                    sign in ("<", "<=")
+                    and is_on_one
+                    and all(two.sees(each) and not each.is_list for each in others)
+                ):
                     swap: dict[Term, Term] = {one: two}
                     yield Op(sign, tuple(substituted(part, swap) for part in parts))
 
@@ -53,15 +61,31 @@ def _by_name(layout: Layout) -> Iterator[Op]:
 def _by_description(layout: Layout) -> Iterator[Op]:
     for value in layout.values:
         sizes = [size for size in Names(layout).values(Name("n")) if _is_size_of(size, value)]
-        said = meanings("positions", value.sentence) if value.sentence else set()
-        if not sizes or value.length or layout.is_counter(value):
+        said = meanings("positions", description_of(value, layout.values))
+        widths = _widths(layout, value) if value.is_text else []
+        if not (sizes or widths) or value.length or layout.is_counter(value):
             continue
         if value.is_text:
-            yield Op("=", (unknown_of(value), sizes[0]))
+            yield Op("=", (unknown_of(value), (widths or sizes)[0]))
         elif "parent" in said and value.position and value.count == difference(sizes[0], ONE):
             yield Op("<=", (value, difference(value.position, value.first, 1)))
-        elif said:
+        elif said or _is_pair_of_vertices(value, layout):
             yield Op("<=", (value, sizes[0]))
+
+
+def _is_pair_of_vertices(value: Value, layout: Layout) -> bool:
+    """After the edges of a tree, a line mostly starts with the two vertices that it asks about."""
+    row = [other for other in layout.values if other.scope == value.scope and other.words == value.words]
+    is_first_two = len(row) > 1 and value in row[:2] and not value.count
+    trees = StatedGraph(layout, is_directed=False).trees()
+    return is_first_two and any(loop.position.order < value.order for loop, _size in trees)
+
+
+def _widths(layout: Layout, row: Value) -> list[Value]:
+    """Return the numbers before a grid that count nothing else, and are the length of each sample's rows."""
+    lengths = {str(len(token)) for token in row.seen}
+    sizes = (size for size in layout.values if _is_size_of(size, row) and not layout.is_counter(size))
+    return [size for size in sizes if row.is_list and set(size.seen) == lengths]
 
 
 def _is_size_of(size: Value, value: Value) -> bool:

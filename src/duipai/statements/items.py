@@ -76,6 +76,9 @@ class Items:
             if name.index == NEXT_INDEX:
                 return [Value(Name(name.name, INDEXES[:1]), count, Fraction(2))]
             return [Value(name, count)]
+        if len(given) > count and self._doubts.is_so(likely=False):  # the writer miscounted
+            return given
+        given = given or self._listed_later(sentence, match, int(count))
         values = [*given, *self._named_later(sentence, match, int(count), given)][: int(count)]
         names = [value.symbol for value in values if value.symbol != UNNAMED]
         is_subscripted = len(names) == 1 < count and set(names[0].index) & set(INDEXES)
@@ -98,6 +101,14 @@ class Items:
                     values.append(value)
         return values
 
+    def _listed_later(self, sentence: Sentence, match: Match, count: int) -> list[Value]:
+        """Look for a list of just so many new names, which may then include `i`."""
+        used = {value.symbol.name for value in self.values}
+        lists = (token for token in sentence.tokens[match.end :] if token.kind == TokenKind.NAMES)
+        names = next((token.names for token in lists if len(token.terms) == count), [])
+        is_new = set(names) & set(INDEXES) and not used & {name.name for name in names}
+        return [Value(name) for name in names] if is_new and set(names) != set(INDEXES) else []
+
     def _named_later(
         self, sentence: Sentence, match: Match, count: int, without: Sequence[Value] = ()
     ) -> list[Value]:
@@ -113,7 +124,7 @@ class Items:
         return [*fresh, *unnamed(count)][:count]
 
     def adopt_names(self) -> None:
-        """If one line has no names, and the limits speak of as many unknown ones, those belong together."""
+        """If values have no names, and the limits speak of as many unknown ones, those belong together."""
         nameless = [value for value in self.values if value.symbol == UNNAMED and not value.is_text]
         texts = [value for value in self.values if value.is_text]
         for parts in (("constraints", "notes"), ("story",)):
@@ -122,8 +133,10 @@ class Items:
                 match.slots["x"][0].names[0] for each in sentences for match in find("length_names", each)
             ]
             tokens = [token for sentence in sentences for token in sentence.tokens if token.limits]
+            taken = {value.symbol.name.swapcase() for value in self.values if not value.symbol.index}
             unknown = [value.symbol for value in self.fresh(tokens)]
-            if len(nameless) == len(unknown) and len({value.sentence for value in nameless}) == 1:
+            unknown = [name for name in unknown if name.index or name.name not in taken]
+            if len(nameless) == len(unknown) and _are_alike(nameless, unknown):
                 for value, name in zip(nameless, unknown, strict=True):
                     value.symbol = name
                 return
@@ -132,7 +145,7 @@ class Items:
                     texts[0].length_name = name
                 elif name.name in "sS" and texts[0].symbol == UNNAMED:
                     texts[0].symbol = name
-                elif name.name in "nN" and not texts[0].length_name and texts[0] is self.values[0]:
+                elif name.name in ("n", "N", "L", "len") and not texts[0].length_name and len(unknown) <= 2:
                     texts[0].length_name = name
 
 
@@ -147,6 +160,13 @@ def leading_values(tokens: Sequence[Token]) -> list[Value]:
 
 def unnamed(count: int) -> list[Value]:
     return [Value(UNNAMED) for _each in range(count)]
+
+
+def _are_alike(values: list[Value], names: list[Name]) -> bool:
+    """Tell whether the values share a line, or else each array would get a name with a subscript."""
+    is_one_line = len({value.sentence for value in values}) == 1
+    pairs = zip(values, names, strict=True)
+    return bool(values) and (is_one_line or all(value.count and name.index for value, name in pairs))
 
 
 def _after(sentence: Sentence, match: Match) -> Sequence[Token]:

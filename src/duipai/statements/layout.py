@@ -140,7 +140,11 @@ class Layout:
         return exact or [value for value in alike if _agree(value.symbol, name)]
 
     def is_counter(self, value: Value) -> bool:
-        return any(value in values_of(owner.count or ONE) for owner in self.positions.values())
+        """Tell whether the value counts lines, items or the letters of a row."""
+        lengths = (other.length for other in self.values)
+        return value in values_of(
+            *filter(None, [*(owner.count for owner in self.positions.values()), *lengths])
+        )
 
     def _place(self, body: list[Node], scope: Scope) -> None:
         for node in body:

@@ -20,23 +20,6 @@ _MOST_TEXT_BYTES = 128 << 10
 _FORMULA = re.compile(r"(?<!\\)(\${3}|\${2}|\$)((?:\\.|[^$\\])+?)\1|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 _BULLETS = re.compile(r"^(?:\s*(?:>|[-*+•](?=\s)|\d+\.(?=\s)))*\s*|(?<=[.:$])-\s+-\s")
 _HELD = 0xF0000  # private characters stand in for formulas while Markdown is read
-_BLOCKS = ["p", "div", "li", "br", "tr", "center", "section", "blockquote", "dt", "dd", "ul", "ol", "table"]
-_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-_UNSEEN = (
-    "head, script, style, nav, button, .btn, .input-output-copier, [class^=MathJax], .MJX_Assistive_MathML"
-)
-# The commands of olymp.sty, in which Polygon writes statements.
-_OLYMP = {
-    "InputFile": "Input",
-    "OutputFile": "Output",
-    "Example": "Examples",
-    "Examples": "Examples",
-    "Note": "Note",
-    "Notes": "Note",
-    "Scoring": "Scoring",
-    "Interaction": "Interaction",
-    "Constraints": "Constraints",
-}
 
 
 class TextLine(NamedTuple):
@@ -65,7 +48,9 @@ def read_text_lines(path: Path) -> list[TextLine]:
         _require_at_most(_MOST_TEXT_BYTES, sum(len(line.text) for line in lines), path)
         return lines
     if suffix == ".tex":
-        return list(_markdown_lines(_latex_text(text), inline=False))
+        from duipai.statements.latex import latex_text
+
+        return list(_markdown_lines(latex_text(text), inline=False))
     has_scripts = suffix == ".pdf" and "^" in text
     return list(_markdown_lines(text if has_scripts else mend_pasted(text), inline=suffix == ".md"))
 
@@ -122,102 +107,15 @@ def _inline_text(text: str) -> list[str]:
     if re.match(r"\s*<(?:p|div|ul|ol)\b", text):
         text = "\n".join(line.text for line in _html_lines(text))
     elif re.search(r"[*_\[<&\\]", text):
-        page = _markdown().renderInline(text)
-        # The commonest tags need no parser, which takes a tenth of a second to load.
-        page = re.sub(r"</?code>", "`", re.sub(r"</?(?:em|strong|a|img)\b[^>]*>", "", page)).replace(
-            "<br>", "\n"
-        )
-        is_tagged = "<" in page
-        text = (
-            "\n".join(line.text for line in _html_lines(page.replace("\n", "<br>")))
-            if is_tagged
-            else html.unescape(page)
-        )
+        text = "\n".join(line.text for line in _html_lines(_markdown().renderInline(text)))
     return text.translate(formulas).split("\n")
 
 
 def _html_lines(page: str) -> Iterator[TextLine]:
-    from bs4 import BeautifulSoup
+    from duipai.statements.pages import page_blocks
 
-    soup = BeautifulSoup(page, "html.parser")
-    _simplify(soup)
-    blocks = []
-    for tag in soup.find_all(["pre", *_HEADINGS]):
-        for part in tag.find_all(["br", "div", "li"]):
-            part.insert_after("\n")
-        text = tag.get_text().strip("\n")
-        blocks.append(TextLine(_with_dollars(text).strip(), text, tag.name != "pre", tag.name == "pre"))
-        tag.replace_with(f"\0{len(blocks) - 1}\1\0")
-    for tag in soup.find_all(["td", "th"]):
-        tag.insert_before("|")
-    for tag in soup.find_all(_BLOCKS):
-        tag.insert_before("\0")
-        tag.insert_after("\0")
-    for piece in soup.get_text().split("\0"):
-        if piece.endswith("\1"):
-            yield blocks[int(piece[:-1])]
-        elif text := " ".join(piece.split()):
-            yield TextLine(_with_dollars(text), text)
-
-
-def _simplify(soup: Any) -> None:
-    """Replace each rendered formula by its TeX, and drop what a reader does not see."""
-    for tag in soup.find_all(class_="katex"):
-        source = tag.find("annotation")
-        tag.replace_with(("{}" if tag.find_parent("var") else "${}$").format((source or tag).get_text()))
-    for tag in soup.find_all("script", type=re.compile("math/tex")):
-        tag.replace_with(f"${tag.string}$")
-    if soup.find("body") or soup.find(class_="lang-en"):
-        for tag in soup.select(_UNSEEN + (", .lang-ja" if soup.find(class_="lang-en") else "")):
-            tag.extract()
-    for tag in reversed(soup.find_all(True)):
-        classes = tag.get("class", ())
-        if tag.name in ("sup", "sub"):
-            tag.replace_with(f"{'^' if tag.name == 'sup' else '_'}{{{tag.get_text()}}}")
-        elif tag.name == "var" or "tex-span" in classes:
-            tag.replace_with(f"${tag.get_text()}$")
-        elif (tag.name in ("code", "tt") or "tex-font-style-tt" in classes) and not tag.find_parent("pre"):
-            tag.replace_with(f"`{tag.get_text()}`")
-        elif "property-title" in classes:
-            tag.replace_with(tag.get_text() + " ")
-
-
-def _latex_text(source: str) -> str:
-    from pylatexenc import latex2text, latexwalker, macrospec
-
-    def fenced(code: str, label: str = "") -> str:
-        return f"\n```{label}\n{code.strip()}\n```\n"
-
-    def example(node: Any) -> str:
-        sides = (re.sub(r"(?m)%$", "", side.latex_verbatim()[1:-1]) for side in node.nodeargd.argnlist)
-        return "".join(map(fenced, sides, ("input", "output")))
-
-    def heading(node: Any, l2tobj: Any) -> str:
-        return f"\n# {l2tobj.nodelist_to_text(node.nodeargd.argnlist[-1:])}\n"
-
-    def problem(node: Any, l2tobj: Any) -> str:
-        given = [l2tobj.nodelist_to_text([part]) for part in node.nodelist[:5]]
-        return "Time limit {3}\nMemory limit {4}\n".format(*given, *[""] * 5) + str(
-            l2tobj.nodelist_to_text(node.nodelist)
-        )
-
-    grammar = latexwalker.get_default_latex_context_db()
-    grammar.add_context_category(
-        "olymp", [macrospec.MacroSpec("exmp", "{{"), macrospec.MacroSpec("t", "{")], prepend=True
-    )
-    texts: dict[str, Any] = {name: f"\n# {title}\n" for name, title in _OLYMP.items()}
-    texts |= dict.fromkeys(("section", "subsection", "subsubsection", "paragraph"), heading)
-    texts |= {"exmp": example, "t": "`%s`", "texttt": "`%s`"}
-    environments = {"problem": problem, "verbatim": lambda node: fenced(node.nodeargd.verbatim_text)}
-    meanings = latex2text.get_default_latex_context_db()
-    meanings.add_context_category(
-        "olymp",
-        [latex2text.MacroTextSpec(*entry) for entry in texts.items()],
-        [latex2text.EnvironmentTextSpec(*entry) for entry in environments.items()],
-        prepend=True,
-    )
-    converter = latex2text.LatexNodes2Text(meanings, math_mode="verbatim")
-    return str(converter.latex_to_text(source, latex_context=grammar))
+    for text, is_heading, is_code in page_blocks(page):
+        yield TextLine(_with_dollars(text).strip(), text, is_heading, is_code)
 
 
 def _pdf_text(saved: bytes, path: Path) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from duipai.statements.sentences import Sentence, Token, TokenKind
-from duipai.statements.terms import Term, Unreadable
+from duipai.statements.terms import DOTS, Op, Term, Unreadable
 
 _PARTS = re.compile(r"\\.|<\w+>|\{\w+(?::\w+)?\}|[A-Z]+|[a-z]+(?:'[a-z]+)?|\S")
 _SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|", "*": "*", "+": "+", "^": "^", "$": "$"}
@@ -30,6 +30,8 @@ class Match(NamedTuple):
     def term(self, slot: str) -> Term:
         """Return the formula in a slot, or the number that its words name."""
         tokens = self.slots[slot]
+        if len(terms := tokens[0].terms) == 3 and terms[1] == DOTS:
+            return Op("interval", terms[::2])
         if tokens[0].chains:
             return tokens[0].chains[0].groups[0][0]
         numbers, text = _data()["numbers"], "".join(token.text for token in tokens)
@@ -49,7 +51,8 @@ def _stem(word: str) -> str:
 
 
 def _letter(word: str) -> str:
-    return _letters.setdefault(_stem(word), chr(0x100 + len(_letters)))
+    """Letters past U+FFFF compile fastest, because `re` builds no table for a set of them."""
+    return _letters.setdefault(_stem(word), chr(0x10000 + len(_letters)))
 
 
 @cache
@@ -115,3 +118,9 @@ def habits() -> list[str]:
 
 def meanings(table: str, sentence: Sentence) -> set[str]:
     return {match.meaning for match in find(table, sentence)}
+
+
+def covered(table: str, sentence: Sentence, *only: str) -> set[int]:
+    """Return the positions of the tokens within a table's phrases, or within those of some meanings."""
+    matches = (match for match in find(table, sentence) if match.meaning in only or not only)
+    return {at for match in matches for at in range(match.start, match.end)}

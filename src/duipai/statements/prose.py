@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from duipai.statements.items import ITEMS, Doubts, Items, leading_values, unnamed
-from duipai.statements.layout import UNNAMED, LineForms, Loop, Node, Value, ValueRow
+from duipai.statements.layout import UNNAMED, LineForms, Loop, Node, Value, ValueRow, values_in
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence
@@ -118,7 +118,12 @@ class _Prose:
             return count if is_known(count) else None
         if match.meaning == "line" and all(map(is_known, ends)):
             return ONE
-        return self.lines if self.lines is not None or self.doubts.is_so(likely=True) else ONE
+        if self.lines is not None:
+            return self.lines
+        # "Each line holds …" may follow the line that counts them.
+        last = self.row.values if self.row and self.row is self.body[-1] else []
+        counts = [value.symbol for value in last if len(last) == 1 and self.body[1:] and not value.count]
+        return self.doubts.choose(*counts[: match.meaning == "each"], None, ONE)
 
     def _add_bare_names(self, sentence: Sentence, start: int, end: int) -> None:
         """Read a line that is given by its names alone, as in "the first line contains n and m"."""
@@ -129,7 +134,8 @@ class _Prose:
             self._add(self._declared(taken, sentence, Match("numbers", start, start, {})))
 
     def _add_matrix(self, sentence: Sentence, match: Match, *, is_likely: bool) -> None:
-        match match.term("size"):
+        size = match.term("size")
+        match Op("*", (size, match.term("columns"))) if "columns" in match.slots else size:
             case Op("*", (rows, columns)) if self.body and self.doubts.is_so(
                 likely=is_likely and self.lines in (None, ONE)
             ):
@@ -139,7 +145,9 @@ class _Prose:
     def _add_untold(self) -> None:
         """Lines may be announced with no word on their values, as in "the next m lines list the roads"."""
         if self.body and self.lines not in (None, ONE):
-            values = unnamed(self.doubts.choose(*range(_MOST_UNTOLD + 1)))
+            sizes = [value.symbol for value in self.items.values if not value.count][-2:]
+            rows = [[Value(UNNAMED, size)] for size in reversed(sizes) if size != UNNAMED]
+            values = self.doubts.choose(*map(unnamed, range(_MOST_UNTOLD + 1)), *rows)
             self.items.values += values
             self._add(values)
 
@@ -182,6 +190,7 @@ class _Prose:
         loops = [node for node in self.body if isinstance(node, Loop)]
         if choice and self.lines not in (None, ONE) and self.doubts.is_so(likely=True):
             self.body.append(Loop(self.lines, [choice]))
+            self.items.values += values_in(choice)
             self.lines = None
         elif choice and loops and self.doubts.is_so(likely=True):
             loops[-1].body = [choice]

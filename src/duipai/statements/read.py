@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from duipai.errors import ConfigError
@@ -10,14 +11,15 @@ from duipai.i18n import _
 from duipai.shapes.model import Shape
 from duipai.shapes.read import violation_of
 from duipai.shapes.syntax import parse_shape
-from duipai.statements.bounds import Fact, Trust
+from duipai.statements.bounds import Fact, Trust, is_covered
 from duipai.statements.constraints import Constraints
 from duipai.statements.layout import Layout
 from duipai.statements.limits import StatedJudging, read_judging
 from duipai.statements.markup import read_text_lines
 from duipai.statements.prose import prose_layouts
 from duipai.statements.sections import Sections, split_sections
-from duipai.statements.template import read_template
+from duipai.statements.story import Claim
+from duipai.statements.template import template_layouts
 from duipai.statements.terms import Unreadable
 from duipai.statements.write import ShapeText
 from duipai.text import decode
@@ -59,6 +61,7 @@ def read_statement(path: Path, inputs: Sequence[bytes] = ()) -> Statement:
             continue
         refused = fitted.take_most(constraints.facts)
         doubted = [*constraints.unread, *(fact.sentence for fact in refused if fact.trust is Trust.STATED)]
+        doubted += [claim.sentence for claim in constraints.claims if not fitted.settles(claim)]
         unread = [*(sentence.text for sentence in doubted if sentence), *fitted.draft.guesses]
         if not samples:
             unread.append(_("No sample confirms the layout of the input."))
@@ -72,9 +75,7 @@ def _layouts(sections: Sections, samples: list[str]) -> Iterator[Layout]:
     """Yield the readings of the format that fit the samples, the likeliest first."""
     if sum(map(len, sections.lines["input"])) > _LONGEST_FORMAT:
         return
-    with suppress(Unreadable):
-        yield Layout(read_template(sections.lines["input"], sections.lines["story"]), samples)
-    for body in prose_layouts(sections):
+    for body in chain(template_layouts(sections), prose_layouts(sections)):
         with suppress(Unreadable):
             yield Layout(body, samples)
 
@@ -89,17 +90,32 @@ class _Fitted:
         self.layout, self.samples, self.source = layout, samples, source
         self.facts: list[Fact] = []
 
-    def take(self, facts: list[Fact]) -> bool:
-        """Take all of the facts or none."""
+    def _with(self, facts: list[Fact]) -> tuple[ShapeText, Shape] | None:
         try:
             draft = ShapeText(self.layout, self.facts + facts)
             shape = parse_shape(draft.text, self.source)
         except Unreadable, ConfigError:
-            return False
-        if any(violation_of(shape, sample.encode()) for sample in self.samples):
-            return False
-        self.facts, self.draft, self.shape = self.facts + facts, draft, shape
-        return True
+            return None
+        return (
+            None if any(violation_of(shape, sample.encode()) for sample in self.samples) else (draft, shape)
+        )
+
+    def take(self, facts: list[Fact]) -> bool:
+        """Take all of the facts or none."""
+        if grown := self._with(facts):
+            self.facts, (self.draft, self.shape) = self.facts + facts, grown
+        return bool(grown)
+
+    def settles(self, claim: Claim) -> bool:
+        """Tell whether the shape holds the claim, perhaps from now on, or a sample shows it to be idle."""
+        held = {fact.condition for fact in self.facts if fact.is_kept}
+        if any(reading[-1] in held or is_covered(reading[-1], held) for reading in claim.readings):
+            return True
+        readings = ([Fact(each, claim.sentence) for each in reading] for reading in claim.readings)
+        fitting = list(islice(filter(self._with, readings), 2))
+        if claim.is_firm and len(fitting) == 1:
+            return self.take(fitting[0])
+        return bool(claim.readings) and not fitting
 
     def take_most(self, facts: list[Fact]) -> list[Fact]:
         """Take the facts that fit, and return the others. Rules come last, since they need the bounds."""

@@ -35,6 +35,7 @@ class Names:
 
     layout: Layout
     topic: Sequence[Value] = ()
+    unbounded: Sequence[Value] = ()  # those that no formula bounds, so that a limit in words may mean them
     subscripts: Container[Term] = ()  # those that the sentence uses
 
     def values(self, name: Name) -> list[Value]:
@@ -45,7 +46,7 @@ class Names:
         """Whether the term is a letter that runs over positions, such as `i`."""
         if not isinstance(term, Name) or term.index:
             return False
-        if self.layout.named(term):
+        if self.values(term) and (self.layout.named(term) or term not in self.subscripts):
             return term in INDEXES and term in self.subscripts
         return set(term.name) <= set("ijk") or term in self.subscripts
 
@@ -60,6 +61,12 @@ class Names:
             raise Unreadable
         return terms
 
+    def conditions(self, condition: Op) -> list[Op]:
+        """Put values in place of the names of a condition."""
+        if not any(names_in_terms(condition)):
+            raise Unreadable
+        return [term for term in self.bound(condition) if isinstance(term, Op)]
+
     def _shifted(self, term: Term) -> Term:
         """Of a list that starts at 2, `p_{i+1} ≤ i` says `p_i ≤ i-1`."""
         items = [name for name in names_in_terms(term) if name.index]
@@ -72,6 +79,9 @@ class Names:
     def _unfolded(self, term: Term) -> Term | None:
         if isinstance(term, Name) and not self.values(term) and not self.is_index(term):
             measured = [value for value in self.layout.values if value.length_name == term]
+            flat = Name(term.name[0], (Name(term.name[1:]),))  # a subscript that has lost its mark
+            if not term.index and any(value.symbol == flat for value in self.layout.values):
+                return flat
             return Op("len", (measured[0],)) if measured else as_product(term)
         return None
 
@@ -174,11 +184,12 @@ def chain_conditions(chain: Chain, names: Names) -> Iterator[Op]:
         links += [(groups[0], chain.relations[0], groups[2]), (groups[1], chain.relations[2], groups[3])]
     if set(chain.relations) <= set("<≤"):  # a list in the middle needs bounds of its own
         links += [(groups[0], "≤", group) for group in groups[2:-1]]
-        links += [
-            (group, "≤", groups[-1])
-            for group in groups[1:-2]
-            if all(isinstance(end, Fraction) for end in groups[-1])
-        ]
+        for at, group in enumerate(groups[1:-2], 1):
+            sign = "<" if "<" in chain.relations[at:] else "≤"
+            is_of_lists = any(value.count for name in names_in_terms(*group) for value in names.values(name))
+            links += (
+                [(group, sign, groups[-1])] if is_of_lists or not any(names_in_terms(*groups[-1])) else []
+            )
     is_whole = True
     for lefts, sign, rights in links:
         for left, right in product(lefts, rights):
@@ -219,11 +230,7 @@ def _ordered(chain: Chain, names: Names) -> Iterator[Op]:
     if len(signs) > 1 or not signs <= _ORDERS.keys() or (signs == {">"} and lists[1:]):
         raise Unreadable
     for rule in _ORDERS[signs.pop()]:
-        yield from _bound(Op(rule, tuple(lists)), names)
-
-
-def _bound(condition: Op, names: Names) -> Iterator[Op]:
-    yield from (term for term in names.bound(condition) if isinstance(term, Op))
+        yield from names.conditions(Op(rule, tuple(lists)))
 
 
 def _link(left: Term, sign: str, right: Term, names: Names) -> Iterator[Op]:
@@ -235,7 +242,7 @@ def _link(left: Term, sign: str, right: Term, names: Names) -> Iterator[Op]:
         case Name(), "∈", Op("set", (low, *middle, high)) if DOTS in middle:
             yield from _link(left, "∈", Op("interval", (low, high)), names)
         case Name(), "∈", Op("set", options) if not any(names_in_terms(right)):
-            yield from _bound(Op("options", (left, *options)), names)
+            yield from names.conditions(Op("options", (left, *options)))
         case _, "∣", _:
             yield from _link(Op("%", (right, left)), "=", ZERO, names)
         case Op("max", parts), "≤" | "<", _:
@@ -250,11 +257,11 @@ def _link(left: Term, sign: str, right: Term, names: Names) -> Iterator[Op]:
             and names.values(left) == names.values(right)
         ):
             for rule in _rules_between(left, sign, right, names):
-                yield from _bound(Op(rule, (Name(one),)), names)
+                yield from names.conditions(Op(rule, (Name(one),)))
         case Name(name, (row, column)), "=", Fraction() if row == column and names.is_index(row):
-            yield from _bound(Op("diagonal", (Name(name), right)), names)
+            yield from names.conditions(Op("diagonal", (Name(name), right)))
         case _ if sign in _SIGNS:
-            for condition in _bound(Op(_SIGNS[sign], (left, right)), names):
+            for condition in names.conditions(Op(_SIGNS[sign], (left, right))):
                 yield from _without_magnitudes(condition)
         case _:
             raise Unreadable
@@ -296,8 +303,8 @@ def different_tuples(ones: tuple[Term, ...], twos: tuple[Term, ...], names: Name
     if lists == tuple(map(_unnumbered, twos)) and all(
         names.is_index(part) for name in names_in_terms(*ones) for part in name.index
     ):
-        yield from _bound(Op("distinct", lists), names)
+        yield from names.conditions(Op("distinct", lists))
     elif lists == tuple(map(_unnumbered, twos))[::-1]:
-        yield from _bound(Op("simple", lists), names)
+        yield from names.conditions(Op("simple", lists))
     else:
-        yield from _bound(Op("!=", (Op("tuple", ones), Op("tuple", twos))), names)
+        yield from names.conditions(Op("!=", (Op("tuple", ones), Op("tuple", twos))))

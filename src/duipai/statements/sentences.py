@@ -18,6 +18,7 @@ _ABBREVIATIONS = re.compile(r"\b(?:i\.\s?e|e\.\s?g)\.")
 _EARLY_STOP = re.compile(r"。\s*(?=(?:它们)?(?:分别|依次)?(?:表示|代表|描述了))")  # the sentence goes on
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _NEXT_CHAIN = r"(,)(?=\s*-?\d[^,]*[<≤])"
+_SHORT_SENTENCE = 16  # tokens
 _JOINERS = {",", "、", "and", "和", "与", "及"}
 
 
@@ -82,6 +83,11 @@ class Sentence:
         return [name for token in self.tokens for name in token.names]
 
     @property
+    def is_item(self) -> bool:
+        """Whether this reads like an item of a list, which has lost its bullet."""
+        return not self.text[:1].isupper() or len(self.tokens) < _SHORT_SENTENCE
+
+    @property
     def is_chinese(self) -> bool:
         return bool(_CHINESE.search(self.text))
 
@@ -107,7 +113,9 @@ def sentences_of(lines: Iterable[str]) -> list[Sentence]:
             joined[-1] += " " + line
         else:
             joined.append(line)
-    mended = (_EARLY_STOP.sub("，", _ABBREVIATIONS.sub("that is", line)) for line in joined)
+    mended = (
+        _EARLY_STOP.sub("，", _ABBREVIATIONS.sub("that is", line.replace("．", "。"))) for line in joined
+    )
     return [sentence for line in mended for sentence in _split(with_formulas(line))]
 
 
@@ -138,7 +146,9 @@ def _split(line: str) -> Iterator[Sentence]:
 
 
 def _tokens(piece: str) -> Iterator[Token]:
-    if len(piece) > 2 and piece[0] == piece[-1] == "`":
+    if piece.lower().startswith("`subtask"):  # set in typewriter letters for its looks
+        yield Token(TokenKind.WORD, "subtask")
+    elif len(piece) > 2 and piece[0] == piece[-1] == "`":
         yield Token(TokenKind.LITERAL, piece[1:-1].strip())
     elif len(piece) > 2 and piece[0] == "$":
         yield from _formula_tokens(piece[1:-1].strip())
@@ -158,6 +168,8 @@ def _formula_tokens(text: str) -> Iterator[Token]:
         yield Token(_kind(chains), text, chains)
     elif sign := re.fullmatch(r"([≤<∈])([^≤<∈]+)", text):  # its subject is in words
         yield from (*_tokens(sign[1]), *_formula_tokens(sign[2].strip()))
+    elif sign := re.fullmatch(r"([-\d{}^*. ]+)([≤<])", text):
+        yield from (*_formula_tokens(sign[1].strip()), *_tokens(sign[2]))
     elif parts := _separated(text):
         for number, part in enumerate(parts):
             yield from _tokens(part) if number % 2 else _formula_tokens(part.strip())
@@ -167,10 +179,10 @@ def _formula_tokens(text: str) -> Iterator[Token]:
 
 def _separated(text: str) -> list[str] | None:
     """Formulas at the even places, and what separates them at the odd ones."""
-    inner = r"(?:[^()]|\([^()]*\))*"
+    inner = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
     if remark := re.fullmatch(rf"(.*?)(\()({inner}[<≤=≠≥>∈]{inner})(\))(.*)", text):
         return list(remark.groups())
-    parts = re.split(r"([;:∀⇒\u4e00-\u9fff、。]+|^[,.()]|[,.(%]$|\b(?:and|or|if|for|(?i:subtask))\b)", text)
+    parts = re.split(r"([;:∀⇒\u4e00-\u9fff、。]+|^[,.()]|[,.(%]$|\b(?:and|or|if|for)\b|(?i:subtask))", text)
     if len(parts) == 1:
         parts = re.split(_NEXT_CHAIN, text)
     if len(parts) == 1 and text.count("(") != text.count(")"):

@@ -15,11 +15,11 @@ def without_tables(lines: list[str]) -> Iterator[str]:
     widths = {line.count("|") + 1 for line in lines if _BARE_RULE.fullmatch(line)}
 
     def is_row(line: str) -> bool:
-        return (line.startswith("|") and line.count("|") > 1) or len(_CELL.findall(line)) in widths
+        return (line.startswith("|") and line.count("|") > 1) or len(_cells(line)) in widths
 
     for is_table, run in groupby(lines, is_row):
         if is_table:
-            yield from _rows([_CELL.findall(line.replace("||", "| |")) for line in run])
+            yield from _rows(list(map(_cells, run)))
             continue
         for line in run:
             if array := _ARRAY.search(line):
@@ -27,6 +27,10 @@ def without_tables(lines: list[str]) -> Iterator[str]:
                 yield from _rows([row.split("&") for row in rows])
             else:
                 yield line
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.replace("\\|", "|") for cell in _CELL.findall(re.sub(r"\|(?=\|)", "| ", line))]
 
 
 def _rows(table: list[list[str]]) -> Iterator[str]:
@@ -38,11 +42,15 @@ def _rows(table: list[list[str]]) -> Iterator[str]:
 
 def _limit(head: str, cell: str) -> str:
     """The name and the sign may each stand in the head or in the cell."""
-    name = head.strip("{}").rstrip("≤<= ")
+    head = head.strip("{}")
+    least = found[0] if (found := re.match(r"-?\d+\s*[≤<]", head)) else ""
+    name = head.removeprefix(least).rstrip("≤<= ")
     if (
         re.match(r"[≤<=]?[\s\d{}.*^+-]+$", cell)
         and re.match(r"[\w∑|,\s{}]{1,12}$", name)
         and not re.search(r"[^\W\d_]{3}|分", name)
     ):
-        return f"${name} {'<' if '<' in cell + head else '≤'} {cell.lstrip('≤<=')}$"
+        return (
+            f"${least}{name} {'<' if '<' in cell + head.removeprefix(least) else '≤'} {cell.lstrip('≤<=')}$"
+        )
     return f"${cell}$" if re.search(r"\w.*[≤<]", cell) else ""

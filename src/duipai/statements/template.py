@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby, pairwise
 
 from duipai.statements.formulas import parse_formula
 from duipai.statements.layout import LineForms, Loop, Node, Value, ValueRow, values_in
 from duipai.statements.phrases import meanings
+from duipai.statements.sections import Sections
 from duipai.statements.sentences import sentences_of, with_formulas
 from duipai.statements.terms import ONE, Name, Term, Unreadable, difference, op, substituted
 
@@ -23,7 +25,18 @@ def is_template_line(line: str) -> bool:
     return not outside.strip(" .:") and not re.search("[<≤=≥>]", marked)
 
 
-def read_template(lines: list[str], story: list[str]) -> list[Node]:
+def template_layouts(sections: Sections) -> Iterator[list[Node]]:
+    """Yield the template as it is drawn, and then with each array as the letters of a string."""
+    lines = sections.lines
+    with suppress(Unreadable):
+        yield _read_template(lines["input"], lines["story"])
+        body = _read_template(lines["input"], lines["story"])
+        for value in (value for node in body for value in values_in(node) if value.count):
+            value.count, value.length, value.is_text = None, value.count, True
+        yield body
+
+
+def _read_template(lines: list[str], story: list[str]) -> list[Node]:
     """Read the first template of the input section. Later ones say what its cases or queries look like."""
     blocks, said = [], ""
     for is_template, run in groupby(lines, is_template_line):
@@ -61,7 +74,10 @@ def query_forms(lines: Sequence[str]) -> LineForms | None:
             rest = form.string[form.end() :]
             stands_out = form.start() <= 1 and bool(names or form[0][0] == "`" or rest[:1] in ":—")
             is_code = re.fullmatch(r"\d|[-+?!]", code) or (form[0].lstrip("$")[0] == "`" and code.isalpha())
-            if is_code and (stands_out or (names and "`" in form[0])) and code not in rows:
+            is_listed = names and (
+                "`" in form[0] or all(re.fullmatch(r"[A-Za-z]{1,3}(_\w)?", name) for name in names)
+            )
+            if is_code and (stands_out or is_listed) and code not in rows:
                 try:
                     values = _row(" ".join(names)).values if names else []
                 except Unreadable:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -176,7 +177,7 @@ def written(term: Term, tightness: int = 0) -> str:
 
 def _written_number(number: Fraction) -> str:
     if number.denominator > 1:
-        return f"{float(number):.12f}".rstrip("0")
+        return f"{Decimal(number.numerator) / number.denominator:f}"
     digits = str(number)
     for offset, suffix in ((0, ""), (1, "-1")):
         rounded = str(number + offset)

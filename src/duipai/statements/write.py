@@ -27,7 +27,7 @@ _ABOUT_ONE_VALUE = ("letters", "options", "decimals")
 # Every other function is about a whole list.
 _ABOUT_ONE_ROW = {
     *("+", "-", "*", "/", "%", "^", "<", "<=", "=", "!=", "min", "max", "gcd", "abs", "floor", "ceil"),
-    *("len", "prime", "power", "word", "tuple", "balanced"),
+    *("len", "prime", "power", "word", "tuple", "balanced", "integer"),
 }
 _DECIMALS_GUESSED = 2
 

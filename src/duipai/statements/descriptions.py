@@ -1,0 +1,64 @@
+"""Match the words that a limit uses, as in "no weight exceeds 100", with those that describe a value."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from duipai.statements.layout import Value
+from duipai.statements.phrases import covered, find, meanings
+from duipai.statements.sentences import Sentence, TokenKind
+
+_LONGEST_SUBJECT = 12  # tokens
+_SEPARATORS = {",", "、", "和", "与", "及", "and"}
+
+
+def description_of(value: Value, values: Sequence[Value]) -> Sentence:
+    """Return the words on the value. Of "the width and the height", each of two values gets its part."""
+    sentence = value.sentence or Sentence("", ())
+    siblings = [other for other in values if other.sentence is sentence and other.words == value.words]
+    asides = (match.end for match in find("format", sentence) if match.meaning == "aside")
+    told = sentence.tokens[next((end for end in asides if end > value.words.start), value.words.stop) :]
+    parts = [
+        tuple(run) for is_gap, run in groupby(told, lambda token: token.text in _SEPARATORS) if not is_gap
+    ]
+    is_aligned = len(parts) == len(siblings) > 1
+    return replace(sentence, tokens=parts[siblings.index(value)]) if is_aligned else sentence
+
+
+def is_about_a_value(subject: Sentence) -> bool:
+    """Tell whether the words can be the name of a value, and are not "the answer" or "the sum"."""
+    is_derived = "derived" in meanings("subjects", subject)
+    return not (is_derived or find("alarms", subject)) and len(subject.tokens) <= _LONGEST_SUBJECT
+
+
+def values_meant(subject: Sentence, unbounded: Sequence[Value], values: Sequence[Value]) -> list[Value]:
+    """Return those of the unbounded values that the words speak of, or none if that is in doubt."""
+    if not is_about_a_value(subject):
+        return []
+    words = _telling_words(subject)
+    if alike := values_alike(subject, unbounded, values):
+        return alike
+    is_one_kind = len({(value.sentence, value.words) for value in unbounded}) == 1
+    is_one_kind |= all(value.count or value.is_text for value in unbounded)
+    is_sure = len(unbounded) == 1 if words else is_one_kind and "all" in meanings("subjects", subject)
+    return list(unbounded) if is_sure else []
+
+
+def values_alike(subject: Sentence, among: Sequence[Value], values: Sequence[Value]) -> list[Value]:
+    """Return the values whose descriptions share the most words with the subject."""
+    words = _telling_words(subject)
+    shared = {value: len(words & _telling_words(description_of(value, values))) for value in among}
+    return [value for value, count in shared.items() if count and count == max(shared.values())]
+
+
+def _telling_words(sentence: Sentence) -> set[str]:
+    """Chinese has no spaces, so each two neighbouring characters count as a word."""
+    idle = covered("fillers", sentence)
+    texts = [
+        token.text.removesuffix("s") if token.kind == TokenKind.WORD and at not in idle else ""
+        for at, token in enumerate(sentence.tokens)
+    ]
+    pairs = zip(pairwise(texts), pairwise(sentence.tokens), strict=True)
+    return {text for text in texts if len(text) > 1} | {
+        one.text + two.text for kept, (one, two) in pairs if any(kept) and not (one.text + two.text).isascii()
+    }
