@@ -1,4 +1,4 @@
-"""Compile the message catalogue for every wheel and editable install."""
+"""Compiles the message catalogue for every wheel and editable install."""
 
 import runpy
 from pathlib import Path

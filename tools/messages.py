@@ -1,4 +1,4 @@
-"""Bring the Chinese catalogue up to date with the source, compile it, and list what is left to translate."""
+"""Updates the Chinese catalogue from the source, compiles it, and lists what is left to translate."""
 
 import sys
 from pathlib import Path

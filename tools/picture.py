@@ -1,4 +1,4 @@
-"""Remake the pictures in the READMEs from real runs of duipai."""
+"""Remakes the pictures in the READMEs from real runs of duipai."""
 
 import os
 import re

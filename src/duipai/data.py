@@ -59,7 +59,7 @@ def is_blank(data: Data) -> bool:
 
 
 def undo_text_mode(output: Data) -> Data:
-    """Windows turns each LF that a program prints into CRLF. Give what a judge on Linux would see."""
+    """Return what a judge on Linux would see, since Windows turns each LF that is printed into CRLF."""
     if isinstance(output, bytes):
         return output.replace(b"\r\n", b"\n")
     with output.open("rb") as source, output.open("r+b") as target:  # writing never overtakes reading

@@ -7,7 +7,7 @@ from duipai.i18n import _, in_a_list
 
 
 class DuipaiError(Exception):
-    """Something the user can mend: what is wrong, the evidence for it, and the next step."""
+    """Describes a fault that the user can mend: what is wrong, the evidence, and the next step."""
 
     def __init__(self, message: str, hint: str = "", evidence: str = "") -> None:
         super().__init__(message, hint, evidence)

@@ -40,6 +40,11 @@ def in_a_list(names: Iterable[str]) -> str:
     return ("、" if _language == "zh" else ", ").join(names)
 
 
+def said_of(name: str, message: str) -> str:
+    """Put the name of a file, a test or a task before what is said of it."""
+    return _("{name}: {message}").format(name=name, message=message)
+
+
 def in_a_row(*sentences: str) -> str:
     """Join sentences in the user's language. Chinese has no space after a full stop."""
     return ("" if _language == "zh" else " ").join(filter(None, sentences))

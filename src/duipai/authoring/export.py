@@ -9,7 +9,7 @@ from duipai.authoring.checks import passed_samples
 from duipai.authoring.live.package import live_package, require_embeddable
 from duipai.authoring.material import open_material
 from duipai.authoring.package import Package, write_folder, write_zip
-from duipai.authoring.rejudge import Checked, judge_live, judge_stored
+from duipai.authoring.rejudge import ReadBack, judge_live, judge_stored
 from duipai.authoring.results import Activity, ExportResult, OnEvent
 from duipai.authoring.targets import TARGETS
 from duipai.errors import ConfigError, suggest
@@ -52,7 +52,7 @@ def export(
     return ExportResult(path, target, live, checked.tests, checked.judged, checked.notes)
 
 
-def _export_live(workspace: Workspace, path: Path, tell: OnEvent) -> Checked:
+def _export_live(workspace: Workspace, path: Path, tell: OnEvent) -> ReadBack:
     tell(workspace.setup(workspace.settings.seed or 0))
     require_embeddable(workspace)
     programs, notes = workspace.build(), list[str]()
@@ -64,7 +64,7 @@ def _export_live(workspace: Workspace, path: Path, tell: OnEvent) -> Checked:
         return _write(package._replace(notes=notes), judge, path, tell)
 
 
-def _write(package: Package, judge: Callable[[Path], Checked], path: Path, tell: OnEvent) -> Checked:
+def _write(package: Package, judge: Callable[[Path], ReadBack], path: Path, tell: OnEvent) -> ReadBack:
     """Judge the package, and only then put its zip in place, by one rename."""
     tell(Activity(_("Judging the package...")))
     with scratch_folder() as scratch:

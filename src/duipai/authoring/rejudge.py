@@ -24,7 +24,7 @@ from duipai.grading.loop import run_tests
 from duipai.grading.prepare import prepare
 from duipai.grading.results import CaseResult, JudgeResult
 from duipai.grading.score import score
-from duipai.i18n import _
+from duipai.i18n import _, said_of
 from duipai.judging.programs import InteractorProgram, Programs
 from duipai.model import FileIO, Limits, Verdict
 from duipai.runners.ladder import Ladder
@@ -34,7 +34,7 @@ from duipai.workspace.package import open_package
 from duipai.workspace.settings import Settings
 
 
-class Checked(NamedTuple):
+class ReadBack(NamedTuple):
     """Says what reading a package back has shown."""
 
     tests: int
@@ -42,7 +42,7 @@ class Checked(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
+def judge_live(package: Path, interactor: Program, reference: str) -> ReadBack:
     """Have the reference play from inside the interactor, where it needs no files."""
     problem = read_hydro(package)
     if refusal := server_refusal(problem.tests):
@@ -55,10 +55,10 @@ def judge_live(package: Path, interactor: Program, reference: str) -> Checked:
     results = run_tests(programs, player, problem.rules, problem.tests, jobs=1, stop_first=True)
     if failure := next((result for result in results if result.failed), None):
         raise _not_passed(failure)
-    return Checked(len(problem.tests), (JudgedProgram(reference, Verdict.AC, FULL_SCORE),))
+    return ReadBack(len(problem.tests), (JudgedProgram(reference, Verdict.AC, FULL_SCORE),))
 
 
-def judge_stored(folder: Path, material: Material, package: Package, tell: OnEvent) -> Checked:
+def judge_stored(folder: Path, material: Material, package: Package, tell: OnEvent) -> ReadBack:
     """Judge the solutions on the package in this folder, and raise unless they do as is declared."""
     workspace, settings = material.workspace, material.workspace.settings
     if (source := judge_source(material)) and (header := testlib_of(source, settings)):
@@ -85,7 +85,7 @@ def judge_stored(folder: Path, material: Material, package: Package, tell: OnEve
             notes += filter(
                 None, [score_change(material.problem, problem, outcomes, has_partial_points=in_part)]
             )
-        return Checked(len(problem.tests), tuple(judged), (*problem.notes, *notes))
+        return ReadBack(len(problem.tests), tuple(judged), (*problem.notes, *notes))
 
 
 def _results_of(
@@ -134,10 +134,10 @@ def _objections(solution: Solution, result: JudgeResult, material: Material, *, 
     if is_first and ACCEPTED in solution.expectations and result.first_failure and not is_only_slow:
         raise _not_passed(result.first_failure)
     if material.is_converted:
-        return [f"{solution.name}: {found[0]}"]
+        return [said_of(solution.name, found[0])]
     if solution.source == workspace.witness:
         wrong = next(test for test in result.tests if test.verdict is Verdict.WA)
-        raise disagreement(workspace, f"{wrong.name}: {wrong.message}")
+        raise disagreement(workspace, said_of(wrong.name, wrong.message))
     message = _('{name} is declared as "{declared}", but does otherwise on the package.')
     hint = _("Run duipai make --force to add tests that defeat it, or change what duipai.toml declares.")
     raise DuipaiError(message.format(name=solution.name, declared=solution.declared), hint, "\n".join(found))

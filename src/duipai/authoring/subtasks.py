@@ -99,7 +99,7 @@ def programs_for(workspace: Workspace, programs: Programs, number: int) -> Progr
 
 @dataclass(frozen=True, kw_only=True)
 class SubtaskShape(ComputedSource):
-    """Of four inputs in a row, two are as large as the subtask allows, one has any size, and one is small."""
+    """Draws from a shape. Of four inputs, two are as large as allowed, one has any size, one is small."""
 
     shape: Shape
     subtask: SubtaskSettings

@@ -11,7 +11,7 @@ from duipai.start.cache import cache
 
 
 @click.command("cache", help=_("Show the build cache, or clear it."))
-@click.option("--clear", is_flag=True, help=_("Remove all that no running duipai uses."))
+@click.option("--clear", is_flag=True, help=_("Empty it. The next builds then take longer."))
 @options()
 def command(clear: bool, as_json: bool) -> Status:
     state = cache(clear=clear)

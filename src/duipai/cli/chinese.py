@@ -1,4 +1,4 @@
-"""Make Click speak Chinese: its own words, and help that wraps by the width of characters."""
+"""Makes Click speak Chinese: its own words, and help that wraps by the width of characters."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from duipai.i18n import _, ngettext
 
 
 class _WideFormatter(click.HelpFormatter):
-    """Click would count a wide character as one column, and break only at spaces."""
+    """Wraps Chinese help. Click would count a wide character as one column, and break only at spaces."""
 
     def write_heading(self, heading: str) -> None:
         self.write(f"{' ' * self.current_indent}{heading}：\n")

@@ -1,4 +1,4 @@
-"""Read two texts side by side, a block at a time."""
+"""Reads two texts side by side, a block at a time."""
 
 from collections.abc import Callable, Iterator
 from itertools import compress, count

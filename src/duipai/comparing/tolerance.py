@@ -11,7 +11,7 @@ _LEAST_FOR_BULK = 32
 
 @dataclass(frozen=True)
 class Tolerance:
-    """Meeting either bound is enough. The relative one is a share of the expected value."""
+    """Bounds the error of a number, absolutely or as a share of the expected value. Either will do."""
 
     absolute: float = 0.0
     relative: float = 0.0

@@ -1,4 +1,4 @@
-"""Judge every contestant on every task, and rank them."""
+"""Judges every contestant on every task, and ranks them."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
@@ -12,7 +12,7 @@ from typing import Unpack
 from duipai.contests.ledger import ResultLedger, ResultSheet
 from duipai.contests.marks import ContestJob, SourceToMark
 from duipai.contests.results import ContestResult, Mark, OnProgress, Progress, TaskHeading, ranked
-from duipai.contests.submissions import Hand, Submission, contestant_folders, shown_name
+from duipai.contests.submissions import ContestantFiles, Submission, contestant_folders, shown_name
 from duipai.contests.tasks import layout_hint, read_contest, subfolder
 from duipai.errors import ConfigError
 from duipai.folders import entries_of
@@ -20,7 +20,7 @@ from duipai.formats.lemon import Task
 from duipai.formats.problem import Problem
 from duipai.grading.prepare import paced, prepare
 from duipai.grading.score import score
-from duipai.i18n import _
+from duipai.i18n import _, said_of
 from duipai.model import Verdict
 from duipai.processes.threads import result_of
 from duipai.text import decode, listed
@@ -93,7 +93,7 @@ def _handed_in(
     for folder in contestant_folders(source):
         name = shown_name(folder.name)
         name = folder.name if name in handed_in else name  # the same name, saved in two encodings
-        handed_in[name] = list(map(Hand(folder, tasks, suffixes, exact).submission_for, tasks))
+        handed_in[name] = list(map(ContestantFiles(folder, tasks, suffixes, exact).submission_for, tasks))
     if not any(submission.path or submission.remarks for own in handed_in.values() for submission in own):
         message = _("No contestant under {folder} has a source for any task.").format(folder=source)
         raise ConfigError(message, layout_hint())
@@ -146,7 +146,7 @@ def _mark_of(submission: Submission, sheet: ResultSheet | str, problem: Problem)
 
 def _notes(tasks: Sequence[Task], problems: Sequence[Problem], source: Path) -> Iterator[str]:
     for task, problem in zip(tasks, problems, strict=True):
-        yield from (f"{task.title}: {note}" for note in problem.notes)
+        yield from (said_of(task.title, note) for note in problem.notes)
     if strays := [shown_name(path.name) for path in entries_of(source) if path.is_file()]:
         yield _("These are in no contestant's folder, and are not judged: {names}.").format(
             names=listed(strays)

@@ -36,7 +36,7 @@ def contestant_folders(source: Path) -> list[Path]:
     return natsorted(filter(_is_meant, folders), key=lambda path: shown_name(path.name))
 
 
-class Hand:
+class ContestantFiles:
     """Holds one contestant's files. The suffixes are those of the languages, the preferred one first."""
 
     def __init__(self, folder: Path, tasks: Sequence[Task], suffixes: Sequence[str], exact: bool) -> None:

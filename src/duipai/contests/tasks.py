@@ -11,7 +11,7 @@ from duipai.contests.submissions import shown_name
 from duipai.errors import ConfigError
 from duipai.folders import Folder, entries_of
 from duipai.formats.lemon import Contest, Task, cdf_in, read_cdf
-from duipai.formats.pairs import with_own_files
+from duipai.formats.noi import with_own_files
 from duipai.formats.recognition import open_problem
 from duipai.i18n import _
 from duipai.workspace.package import configured, require_terms, settings_folder, zipped_settings

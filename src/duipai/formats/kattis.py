@@ -15,7 +15,7 @@ from duipai.formats.kattis_solutions import has_score_tags, programs_in, read_so
 from duipai.formats.problem import Checker, Interactor, Pace, Problem, Rules, Validator, shared_equally
 from duipai.formats.yaml_config import Node, read_yaml
 from duipai.i18n import _
-from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
+from duipai.judging.protocols import KATTIS_ACCEPTED, CheckerProtocol, InteractorProtocol
 from duipai.model import MIB, FileIO, Limits
 
 _KEYS = (
@@ -31,7 +31,6 @@ _LIMIT_KEYS = (
 _KINDS = ("pass-fail", "scoring", "interactive", "multi-pass", "submit-answer", "default", "custom", "score")
 _VALIDATOR_FOLDERS = ("input_validators", "input_format_validators")
 _DOMJUDGE_INI = "domjudge-problem.ini"
-_VALID = 42
 
 
 def read_package(mark: Path) -> Problem | None:
@@ -75,7 +74,9 @@ def _read(path: Path) -> Problem:
         comparison=kattis_default(() if judge else flags),
         checker=Checker(judge, CheckerProtocol.KATTIS) if judge and not interactive else None,
         interactor=Interactor(judge, InteractorProtocol.KATTIS) if judge and interactive else None,
-        validators=tuple(Validator(source, _VALID) for place in validators for source in programs_in(place)),
+        validators=tuple(
+            Validator(source, KATTIS_ACCEPTED) for place in validators for source in programs_in(place)
+        ),
         files=FileIO(),
         grader=tuple(file for place in included if place.name != "default" for file in entries_of(place)),
         solution_files=tuple(

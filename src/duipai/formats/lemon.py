@@ -21,7 +21,7 @@ from duipai.formats.problem import (
     StoredTest,
     Subtask,
 )
-from duipai.i18n import _, in_a_list
+from duipai.i18n import _, in_a_list, said_of
 from duipai.judging.protocols import CheckerProtocol
 from duipai.model import MIB, FileIO, Limits
 
@@ -58,7 +58,7 @@ class _Part(Setting):
     value: object
 
     def placed(self, message: str) -> str:
-        return f"{self.file}: {message}"
+        return said_of(self.file, message)
 
     def at(self, key: str, default: object = None) -> _Part:
         path = f"{self.key}.{key}".lstrip(".")

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from duipai.comparing.named import OJ
 from duipai.folders import Folder, entries_of
+from duipai.formats.noi import with_own_files
 from duipai.formats.problem import Problem, StoredTest, Subtask, shared_equally
 from duipai.i18n import _
-from duipai.model import FileIO
 from duipai.text import listed
 
-_NOI_CXXFLAGS = ("-O2", "-std=c++14")
 TEST_FOLDERS = (
     "tests",
     "test",
@@ -62,22 +61,6 @@ def read_pairs(folder: Path) -> Problem | None:
         name = usual[0][: len(name)]
         return replace(with_own_files(problem, name), layout="NOI", noi_name=name)
     return problem
-
-
-def with_own_files(problem: Problem, name: str) -> Problem:
-    """Where nothing says how a task reads and writes, allow the streams or its own files, but no others."""
-    if (files := problem.files).required:
-        return problem
-    names = (files.input_name or f"{name}.in", files.output_name or f"{name}.out")
-    return replace(problem, files=FileIO(*names, required=False, only_these=True))
-
-
-def with_noi_rules(problem: Problem, name: str) -> Problem:
-    """Require the task's own files and count static memory. Without flags of its own, it gets NOI's."""
-    rules = replace(
-        problem.rules, cxxflags=problem.rules.cxxflags or _NOI_CXXFLAGS, counts_static_memory=True
-    )
-    return replace(problem, rules=rules, files=replace(with_own_files(problem, name).files, required=True))
 
 
 def interactive_lib_in(folder: Path) -> tuple[Path, ...]:

@@ -1,4 +1,4 @@
-"""Make the inputs and answers that a package leaves out or that no program could read, in the cache."""
+"""Makes the inputs and answers that a package leaves out or that no program could read, in the cache."""
 
 import os
 from codecs import BOM_UTF8

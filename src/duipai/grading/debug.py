@@ -1,7 +1,6 @@
-"""Open a C or C++ program in gdb, on an input."""
+"""Opens a C or C++ program in gdb, on an input."""
 
 import os
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -14,6 +13,7 @@ from duipai.model import Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import locate
+from duipai.toolchains.tools import find_tool
 from duipai.workspace.evidence import as_in_search
 from duipai.workspace.settings import Options, load_settings
 
@@ -28,7 +28,7 @@ def debug(program: str | Path, input: Path, **options: Unpack[Options]) -> None:
     if not ((language := builder.language_of(source.path)) and language.dialect):
         message = _("{name} is not a C or C++ source, so gdb cannot show it.").format(name=source.name)
         raise ConfigError(message, _("Leave out --gdb, and give the input on stdin."))
-    if not (gdb := shutil.which("gdb")):
+    if not (gdb := find_tool(["gdb"])):
         raise ConfigError(_("gdb is not installed."), _("Install it, and check that it is on PATH."))
     built = builder.build(source, flags=_FLAGS)
     with FreshRunner(built, settings.limits(), settings.solution_files) as runner:
@@ -42,7 +42,7 @@ def debug(program: str | Path, input: Path, **options: Unpack[Options]) -> None:
             f"run < {_INPUT_NAME}",
             "backtrace 20",
         ]
-        command = [gdb, "-q", *(word for step in steps for word in ("-ex", step)), launch.command[0]]
+        command = [gdb.path, "-q", *(word for step in steps for word in ("-ex", step)), launch.command[0]]
         environment = os.environ | {
             name: value for name, value in launch.environment.items() if name != "LD_PRELOAD"
         }

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from duipai.formats.expectations import FAILURES, Expectation
 from duipai.grading.results import JudgeResult
-from duipai.i18n import _
+from duipai.i18n import _, said_of
 from duipai.model import Verdict
 from duipai.text import listed
 from duipai.units import format_points
@@ -35,7 +35,7 @@ def _in_verdicts(expected: Expectation, result: JudgeResult) -> Iterator[str]:
     if expected.required and tests and expected.required.isdisjoint(test.verdict for test in tests):
         wanted = "" if expected.required >= FAILURES else _either(expected.required)
         said = _("It never gets {wanted}.").format(wanted=wanted) if wanted else _("It fails no test.")
-        yield said if expected.tests is None else f"{listed([test.name for test in tests], 3)}: {said}"
+        yield said if expected.tests is None else said_of(listed([test.name for test in tests], 3), said)
     if expected.message and not any(expected.message in test.message for test in tests):
         yield _('The checker never says "{text}".').format(text=expected.message)
 

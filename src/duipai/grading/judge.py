@@ -1,4 +1,4 @@
-"""Judge one solution on a problem's stored tests."""
+"""Judges one solution on a problem's stored tests."""
 
 import os
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""Build a program and run it once, on the caller's own streams."""
+"""Builds a program and runs it once, on the caller's own streams."""
 
 import math
 import os

@@ -17,7 +17,7 @@ from duipai.grading.results import CaseResult, JudgeResult
 from duipai.grading.run import run_once
 from duipai.grading.score import score
 from duipai.grading.validate import ValidateResult, validate_problem
-from duipai.i18n import _
+from duipai.i18n import _, said_of
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import Source, locate, split_command
 from duipai.workspace.build import runnable, source_for
@@ -106,7 +106,7 @@ def _program(tester: TesterSettings, words: Sequence[str], builder: Builder) -> 
         if words:
             raise
         hint = _("Set RunProgram to your program or its source, or name it: duipai-tester sol.cpp")
-        raise ConfigError(f"RunProgram: {error.message}", hint) from None
+        raise ConfigError(said_of("RunProgram", error.message), hint) from None
 
 
 def _located(words: Sequence[str], builder: Builder) -> Source:

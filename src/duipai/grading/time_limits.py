@@ -27,7 +27,7 @@ class Bound(NamedTuple):
 
 
 class TimeLimits(NamedTuple):
-    """A limit has to be at least `least`, and less than `most`. Either is None where nothing bounds it."""
+    """Holds the range of time limits from `least` to just below `most`. An open end is None."""
 
     least: Bound | None = None
     most: Bound | None = None

@@ -1,4 +1,4 @@
-"""Check that every stored input is legal."""
+"""Checks that every stored input is legal."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

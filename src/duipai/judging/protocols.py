@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from duipai.toolchains.sources import C_COMMENT
 
+KATTIS_ACCEPTED, KATTIS_REJECTED = 42, 43  # the exit codes of its validators
+
 
 class CheckerProtocol(StrEnum):
     TESTLIB = "testlib"  # `input output answer`; testlib's prefix on stderr, or else its exit codes
@@ -23,7 +25,7 @@ class CheckerProtocol(StrEnum):
 
 
 class CasePart(StrEnum):
-    """One of the three things that a checker may look at."""
+    """Names one of the three things that a checker may look at."""
 
     INPUT = auto()
     OUTPUT = auto()

@@ -1,4 +1,4 @@
-"""Carry what a solution and an interactor say to each other, and keep a record of it."""
+"""Carries what a solution and an interactor say to each other, and keeps a record of it."""
 
 import os
 import sys

@@ -9,7 +9,7 @@ from duipai.comparing.tolerance import number_in
 from duipai.data import head_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _, in_a_row
-from duipai.judging.protocols import CheckerProtocol
+from duipai.judging.protocols import KATTIS_ACCEPTED, KATTIS_REJECTED, CheckerProtocol
 from duipai.judging.verdicts import describe_ending
 from duipai.model import Limits, Run, Verdict
 from duipai.text import printable
@@ -17,7 +17,6 @@ from duipai.text import printable
 MOST_MESSAGE_BYTES = 1000
 _TESTLIB_FAIL = 3
 _TESTLIB_REJECTIONS = (1, 2, 4, 5, 8)  # 4, 5 and 8 come from its build options
-_KATTIS_ACCEPTED, _KATTIS_REJECTED = 42, 43
 _POINTS_DIGITS = 9  # testlib prints ten decimals, so a third of 100 comes out a little short
 _PARTIAL = rb"(?:points |partially correct \()(?P<amount>[-+.e\d]+)"
 # Whatever its exit code, a checker that says this has not accepted.
@@ -179,10 +178,10 @@ def _with_hydro_overrides(ruling: Ruling, errors: bytes, points: float) -> Rulin
 
 
 def _by_kattis(run: Run, notes: Mapping[str, bytes], points: float) -> Ruling | NoRuling:
-    if run.exit_code not in (_KATTIS_ACCEPTED, _KATTIS_REJECTED):
+    if run.exit_code not in (KATTIS_ACCEPTED, KATTIS_REJECTED):
         return NoRuling(_("It exited with code {code}, not 42 or 43.").format(code=run.exit_code))
     message = notes.get("judgemessage.txt") or notes.get("teammessage.txt") or run.errors
-    ruling = _wholly(run.exit_code == _KATTIS_ACCEPTED, message)
+    ruling = _wholly(run.exit_code == KATTIS_ACCEPTED, message)
     for name, whole in (("score.txt", points), ("score_multiplier.txt", 1)):
         if name in notes and whole:
             score = number_in(notes[name].strip())

@@ -1,1 +1,1 @@
-"""Start a process tree, watch it against limits and end it, on each operating system."""
+"""Starts a process tree, watches it against limits and ends it, on each operating system."""

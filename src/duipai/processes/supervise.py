@@ -1,4 +1,4 @@
-"""Start a process on this system, and hold it to its limits."""
+"""Starts a process on this system, and holds it to its limits."""
 
 import os
 import sys

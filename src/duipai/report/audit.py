@@ -9,7 +9,7 @@ from rich.text import Text
 from duipai.audit.findings import Check, Effort, Finding, FindingKind
 from duipai.i18n import _, in_a_list, ngettext
 from duipai.model import Role
-from duipai.report.terminal import indented, note_line, plain, short_path
+from duipai.report.terminal import indented, note_line, plain, short_path, unbroken
 from duipai.search.results import StressResult
 
 _MOST_STRETCHES = 5
@@ -42,7 +42,7 @@ def finding_report(finding: Finding) -> Group:
     if finding.saved:
         details.append(plain(_("It happens on {path}.").format(path=short_path(finding.saved))))
     return Group(
-        Text.assemble(label, " ", plain(_place_of(finding), "bold"), "  ", plain(finding.message)),
+        unbroken(label, " ", plain(_place_of(finding), "bold"), "  ", plain(finding.message)),
         *map(indented, details),
     )
 

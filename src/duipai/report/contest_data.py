@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 from duipai.contests.results import ContestResult, Mark, Standing
-from duipai.i18n import _
+from duipai.i18n import _, said_of
 from duipai.model import Verdict
 from duipai.report.judge_json import case_json, plain_number
 from duipai.text import escaped
@@ -66,7 +66,7 @@ def _mark_json(mark: Mark) -> dict[str, object]:
 
 def _remarks_of(standing: Standing, result: ContestResult) -> str:
     marks = zip(result.tasks, standing.marks, strict=True)
-    return " ".join(f"{task.title}: {remark}" for task, mark in marks for remark in mark.remarks)
+    return " ".join(said_of(task.title, remark) for task, mark in marks for remark in mark.remarks)
 
 
 def _number(score: float) -> float:

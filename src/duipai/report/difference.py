@@ -1,4 +1,4 @@
-"""Users' data on a terminal: an excerpt of one text, and two texts side by side where they differ."""
+"""Shows users' data on a terminal: an excerpt of one text, and two texts side by side where they differ."""
 
 import re
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from duipai.audit.findings import Finding, FindingKind
 from duipai.data import Data, head_of, size_of
-from duipai.i18n import _
+from duipai.i18n import _, said_of
 from duipai.judging.verdicts import last_words
 from duipai.model import Role
 from duipai.report import pictures
@@ -49,7 +49,7 @@ def failure_page(result: StressResult, failure: Failure, exhibits: Exhibits) -> 
     compared = ruling and answer is not None and not played and not ruling.accepted
     return render_page(
         "failure.html",
-        title=f"{verdict_name(result.verdict)}: {result.setup.programs[Role.SOLUTION]}",
+        title=said_of(result.setup.programs[Role.SOLUTION], verdict_name(result.verdict)),
         result=result,
         where=where_it_failed(result, failure),
         remarks=list(_remarks(result, failure)),

@@ -191,8 +191,8 @@ def _evidence(failure: Failure, setup: Setup) -> Iterator[RenderableType]:
 
 def where_it_failed(result: StressResult, failure: Failure) -> str:
     if failure.origin is Origin.EXPLORED and not failure.test.name:
-        return _("on an input that duipai made (search seed {seed}), after {time}").format(
-            seed=result.setup.seed, time=format_seconds(result.summary.seconds)
+        return _("on an input that duipai made, after {time}").format(
+            time=format_seconds(result.summary.seconds)
         )
     if failure.outcome.verdict is Verdict.UB and failure.origin is Origin.GENERATED:
         return _("on seed {seed}, though no test gave a wrong answer").format(seed=failure.seed)

@@ -67,11 +67,12 @@ def plain(text: str | Path, style: str = "") -> Text:
 
 
 def labelled(label: str, text: str) -> Text:
-    """Return a line that is never broken, so that a path or a command in it can be copied."""
-    return _unbroken((label, "bold"), " ", plain(text))
+    """Return a path or a command under its label, on one line."""
+    return unbroken((label, "bold"), " ", plain(text))
 
 
-def _unbroken(*parts: str | Text | tuple[str, str]) -> Text:
+def unbroken(*parts: str | Text | tuple[str, str]) -> Text:
+    """Return a line that only the terminal breaks, so that it can be copied, clicked or matched whole."""
     return Text.assemble(*parts, no_wrap=True, overflow="ignore")
 
 
@@ -100,9 +101,9 @@ def short_path(path: Path) -> str:
 
 
 def error_report(error: DuipaiError) -> Group:
-    heading = _unbroken((_("error: "), "bold red"), plain(error.message))
+    heading = unbroken((_("error: "), "bold red"), plain(error.message))
     # A compiler marks a column on the next line, which would move if the lines were broken at words.
-    details = [_unbroken(plain(error.evidence, "dim")), plain(error.hint)]
+    details = [unbroken(plain(error.evidence, "dim")), plain(error.hint)]
     return Group(heading, *(indented(detail) for detail in details if detail))
 
 

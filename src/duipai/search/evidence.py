@@ -5,7 +5,7 @@ from contextlib import closing
 
 from duipai.data import digest_of
 from duipai.errors import BrokenProgramError, ConfigError
-from duipai.i18n import _
+from duipai.i18n import _, said_of
 from duipai.inputs.source import EmptyInputs, InputSource, draw_inputs
 from duipai.judging.checkers import Case
 from duipai.judging.file_names import file_remarks
@@ -117,7 +117,7 @@ def file_notes(programs: Programs, example: Test | None) -> Iterator[str]:
     if solution.files.only_these:
         if source and source.is_file():
             remarks = file_remarks(decode(source.read_bytes()), source.suffix.lower(), solution.files)
-            yield from (f"{name}: {remark}" for remark in remarks)
+            yield from (said_of(name, remark) for remark in remarks)
     elif example and reference and not programs.interactor and (own := _files_used(solution, example)):
         theirs = _files_used(reference, example)
         if others := [file for file in own if file not in theirs]:

@@ -10,7 +10,7 @@ from duipai.comparing.named import parse_comparison
 from duipai.errors import ConfigError
 from duipai.folders import is_inside
 from duipai.formats.config import no_limits_note
-from duipai.formats.pairs import with_noi_rules
+from duipai.formats.noi import with_noi_rules
 from duipai.formats.problem import ONLINE_JUDGE, Checker, Interactor, Problem, Validator, shared_equally
 from duipai.formats.recognition import is_archive, open_problem
 from duipai.i18n import _

@@ -1,4 +1,4 @@
-"""Build a live interactor as Hydro does, and see that it behaves as the programs in it do alone."""
+"""Builds a live interactor as Hydro does, and sees that it behaves as the programs in it do alone."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -16,12 +16,11 @@ from duipai.comparing.named import TOKENS, kattis_default
 from duipai.data import Data, digest_of, size_of
 from duipai.formats.problem import Named, StoredTest, Subtask, located, with_indirect_needs
 from duipai.i18n import _
-from duipai.judging.protocols import CheckerProtocol, InteractorProtocol
+from duipai.judging.protocols import KATTIS_ACCEPTED, CheckerProtocol, InteractorProtocol
 from duipai.model import MIB, Verdict
 from duipai.text import listed
 
 _USUAL_OUTPUT_MIB = 8
-_VALID = 42
 _ADDING_UP = {"on_reject": "continue", "grader_flags": "sum accept_if_any_accepted"}
 _FOLDER_OF = {
     Verdict.AC: "accepted",
@@ -71,7 +70,7 @@ def _package(material: Material) -> Package:
 
 
 def _padded(number: int, count: int) -> str:
-    """Kattis orders names as text."""
+    """Pad the number with zeros, since Kattis orders names as text."""
     return str(number).zfill(len(str(count)))
 
 
@@ -151,7 +150,7 @@ def _input_validators(material: Material) -> Iterator[tuple[str, Data]]:
             f"input_validators/validator{number}",
             located(validator.source, material.problem.folder),
         )
-        if validator.valid_exit_code == _VALID:
+        if validator.valid_exit_code == KATTIS_ACCEPTED:
             yield from _copied(
                 source, folder if source.path.is_dir() else "input_validators", material
             ).items()
