@@ -95,12 +95,21 @@ def test(_):
 with ThreadPoolExecutor(int(sys.argv[3])) as pool:
     list(pool.map(test, range(int(sys.argv[1]))))
 """
+SHAPE = """n: 5..9, q: 5..9
+a[n]: 0..999999
+repeat q:
+    one of:
+        kind: 0, at: 0..n-1, value: 0..999999
+        kind: 1, l: 0..n-1, r: l..n-1
+"""
 # The solution, how to run it plainly, the input size, and the tests for the loop and for us.
 WORK = {
-    "small": ("sol.cpp", "./sol", 5, 400, 100_000),
+    "small": ("sol.cpp", "./sol", 5, 300, 200_000),
+    "short": ("sol.cpp", "./sol", 5, 300, 10_000),
+    "shape": ("sol.cpp", "./sol", 5, 300, 100_000),
     "large": ("sol.cpp", "./sol", 50_000, 20, 100),
-    "python": ("sol.py", f"{sys.executable} sol.py", 5, 100, 20_000),
-    "java": ("Main.java", "java Main", 5, 20, 10_000),
+    "python": ("sol.py", f"{sys.executable} sol.py", 5, 100, 30_000),
+    "java": ("Main.java", "java Main", 5, 20, 20_000),
 }
 DUIPAI = [sys.executable, "-m", "duipai", "--json"]
 
@@ -131,11 +140,13 @@ def throughput(name):
         run("g++", "-O2", "-w", source, "-o", source.stem)
     if solution.endswith(".java"):
         run("javac", solution)
+    if name == "shape":
+        Path("gen.cpp").unlink()
+        Path("input.shape").write_text(SHAPE)
     jobs = os.cpu_count()
     sides = {
         "the loop": (few, lambda: run("./loop", few, plainly)),
         "duipai": (many, lambda: run(*DUIPAI, "-n", many)),
-        "duipai --no-audit": (many, lambda: run(*DUIPAI, "-n", many, "--no-audit")),
         "duipai.stress": (many, lambda: duipai.stress(tests=many)),
     }
     if shutil.which("oj"):
