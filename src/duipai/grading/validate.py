@@ -1,12 +1,13 @@
 """Checks that every stored input is legal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from duipai.data import bytes_of, head_of
+from duipai.data import Data, bytes_of, head_of
 from duipai.errors import ConfigError
 from duipai.formats.problem import Problem, StoredTest, Validator, name_of
 from duipai.grading.complete import with_inputs
@@ -17,10 +18,15 @@ from duipai.model import Limits, Request, Role
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.text import listed
+from duipai.workers.local import local_pool
+from duipai.workers.pool import Link, in_order
 from duipai.workspace.build import build_member
 from duipai.workspace.model import Workspace
 from duipai.workspace.package import open_package, with_own_shape
 from duipai.workspace.settings import Options
+
+if TYPE_CHECKING:
+    from duipai.shapes.model import Shape
 
 _GRAMMARS = (".ctd", ".viva")  # validators in languages of their own
 Objections = dict[int, str]  # by the position of the test
@@ -79,18 +85,25 @@ def _findings(workspace: Workspace, tests: list[StoredTest]) -> Iterator[tuple[s
     problem = workspace.problem
     if shape := workspace.shape:
         from duipai.shapes.extents import capped
-        from duipai.shapes.read import violation_of
 
         shapes = (
             own for subtask in problem.subtasks for own in [capped(shape, subtask.caps)] * len(subtask.tests)
         )
-        violations = map(violation_of, shapes, (bytes_of(test.input) for test in tests))
+        with local_pool(_shape_job, workspace.settings.jobs) as pool:
+            violations = list(in_order(pool, zip(shapes, (test.input for test in tests), strict=True)))
         yield str(shape.source), {k: text for k, text in enumerate(violations) if text}
     for validator in problem.validators:
         if not name_of(validator.source).endswith(_GRAMMARS):
             ladder = Ladder(build_member(validator.source, problem, workspace.builder()), Limits().loosened())
             objections = run_each(ladder, partial(_objection, validator), tests, workspace.settings.jobs)
             yield name_of(validator.source), {k: text for k, text in enumerate(objections) if text}
+
+
+@contextmanager
+def _shape_job(_link: Link) -> Iterator[Callable[[tuple[Shape, Data]], str | None]]:
+    from duipai.shapes.read import violation_of
+
+    yield lambda unit: violation_of(unit[0], bytes_of(unit[1]))
 
 
 def _objection(validator: Validator, runner: FreshRunner, test: StoredTest) -> str | None:

@@ -131,14 +131,13 @@ class Differs(ComparisonRule):
         origin: list[Expr] = [0, 0]
         pairs = [(names[at : at + 2], names[at + 2 : at + 4]) for at in range(len(names) - 3)]
         for point, other in [*pairs, (names[:2], origin)] if len(names) > 1 else ():
-            if subject.trials.true(law := call(self.name, call(TUPLE, *point), call(TUPLE, *other))):
-                scopes = [scope for scope in subject.trials.scopes if point[0] in scope]
-                xs, ys = (
-                    sum(evaluate(call("=", *sides), scope) for scope in scopes)
-                    for sides in zip(point, other, strict=True)
-                )
-                if xs * ys >= LEAST_BREACHES * len(scopes):
-                    yield law
+            scopes = [scope for scope in subject.trials.scopes if point[0] in scope]
+            xs, ys = (
+                sum(map(formula(call("=", *sides)), scopes)) for sides in zip(point, other, strict=True)
+            )
+            if xs * ys >= LEAST_BREACHES * len(scopes):
+                law = call(self.name, call(TUPLE, *point), call(TUPLE, *other))
+                yield from subject.trials.first_true(law)
 
 
 def _cross(subject: Subject, one: Field, other: Field) -> bool:

@@ -9,6 +9,7 @@ from duipai.shapes.rules.base import Rule
 from duipai.shapes.rules.comparisons import ComparisonRule, Measured, outwards
 from duipai.shapes.subjects import Neighbours, Single, Subject
 
+_ENOUGH_PAIRS = 5000  # to see that two numbers vary freely
 _PRIME_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # enough for every 64-bit number
 _MOST_RELATED = 4  # numbers on a line
 _LEAST_DIFFERENT = 8  # values, to believe that all are prime or even
@@ -79,7 +80,8 @@ def _related(subject: Subject) -> Iterator[tuple[Field, Field]]:
     """The pairs of integers on a line that no rule ties yet, and that vary freely against each other."""
     numbers = [each for each in subject.numbers if each.is_integer] if isinstance(subject, Neighbours) else []
     for first, second in combinations(numbers[:_MOST_RELATED], 2):
-        pairs = set(zip(subject.trials.values(first), subject.trials.values(second), strict=True))
+        rows = zip(subject.trials.values(first), subject.trials.values(second), strict=True)
+        pairs = set(islice(rows, _ENOUGH_PAIRS))
         # `m = n - 1` and `m = 2*n` are a generator's habits, and no rules about factors.
         is_free = len({a - b for a, b in pairs}) > 3 and len({a / b for a, b in pairs if b}) > 3
         if is_free and all({*names_in(law)} != {first.name, second.name} for law in subject.found):
