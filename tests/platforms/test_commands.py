@@ -38,6 +38,13 @@ def test_a_search_passes_on_new_inputs():
     assert (result["verdict"], result["tests"], result["distinct"]) == ("AC", 12, 12)
 
 
+def test_the_audit_takes_many_inputs_and_names_a_line_that_never_ran():
+    lay_out({"sol.cpp": cpp(f"{READ_SUM}\nif (n > 50)\ns = 0;\n{PRINT_SUM}")})
+    result = duipai_json("-n", 60, "--seed", 1, status=0)
+    assert result["audited"]["solution"]["inputs"] >= 20
+    assert [(each["kind"], each["line"]) for each in result["findings"]] == [("never-ran", 8)]
+
+
 def test_a_search_finds_a_failure_and_shrinks_it():
     lay_out({"sol.cpp": WRONG_ON_LARGE})
     failure = duipai_json("--seed", 1, "--no-audit", status=1)["failure"]

@@ -1,5 +1,6 @@
 """Decides which inputs one checked program is given, and for how long."""
 
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -77,8 +78,9 @@ class Inspector:
         while self._backlog.has_extremes and spent < _EXTREMES_SECONDS:
             spent += self._audit(self._next_batch())
         self._audit_for(_CLOSING_SECONDS - spent, until=self._audited + _CLOSING_INPUTS)
-        # An interpreter's slow start may have used that time up, though each further input is quick.
-        if self.role is Role.SOLUTION and self._built.program.runtime is Runtime.PYTHON:
+        # A slow start may have used that time up, though each further input is quick.
+        starts_slowly = self._built.program.runtime is Runtime.PYTHON or sys.platform == "win32"
+        if self.role is Role.SOLUTION and starts_slowly:
             self._audit_for(_SECOND_LOOK_SECONDS, until=_LEAST_INPUTS_FOR_LINES)
         unreached = self._unreached()
         if unreached and self._audit_for(_SECOND_LOOK_SECONDS):

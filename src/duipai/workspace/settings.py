@@ -13,7 +13,6 @@ from duipai.errors import ConfigError, suggest
 from duipai.folders import SETTINGS_FILE, Folder
 from duipai.i18n import _
 from duipai.model import MIB, FileIO, Limits, Role
-from duipai.processes.threads import usable_cores
 from duipai.text import decode
 from duipai.toolchains.builder import BuildSettings
 from duipai.toolchains.locate import Source, locate
@@ -77,7 +76,7 @@ class Settings:
     cxxflags: str | None = None
     python: str | None = None
     seed: int | None = None
-    jobs: int = field(default_factory=usable_cores)
+    jobs: int = field(default_factory=lambda: os.process_cpu_count() or 1)
     cluster: str | None = None  # the address of a Dask scheduler
     no_shrink: bool = False
     no_audit: bool = False
