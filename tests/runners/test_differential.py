@@ -16,7 +16,7 @@ from duipai.runners.methods import Method, methods_for
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import locate
 from duipai.toolchains.native import is_rewindable
-from duipai.toolchains.scripts import uses_hashes
+from duipai.toolchains.scripts import is_rewindable_python, uses_hashes
 
 pytestmark = [linux_only, pytest.mark.usefixtures("folder")]
 
@@ -56,6 +56,21 @@ def test_unknown_imports_are_never_rewound():
     assert methods_for(build(cpp('return chdir("/");', "#include <unistd.h>")))[0] is Method.FORK
     assert methods_for(build("import heapq", "a.py"))[0] is Method.REWIND
     assert methods_for(build("import decimal", "a.py"))[0] is Method.FORK
+
+
+@pytest.mark.parametrize(
+    "source, is_rewound",
+    [
+        ("import os\nos.write(1, os.read(0, os.fstat(0).st_size))", True),
+        ("from os import path\npath.exists('in.txt')", True),
+        ("import os\nos.chdir('/')", False),
+        ("import os\nother = os\nother.chdir('/')", False),
+        ("import os as other\nother.chdir('/')", False),
+        ("from os import *", False),
+    ],
+)
+def test_a_script_is_rewound_if_it_uses_os_only_for_its_streams(source, is_rewound):
+    assert is_rewindable_python(source) is is_rewound
 
 
 def test_pages_that_a_run_first_touches_late_are_still_undone():

@@ -5,9 +5,11 @@ import warnings
 
 # Modules whose state the host resets between runs, or that have none.
 _UNDOABLE_MODULES = {
-    "__future__", "array", "bisect", "collections", "copy", "dataclasses", "enum", "fractions", "functools",
-    "heapq", "io", "itertools", "math", "operator", "random", "re", "string", "sys", "time", "typing",
+    "__future__", "array", "bisect", "cmath", "collections", "copy", "dataclasses", "enum", "fractions",
+    "functools", "graphlib", "heapq", "io", "itertools", "math", "operator", "os", "queue", "random", "re",
+    "string", "sys", "time", "types", "typing",
 }  # fmt: skip
+_UNDOABLE_IN_OS = {"read", "write", "fstat", "getenv", "path"}  # what templates for fast input use
 _LASTING_EFFECTS = {"__import__", "__del__", "exec", "modules", "settrace", "setprofile", "addaudithook"}
 _HASHING = {"set", "frozenset", "hash", "__hash__"}
 _SET_OPERATORS = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.Sub)
@@ -27,7 +29,12 @@ def is_rewindable_python(text: str) -> bool:
     modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     modules |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
     names = {getattr(node, key, None) for node in nodes for key in ("id", "attr", "name")}
-    return modules <= _UNDOABLE_MODULES and not names & _LASTING_EFFECTS and not _patches_library(nodes)
+    return (
+        modules <= _UNDOABLE_MODULES
+        and _taken_from("os", nodes) <= _UNDOABLE_IN_OS
+        and not names & _LASTING_EFFECTS
+        and not _patches_library(nodes)
+    )
 
 
 def uses_hashes(text: str) -> bool:
@@ -48,6 +55,21 @@ def _has_view(operation: ast.BinOp) -> bool:
     """Say whether an operand is a dictionary's view, on which the operators make sets."""
     calls = [side for side in (operation.left, operation.right) if isinstance(side, ast.Call)]
     return any(getattr(call.func, "attr", None) in ("keys", "items") for call in calls)
+
+
+def _taken_from(module: str, nodes: list[ast.AST]) -> set[str]:
+    """Return the names that a source takes from a module. A star means that it may take any."""
+    attributes = {id(node.value): node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    taken = set[str]()
+    for node in nodes:
+        match node:
+            case ast.ImportFrom(source, aliases) if source == module:
+                taken.update(alias.name for alias in aliases)
+            case ast.Name(name) if name == module:
+                taken.add(attributes.get(id(node), "*"))
+            case ast.alias(name, str()) if name == module:
+                taken.add("*")
+    return taken
 
 
 def _patches_library(nodes: list[ast.AST]) -> bool:

@@ -26,7 +26,7 @@ FINISHED_AT, TEXTS_END_AT = 8, 48
 NEWLINE = None if sys.platform == "win32" else "\n"  # as the interpreter sets its own streams
 STREAMS = ("stdin", "stdout", "stderr")
 # What a script needs to get below its streams' buffers, or to tell them from those of real files.
-NEEDS_FILES = r"\b(?:open|fileno|FileIO|raw|peek|close|closed|detach|name|mode|Buffered\w+)\b"
+NEEDS_FILES = r"\b(?:os|open|fileno|FileIO|raw|peek|close|closed|detach|name|mode|Buffered\w+)\b"
 
 
 class Files:
