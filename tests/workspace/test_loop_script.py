@@ -35,6 +35,7 @@ def told(loop):
         ("a.sh", 'd=$(./x); got=$(echo "$d" | ./p); expected=`./q <<< "$d"`; [ "$got" = "$expected" ]'),
         ("a.sh", 'A=p.cpp; g++ "$A" -o s1; g++ -o s2 ${2:-q}.cpp; ./x>in; ./s1<in>out; ./s2<in 2>e >ok'),
         ("a.sh", 'go() { timeout 2s ./build/$1 < in > "$2"; }; i=0; ./x $i > in; go p my; go q ans; ((i++))'),
+        ("a.sh", "./x > in; (./p < in) > my; { ./q; } < in > ans; diff my ans"),
         ("a.sh", "BRUTE=q; SOL=p.cpp; g++ $SOL -o s; ./x > i; diff <(./$BRUTE < i) <(./s < i)"),
         ("a.bat", "@echo off\r\nset f=p\r\n:a\r\nX.EXE %random% >in\r\n%f%<in>my\r\n.\\q <in >std.out\r\n"),
         ("a.cmd", "rem p\nfor /l %%i in (1,1,9) do (\n x %%i > in\n q < in > ans\n if exist in p <in >o\n)"),

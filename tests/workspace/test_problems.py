@@ -156,6 +156,18 @@ def test_a_loop_that_draws_the_input_is_the_generator(body):
     assert (result.verdict, *result.setup.programs.values()) == ("WA", "stress.py", "q.py", "p.py")
 
 
+def test_a_generator_may_have_defaults_for_what_it_reads():
+    generator = "import random\ntry: n = int(input())\nexcept EOFError: n = 99\nprint(random.randint(1, n))"
+    write({"gen.py": generator, "sol.py": OFF, "brute.py": DOUBLE})
+    assert duipai.stress(**QUICK).verdict == "WA"
+
+
+def test_a_loop_that_compares_rules_out_an_interactor():
+    loop = "python3 gen.py > in; python3 p.py < in > my; python3 q.py < in > ans; diff my ans"
+    write({"gen.py": GENERATOR, "p.py": OFF, "q.py": DOUBLE, "interactor.py": "", "go.sh": loop})
+    assert opened().problem.interactor is None
+
+
 @needs("bash")
 def test_a_shell_script_can_be_the_generator():
     write({"gen.sh": "echo $(($1 % 100))", "sol.py": OFF, "brute.py": DOUBLE})

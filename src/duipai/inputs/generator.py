@@ -30,7 +30,7 @@ class Generator(InputSource):
     """A program that prints an input for each seed."""
 
     ladder: Ladder
-    stdin: str = ""  # what it reads, with `{seed}` in it
+    stdin: str | None = None  # what it reads, with `{seed}` in it; None if it should not read at all
     state_files: frozenset[str] = frozenset()  # which each run leaves for the next
 
     @property
@@ -67,7 +67,7 @@ class Generator(InputSource):
         return runner
 
     def request_for(self, seed: int) -> Request:
-        return Request(self.stdin.replace("{seed}", str(seed)).encode(), seed)
+        return Request((self.stdin or "").replace("{seed}", str(seed)).encode(), seed)
 
     def with_arguments(self, arguments: tuple[str, ...]) -> Generator:
         program = replace(self.ladder.program, arguments=with_seed(arguments))
@@ -114,7 +114,7 @@ class Generator(InputSource):
             return run.clean, digest_of(run.output)
 
         untyped = first.clean, digest_of(first.output)
-        if self.stdin or first.exceeded or (typed := result(_TYPED)) == untyped:
+        if self.stdin is not None or first.exceeded or (typed := result(_TYPED)) == untyped:
             return
         if result(b"") == untyped and result(_TYPED) == typed:  # or it simply never repeats itself
             raise BrokenProgramError(

@@ -60,7 +60,7 @@ def lowered_inputs(
     generator: Generator, builder: Builder, fits: Callable[[bytes], bool], stop: Event | None = None
 ) -> list[bytes]:
     """Return distinct inputs of the generator's variants. A variant is used if its first input fits."""
-    if generator.is_chained or generator.stdin:
+    if generator.is_chained or generator.stdin is not None:
         return []
     arguments = generator.ladder.program.arguments
     program, constants = _reading_its_constants(generator.ladder.program, builder)

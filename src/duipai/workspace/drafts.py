@@ -139,9 +139,7 @@ def missing_role(draft: Draft, evidence: FolderEvidence, settings: Settings) -> 
         hints.append(renaming.format(name=disguised[0].name))
     if role is Role.REFERENCE:
         hints.append(_("To look only for crashes and timeouts, use --no-ref."))
-    placed = {
-        it.file for tied in draft.best.values() for it in tied if settings.problem or it.rank > Rank.LEFT
-    }
+    placed = {it.file for tied in draft.best.values() for it in tied}
     rivals = dict.fromkeys(claim.file for claim in evidence.claims(role, None) if claim.file not in placed)
     left = [file for file in evidence.left if not (settings.problem and file in placed)]
     groups = (

@@ -128,6 +128,8 @@ class FolderEvidence:
 
     def claims(self, role: Role, solution: ProgramFile | None) -> list[Claim]:
         """Return the claims to a role, if this is the solution."""
+        if role is Role.INTERACTOR and any(solution in loop.solvers[1:] for loop in self.loops):
+            return []  # the user compares this solution's output with another's, so it holds no conversation
         return [
             *self._claims[role],
             *(claim for loop in self.loops for claim in _claims_in(loop, role, solution)),

@@ -36,7 +36,7 @@ _PRINTS = r"\bf?(?:out|cout)\s*<<|ofstream|(?i:print|\bputs\b|putchar|write)"
 _VERDICT = (
     r"""(?i)["'][^"'\n]{0,40}\b(?:wa|ac|ok|wrong|accepted|correct|passed|fail\w*|differ\w*|mismatch)\b"""
 )
-_MAIN = r"\b(?:main|Main)\s*\("
+_MAIN = r"\b(?:main|Main)\s*\(|(?im:^end\.\s*$)"  # the second is Pascal's
 _SEED_FROM_STDIN = (
     r"(?s)(?:cin\s*>>\s*|scanf\s*\([^,]+,\s*&\s*|\b(?=\w+\s*=\s*int\(input))(\w+)\s*[;)=]"
     r".{0,300}?(?:srand|seed|Random|mt19937\w*\s+\w+)\s*[({]\s*\1\s*[)}]|seed\((?:int\()?input\("
@@ -137,6 +137,11 @@ class ProgramFile:
         return len(re.findall(r">>\s*\w+\s*>>|cin\s*>>|scanf|input\(", self.text)) == 1 and self.shows(
             _SEED_FROM_STDIN
         )
+
+    @property
+    def copes_without_input(self) -> bool:
+        """Whether it looks for the end of its input, as a generator does that has default sizes."""
+        return self.shows(r"if\s*\(\s*(?:!\s*\(\s*(?:std::)?cin\s*>>|scanf[^;{]*[!<=])|except EOFError")
 
     @cached_property
     def takes_arguments(self) -> bool:

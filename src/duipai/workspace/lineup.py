@@ -31,7 +31,7 @@ class Lineup:
     sources: dict[Role, Source]
     problem: FoundProblem
     loop: OldLoop | None
-    generator_stdin: str  # with `{seed}` in it
+    generator_stdin: str | None  # with `{seed}` in it
     notes: tuple[str, ...]
 
 
@@ -48,15 +48,21 @@ def lineup_of(
     sources = {
         role: _source(role, files[role], named.get(role), loops, settings) for role in Role if role in files
     }
-    typed = next((loop.generator_stdin for loop in loops if generator and loop.generator == generator), "")
     is_asked = bool(settings.problem)
     return Lineup(
         sources,
         evidence.problems.choose(solution, files.values(), is_asked) if solution else FoundProblem(),
         own,
-        typed or ("{seed}\n" if generator and generator.reads_seed else ""),
+        _stdin_of(generator, loops) if generator else None,
         tuple(_doubts(own, files, named, settings)) if own else (),
     )
+
+
+def _stdin_of(generator: ProgramFile, loops: list[OldLoop]) -> str | None:
+    """Return what the generator is given to read, or None if nothing shows that it may read."""
+    if typed := next((loop.generator_stdin for loop in loops if loop.generator == generator), ""):
+        return typed
+    return "{seed}\n" if generator.reads_seed else "" if generator.copes_without_input else None
 
 
 def _source(

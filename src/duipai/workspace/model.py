@@ -68,7 +68,7 @@ class Workspace:
     shape_is_certain: bool = True  # all that it draws is known to be legal
     statement: Statement | None = None
     samples: tuple[Test, ...] = ()
-    generator_stdin: str = ""  # what the generator reads, with `{seed}` in it
+    generator_stdin: str | None = None  # what the generator reads if it does, with `{seed}` in it
     failures_folder: str = FAILURES_FOLDER  # counted from `folder`
     notes: tuple[str, ...] = ()  # on what the folder holds but cannot be used
 

@@ -81,6 +81,11 @@ class _Shell:
         """Follow a redirected statement. In `a && b > f` the grammar puts `> f` on the whole, not on `b`."""
         if body.type == "command":
             return self._command(body, stdin, redirections)
+        if body.type == "redirected_statement":
+            inner, *own = body.named_children
+            return self._redirected(inner, stdin, [*redirections, *own])
+        if body.type in ("subshell", "compound_statement") and len(body.named_children) == 1:
+            return self._redirected(body.named_children[0], stdin, redirections)
         if body.type not in ("list", "pipeline", "negated_command"):
             return self.run(body, stdin)
         *earlier, last = body.named_children
