@@ -124,7 +124,7 @@ def test_file_names_come_back(target):
         ("hydro", TESTS, {"time_limit": "40s"}, "stock Hydro server refuses"),
         ("hydro", TESTS | {"duipai.toml": SUBTASKS}, {}, "belong to no subtask"),
         ("hydro", TESTS | {"tests/3.in": "1 1"}, {}, "have no answer: 3"),
-        ("hydro", TESTS | {"tests/2.ans": "9"}, {}, "reference gets WA on test 2"),
+        ("hydro", TESTS | {"tests/2.ans": "9"}, {}, "std.cpp gets WA on test 2"),
         ("hydro", TESTS | {"a.cpp": REFERENCE, "duipai.toml": 'wrong = "a.cpp"'}, {}, 'declared as "wrong"'),
         ("hydro", TESTS | {"validator.py": "assert input() == '1 5'"}, {}, "test 2 is invalid"),
         ("luogu", TESTS | {"input.shape": "n: 1..1, a: 1..9"}, {}, "test 2 is invalid"),
@@ -215,6 +215,18 @@ def test_a_change_in_partial_points_is_told():
     assert any(told in note for note in duipai.export("hydro", "q").notes)
     write({"q/problem.conf": f"{conf} subtask_type min"})
     assert not any("differently" in note for note in duipai.export("hydro", "q", force=True).notes)
+
+
+def test_only_the_main_solution_has_to_pass_a_converted_package():
+    sources = {"accepted": "five.cpp", "main": "sum.cpp"}
+    solutions = [f'<solution tag="{tag}"><source path="{name}"/></solution>' for tag, name in sources.items()]
+    config = f"""<problem><judging><testset><time-limit>1000</time-limit><test-count>1</test-count>
+        <memory-limit>{256 * MIB}</memory-limit><input-path-pattern>%d</input-path-pattern>
+        <answer-path-pattern>%d.a</answer-path-pattern></testset></judging>
+        <assets><checker name="std::ncmp.cpp"/><solutions>{"".join(solutions)}</solutions></assets>
+        </problem>"""
+    write({"q/problem.xml": config, "q/1": "1 6\n", "q/five.cpp": FIVE, "q/sum.cpp": REFERENCE})
+    assert duipai.export("hydro", "q").notes == ("five.cpp: It gets WA on 1.",)
 
 
 def test_the_time_of_each_language_is_kept_or_told():

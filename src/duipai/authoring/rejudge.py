@@ -54,7 +54,7 @@ def judge_live(package: Path, interactor: Program, reference: str) -> ReadBack:
     player = Ladder(as_solution(interactor), Limits())
     results = run_tests(programs, player, problem.rules, problem.tests, jobs=1, stop_first=True)
     if failure := next((result for result in results if result.failed), None):
-        raise _not_passed(failure)
+        raise _not_passed(reference, failure)
     return ReadBack(len(problem.tests), (JudgedProgram(reference, Verdict.AC, FULL_SCORE),))
 
 
@@ -103,9 +103,13 @@ def _results_of(
 
 
 def _players(material: Material) -> Iterator[tuple[Solution, Ladder]]:
-    """Yield the solutions to try, an accepted one first. A converted package's slow ones are left out."""
-    workspace = material.workspace
-    for solution in sorted(material.problem.solutions, key=lambda each: ACCEPTED not in each.expectations):
+    """Yield the solutions to try, the most trusted first. A converted package's slow ones are left out."""
+    workspace, problem = material.workspace, material.problem
+
+    def doubt(solution: Solution) -> tuple[bool, bool]:
+        return solution.source != problem.reference, ACCEPTED not in solution.expectations
+
+    for solution in sorted(problem.solutions, key=doubt):
         may_be_slow = any(
             TIMEOUTS & (each.required | each.overall | each.permitted) for each in solution.expectations
         )
@@ -127,12 +131,10 @@ def _objections(solution: Solution, result: JudgeResult, material: Material, *, 
     if not found:
         return []
     # A package's limit was set for its own judge's machine, which may be faster than this one.
-    is_only_slow = material.is_converted and {test.verdict for test in result.tests} == {
-        Verdict.AC,
-        Verdict.TLE,
-    }
+    verdicts = {test.verdict for test in result.tests}
+    is_only_slow = material.is_converted and verdicts == {Verdict.AC, Verdict.TLE}
     if is_first and ACCEPTED in solution.expectations and result.first_failure and not is_only_slow:
-        raise _not_passed(result.first_failure)
+        raise _not_passed(solution.name, result.first_failure, is_converted=material.is_converted)
     if material.is_converted:
         return [said_of(solution.name, found[0])]
     if solution.source == workspace.witness:
@@ -156,10 +158,14 @@ def _building(settings: Settings, cpp14_judge: str | None) -> AbstractContextMan
     return building_as_cpp14(settings, message.format(judge=cpp14_judge), hint)
 
 
-def _not_passed(failure: CaseResult) -> DuipaiError:
-    message = _("The reference gets {verdict} on test {name} of the package, so it was not written.")
-    if failure.verdict in (Verdict.TLE, Verdict.MLE, Verdict.ILE):
+def _not_passed(program: str, failure: CaseResult, *, is_converted: bool = False) -> DuipaiError:
+    message = _("{program} gets {verdict} on test {name} of the package, so it was not written.")
+    if is_converted:
+        hint = _("See with duipai verify whether it passes the original package on this machine.")
+    elif failure.verdict in (Verdict.TLE, Verdict.MLE, Verdict.ILE):
         hint = _("Raise the limits, or name a faster reference with --ref.")
     else:
         hint = _("If a program has changed, run duipai make --force. A checker must report as testlib does.")
-    return DuipaiError(message.format(verdict=failure.verdict, name=failure.name), hint, failure.message)
+    return DuipaiError(
+        message.format(program=program, verdict=failure.verdict, name=failure.name), hint, failure.message
+    )
