@@ -468,6 +468,7 @@ def told(story, problem):
         ("Ann keeps a strictly increasing sequence $a$.", LIST, "where increasing(a)"),
         ("小明有 $n$ 张卡片，$a_i$ 互不相同。", LIST, "where distinct(a)"),
         ("Bob wrote a correct bracket sequence $s$.", TEXT, 'where balanced(s, "(", ")")'),
+        ("Print $a$ squared modulo the prime $b$.", PAIR, "where prime(b)"),
         ("Ann knows a prime $b$ and a number $a$.", PAIR, "where prime(b)"),
         ("Two friends live in houses $a$ and $b$ ($a < b$).", PAIR, "b: a+1..9"),
         ("You are given a map with no multiple roads.", ROADS, "where simple(u, v)"),

@@ -34,7 +34,7 @@ _LEAST_GUESSED_HIGH = Fraction(100)
 
 
 class Trust(IntEnum):
-    """How firmly the statement says a thing. A bound counts only where there is no firmer one."""
+    """Says how firmly the statement says a thing. A bound counts only where there is no firmer one."""
 
     STATED = 0
     IMPLIED = 1  # by the story; from here on, what a sample contradicts is dropped in silence
@@ -46,7 +46,7 @@ _FIRM = (Trust.STATED, Trust.IMPLIED, Trust.WIDEST)
 
 
 class Fact(NamedTuple):
-    """A condition on the input, and the sentence that gives it."""
+    """Holds a condition on the input, and the sentence that gives it."""
 
     condition: Op
     sentence: Sentence | None
@@ -54,7 +54,7 @@ class Fact(NamedTuple):
 
     @property
     def is_kept(self) -> bool:
-        """Whether it is sure to be in the shape. A bound that is only implied gives way to a stated one."""
+        """Tell whether it is sure to be in the shape. An implied bound gives way to a stated one."""
         return self.trust is Trust.STATED or (
             self.trust is not Trust.GUESSED and self.condition.sign.isalpha()
         )
@@ -73,15 +73,13 @@ def unknown_of(value: Value) -> Term:
     return Op("len", (value,)) if value.is_text else value
 
 
-def unbounded_values(layout: Layout, conditions: Iterable[Op]) -> list[Value]:
-    """Return the values that have no upper bound, nor a list of options."""
-    finder, limited = BoundFinder(layout, [], {}), set()
-    for condition in conditions:
-        limited |= {unknown for unknown, side, _end in finder.as_bounds(condition) if side == HIGH}
-        limited |= {unknown_of(value) for value in values_of(condition) if condition.sign == "options"}
-    return [
-        value for value in layout.values if not (value.code or value.length or unknown_of(value) in limited)
-    ]
+def unbounded_values(layout: Layout, facts: Sequence[Fact]) -> list[Value]:
+    """Return the values for which no firm fact gives an upper bound or a list of options."""
+    firm = [fact.condition for fact in facts if fact.trust is not Trust.GUESSED]
+    limited = BoundFinder(layout, [], {}).limited_by(firm)
+    listed = values_of(*(condition for condition in firm if condition.sign == "options"))
+    free = (value for value in layout.values if not (value.code or value.length or value in listed))
+    return [value for value in free if unknown_of(value) not in limited]
 
 
 class BoundFinder:
@@ -137,6 +135,12 @@ class BoundFinder:
         for unknown, side, end in found:
             self._offers[unknown, side, trust].append(end)
         return bool(found)
+
+    def limited_by(self, conditions: Iterable[Op]) -> set[Term]:
+        """Return the unknowns to which the conditions give an upper bound."""
+        return {
+            unknown for each in conditions for unknown, side, _end in self.as_bounds(each) if side == HIGH
+        }
 
     def as_bounds(self, condition: Op) -> list[tuple[Term, int, Term]]:
         """Solve a comparison for the value that is read last, if all the others are at hand there."""
@@ -236,5 +240,5 @@ class BoundFinder:
 
 
 def _order(term: Term) -> tuple[int, bool]:
-    """Later values come later, and a product comes after its factors."""
+    """Return a key that sorts terms as their values are read, with a product after its factors."""
     return max((value.order for value in values_of(term)), default=-1), isinstance(term, Op)

@@ -4,14 +4,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from duipai.statements.layout import Value
-from duipai.statements.phrases import Match, covered
+from duipai.statements.phrases import Match, covered, find
 from duipai.statements.sentences import Sentence, Token, TokenKind
 
 _CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
 
 
+def tests_meant(sentence: Sentence) -> str | None:
+    """Return whether the sentence is about "all" tests or about "some", by the first words that say so."""
+    for match in find("scopes", sentence):
+        if match.meaning in ("some", "all"):
+            return "all" if "share" in match.slots and match.term("share") == 100 else match.meaning
+    return None
+
+
 class Leftovers:
-    """The tokens outside the phrases of the facts, by their positions.
+    """Holds the tokens outside the phrases of the facts, by their positions.
 
     Of those in `strict`, each has to be a word that says nothing. Of the others, only an alarming one counts.
     """
@@ -51,7 +59,7 @@ class Leftovers:
         return replace(self._sentence, tokens=(*words, *match.slots.get("words", ())))
 
     def is_hedged(self, match: Match) -> bool:
-        """Whether a word such as "if" or "not" may take back what the phrase says."""
+        """Tell whether a word such as "if" or "not" may take back what the phrase says."""
         clause = self.clause(match)
         opened = [at for at in range(match.start) if self._tokens[at].text == "("]
         if len(opened) > sum(token.text == ")" for token in self._tokens[: match.start]):

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import accumulate, product
 
 from duipai.statements.bounds import Fact, Trust, is_covered, unbounded_values
-from duipai.statements.facts import ANY_VALUE, Reading, permutation
-from duipai.statements.graphs import StatedGraph
+from duipai.statements.clauses import tests_meant
+from duipai.statements.facts import ANY_VALUE, Reading
 from duipai.statements.guesses import guesses
 from duipai.statements.implied import mentioned_options, parts_of_sums, widest
 from duipai.statements.layout import Layout, Value
@@ -15,42 +15,30 @@ from duipai.statements.phrases import find, meanings
 from duipai.statements.relations import Names
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
-from duipai.statements.story import claims_in
+from duipai.statements.story import claims_in, stated_graph, suggested_facts
 from duipai.statements.terms import ZERO, Op, Unreadable
 
 _PARTS = ("constraints", "input", "notes", "explanation", "story", "output")
 _MOST_WORDS_OF_A_LIMIT = 6
 _OPENING = 2  # tokens before "all tests", as in "for all tests"
-_LEAST_TELLING_PERMUTATION = 4  # shorter lists are permutations by chance
 
 
 class Constraints:
-    """The facts of a statement, and the sentences that say more about the input than those."""
+    """Holds the facts of a statement, and the sentences that say more about the input than those."""
 
     def __init__(self, sections: Sections, layout: Layout) -> None:
         self.sections, self.layout = sections, layout
         self.facts: list[Fact] = []
         self.unread: list[Sentence] = []
         self._subtasks: list[Op] = []
-        told = [
-            sentence for part in ("story", "input", "constraints") for sentence in sections.sentences[part]
-        ]
-        self._story = {meaning for sentence in told for meaning in meanings("story", sentence)}
-        self._graph = StatedGraph(
-            layout,
-            {meaning for sentence in told for meaning in meanings("directions", sentence)} == {"directed"},
-        )
+        self._graph = stated_graph(sections, layout)
         self._unbounded: list[Value] = []
         kinds = self._kinds()
         self._read_parts()
         # What `|s|` means, and what a limit in words is about, depends on sentences that may come later.
-        self._unbounded = unbounded_values(
-            layout,
-            [*(fact.condition for fact in self.facts if fact.trust is not Trust.GUESSED), *self._subtasks],
-        )
+        self._unbounded = unbounded_values(layout, self.facts)
         if kinds != self._kinds() or self._unbounded:
             self._read_parts()
-        self._add(widest(layout, self._subtasks), Trust.WIDEST)
         self._add(parts_of_sums(self.facts), Trust.IMPLIED)
         self._add(mentioned_options(sections, layout, self.facts), Trust.IMPLIED)
         self._add(guesses(layout, self.facts), Trust.GUESSED)
@@ -68,7 +56,8 @@ class Constraints:
         self.facts, self.unread, self._subtasks = [], [], []
         for part in _PARTS:
             self._read_part(part)
-        self._add_story()
+        self.facts += suggested_facts(self.sections, self._graph)
+        self.facts += widest(self.layout, self._subtasks)
 
     def _read_part(self, part: str) -> None:
         topic: list[Value] = []
@@ -81,7 +70,7 @@ class Constraints:
                 or self._query_in(sentence)
                 or topic
             )
-            scope = (part != "story" and _scope_of(sentence)) or scope
+            scope = (part != "story" and tests_meant(sentence)) or scope
             opens_list = (sentence.text.endswith(":") and len(sentence.tokens) > 2) or (
                 opens_list and sentence.tokens[0].kind != TokenKind.WORD
             )
@@ -100,7 +89,7 @@ class Constraints:
         is_on_input = any(map(names.values, sentence.names))
         is_listed = part == "constraints" and (not sentence.is_chinese or has_limits or is_on_input)
         is_strict = is_listed or (part == "notes" and has_limits and is_on_input and _is_bare(sentence))
-        is_on_all = _scope_of(sentence) == "all" and (marks.get("all", 0) <= _OPENING or "promise" in marks)
+        is_on_all = tests_meant(sentence) == "all" and (marks.get("all", 0) <= _OPENING or "promise" in marks)
         is_strict |= is_on_all or (scope == "all" and (has_limits or (is_on_input and part != "input")))
         if "credit" in marks and not has_limits and not is_on_input:
             return
@@ -144,24 +133,6 @@ class Constraints:
             )
         self.unread += [] if reading.is_whole else [reading.sentence]
 
-    def _add_story(self) -> None:
-        """Add what the story says in passing, and what the layout suggests without words."""
-        for loop, size in self._graph.trees():
-            self._add(
-                self._graph.tree(loop, size),
-                Trust.IMPLIED if self._story & {"tree", "connected"} else Trust.GUESSED,
-            )
-        if "graph" in self._story and not any(self._graph.trees()):
-            for rule in sorted(self._story & {"connected", "simple", "acyclic"}):
-                self._add(self._graph.conditions(rule), Trust.IMPLIED)
-            with suppress(Unreadable):
-                ends = self._graph.pairs()
-                are_edges = ends[0].sentence and "graph" in meanings("story", ends[0].sentence)
-                self._add(self._graph.vertices(ends), Trust.IMPLIED if are_edges else Trust.GUESSED)
-        for value in self.layout.values if "permutation" in self._story else ():
-            if value.count and not value.is_text and len(value.seen) >= _LEAST_TELLING_PERMUTATION:
-                self._add(permutation(value), Trust.IMPLIED)
-
     def _drop_repeats(self) -> None:
         """Keep the firmest saying of each condition, and none that a stronger rule covers."""
         firmest = {fact.condition: fact for fact in sorted(self.facts, key=lambda fact: -fact.trust)}
@@ -174,16 +145,8 @@ class Constraints:
                 self.facts.append(fact)
 
 
-def _scope_of(sentence: Sentence) -> str | None:
-    """Return whether the sentence is about "all" tests or about "some", by the first words that say so."""
-    for match in find("scopes", sentence):
-        if match.meaning in ("some", "all"):
-            return "all" if "share" in match.slots and match.term("share") == 100 else match.meaning
-    return None
-
-
 def _is_bare(sentence: Sentence) -> bool:
-    """Whether the sentence is little more than formulas."""
+    """Tell whether the sentence is little more than formulas."""
     return (
         sum(token.kind == TokenKind.WORD and token.text.isalpha() for token in sentence.tokens)
         <= _MOST_WORDS_OF_A_LIMIT

@@ -1,6 +1,5 @@
 """Read what one sentence says about the input, and notice if it says more than was understood."""
 
-import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,29 +7,25 @@ from fractions import Fraction
 from itertools import combinations
 
 from duipai.statements.clauses import Leftovers
-from duipai.statements.descriptions import is_about_a_value, values_alike, values_meant
+from duipai.statements.descriptions import is_about_a_value, values_alike
 from duipai.statements.formulas import Chain
 from duipai.statements.graphs import GRAPH_RULES, StatedGraph
 from duipai.statements.layout import LineForms, Value
+from duipai.statements.members import members_in
 from duipai.statements.phrases import Match, covered, find, meanings
+from duipai.statements.properties import NUMBER_RULES, balanced, permutation
 from duipai.statements.relations import (
     Names,
     chain_conditions,
     covers_all_positions,
     different_tuples,
     is_about_positions,
-    positions,
 )
-from duipai.statements.sentences import Sentence, Token, TokenKind
-from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, spelling, word
+from duipai.statements.sentences import Sentence, TokenKind
+from duipai.statements.subjects import Subjects
+from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, word
 
 _TWO = Fraction(2)
-_LETTER_WORDS = {
-    string.ascii_lowercase: ("lowercase", "lower", "small", "小"),
-    string.ascii_uppercase: ("uppercase", "upper", "capital", "大"),
-    string.digits: ("digit", "digits", "数"),
-}
-_NUMBER_WORDS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "1"}
 # These say what a value is. Nothing is lost where they turn out to describe something else.
 _KINDS = (
     *("string", "binary", "length", "has_length", "letters", "letter_class", "bare_letters", "options"),
@@ -40,11 +35,10 @@ _ASIDES = ("nothing", "for_every", "query_kind", "all_cases", "magnitude")
 _ORDERS = ("sorted", "increasing", "descending", "distinct")
 _LIMITS = ("between", "at_most", "at_least", "below", "within")
 ANY_VALUE = Name("any")
-_Filter = Callable[[Value], object]
 
 
 class Reading:
-    """The conditions of a sentence. `is_whole` is false if it may hold a constraint that they lack.
+    """Holds the conditions of a sentence. `is_whole` is false if it may hold a constraint that they lack.
 
     From the token `strict_from` on, every word has to be understood. Before it, only an alarming one counts.
     """
@@ -61,6 +55,7 @@ class Reading:
         self._declared = [value for value in names.topic if value.sentence is sentence]
         self._left = Leftovers(sentence, self._declared, strict_from)
         self._strict = self._left.strict
+        self._subjects = Subjects(sentence, self.names, self._left)
         for match in (each for each in self.matches if each.meaning == "for_every"):
             chains = match.slots["index"][0].chains if "index" in match.slots else ()
             if not all(is_about_positions(chain, self.names) for chain in chains):
@@ -76,7 +71,7 @@ class Reading:
         self.is_whole &= not is_measure_lost and self._left.say_nothing()
 
     def _read(self, match: Match) -> None:
-        is_adjective = bool(self._declared_by(match))
+        is_adjective = bool(self._subjects.declared_by(match))
         try:
             if (
                 self._left.is_hedged(match)
@@ -97,7 +92,7 @@ class Reading:
             self._left.accept(told[0].tokens)  # "the heights" are what that sentence calls the list
 
     def _only_describes(self, match: Match) -> bool:
-        """Whether words that were not understood explain a value, as "if t = 1" does, and do not limit it."""
+        """Tell whether words that were not understood only explain a value, as "if t = 1" does."""
         if match.meaning in ("formula", "either"):
             return not set(self.tokens[match.start].text) & set("<≤≠≥>∈")
         if match.meaning in _LIMITS and all(
@@ -115,76 +110,6 @@ class Reading:
                 return Op(sign, (Op("total", parts), high))
         return condition
 
-    def _declared_by(self, match: Match) -> list[Value]:
-        """Return the values of "two even integers" for its word "even"."""
-        return [
-            value
-            for value in self._declared
-            if match.start < value.words.stop and value.words.start < match.end
-        ]
-
-    def _subject(self, match: Match, fits: _Filter = lambda _value: True) -> list[Value]:
-        """Return the values that a phrase is about: those that it names, or the nearest that it can fit."""
-        for values in self._candidates(match, fits):
-            if fitting := [value for value in values if fits(value)]:
-                return fitting
-        raise Unreadable
-
-    def _candidates(self, match: Match, fits: _Filter) -> Iterator[list[Value]]:
-        if "x" in match.slots:
-            yield self._values_named(match.slots["x"][0])
-            return
-        yield self._declared_by(match)
-        yield self._described(match, fits)
-        counts = {
-            at
-            for each in find("format", self.sentence)
-            if "x" not in each.slots
-            for at in range(each.start, each.end)
-        }
-        named = [
-            at
-            for at, token in enumerate(self.tokens)
-            if token.kind in (TokenKind.NAME, TokenKind.NAMES) and at not in counts
-        ]
-        subjects = {id(each.slots["x"][0]) for each in self.matches if "x" in each.slots}
-        named = [at for at in named if at in self._left.positions or id(self.tokens[at]) in subjects]
-        for at in [
-            *(at for at in reversed(named) if at < match.start),
-            *(at for at in named if at >= match.end),
-        ]:
-            yield self._values_named(self.tokens[at])
-        earlier = [
-            value
-            for value in self.names.topic
-            if value.sentence is not self.sentence or value.words.start < match.start
-        ]
-        yield [value for value in earlier if value.words == earlier[-1].words]
-        yield list(self.names.topic)
-        if len(texts := [value for value in self.names.layout.values if value.is_text]) == 1:
-            yield (
-                texts
-                if match.meaning
-                in ("letters", "letter_class", "occurs", "length", "total_length", "has_length")
-                else []
-            )
-
-    def _described(self, match: Match, fits: _Filter) -> list[Value]:
-        """Return the values that the words of the clause stand for, as "the weights" do."""
-        subject = self._left.subject_of(match)
-        unbounded = list(filter(fits, self.names.unbounded))
-        own = [value for value in unbounded if value in self._declared]
-        meant = [] if subject.names else values_meant(subject, own or unbounded, self.names.layout.values)
-        if meant:
-            self._left.accept(subject.tokens)
-        return meant
-
-    def _values_named(self, token: Token) -> list[Value]:
-        names = [name for name in token.names if not self.names.is_index(name)]
-        if not all(map(self.names.values, names)):
-            raise Unreadable
-        return list(dict.fromkeys(value for name in names for value in self.names.values(name)))
-
     def _term(self, match: Match, slot: str) -> Term:
         return self.names.bound(match.term(slot))[-1]
 
@@ -193,9 +118,9 @@ class Reading:
         if meaning in GRAPH_RULES:
             return self.graph.conditions(meaning, self.names.topic)
         if meaning in NUMBER_RULES:
-            return [NUMBER_RULES[meaning](value) for value in self._subject(match, _is_number)]
+            return [NUMBER_RULES[meaning](value) for value in self._subjects.of(match, _is_number)]
         if meaning in ("sorted", "increasing", "descending"):
-            return [Op(meaning, (value,)) for value in self._subject(match, lambda value: value.is_list)]
+            return [Op(meaning, (value,)) for value in self._subjects.of(match, lambda value: value.is_list)]
         if meaning in _LIMITS:
             return self._limited(match)
         if meaning in ("nothing", "all_cases", "magnitude"):
@@ -256,7 +181,7 @@ class Reading:
     def _query_kind(self, match: Match) -> None:
         if any(isinstance(node, LineForms) for loop in self.names.layout.loops for node in loop.body):
             scope = self._query_code(match).scope
-            self.names = replace(
+            self.names = self._subjects.names = replace(
                 self.names, topic=[value for value in self.names.layout.values if value.scope == scope]
             )
         elif match.start in self._strict:
@@ -268,7 +193,7 @@ class Reading:
         yield Op("<=", (ONE, Op("count", (value, code))))
 
     def _occurs(self, match: Match) -> Iterator[Op]:
-        for value in self._subject(match, _is_text):
+        for value in self._subjects.of(match, _is_text):
             if value.is_list and self.sentence.names:  # perhaps in each string, perhaps in all together
                 raise Unreadable
             count, times = Op("count", (value, word(match.slots["letter"][0].text))), self._term(match, "n")
@@ -281,25 +206,27 @@ class Reading:
     def _sum(self, match: Match) -> None:
         [token] = next(iter(match.slots.values()))
         terms: Sequence[Term] = (
-            self._values_named(token) if token.kind == TokenKind.NAMES else self.names.bound(token.terms[0])
+            self._subjects.named_by(token)
+            if token.kind == TokenKind.NAMES
+            else self.names.bound(token.terms[0])
         )
         self._measure(Op("sum", (term,)) for term in terms)
 
     def _neither_sum(self, match: Match) -> Iterator[Op]:
-        values = (value for slot in "xy" for value in self._values_named(match.slots[slot][0]))
+        values = (value for slot in "xy" for value in self._subjects.named_by(match.slots[slot][0]))
         return (Op("<=", (Op("total", (value,)), self._term(match, "high"))) for value in values)
 
     def _total_length(self, match: Match) -> None:
-        self._measure(Op("sum", (Op("len", (value,)),)) for value in self._subject(match, _is_text))
+        self._measure(Op("sum", (Op("len", (value,)),)) for value in self._subjects.of(match, _is_text))
 
     def _length(self, match: Match) -> None:
-        self._measure(Op("len", (value,)) for value in self._subject(match, _is_text))
+        self._measure(Op("len", (value,)) for value in self._subjects.of(match, _is_text))
 
     def _has_length(self, match: Match) -> Iterator[Op]:
         length = self._term(match, "n")
         if isinstance(length, Op) and length.sign == "len" and match.slots["n"][0].kind == TokenKind.NAME:
             return
-        for value in self._subject(match, lambda value: value.is_text or value.count == length):
+        for value in self._subjects.of(match, lambda value: value.is_text or value.count == length):
             if value.is_text:
                 yield Op("=", (Op("len", (value,)), length))
 
@@ -331,7 +258,7 @@ class Reading:
             self._measured = self.names.bound(terms[-1].terms[0])
             self._left.accept(terms[-1:])
         try:
-            subjects = self._measured or self._subject(
+            subjects = self._measured or self._subjects.of(
                 match, lambda value: _is_number(value) and value not in ends.values()
             )
         except Unreadable:
@@ -341,37 +268,39 @@ class Reading:
             yield from bounds(subject)
 
     def _multiple(self, match: Match) -> Iterator[Op]:
-        for value in self._subject(match, _is_number):
+        for value in self._subjects.of(match, _is_number):
             yield Op("=", (Op("%", (value, self._term(match, "n"))), ZERO))
 
     def _power(self, match: Match) -> Iterator[Op]:
-        return (Op("power", (value, self._term(match, "n"))) for value in self._subject(match, _is_number))
+        return (
+            Op("power", (value, self._term(match, "n"))) for value in self._subjects.of(match, _is_number)
+        )
 
     def _decimals(self, match: Match) -> Iterator[Op]:
         reals = [value for value in self.names.layout.values if value.decimals or value.is_real]
-        for value in reals or self._subject(match, _is_number):
+        for value in reals or self._subjects.of(match, _is_number):
             yield Op("decimals", (value, match.term("n")))
 
     def _real(self, match: Match) -> Iterator[Op]:
-        for value in self._subject(match, _is_number):
+        for value in self._subjects.of(match, _is_number):
             value.is_real = True
             yield Op("decimals", (value,))
 
     def _string(self, match: Match) -> None:
-        for value in next(filter(None, self._candidates(match, _is_text)), []):
+        for value in next(filter(None, self._subjects.candidates(match, _is_text)), []):
             is_said_of_it = match.start in self._strict and self.tokens[0].kind != TokenKind.WORD
             value.is_text |= is_said_of_it and not self.names.layout.is_counter(value)
 
     def _binary(self, match: Match) -> Iterator[Op]:
         self._string(match)
-        return (Op("letters", (value, word("01"))) for value in self._subject(match, _is_text))
+        return (Op("letters", (value, word("01"))) for value in self._subjects.of(match, _is_text))
 
     def _letters(self, match: Match) -> Iterator[Op]:
         slots = match.slots
-        letters = slots["digits"][0].text if "digits" in slots else "".join(_members(slots["set"]))
+        letters = slots["digits"][0].text if "digits" in slots else "".join(members_in(slots["set"]))
         counts = self.names.layout.is_counter
         is_of_digits = match.meaning == "letters" and letters.isdigit() and len(letters) > 1
-        for value in self._subject(
+        for value in self._subjects.of(
             match, lambda value: value.is_text or (is_of_digits and not counts(value))
         ):
             value.is_text |= (
@@ -386,23 +315,23 @@ class Reading:
     def _bare_letters(self, match: Match) -> Iterator[Op]:
         """Read "consists of A, B and C" where copying has lost the font that tells letters from names."""
         letters = "".join(name.name for name in match.slots["set"][0].names)
-        return (Op("letters", (value, word(letters))) for value in self._subject(match, _is_text))
+        return (Op("letters", (value, word(letters))) for value in self._subjects.of(match, _is_text))
 
     def _options(self, match: Match) -> Iterator[Op]:
-        members = _members(match.slots["set"])
+        members = members_in(match.slots["set"])
         are_numbers = all(member.lstrip("-").isdigit() for member in members)
-        for value in self._subject(match, lambda value: value.is_text or are_numbers):
+        for value in self._subjects.of(match, lambda value: value.is_text or are_numbers):
             if any(len(member) >= len(string.digits) for member in members):
                 yield Op("letters", (value, word("".join(members))))
             else:
                 yield Op("options", (value, *map(word, members)))
 
     def _balanced(self, match: Match) -> Iterator[Op]:
-        for value in self._subject(match, _is_text):
+        for value in self._subjects.of(match, _is_text):
             yield from (Op("letters", (value, word("()"))), balanced(value))
 
     def _distinct(self, match: Match) -> Iterator[Op]:
-        values = self._subject(match)
+        values = self._subjects.of(match)
         lists = [value for value in values if value.is_list]
         is_tuple = any(
             token.kind == TokenKind.NAMES and token.text.startswith("(")
@@ -412,14 +341,22 @@ class Reading:
             yield Op("distinct", tuple(lists))
         elif len(values) == 1 and (lists or values[0].is_text):
             yield Op("distinct", tuple(values))
-        elif len(values) > 1 and (not lists or self._declared_by(match)):
+        elif len(values) > 1 and (self._subjects.declared_by(match) or self._are_singles(values, match)):
             yield from (Op("!=", pair) for pair in combinations(values, 2))
         else:
             raise Unreadable
 
+    def _are_singles(self, values: list[Value], match: Match) -> bool:
+        """Tell whether the words compare the values of one line, and do not only describe them."""
+        is_one_line = len({value.scope for value in values}) == 1 and not any(value.count for value in values)
+        is_plain = is_one_line and not any(name.index for name in self.sentence.names)
+        return (is_plain or not any(value.is_list for value in values)) and (
+            match.start not in self._left.description or self.tokens[match.end - 1].text != "的"
+        )
+
     def _distinct_rows(self, match: Match) -> Iterator[Op]:
         named = [token for token in self.tokens[match.start : match.end] if token.names]
-        values = self._values_named(named[0]) if named else self.graph.pairs(self.names.topic)
+        values = self._subjects.named_by(named[0]) if named else self.graph.pairs(self.names.topic)
         yield Op("distinct", tuple(values))
 
     def _either(self, match: Match) -> Iterable[Op]:
@@ -466,18 +403,18 @@ class Reading:
                 raise Unreadable
 
     def _digits(self, match: Match) -> Iterator[Op]:
-        for value in self._subject(match, lambda value: not self.names.layout.is_counter(value)):
+        for value in self._subjects.of(match, lambda value: not self.names.layout.is_counter(value)):
             value.is_text = True
             yield Op("letters", (value, word(string.digits)))
             yield Op("=", (Op("len", (value,)), self._term(match, "n")))
             yield Op("integer", (value,))
 
     def _matched(self, match: Match) -> Iterator[Op]:
-        return map(balanced, self._subject(match, _is_text))
+        return map(balanced, self._subjects.of(match, _is_text))
 
     def _starts(self, match: Match, sign: str = "=") -> Iterator[Op]:
         letter = match.slots["letter"][0].text
-        for value in self._subject(
+        for value in self._subjects.of(
             match, lambda value: value.is_text and not value.is_list and len(letter) == 1
         ):
             yield Op(sign, (Op("first", (value,)), word(letter)))
@@ -489,20 +426,8 @@ class Reading:
         yield Op("reachable", (*self.graph.pairs(), self._term(match, "low"), self._term(match, "high")))
 
     def _permutation(self, match: Match) -> Iterator[Op]:
-        for value in self._subject(match, lambda value: value.is_list and _is_number(value)):
+        for value in self._subjects.of(match, lambda value: value.is_list and _is_number(value)):
             yield from permutation(value)
-
-
-def permutation(value: Value) -> Iterator[Op]:
-    first, last = positions(value if value.count else value.loops[-1])
-    low = ZERO if "0" in value.seen else ONE
-    yield Op("<=", (low, value))
-    yield Op("<=", (value, difference(last, first, low)))
-    yield Op("distinct", (value,))
-
-
-def balanced(value: Value) -> Op:
-    return Op("balanced", (value, word("("), word(")")))
 
 
 def _is_text(value: Value) -> bool:
@@ -511,47 +436,3 @@ def _is_text(value: Value) -> bool:
 
 def _is_number(value: Value) -> bool:
     return not value.is_text
-
-
-def _letters_from(first: str, last: str) -> str:
-    return "".join(map(chr, range(ord(first), ord(last) + 1)))
-
-
-def _members(tokens: Sequence[Token]) -> list[str]:
-    """Return the literals of a list such as "`a`, `b` (a wall) or digits". A class of letters is one item."""
-    members: list[str] = []
-    words: set[str] = set()
-    depth, before = 0, ""
-    for token in tokens:
-        depth += (token.text == "(" and token.kind == TokenKind.WORD) - (
-            token.text == ")" and token.kind == TokenKind.WORD
-        )
-        if depth:
-            continue
-        if token.kind != TokenKind.WORD and before in ("to", "through", "到", "至"):
-            members.append(_letters_from(members.pop()[0], token.text[0]))
-        elif token.kind == TokenKind.TERM:
-            members += map(spelling, token.terms)
-        elif token.kind == TokenKind.LITERAL and re.fullmatch(r"\w ?[-~] ?\w", token.text):
-            members.append(_letters_from(token.text[0], token.text[-1]))
-        elif token.kind != TokenKind.WORD or token.text in _NUMBER_WORDS:
-            members.append(_NUMBER_WORDS[token.text] if token.kind == TokenKind.WORD else token.text)
-            words -= (
-                set(_LETTER_WORDS[string.digits]) if before in ("digit", "digits", "from", "字") else set()
-            )  # as in "the digits 0 and 1"
-        else:
-            words.add(token.text)
-        before = token.text
-    classes = [letters for letters, names in _LETTER_WORDS.items() if words & set(names)]
-    if not classes and words & {"english", "latin", "英"}:
-        classes = [string.ascii_letters]
-    return members + classes
-
-
-NUMBER_RULES: dict[str, Callable[[Value], Op]] = {
-    "positive": lambda value: Op("<", (ZERO, value)),
-    "not_negative": lambda value: Op("<=", (ZERO, value)),
-    "even": lambda value: Op("=", (Op("%", (value, _TWO)), ZERO)),
-    "odd": lambda value: Op("=", (Op("%", (value, _TWO)), ONE)),
-    "prime": lambda value: Op("prime", (value,)),
-}

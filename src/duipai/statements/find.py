@@ -15,6 +15,6 @@ def find_statement(folder: Path, stems: Iterable[str] = STEMS) -> Path | None:
 
 
 def is_statement(path: Path) -> bool:
-    """Whether a file that the user names is a statement. A text file may as well be an input."""
+    """Tell whether a file that the user names is a statement. A text file may as well be an input."""
     suffix = path.suffix.casefold()
     return path.is_file() and suffix in SUFFIXES and (suffix != ".txt" or path.stem.casefold() in STEMS)

@@ -55,6 +55,7 @@ _SIGNS = {
     r"∈\s*\(([^\[\](),]+),([^\[\]()]+)\]": r"∈[\1+1,\2]",
     r"(?<![A-Za-z])([A-Za-z])\((i|i,\s?j)\)": r"\1_{\2}",
     r"∈\s*\[([^\[\]()]+)\)": r"∈[\1-1]",
+    r"∈\s*\(([^\[\](),]+),([^\[\](),]+)\)": r"∈[\1+1,\2-1]",
     r"⟹|→|=>": "⇒",
     r"M(ax|in)(?=[({])": r"m\1",
     r"(?<![a-z])mod(?![a-z])": "%",
@@ -99,7 +100,7 @@ _ARGUMENTS = {"dfrac": "{{", "tfrac": "{{"} | dict.fromkeys(
 
 
 class Chain(NamedTuple):
-    """Groups of terms with a relation between neighbours, as in `1 ≤ a, b < n`. One group is a plain list."""
+    """Holds groups of terms with relations between them, as in `1 ≤ a, b < n`. One group is a list."""
 
     groups: tuple[tuple[Term, ...], ...]
     relations: str

@@ -11,7 +11,7 @@ GRAPH_RULES = ("tree", "connected", "simple", "no_loops", "no_repeats", "acyclic
 
 @dataclass(frozen=True)
 class StatedGraph:
-    """The graph of an input. Its edges are the first loop whose rows start with two numbers."""
+    """Stands for the graph of an input. Its edges are the first loop whose rows start with two numbers."""
 
     layout: Layout
     is_directed: bool

@@ -7,7 +7,6 @@ from itertools import permutations
 from duipai.statements.bounds import HIGH, BoundFinder, Fact, unknown_of
 from duipai.statements.descriptions import description_of
 from duipai.statements.formulas import parse_formula
-from duipai.statements.graphs import StatedGraph
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import habits, meanings
 from duipai.statements.relations import Names, chain_conditions
@@ -17,9 +16,7 @@ from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference,
 def guesses(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
     """Yield conditions on values that have no upper bound, each from the first source that gives one."""
     solver = BoundFinder(layout, [], {})
-    limited = {
-        unknown for fact in facts for unknown, side, _end in solver.as_bounds(fact.condition) if side == HIGH
-    }
+    limited = solver.limited_by(fact.condition for fact in facts)
     for source in (_of_namesakes(layout, facts), _by_name(layout), _by_description(layout)):
         offers = [
             (condition, unknown, side)
@@ -32,7 +29,7 @@ def guesses(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
 
 
 def _of_namesakes(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
-    """What is said of `x` likely holds of `x_0`."""
+    """Yield for `x_0` the bounds that the statement gives to `x`."""
     for one, two in permutations(layout.values, 2):
         if one.symbol.name and one.symbol.name == two.symbol.name and one.is_text == two.is_text:
             for sign, parts in (fact.condition for fact in facts):
@@ -48,7 +45,7 @@ def _of_namesakes(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
 
 
 def _by_name(layout: Layout) -> Iterator[Op]:
-    """A single `x` may be anything, and so may the `x` on each of n lines. Other lists hold positions."""
+    """Yield the usual bounds of names such as `l` and `r`, where they stand in a list of queries."""
     for formula in habits():
         with suppress(Unreadable):
             for condition in chain_conditions(parse_formula(formula)[0], Names(layout)):
@@ -69,16 +66,15 @@ def _by_description(layout: Layout) -> Iterator[Op]:
             yield Op("=", (unknown_of(value), (widths or sizes)[0]))
         elif "parent" in said and value.position and value.count == difference(sizes[0], ONE):
             yield Op("<=", (value, difference(value.position, value.first, 1)))
-        elif said or _is_pair_of_vertices(value, layout):
+        elif said or _is_end_of_a_pair(value, sizes[0], layout):
             yield Op("<=", (value, sizes[0]))
 
 
-def _is_pair_of_vertices(value: Value, layout: Layout) -> bool:
-    """After the edges of a tree, a line mostly starts with the two vertices that it asks about."""
+def _is_end_of_a_pair(value: Value, size: Value, layout: Layout) -> bool:
+    """Unless there is a line for each of n things, a repeated line mostly starts with two of them."""
     row = [other for other in layout.values if other.scope == value.scope and other.words == value.words]
     is_first_two = len(row) > 1 and value in row[:2] and not value.count
-    trees = StatedGraph(layout, is_directed=False).trees()
-    return is_first_two and any(loop.position.order < value.order for loop, _size in trees)
+    return is_first_two and value.is_list and value.loops[-1].count != size
 
 
 def _widths(layout: Layout, row: Value) -> list[Value]:

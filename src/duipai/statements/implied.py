@@ -1,4 +1,4 @@
-"""Conditions that no single sentence states, but that follow from several or from the layout."""
+"""Derive conditions that no single sentence states, but that follow from several or from the layout."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -12,22 +12,23 @@ from duipai.statements.sentences import TokenKind
 from duipai.statements.terms import Op, Term, word
 
 
-def widest(layout: Layout, conditions: Sequence[Op]) -> Iterator[Op]:
-    """Yield the limits of the whole problem, which are the widest of those of its subtasks."""
-    solver = BoundFinder(layout, [], {})
+def widest(layout: Layout, conditions: Sequence[Op]) -> Iterator[Fact]:
+    """Yield the widest limits of the subtasks. One that a single subtask sets may not hold of the others."""
+    finder = BoundFinder(layout, [], {})
     ends: dict[tuple[Term, int], list[Fraction]] = {}
-    for unknown, side, end in (bound for condition in conditions for bound in solver.as_bounds(condition)):
+    for unknown, side, end in (bound for condition in conditions for bound in finder.as_bounds(condition)):
         if isinstance(end, Fraction):
             ends.setdefault((unknown, side), []).append(end)
     for (unknown, side), numbers in ends.items():
+        trust = Trust.WIDEST if numbers[1:] else Trust.GUESSED
         if side == HIGH:
-            yield Op("<=", (unknown, max(numbers)))
+            yield Fact(Op("<=", (unknown, max(numbers))), None, trust)
         elif min(numbers) <= min(ends.get((unknown, HIGH), numbers)):
-            yield Op("<=", (min(numbers), unknown))
+            yield Fact(Op("<=", (min(numbers), unknown)), None, trust)
 
 
 def parts_of_sums(facts: Sequence[Fact]) -> Iterator[Op]:
-    """A bound on a sum or a product also bounds its parts, and the number of those."""
+    """Yield the bounds that a sum or a product puts on its parts, and on the number of those."""
     for fact in facts:
         match fact.condition:
             case Op("<=" | "=", (Op("sum" | "total", (part,)), high)):
@@ -39,7 +40,7 @@ def parts_of_sums(facts: Sequence[Fact]) -> Iterator[Op]:
 
 
 def mentioned_options(sections: Sections, layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
-    """Letters and codes are often told one by one. They count if the samples show just those."""
+    """Yield the letters and codes that are told one by one, if the samples show just those."""
     for parts in (["input"], ["input", "story"]):
         tokens = [
             token for part in parts for sentence in sections.sentences[part] for token in sentence.tokens

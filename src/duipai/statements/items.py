@@ -18,7 +18,7 @@ _MOST_UNNAMED = 4  # more are an array
 
 
 class Doubts:
-    """The points at which words can be read in several ways. `answers` says where not to take the first."""
+    """Holds the points at which words can be read in several ways. `answers` picks among them."""
 
     def __init__(self, answers: dict[int, int]) -> None:
         self.answers = answers
@@ -121,7 +121,8 @@ class Items:
         tokens = [*sentence.tokens[match.end : end], *sentence.tokens[: match.end]]
         tokens += [token for remark in remarks for token in remark.tokens]
         fresh = [Value(value.symbol, first=value.first) for value in self.fresh(tokens, without)]
-        return [*fresh, *unnamed(count)][:count]
+        limited = [value for value in fresh if value.symbol.name in self._sections.limited]
+        return limited if len(limited) == count > 1 else [*fresh, *unnamed(count)][:count]
 
     def adopt_names(self) -> None:
         """If values have no names, and the limits speak of as many unknown ones, those belong together."""

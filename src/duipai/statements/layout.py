@@ -1,4 +1,4 @@
-"""The lines of an input and the values on them, before any bounds are known."""
+"""Describe the lines of an input and the values on them, before any bounds are known."""
 
 import re
 from collections import defaultdict
@@ -31,7 +31,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?")
 
 @dataclass(eq=False)
 class Value(Symbol):
-    """A named value of the input, an array of them on one line, or the position in an array or a loop."""
+    """Stands for a named value of the input, an array of them, or the position in an array or a loop."""
 
     symbol: Name  # UNNAMED if the statement gives none
     count: Term | None = None  # of an array
@@ -52,7 +52,7 @@ class Value(Symbol):
 
     @property
     def decimals(self) -> int:
-        """The most that it has in the samples."""
+        """Return the most decimals that the value has in the samples."""
         return max((len(token.partition(".")[2]) for token in self.seen), default=0)
 
     @property
@@ -61,31 +61,31 @@ class Value(Symbol):
 
     @property
     def is_list(self) -> bool:
-        """Whether one test case has many of it."""
+        """Tell whether one test case has many of it."""
         return self.count is not None or any(not loop.holds_cases for loop in self.loops)
 
     def sees(self, other: Value) -> bool:
-        """Whether the other value is at hand wherever this one is read."""
+        """Tell whether the other value is at hand wherever this one is read."""
         return other.order <= self.order and other.scope == self.scope[: len(other.scope)]
 
 
 @dataclass(eq=False)
 class ValueRow:
-    """The values of one line."""
+    """Holds the values of one line."""
 
     values: list[Value]
 
 
 @dataclass(eq=False)
 class LineForms:
-    """A line in one of several forms, each of which starts with its code."""
+    """Stands for a line in one of several forms, each of which starts with its code."""
 
     rows: list[ValueRow]
 
 
 @dataclass(eq=False)
 class Loop:
-    """Lines that are repeated."""
+    """Holds lines that are repeated."""
 
     count: Term
     body: list[Node]
@@ -211,7 +211,7 @@ class Layout:
 
 
 def _agree(one: Name, two: Name) -> bool:
-    """Whether the two names have the same subscripts wherever both give a number."""
+    """Tell whether the two names have the same subscripts wherever both give a number."""
     pairs = zip(one.index, two.index, strict=False)
     return all(
         left == right for left, right in pairs if isinstance(left, Fraction) and isinstance(right, Fraction)

@@ -24,7 +24,7 @@ _LARGEST_TOLERANCE = Fraction(1, 10)
 
 
 class StatedJudging(NamedTuple):
-    """What a statement says about judging. None stands for what it does not say."""
+    """Holds what a statement says about judging. None stands for what it does not say."""
 
     seconds: float | None = None
     memory_bytes: int | None = None

@@ -23,7 +23,7 @@ _HELD = 0xF0000  # private characters stand in for formulas while Markdown is re
 
 
 class TextLine(NamedTuple):
-    """A line of the statement, or a whole block of code."""
+    """Holds a line of the statement, or a whole block of code."""
 
     text: str
     source: str  # as it was typed, which matters if it turns out to be part of a sample

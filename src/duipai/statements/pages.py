@@ -15,7 +15,7 @@ _BREAK, _HEADING, _CODE = "\0\1\2"  # a block starts with a break, and then perh
 
 
 class PageBlock(NamedTuple):
-    """A paragraph, a row of a table, a heading or a block of code."""
+    """Holds a paragraph, a row of a table, a heading or a block of code."""
 
     text: str
     is_heading: bool

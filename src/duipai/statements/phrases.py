@@ -20,7 +20,7 @@ _serials = count()  # a phrase may have a slot twice, but a regular expression m
 
 
 class Match(NamedTuple):
-    """A phrase that was found: its meaning, the tokens that it covers, and those in each of its slots."""
+    """Holds a phrase that was found: its meaning, the tokens that it covers, and those in its slots."""
 
     meaning: str
     start: int

@@ -33,7 +33,7 @@ def prose_layouts(sections: Sections) -> Iterator[list[Node]]:
 
 
 class _Prose:
-    """One reading of the input section."""
+    """Makes one reading of the input section."""
 
     def __init__(self, sections: Sections, doubts: Doubts) -> None:
         self.sections, self.doubts = sections, doubts
@@ -91,7 +91,7 @@ class _Prose:
             self._add_bare_names(sentence, opened, end)
 
     def _is_item(self, sentence: Sentence, match: Match, *, goes_on: bool, is_aside: bool) -> bool:
-        """Whether "two integers" are more of the input, and not part of a description."""
+        """Tell whether "two integers" are more of the input, and not part of a description."""
         if self.lines is not None:
             return self.doubts.is_so(likely=True)
         if "place" in match.slots and not self.items.fresh(sentence.tokens[match.end :]):
@@ -223,7 +223,8 @@ class _Prose:
             ways += [(at, value) for value in singles]
         has_cases = any(meanings("counters", sentence) for sentence in self.sentences)
         # A sample with one case fits without the loop too, so the words decide.
-        first = [way[1] for way in ways if way and way[0] == 1] if has_cases else []
+        is_counted = len(self.body) == 2 and isinstance(self.body[1], Loop)
+        first = [way[1] for way in ways if way and way[0] == 1] if has_cases and not is_counted else []
         if not (len(first) == 1 and first[0].sentence and meanings("counters", first[0].sentence)):
             ways.insert(len(first) == 1, None)
         body = self.body

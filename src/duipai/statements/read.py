@@ -29,7 +29,7 @@ _LONGEST_FORMAT = 10_000  # characters; trying the readings of a longer input se
 
 @dataclass(frozen=True)
 class Statement:
-    """All that was read from a statement. It has no shape if no reading of its input fits the samples."""
+    """Holds all that was read from a statement. It has no shape if no reading fits the samples."""
 
     name: str
     samples: tuple[tuple[str, str], ...]  # each input with its answer
@@ -81,7 +81,7 @@ def _layouts(sections: Sections, samples: list[str]) -> Iterator[Layout]:
 
 
 class _Fitted:
-    """A shape that grows by facts, as long as it stays valid and every sample fits it."""
+    """Holds a shape that grows by facts, as long as it stays valid and every sample fits it."""
 
     draft: ShapeText
     shape: Shape

@@ -31,7 +31,7 @@ _MOST_MEANINGS = 64
 
 @dataclass(frozen=True)
 class Names:
-    """The values that a sentence can speak of. Of two with one name, it means the one in its topic."""
+    """Holds the values that a sentence can speak of. Of two with one name, its topic decides."""
 
     layout: Layout
     topic: Sequence[Value] = ()
@@ -43,7 +43,7 @@ class Names:
         return named(name, self.topic) or named(name) or named(Name(name.name.swapcase(), name.index))
 
     def is_index(self, term: Term) -> bool:
-        """Whether the term is a letter that runs over positions, such as `i`."""
+        """Tell whether the term is a letter that runs over positions, such as `i`."""
         if not isinstance(term, Name) or term.index:
             return False
         if self.values(term) and (self.layout.named(term) or term not in self.subscripts):
@@ -146,7 +146,7 @@ def _go_together(meaning: dict[Name, Value]) -> bool:
 
 
 def is_about_positions(chain: Chain, names: Names) -> bool:
-    """Whether the chain only says what a subscript runs over, as `1 ≤ i ≤ n` and `i ≠ j` do."""
+    """Tell whether the chain only says what a subscript runs over, as `1 ≤ i ≤ n` and `i ≠ j` do."""
     used = [name for group in chain.groups for term in group for name in names_in_terms(term)]
     if any(names.is_index(term) for group in chain.groups[1:-1] for term in group):
         return True
@@ -154,7 +154,7 @@ def is_about_positions(chain: Chain, names: Names) -> bool:
 
 
 def covers_all_positions(chain: Chain, names: Names) -> bool:
-    """Whether such a chain leaves out no item of some list."""
+    """Tell whether such a chain leaves out no item of some list."""
     ends = [group[0] for group in (chain.groups[0], chain.groups[-1])]
     if chain.relations == "=" and DOTS in chain.groups[-1]:
         ends = [chain.groups[-1][0], chain.groups[-1][-1]]

@@ -22,7 +22,7 @@ _COPY_BUTTONS = ("Copy", "复制")
 
 @dataclass(frozen=True)
 class Sections:
-    """The lines of each part: story, input, output, constraints, notes and interaction."""
+    """Holds the lines of each part: story, input, output, constraints, notes and interaction."""
 
     lines: dict[str, list[str]]
     samples: tuple[tuple[str, str], ...]
@@ -35,11 +35,15 @@ class Sections:
 
     @cached_property
     def variables(self) -> set[Name]:
-        """The names that may be those of values. A longer one may be Bob's, unless a limit is set on it."""
-        tokens = [token for part in self.sentences.values() for sentence in part for token in sentence.tokens]
-        limited = {name.name for token in tokens if token.limits for name in token.names}
-        names = {name for token in tokens for name in token.names}
-        return {name for name in names if len(name.name) <= 2 or name.index or name.name in limited}
+        """Return the names that may be those of values. A long one needs a limit, or it may be a word."""
+        names = {name for part in self.sentences.values() for sentence in part for name in sentence.names}
+        return {name for name in names if len(name.name) <= 2 or name.index or name.name in self.limited}
+
+    @cached_property
+    def limited(self) -> set[str]:
+        """Return the names on which a formula sets a limit."""
+        tokens = (token for part in self.sentences.values() for sentence in part for token in sentence.tokens)
+        return {name.name for token in tokens if token.limits for name in token.names}
 
 
 def split_sections(lines: list[TextLine]) -> Sections:

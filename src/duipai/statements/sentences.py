@@ -23,7 +23,7 @@ _JOINERS = {",", "、", "and", "和", "与", "及"}
 
 
 class TokenKind(StrEnum):
-    """What a token is. Phrases call each kind by its name in capitals, and match it as this letter."""
+    """Says what a token is. Phrases call each kind by its name in capitals, and match it as this letter."""
 
     WORD = "w"
     NUMBER = "d"
@@ -37,7 +37,7 @@ class TokenKind(StrEnum):
 
 @dataclass(frozen=True)
 class Token:
-    """A word, a Chinese character, a mark of punctuation, a quoted literal or a formula."""
+    """Holds a word, a Chinese character, a mark of punctuation, a quoted literal or a formula."""
 
     kind: TokenKind
     text: str
@@ -45,7 +45,7 @@ class Token:
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        """Those of a list, with any brackets around it taken off."""
+        """Return the terms of a list, with any brackets around it taken off."""
         terms = self.chains[0].groups[-1] if self.chains else ()
         match terms:
             case [Op("tuple" | "set" | "interval", parts)]:
@@ -64,7 +64,7 @@ class Token:
 
     @property
     def compares(self) -> bool:
-        """Whether this is a comparison, even one that could not be parsed."""
+        """Tell whether this is a comparison, even one that could not be parsed."""
         return self.kind == TokenKind.RELATION or (
             self.kind == TokenKind.OTHER and bool(set(self.text) & set("<≤=≠≥>∈"))
         )
@@ -72,7 +72,7 @@ class Token:
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """A sentence as it is shown to the user, and its tokens."""
+    """Holds a sentence as it is shown to the user, and its tokens."""
 
     text: str
     tokens: tuple[Token, ...]
@@ -84,7 +84,7 @@ class Sentence:
 
     @property
     def is_item(self) -> bool:
-        """Whether this reads like an item of a list, which has lost its bullet."""
+        """Tell whether this reads like an item of a list, which has lost its bullet."""
         return not self.text[:1].isupper() or len(self.tokens) < _SHORT_SENTENCE
 
     @property
@@ -178,11 +178,14 @@ def _formula_tokens(text: str) -> Iterator[Token]:
 
 
 def _separated(text: str) -> list[str] | None:
-    """Formulas at the even places, and what separates them at the odd ones."""
+    """Return formulas at the even places, and what separates them at the odd ones."""
     inner = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
     if remark := re.fullmatch(rf"(.*?)(\()({inner}[<≤=≠≥>∈]{inner})(\))(.*)", text):
         return list(remark.groups())
-    parts = re.split(r"([;:∀⇒\u4e00-\u9fff、。]+|^[,.()]|[,.(%]$|\b(?:and|or|if|for)\b|(?i:subtask))", text)
+    parts = re.split(
+        r"([;:∀⇒\u4e00-\u9fff、。]+|^[,.()]|,(?=\s*\d+\s*%$)|[,.(%]$|\b(?:and|or|if|for)\b|(?i:subtask))",
+        text,
+    )
     if len(parts) == 1:
         parts = re.split(_NEXT_CHAIN, text)
     if len(parts) == 1 and text.count("(") != text.count(")"):
@@ -237,7 +240,7 @@ def _with_lists(tokens: list[Token]) -> tuple[Token, ...]:
 
 
 def _is_one_chain(one: Token, two: Token) -> bool:
-    """Whether two formulas are halves of one, as in "$1 ≤ n$, $m ≤ 9$"."""
+    """Tell whether two formulas are halves of one, as in "$1 ≤ n$, $m ≤ 9$"."""
     return 0 < len(parse_formula(f"{one.text}, {two.text}")) < len(one.chains) + len(two.chains)
 
 

@@ -10,25 +10,60 @@ from itertools import combinations
 from typing import NamedTuple
 
 from duipai.statements.bounds import Fact, Trust
-from duipai.statements.facts import NUMBER_RULES, Reading, balanced, permutation
+from duipai.statements.clauses import tests_meant
+from duipai.statements.facts import Reading
 from duipai.statements.graphs import GRAPH_RULES, StatedGraph
-from duipai.statements.layout import Value, values_of
+from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import Match, find, meanings
+from duipai.statements.properties import NUMBER_RULES, balanced, permutation
 from duipai.statements.relations import Names
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
 from duipai.statements.terms import ONE, Op, Unreadable
 
+_LEAST_TELLING_PERMUTATION = 4  # shorter lists are permutations by chance
 _REACH = 5  # tokens between a phrase and the name that it is about
 _ORDERS = ("distinct", "sorted", "increasing", "descending")
 
 
 class Claim(NamedTuple):
-    """Something that the story asserts. With no reading, it is nothing that a shape can say."""
+    """Holds something that the story asserts. With no reading, it is nothing that a shape can say."""
 
     sentence: Sentence
     readings: list[list[Op]]  # each ends with its rule
     is_firm: bool = False  # it is about the input, if the samples fit just one of the readings
+
+
+def stated_graph(sections: Sections, layout: Layout) -> StatedGraph:
+    return StatedGraph(layout, is_directed=_mentioned("directions", sections) == {"directed"})
+
+
+def suggested_facts(sections: Sections, graph: StatedGraph) -> Iterator[Fact]:
+    """Yield what the layout suggests, such as a tree for n - 1 pairs. A word in the story confirms it."""
+    said = _mentioned("story", sections)
+
+    def facts(conditions: Iterable[Op], *, is_confirmed: object = True) -> Iterator[Fact]:
+        with suppress(Unreadable):
+            trust = Trust.IMPLIED if is_confirmed else Trust.GUESSED
+            yield from [Fact(condition, None, trust) for condition in conditions]
+
+    for loop, size in graph.trees():
+        yield from facts(graph.tree(loop, size), is_confirmed=said & {"tree", "connected"})
+    if "graph" in said and not any(graph.trees()):
+        for rule in sorted(said & {"connected", "simple", "acyclic"}):
+            yield from facts(graph.conditions(rule))
+        with suppress(Unreadable):
+            ends = graph.pairs()
+            are_edges = ends[0].sentence and "graph" in meanings("story", ends[0].sentence)
+            yield from facts(graph.vertices(ends), is_confirmed=are_edges)
+    for value in graph.layout.values if "permutation" in said else ():
+        if value.count and not value.is_text and len(value.seen) >= _LEAST_TELLING_PERMUTATION:
+            yield from facts(permutation(value))
+
+
+def _mentioned(table: str, sections: Sections) -> set[str]:
+    sentences = (each for part in ("story", "input", "constraints") for each in sections.sentences[part])
+    return {meaning for sentence in sentences for meaning in meanings(table, sentence)}
 
 
 def claims_in(sections: Sections, graph: StatedGraph, facts: Sequence[Fact]) -> Iterator[Claim]:
@@ -37,7 +72,9 @@ def claims_in(sections: Sections, graph: StatedGraph, facts: Sequence[Fact]) -> 
     for part in ("story", "notes", "output"):
         for sentence, end in _assertions(sections.sentences[part]):
             for match in find("claims", sentence):
-                if match.start < end and (part != "output" or match.meaning == "solvable"):
+                if (match.start < end or "x" in match.slots) and (
+                    part != "output" or match.meaning == "solvable"
+                ):
                     yield from story.claims_of(sentence, match)
             if part == "story" and end == len(sentence.tokens):
                 yield from story.comparisons_in(sentence)
@@ -49,7 +86,7 @@ def _assertions(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, int]]
     for sentence in sentences:
         moods = find("moods", sentence)
         starts = (0 if match.meaning == "whole" else match.start for match in moods)
-        if not (is_in_task and sentence.is_item):
+        if not (is_in_task and sentence.is_item) and tests_meant(sentence) != "some":
             is_in_task = bool(moods) and sentence.text.endswith(":")
             yield sentence, min(starts, default=len(sentence.tokens))
 
@@ -77,13 +114,14 @@ class _Story:
                 if readings := list(self._readings(meaning, values)):
                     yield from (Claim(sentence, [reading], is_firm=True) for reading in readings)
                     return
-            if readings := list(self._readings(meaning, self._layout.values)):
+            if "x" not in match.slots and (readings := list(self._readings(meaning, self._layout.values))):
                 yield Claim(sentence, readings, is_given)
 
     def _named_near(self, sentence: Sentence, match: Match) -> Iterator[list[Value]]:
         """Yield the values that are named just after the phrase, and then those just before it."""
-        after = sentence.tokens[match.end : match.end + _REACH]
-        for token in (*after, *reversed(sentence.tokens[max(match.start - _REACH, 0) : match.start + 1])):
+        after = match.slots.get("x") or sentence.tokens[match.end : match.end + _REACH]
+        before = () if "x" in match.slots else sentence.tokens[max(match.start - _REACH, 0) : match.start + 1]
+        for token in (*after, *reversed(before)):
             if token.kind in (TokenKind.NAME, TokenKind.NAMES):
                 yield list(dict.fromkeys(value for name in token.names for value in self._names.values(name)))
 

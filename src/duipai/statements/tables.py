@@ -41,7 +41,7 @@ def _rows(table: list[list[str]]) -> Iterator[str]:
 
 
 def _limit(head: str, cell: str) -> str:
-    """The name and the sign may each stand in the head or in the cell."""
+    """Return the limit in a cell. The name and the sign may each stand in the head or in the cell."""
     head = head.strip("{}")
     least = found[0] if (found := re.match(r"-?\d+\s*[≤<]", head)) else ""
     name = head.removeprefix(least).rstrip("≤<= ")

@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(r"(?i)(query|case|test|testcase|event|operation|op|com
 
 
 def is_template_line(line: str) -> bool:
-    """Whether the line has only formulas and literals, and no comparison among them."""
+    """Tell whether the line has only formulas and literals, and no comparison among them."""
     marked = with_formulas(line)
     outside = re.sub(r"\$[^$]*\$|`[^`]*`|(?i:query|case|test)\w*", "", marked)
     return not outside.strip(" .:") and not re.search("[<≤=≥>]", marked)
@@ -131,7 +131,7 @@ def listed_values(names: Sequence[Name | None], glued: Container[str] = ()) -> l
 
 
 def _name(item: str) -> Name | None:
-    """Dots give None."""
+    """Return the name that an item of a template stands for, or None for dots."""
     if item in "…:":
         return None
     for chain in parse_formula(item):

@@ -1,4 +1,4 @@
-"""The arithmetic of a statement's formulas: terms, their linear form, and their text in a shape."""
+"""Do the arithmetic of a statement's formulas: terms, their linear form and their text."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -15,21 +15,21 @@ class Unreadable(Exception):
 
 
 class Symbol:
-    """An unknown in a term: a name as it is written, or the value of the input that it stands for."""
+    """Stands for an unknown in a term: a name as it is written, or the value of the input that it names."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class Name(Symbol):
-    """A name with its subscripts, such as `a` with `i, j`."""
+    """Holds a name with its subscripts, such as `a` with `i, j`."""
 
     name: str
     index: tuple[Term, ...] = ()
 
 
 class Op(NamedTuple):
-    """An operator or a function with its arguments."""
+    """Holds an operator or a function with its arguments."""
 
     sign: str
     parts: tuple[Term, ...]

@@ -33,7 +33,7 @@ _DECIMALS_GUESSED = 2
 
 
 class ShapeText:
-    """The text of a shape, and a sentence for each guess that went into it. May raise Unreadable."""
+    """Holds the text of a shape, and a sentence for each guess that went into it. May raise Unreadable."""
 
     def __init__(self, layout: Layout, facts: Sequence[Fact]) -> None:
         self.guesses: list[str] = []
@@ -55,7 +55,7 @@ class ShapeText:
                 self.guesses.append(_("The rule {rule} is a guess.").format(rule=written(fact.condition)))
 
     def _said(self, about: str, value: Value) -> tuple[Term, ...]:
-        """Of several sayings that the samples fit, the narrowest holds."""
+        """Return the narrowest of the alphabets, options or decimals that are stated for a value."""
         sayings = filter(None, self._kinds.get((about, value), ()))
         return min(sayings, key=lambda parts: len("".join(map(spelling, parts))), default=())
 

@@ -1,0 +1,96 @@
+"""Find the values that a phrase of a sentence is about."""
+
+from collections.abc import Callable, Iterator
+
+from duipai.statements.clauses import Leftovers
+from duipai.statements.descriptions import is_about_a_value, values_meant
+from duipai.statements.layout import Value
+from duipai.statements.phrases import Match, find
+from duipai.statements.relations import Names
+from duipai.statements.sentences import Sentence, Token, TokenKind
+from duipai.statements.terms import Unreadable
+
+_Filter = Callable[[Value], object]
+
+
+class Subjects:
+    """Looks for subjects in one sentence. The words by which it finds one then count as understood."""
+
+    def __init__(self, sentence: Sentence, names: Names, left: Leftovers) -> None:
+        self.sentence, self.tokens, self.names, self._left = sentence, sentence.tokens, names, left
+        self.declared = [value for value in names.topic if value.sentence is sentence]
+
+    def declared_by(self, match: Match) -> list[Value]:
+        """Return the values of "two even integers" for its word "even"."""
+        return [
+            value
+            for value in self.declared
+            if match.start < value.words.stop and value.words.start < match.end
+        ]
+
+    def of(self, match: Match, fits: _Filter = lambda _value: True) -> list[Value]:
+        """Return the values that a phrase is about: those that it names, or the nearest that it can fit."""
+        for values in self.candidates(match, fits):
+            if fitting := [value for value in values if fits(value)]:
+                words = self._left.subject_of(match)
+                is_sole = fitting == list(filter(fits, self.names.layout.values))
+                if is_sole and is_about_a_value(words):  # whatever they call it, they can mean no other
+                    self._left.accept(words.tokens)
+                return fitting
+        raise Unreadable
+
+    def candidates(self, match: Match, fits: _Filter) -> Iterator[list[Value]]:
+        """Yield the groups of values that a phrase may be about, the likeliest first."""
+        if "x" in match.slots:
+            yield self.named_by(match.slots["x"][0])
+            return
+        yield self.declared_by(match)
+        yield self._described(match, fits)
+        counts = {
+            at
+            for each in find("format", self.sentence)
+            if "x" not in each.slots
+            for at in range(each.start, each.end)
+        }
+        named = [
+            at
+            for at, token in enumerate(self.tokens)
+            if token.kind in (TokenKind.NAME, TokenKind.NAMES) and at not in counts
+        ]
+        subjects = {id(each.slots["x"][0]) for each in find("facts", self.sentence) if "x" in each.slots}
+        named = [at for at in named if at in self._left.positions or id(self.tokens[at]) in subjects]
+        for at in [
+            *(at for at in reversed(named) if at < match.start),
+            *(at for at in named if at >= match.end),
+        ]:
+            yield self.named_by(self.tokens[at])
+        earlier = [
+            value
+            for value in self.names.topic
+            if value.sentence is not self.sentence or value.words.start < match.start
+        ]
+        yield [value for value in earlier if value.words == earlier[-1].words]
+        yield list(self.names.topic)
+        if len(texts := [value for value in self.names.layout.values if value.is_text]) == 1:
+            yield (
+                texts
+                if match.meaning
+                in ("letters", "letter_class", "occurs", "length", "total_length", "has_length")
+                else []
+            )
+
+    def _described(self, match: Match, fits: _Filter) -> list[Value]:
+        """Return the values that the words of the clause stand for, as "the weights" do."""
+        subject = self._left.subject_of(match)
+        unbounded = list(filter(fits, self.names.unbounded))
+        own = [value for value in unbounded if value in self.declared]
+        meant = [] if subject.names else values_meant(subject, own or unbounded, self.names.layout.values)
+        if meant:
+            self._left.accept(subject.tokens)
+        return meant
+
+    def named_by(self, token: Token) -> list[Value]:
+        names = [name for name in token.names if not self.names.is_index(name)]
+        if not all(map(self.names.values, names)):
+            raise Unreadable
+        return list(dict.fromkeys(value for name in names for value in self.names.values(name)))
