@@ -249,6 +249,14 @@ def test_no_test_gets_the_validator_arguments_of_another():
 KATTIS_TESTS = {name.replace("tests", "q/data/secret"): content for name, content in TESTS.items()}
 
 
+def test_a_converted_solution_may_be_too_slow_for_this_machine():
+    slow = cpp(READ_SUM + "for (volatile int k = s; k == 8;);" + PRINT_SUM)
+    write(
+        KATTIS_TESTS | {"q/problem.yaml": "limits: {time_limit: 0.1}", "q/submissions/accepted/a.cpp": slow}
+    )
+    assert "accepted/a.cpp: It gets TLE on secret/2." in duipai.export("hydro", "q").notes
+
+
 @pytest.mark.parametrize(
     ("target", "files", "complaint"),
     [

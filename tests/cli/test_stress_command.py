@@ -33,6 +33,7 @@ def test_a_failure_fits_a_screen_and_replays():
     assert done.returncode == 1 and len(done.stdout.splitlines()) <= 24
     for part in ("gen.cpp", "Wrong answer", "Expected", "^", "duipai run sol.cpp < failures"):
         assert part in done.stdout
+    assert len(done.stdout.splitlines()) <= 5  # the audit adds the sixth
 
 
 def test_json_is_one_object():

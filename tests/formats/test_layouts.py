@@ -73,6 +73,10 @@ def test_cph_is_found_after_its_folder_moved():
     assert (test.input, test.answer, test.limits.cpu_seconds) == (b"1", b"2", 3)
 
 
+def test_an_empty_configuration_that_may_be_luogus_is_named():
+    assert "config.yml sets nothing" in read({"config.yml": "", "1.in": "1", "1.out": "1"}).notes[0]
+
+
 def test_hydro_discovers_subtasks_and_names_what_it_drops():
     files = pairs("a1_{}.in", "a1_{}.out") | pairs("a2_{}.in", "a2_{}.ans", [1]) | {"a3_1.in": ""}
     problem = read(files | pairs(numbers=["sample"]) | {"config.yaml": ""})

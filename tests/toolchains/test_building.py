@@ -14,6 +14,7 @@ from duipai.errors import CompileError, ConfigError, DuipaiError
 from duipai.model import Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.toolchains.builder import static_bytes
+from duipai.toolchains.diagnostics import punctuation_hint
 from duipai.toolchains.locate import split_command
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -228,3 +229,9 @@ def test_static_memory_is_measured():
     program = build(cpp("return big[argc];", "char big[50000000];"))
     assert static_bytes(program) == pytest.approx(50_000_000, rel=0.01)
     assert static_bytes(build("print(7)", "a.py")) is None
+
+
+def test_a_space_from_a_web_page_is_pointed_out():
+    assert "a.cpp:2 has a character that only looks like a space" in punctuation_hint(
+        "a.cpp", "// \xa0\nint\xa0n;"
+    )

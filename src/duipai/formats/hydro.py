@@ -85,7 +85,7 @@ def read_hydro(path: Path) -> Problem:
         problem = Problem("Hydro", path, reader.read_ini(file), RULES, HYDRO_DEFAULT, files=FileIO())
     else:
         config = read_yaml(file).fields(_KEYS, notes) if file else {}
-        if file and not config:
+        if file and file.suffix.lower() == ".yml" and not config:  # it may have been meant for Luogu
             notes.append(_("{name} sets nothing, so Hydro's defaults apply.").format(name=file.name))
         # To Hydro, an empty text is as good as none.
         problem = _configured({key: node for key, node in config.items() if node.text}, reader)
