@@ -67,7 +67,7 @@ def test_a_pass_says_what_it_covered_in_six_lines():
     assert "was always 10" in run_duipai("-n", 200, "--no-audit").stdout
     lay_out({"input.shape": LIMITS})
     _roles, _terms, *report = run_duipai("-n", 200).stdout.splitlines()
-    assert len(report) <= 6 and "n 1..3000, a 1..1e9" in report[2] and "up to 3,000" in report[3]
+    assert len(report) <= 6 and "n 1..3000, a 1..1e9" in report[2] and "up to 3,000" in report[2]
 
 
 def test_the_true_limits_are_tried_beside_a_generator_at_any_number_of_jobs():

@@ -70,9 +70,11 @@ class TurnPlan:
     def __iter__(self) -> Iterator[Turn]:
         started = perf_counter()
         yield from self._own_leg(_LEAST_TESTS, _HEAD_START_SECONDS)
-        # A shape's small inputs show more bugs in a second than its large ones.
-        first_share = 1 if isinstance(self.own.source, ExploringSource) else _FIRST_SHARE
-        yield from self._own_leg(int(first_share * self._pace), started + _FIRST_SECONDS - perf_counter())
+        head_start, first_share, seconds = perf_counter() - started, _FIRST_SHARE, _FIRST_SECONDS
+        if isinstance(self.own.source, ExploringSource):
+            # A shape's small inputs show the most bugs, so their turn is long, and longer on a busy machine.
+            first_share, seconds = 1, min(max(seconds, 3 * head_start), _HEAD_START_SECONDS)
+        yield from self._own_leg(int(first_share * self._pace), seconds - head_start)
         for number in count():
             while self._has_more and self._other_lanes() is None:
                 yield self.own, self._own_end
