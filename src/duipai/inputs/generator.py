@@ -107,7 +107,7 @@ class Generator(InputSource):
             )
 
     def _require_no_typing(self, runner: FreshRunner, first: Run) -> None:
-        """A generator that reads its sizes gets none from us, and prints nonsense or crashes."""
+        """Refuse a generator that reads its sizes: it gets none from us, and prints nonsense or crashes."""
 
         def result(typed: bytes) -> tuple[bool, int]:
             run = runner.run_one(Request(typed, 1))

@@ -13,5 +13,5 @@ def random_seed() -> int:
 
 
 def seeds_for(search_seed: int, indices: range) -> list[int]:
-    """The first test has the search's own seed, so `--seed` with any test's seed starts at that test."""
+    """Return the tests' seeds. The first is the search's own, so `--seed` can start at any test."""
     return [(search_seed + index * _SEED_STEP) % SEEDS for index in indices]

@@ -86,7 +86,7 @@ def failure_of(judge: Judge, test: Test, outcome: Outcome) -> Failure:
 
 
 def _is_plainly_too_slow(programs: Programs, seen: Result, test: Test) -> bool:
-    """A reference's limit is too long to wait out twice, and no fast runner is ten times as slow."""
+    """Tell whether the reference's timeout is sure without waiting out its long limit once more."""
     reference = programs.reference
     if not (reference and isinstance(seen, Breakdown) and seen.run and seen.run.exceeded is Limit.CPU):
         return False
@@ -97,7 +97,7 @@ def _is_plainly_too_slow(programs: Programs, seen: Result, test: Test) -> bool:
 def _explain_pass(
     judge: Judge, test: Test, seen: Result, truth: Outcome, notes: list[str]
 ) -> Failure | Breakdown | None:
-    """The test passes now. Either a fast runner or a busy machine misled us, or a program is flaky."""
+    """Find out why a test passes now: a fast runner or a busy machine misled us, or a program is flaky."""
     solution, reference = judge.programs.solution, judge.programs.reference
     if isinstance(seen, Breakdown):
         ladder = reference if seen.culprit is Role.REFERENCE else judge.programs.validator

@@ -249,7 +249,7 @@ def _awaits(tried: Tried, venture: Venture, *, alone: bool) -> bool:
 
 
 def _needs_checks(tried: Tried, venture: Venture) -> bool:
-    """The audit beside the search takes only small inputs that are legal and have their answers."""
+    """Tell whether to run the checks here. The audit takes only small legal inputs with answers."""
     if venture is not Venture.SMALL:
         return venture is Venture.LARGE
     return not (tried.test.legal and not tried.obstacle) and (tried.test.seed or 0) % _CHECKED_ONE_IN == 0

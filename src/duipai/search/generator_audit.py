@@ -52,7 +52,7 @@ def generator_audited(context: Context, failure: Failure) -> Iterator[None]:
 
 
 def _spoils_inputs(finding: Finding, generator: Generator, failure: Failure) -> bool:
-    """An overflow shows as negative numbers. Without any, it only stirs the bits of a random number."""
+    """Tell whether a fault changes what is printed. An overflow does so only by negative numbers."""
     if finding.kind is not FindingKind.UNDEFINED or not finding.wraps_around:
         return finding.kind is FindingKind.UNDEFINED
     inputs = (head_of(failure.input, MIB), *draw_samples(generator, failure.seed))

@@ -45,7 +45,7 @@ def replay(
 
 
 def _failure_on_explored(test: Test, context: Context) -> Failure | None:
-    """Such an input counts as long as the shape or the validator admits it. It may be large."""
+    """Judge a saved input that duipai made up, if the shape or the validator still admits it."""
     workspace, programs = context.workspace, context.programs
     if not (programs.validator or workspace.shape_vouches_for(test.input)):
         return None
@@ -55,7 +55,7 @@ def _failure_on_explored(test: Test, context: Context) -> Failure | None:
 
 
 def _is_still_legal(test: Test, maker: str, context: Context) -> bool:
-    """The generator that made a saved input may itself have been wrong, and have been mended since."""
+    """Tell whether a saved input still counts. Its generator may have been wrong, and mended since."""
     source = context.source
     if context.programs.validator or isinstance(source, EmptyInputs) or (maker and maker == source.identity):
         return True

@@ -74,7 +74,9 @@ class Counts:
     coverage: Coverage = field(default_factory=Coverage)
 
     def thinned(self, first_index: int) -> Counts:
-        """A copy that is cheap to send: it keeps the first few passed tests, the largest and the smallest."""
+        """Return a copy that is cheap to send: it keeps the first few passed tests, the largest and the
+        smallest.
+        """
         sizes = [size_of(test.input) for test in self.passed]
         if not sizes:
             return self

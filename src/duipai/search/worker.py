@@ -57,20 +57,20 @@ type Work = Callable[[Unit], UnitResult]
 
 
 def ladders_of(programs: Programs, source: InputSource) -> list[Ladder]:
-    """Every program that may stay resident during a search, in a fixed order."""
+    """Return every program that may stay resident during a search, in a fixed order."""
     return [*source.ladders, *(programs.by_role[role] for role in Role if role in programs.by_role)]
 
 
 @contextmanager
 def search_job(workspace: Workspace, programs: Programs, source: InputSource, link: Link) -> Iterator[Work]:
-    """The job of a worker on this machine."""
+    """Yield the function with which a worker on this machine runs units."""
     with source.open(link.stop) as make, closing(_Worker(workspace, programs, source, make, link)) as worker:
         yield worker.work
 
 
 @contextmanager
 def remote_search_job(workspace: Workspace, source: InputSource | int, link: Link) -> Iterator[Work]:
-    """The job of a worker on another machine. A source that runs a program is built there, from its seed."""
+    """Yield the same for a worker on another machine, where a generator is built anew from its seed."""
     built = workspace.build_for_search(source) if isinstance(source, int) else (workspace.build(), source)
     with search_job(workspace, *built, link) as work:
         yield work
@@ -171,7 +171,7 @@ class _Worker:
         return counts, None
 
     def _new_among(self, digests: list[int]) -> Sequence[int]:
-        """The positions of the inputs that have to be run."""
+        """Return the positions of the inputs that have to be run."""
         if not self._skips_repeats:
             return range(len(digests))
         first_places: dict[int, int] = {}

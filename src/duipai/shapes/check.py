@@ -74,7 +74,7 @@ class _Checker:
         return {name: kind for name, kind in types.items() if name not in outer} | gathered
 
     def _check_totals(self, expr: Expr, block: Block, place: Place) -> None:
-        """The lists in `sum(n*m)` must run side by side."""
+        """Refuse a total such as `sum(n*m)` unless its lists run side by side."""
         if isinstance(expr, Call):
             names = set(names_in(expr)) if expr.function == "sum" else set()
             repeats = [each for each in all_repeats(block) if names & each.fields.keys()]
@@ -185,7 +185,7 @@ def _check_rule(rule: Where, types: Types) -> None:
 
 
 def _check_rows(where: Where, block: Block) -> None:
-    """A rule that follows rows in order needs one value in each."""
+    """Refuse a rule that follows rows in order, unless each row has one value for it."""
     arrays = {each.name for repeat in all_repeats(block) for each in repeat.fields.values() if each.count}
     if having(Trait.BY_ROWS, [where.condition]) and where.needs & arrays:
         message = _("{name} cannot take these arguments.").format(name=where.condition.function)

@@ -36,7 +36,7 @@ class Coding(NamedTuple):
         return list(map(self.value, codes)) if self.decimals else codes
 
     def at_least(self, bound: int | Decimal) -> int:
-        """The code of the least number that is not below the bound."""
+        """Return the code of the least number that is not below the bound."""
         return ceil(bound * int(10**self.decimals))
 
     def at_most(self, bound: int | Decimal) -> int:
@@ -62,5 +62,5 @@ class Domain(NamedTuple):
         return code if self.low <= code <= self.high else None
 
     def codes(self, values: Sequence[Any]) -> list[int]:
-        """The codes of those values that are in the domain."""
+        """Return the codes of those values that are in the domain."""
         return [code for code in map(self.code, values) if code is not None]

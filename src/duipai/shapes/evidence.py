@@ -41,7 +41,10 @@ class Observations:
 
 
 def table_name(repeat: Repeat) -> str:
-    """A name for the repeat. Its key will not do, since a repeat that starts with another shares that."""
+    """Return a name for the repeat.
+
+    Its key will not do, since a repeat that starts with another shares that.
+    """
     first = repeat.body[0]
     return "*" + table_name(first) if isinstance(first, Repeat) else repeat.key
 

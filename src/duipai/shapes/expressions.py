@@ -42,7 +42,7 @@ TUPLE = ","
 
 
 def cells(column: Column) -> Column:
-    """The letters of a column of strings; any other column as it is."""
+    """Return the letters of a column of strings; any other column as it is."""
     return "".join(column) if column and isinstance(column[0], str) else column
 
 
@@ -53,7 +53,7 @@ def _power(base: int, exponent: int) -> int:
 
 
 def _cell(grid: Column, rows: Any, columns: Any) -> list[str]:
-    """The letters at these coordinates, counted from 1; none where they are outside the grid."""
+    """Return the letters at these coordinates, counted from 1; none where they are outside the grid."""
     places = zip(rows, columns, strict=False) if isinstance(rows, list) else [(rows, columns)]
     return [
         grid[int(x) - 1][int(y) - 1 : int(y)] if 1 <= x <= len(grid) and y >= 1 else "" for x, y in places
@@ -101,7 +101,7 @@ def literal(value: int | str) -> Expr:
 
 
 def mirrored(comparison: Call) -> Call:
-    """The same comparison with its sides exchanged."""
+    """Return the same comparison with its sides exchanged."""
     return Call(_MIRRORED.get(comparison.function, comparison.function), comparison.arguments[::-1])
 
 
@@ -125,12 +125,15 @@ def evaluate(expr: Expr, scope: Scope) -> Any:
 
 
 def evaluate_by_rows(expr: Expr, scope: Scope, columns: Mapping[str, Column]) -> Iterable[Any]:
-    """The value in each row of a table; without end, if it is the same in all."""
+    """Return the value in each row of a table; without end, if it is the same in all."""
     return row_formula(expr, columns)(scope, columns)
 
 
 def formula(expr: Expr, lists: Container[str] = ()) -> Formula:
-    """The expression as a function, which is quicker than `evaluate`. It must be told what names a list."""
+    """Return the expression as a function, which is quicker than `evaluate`.
+
+    It must be told what names a list.
+    """
     if isinstance(expr, str):
         return operator.itemgetter(expr)
     if not any(names_in(expr)):
@@ -148,7 +151,7 @@ def formula(expr: Expr, lists: Container[str] = ()) -> Formula:
 
 
 def row_formula(expr: Expr, varying: Container[str], lists: Container[str] = ()) -> RowFormula:
-    """Like `formula`, for all the rows of a table at once. The `varying` names are its columns."""
+    """Return a function like `formula`'s for all rows at once. The `varying` names are the columns."""
     names = [name for name in dict.fromkeys(names_in(expr)) if name in varying]
     if not names:
         same = formula(expr, lists)
@@ -165,7 +168,7 @@ def row_formula(expr: Expr, varying: Container[str], lists: Container[str] = ())
 
 
 def _is_plain(expr: Call, lists: Container[str]) -> bool:
-    """Whether it is made of single values alone."""
+    """Tell whether the expression is made of single values alone."""
     return MEASURES.keys().isdisjoint(functions_in(expr)) and not any(
         name in lists for name in names_in(expr)
     )
@@ -208,7 +211,7 @@ def split_offset(expr: Expr) -> tuple[Expr, int]:
 
 
 def plus(expr: Expr, amount: int) -> Expr:
-    """The sum, as simply as it can be written."""
+    """Return the sum, as simply as it can be written."""
     base, offset = split_offset(expr)
     offset += amount
     if isinstance(base, int):

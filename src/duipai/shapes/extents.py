@@ -66,7 +66,10 @@ def merged(one: Mapping[str, Range], other: Mapping[str, Range]) -> Ranges:
 
 
 def limits_of(shape: Shape) -> Ranges:
-    """What the bounds allow, whatever the rules say. A name whose bound needs a whole list is left out."""
+    """Return what the bounds allow, whatever the rules say.
+
+    A name whose bound needs a whole list is left out.
+    """
     limits: Ranges = {}
     counts = {count.index: count for count in all_counts(shape.body) if count.index}
     for field in all_fields(shape.body):
@@ -91,20 +94,22 @@ def limits_of(shape: Shape) -> Ranges:
 
 
 def greatest_extent(shape: Shape, ranges: Mapping[str, Range]) -> int:
-    """The greatest count or length among the ranges."""
+    """Return the greatest count or length among the ranges."""
     sizes = (each.high for name, each in ranges.items() if name in shape.counters or name.startswith("len("))
     return int(max(sizes, default=0))
 
 
 def largest_size(shape: Shape) -> int:
-    """The length of the longest list that the bounds allow; 0 if the shape has none."""
+    """Return the length of the longest list that the bounds allow; 0 if the shape has none."""
     limits = limits_of(shape)
     reaches = (_reach(span, limits) for span in all_lengths(shape.body) if span.exact != 1)
     return int(max((each.high for each in reaches if each), default=0))
 
 
 def capped(shape: Shape, caps: Mapping[str, int]) -> Shape:
-    """The shape with these names' upper bounds lowered: those of their values and of their free lengths."""
+    """Return the shape with these names' upper bounds lowered: those of their values and of their free
+    lengths.
+    """
     return _capped(shape, frozenset(caps.items()))
 
 
@@ -133,7 +138,7 @@ def _capped(shape: Shape, items: frozenset[tuple[str, int]]) -> Shape:
 
 
 def _reach(span: Span, limits: Mapping[str, Range]) -> Range | None:
-    """The outermost values of the bounds, as the names in them go to their own limits."""
+    """Return the outermost values of the bounds, as the names in them go to their own limits."""
     lengths: dict[Expr, Expr] = {call("len", name[4:-1]): name for name in limits if name.startswith("len(")}
     with suppress(KeyError, TypeError):
         low, high = (_corners(substituted(end, lengths), limits) for end in span)
@@ -163,7 +168,7 @@ def _length(name: str) -> str:
 
 
 def _occurrences(record: Record, name: str) -> list[Any]:
-    """Each array or table of this name."""
+    """Return each array or table of this name."""
     if name in record:
         return [record[name]]
     return [each for rows in tables_of(record).values() for row in rows for each in _occurrences(row, name)]

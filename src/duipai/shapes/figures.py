@@ -46,7 +46,7 @@ Figure = Graph | Grid | Points
 
 
 def figures_in(shape: Shape, record: Record, *, learned: bool = False) -> Iterator[Figure]:
-    """In input order. The names in a learned shape are guesses, so nothing is read into them."""
+    """Yield what the input depicts, in its order. The guessed names of a learned shape are no evidence."""
     return _Finder(shape, learned).in_block(shape.body, record, {})
 
 
@@ -108,13 +108,13 @@ class _Finder:
 
 
 def _varies(field: Field, repeat: Repeat) -> bool:
-    """Whether its length changes from row to row."""
+    """Tell whether a list's length changes from row to row."""
     changing = {repeat.count.index, *(each.name for each in own_fields(repeat.body))}
     return bool(field.length and changing & set(names_in(*field.length)))
 
 
 def _parents(field: Field, counted: Count | None, record: Record, rules: list[Call]) -> Graph | None:
-    """The tree, if the value at position i is the parent of vertex i."""
+    """Return the tree, if the value at position i is the parent of vertex i."""
     if not (counted and counted.index and isinstance(field.kind, Number)):
         return None
     pair = {counted.index, field.name}
@@ -129,7 +129,7 @@ def _parents(field: Field, counted: Count | None, record: Record, rules: list[Ca
 
 
 def _vertices(ends: tuple[Field, ...], edges: list[Edge], scope: Scope) -> range:
-    """All that the bounds allow, so that a vertex without edges is seen too."""
+    """Return all vertices that the bounds allow, so that one without edges is seen too."""
     spans = [each.kind.span for each in ends if isinstance(each.kind, Number)]
     bounds = [bound for span in spans for bound in span if set(names_in(bound)) <= scope.keys()]
     known = [int(evaluate(bound, scope)) for bound in bounds] + [end for edge in edges for end in edge[:2]]

@@ -23,7 +23,7 @@ def generate(
     largest: bool = False,
     caps: Mapping[str, int] | None = None,
 ) -> bytes:
-    """One input, the same for the same arguments.
+    """Return one input, the same for the same arguments.
 
     `size` bounds every count and length, as far as the shape allows; `largest` makes them as large as that.
     `caps` lowers the upper bounds of single names, as a subtask does.

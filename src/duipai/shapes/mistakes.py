@@ -14,7 +14,7 @@ class Mistake(Exception):
         self.hint = hint
 
     def as_error(self, source: str, text: str = "") -> ConfigError:
-        """The error for the user; given the shape's text, it points at the spot."""
+        """Return the error for the user; given the shape's text, it points at the spot."""
         line, column = self.place
         shown = "".join(text.split("\n")[line - 1 : line])
         shown = "".join(letter if letter.isprintable() else " " for letter in shown)

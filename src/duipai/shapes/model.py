@@ -200,7 +200,7 @@ def lines_of(statement: Statement) -> tuple[Line, ...]:
 
 
 def own_fields(block: Block) -> Iterator[Field]:
-    """The fields of a block, without those of the repeats in it."""
+    """Return the fields of a block, without those of the repeats in it."""
     return (each for statement in block for line in lines_of(statement) for each in line.fields)
 
 
@@ -226,13 +226,13 @@ def all_counts(block: Block) -> Iterator[Count]:
 
 
 def all_lengths(block: Block) -> Iterator[Span]:
-    """The length of every repeat, array and string."""
+    """Yield the length of every repeat, array and string."""
     yield from (count.span for count in all_counts(block))
     yield from (each.kind.length for each in all_fields(block) if isinstance(each.kind, Text))
 
 
 def with_fields(block: Block, change: Callable[[Field], Field]) -> Block:
-    """The block with every field in it changed, at any depth."""
+    """Return the block with every field in it changed, at any depth."""
 
     def line(old: Line) -> Line:
         return Line(tuple(map(change, old.fields)))

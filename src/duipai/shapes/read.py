@@ -95,7 +95,7 @@ def _read(block: Block, reader: _Reader) -> Record:
 
 
 def violation_of(shape: Shape, data: bytes) -> str | None:
-    """The first way in which the input departs from the shape, if there is one."""
+    """Return the first way in which the input departs from the shape, if there is one."""
     try:
         read_input(shape, data)
     except Violation as violation:
@@ -149,7 +149,7 @@ class _Reader:
         return record
 
     def _is_blank(self, line: Line, scope: Scope) -> bool:
-        """Whether the line is empty, or is an array of no values or a string of no letters."""
+        """Tell whether the line is empty, or is an array of no values or a string of no letters."""
         span = line.fields[0].length if len(line.fields) == 1 else None
         if line.fields and not span:
             return False
@@ -159,7 +159,7 @@ class _Reader:
         return is_surely
 
     def _take_blank(self) -> bool:
-        """Whether a blank line comes next, as any number do at the end."""
+        """Tell whether a blank line comes next, as any number do at the end."""
         numbers, taken = self.lines.numbers, self.taken
         used = 1 + (self._blanks[1] if self._blanks[0] == taken else 0)
         self._blanks = taken, used
@@ -192,7 +192,10 @@ class _Reader:
         return rows
 
     def _plain_table(self, repeat: Repeat, height: int, scope: Record) -> Table | None:
-        """A faultless table of integers, read by columns for speed. Anything else is left to the slow way."""
+        """Return a faultless table of integers, read by columns for speed.
+
+        Anything else is left to the slow way.
+        """
         fields = repeat.plain_line.fields if repeat.plain_line else ()
         lines = self.lines.tokens[self.taken : self.taken + height]
         if height < _LEAST_BULK_ROWS or len(lines) < height or set(map(len, lines)) != {len(fields)}:

@@ -43,7 +43,7 @@ def tables_of(record: Record) -> dict[str, Sequence[Record]]:
 
 
 def column(record: Record, name: str) -> list[Any]:
-    """Every value of the name in the record and the rows below it, in input order."""
+    """Return every value of the name in the record and the rows below it, in input order."""
     if name in record:
         value = record[name]
         return value if isinstance(value, list) else [value]
@@ -93,7 +93,7 @@ def _write_block(block: Block, record: Record, lines: list[str]) -> None:
 
 
 def _table_text(repeat: Repeat, rows: Sequence[Record]) -> list[str]:
-    """All the lines of a table of integers as one string, since that is quickest. Else nothing."""
+    """Return all the lines of a table of integers as one string, since that is quickest. Else nothing."""
     fields = repeat.plain_line.fields if repeat.plain_line else ()
     if not (rows and isinstance(rows, Table) and fields and all(each.is_integer for each in fields)):
         return []
@@ -104,7 +104,7 @@ def _table_text(repeat: Repeat, rows: Sequence[Record]) -> list[str]:
 
 
 def row_lines(repeat: Repeat, rows: Sequence[Record]) -> Iterable[str]:
-    """The lines of text that these rows of the repeat make."""
+    """Return the lines of text that these rows of the repeat make."""
     if isinstance(rows, Table) and (by_columns := [_column_lines(each, rows) for each in repeat.lines]):
         if len(texts := [each for each in by_columns if each]) == len(by_columns):
             return texts[0] if len(texts) == 1 else chain.from_iterable(zip(*texts, strict=True))
@@ -117,7 +117,7 @@ def row_lines(repeat: Repeat, rows: Sequence[Record]) -> Iterable[str]:
 
 
 def _column_lines(statement: object, table: Table) -> Iterator[str] | None:
-    """The statement's line in each row, unless it has to be written row by row."""
+    """Return the statement's line in each row, unless it has to be written row by row."""
     if isinstance(statement, Line):
         fields = statement.fields
         columns: list[Column] = [table.columns[field.name] for field in fields]

@@ -93,7 +93,7 @@ def zigzag(_rng: Random, low: int, high: int, count: int) -> list[int]:
 
 
 def spike(_rng: Random, low: int, high: int, count: int) -> list[int]:
-    """All alike but the last, which is what slows a naive search for a pattern."""
+    """Return equal values but for the last, which is what slows a naive search for a pattern."""
     return ([low] * count + [high])[1:]
 
 

@@ -46,7 +46,7 @@ class Trials:
         return next(([law] for law in laws if self.true(law)), [])
 
     def true_by_design(self, law: Call, *names: str) -> bool:
-        """The comparison holds, but often would not if these names had their values from another instance."""
+        """Tell whether the comparison holds, but often would not with values from another instance."""
         if not self.true(law):
             return False
         scopes = self.scopes[:_MOST_MIXED]
@@ -59,12 +59,12 @@ class Trials:
         return sum(not evaluate(law, scope) for scope in mixed) >= LEAST_BREACHES
 
     def values(self, field: Field) -> list[Any]:
-        """In all the samples together."""
+        """Return the values in all the samples together."""
         values = self.evidence.of[field.name].values
         return list(chain.from_iterable(values)) if field.count else values
 
     def columns(self, name: str) -> list[list[Any]]:
-        """For each instance of the block."""
+        """Return the columns of each instance of the block."""
         if name not in self._columns:
             self._columns[name] = [column(record, name) for record in self.records]
         return self._columns[name]
@@ -86,7 +86,7 @@ class Findings:
         return [law for law, own in self.laws.items() if own & traits]
 
     def first_position(self, count: Count) -> int:
-        """The vertex or place that the first of these things belongs to."""
+        """Return the vertex or place that the first of these things belongs to."""
         size, offset = split_offset(count.span.high)
         return count.first if count.index else self.pointers.base[size] - offset
 

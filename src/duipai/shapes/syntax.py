@@ -111,7 +111,7 @@ def _parser() -> Lark:
 
 
 def parse_shape(text: str, source: str = "input.shape") -> Shape:
-    """The shape that the text describes. One that no input can have is refused here."""
+    """Return the shape that the text describes. One that no input can have is refused here."""
     text = "\n".join(text.splitlines()) + "\n"
     try:
         shape = _parse(text.translate(_TO_ASCII), source)

@@ -84,7 +84,7 @@ def _shorten_word(name: str, word: str, shorter: str, record: Record) -> Record:
 
 
 def removals(pointers: Pointers, dimension: Dimension, gone: Iterable[int]) -> Iterator[Move]:
-    """Each way to drop these positions."""
+    """Yield each way to drop these positions."""
     for pointing in pointings(dimension, pointers):
         yield partial(_remove, pointers, dimension, frozenset(gone), pointing)
 

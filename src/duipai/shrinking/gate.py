@@ -57,7 +57,9 @@ class Gate:
         return time.monotonic() > self._patient_until
 
     def prepare(self, shape: Shape, record: Record, below: Weight | None = None) -> Candidate | None:
-        """The edited record as a candidate, unless it is illegal, not below that weight, or known to pass."""
+        """Return the edited record as a candidate, unless it is illegal, not below that weight, or known to
+        pass.
+        """
         self._check_time()
         for last_try in (False, True):
             data = write_input(shape, record)

@@ -109,7 +109,7 @@ def with_one(position: int, value: Any, cells: list[Any]) -> list[Any]:
 
 
 def simplest(field: Field) -> list[Any]:
-    """The first few values of a field. A number outside its bounds is pulled back into them later."""
+    """Return the first few values of a field. A number outside its bounds is pulled back into them later."""
     kind = field.kind
     if isinstance(kind, Number):
         return [0, 1, 2, 3, -1]

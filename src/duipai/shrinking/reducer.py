@@ -54,7 +54,10 @@ class Reducer:
         return [field for field in self.fields if isinstance(field.kind, Number) and field.name not in taken]
 
     def dimensions(self) -> Iterator[Dimension]:
-        """The sizes to drop items from. A bound like 1e9, with nothing in most places, is lowered instead."""
+        """Return the sizes to drop items from.
+
+        A bound like 1e9, with nothing in most places, is lowered instead.
+        """
         record, most = self.record, 1000 + 20 * self.current.weight.size
         sizes = dimensions(self.shape.body, record, self.pointers)
         return (each for each in sizes if each.length_in(record) <= most)

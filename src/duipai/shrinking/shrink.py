@@ -68,7 +68,7 @@ def shrink_input(
     on_smaller: Callable[[int], None] = lambda _tokens: None,
     seconds: float = SECONDS,
 ) -> Shrunk:
-    """The simplest input found that `first_failing` accepts. Ctrl-C ends the work and keeps the best.
+    """Return the simplest input found that `first_failing` accepts. Ctrl-C ends the work and keeps the best.
 
     The shape is learned from `samples` and the original, unless one is given. `validated` says that
     `first_failing` asks a validator. Where no shape fits, `more_inputs` is searched for a smaller failure.

@@ -40,12 +40,12 @@ class Demand(NamedTuple):
         return self._replace(law=Call(self.law.function, arguments))
 
     def in_a_row(self) -> Demand:
-        """What it asks of one row, if it is for each."""
+        """Return what the rule asks of one row, if it asks the same of each."""
         inner = self.law.arguments[0]
         return self._replace(law=inner) if self.law.function == EACH and isinstance(inner, Call) else self
 
     def is_for_each(self, own: Collection[str], lists: Collection[str]) -> bool:
-        """Whether it holds of the `own` names just if it holds of each of their values or rows."""
+        """Tell whether the rule holds of the `own` names just if it holds of each of their values or rows."""
         if self.law.function == EACH or self.has(Trait.EACH_WORD):
             return True
         others = set(_bare_names(self.law)).difference(own)
@@ -68,7 +68,7 @@ def with_implied(
 
 
 def not_closing(repeat: Repeat, origin: Field) -> Iterator[Demand]:
-    """A row must not start like the line that closes the repeat."""
+    """Yield the rules that keep a row from starting like the line that closes the repeat."""
     first, count = repeat.lines[0], len(repeat.until)
     fields = first.fields if isinstance(first, Line) else ()
     singles = [each for each in fields if not each.count]
@@ -79,7 +79,7 @@ def not_closing(repeat: Repeat, origin: Field) -> Iterator[Demand]:
 
 
 def _bare_names(expr: Expr) -> Iterator[str]:
-    """Those that stand for each of their values in turn."""
+    """Yield the names that stand for each of their values in turn."""
     if isinstance(expr, str):
         yield expr
     elif isinstance(expr, Call):
@@ -88,7 +88,7 @@ def _bare_names(expr: Expr) -> Iterator[str]:
 
 
 def _measured_names(expr: Expr) -> Iterator[str]:
-    """Those that stand for all their values together."""
+    """Yield the names that stand for all their values together."""
     if isinstance(expr, Call):
         yield from names_in(*expr.arguments[: expr.function in MEASURES])
         for argument in expr.arguments:

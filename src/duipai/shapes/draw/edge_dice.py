@@ -56,13 +56,13 @@ class EdgeDice(Dice):
             self._lists.append(values)
 
     def pooled(self, rng: Random, low: int, high: int, count: int) -> list[int]:
-        """A few values of the pool, each many times; now and then in order."""
+        """Return a few values of the pool, each many times; now and then in order."""
         pool = [self.from_pool(low, high) for _each in range(rng.choice((1, 2, 3, 6)))]
         codes = rng.choices(pool, k=count)
         return codes if rng.random() < 0.7 else sorted(codes, reverse=rng.random() < 0.5)
 
     def _planted(self, rng: Random, low: int, high: int, count: int) -> list[int]:
-        """One value of the pool among ordinary ones."""
+        """Return one value of the pool among ordinary ones."""
         codes = rng.choice((spreads.uniform, spreads.near_zero(9)))(rng, low, high, count)
         if codes:
             codes[rng.choice((0, -1, rng.randrange(count)))] = self.from_pool(low, high)
@@ -98,7 +98,7 @@ class EdgeDice(Dice):
         return rng.choice((low, high, high, min(max(low, 0), high)))
 
     def _part_of(self, values: Sequence[int]) -> int:
-        """One of the values, or the sum of some: of a stretch, of the least few, or of any."""
+        """Return one of the values, or the sum of some: of a stretch, of the least few, or of any."""
         start, stop = sorted(self.rng.sample(range(len(values) + 1), 2))
         parts = (values[start : start + 1], values[start:stop], values, sorted(values)[:stop])
         return sum(self.rng.choice((*parts, self.rng.sample(values, stop))))

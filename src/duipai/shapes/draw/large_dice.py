@@ -66,7 +66,7 @@ PATTERNS = (
 
 
 def mixed_pattern(rng: Random) -> LargePattern:
-    """The traits of several patterns, with values from the pool."""
+    """Return the traits of several patterns, with values from the pool."""
     one, other, third = rng.choices(PATTERNS, k=3)
     return one._replace(
         name="mixed", values=None, form=other.form, positions=third.positions, lean=third.lean

@@ -37,12 +37,12 @@ Spans = Mapping[str, Span | None]  # for each name that differs from row to row,
 
 
 def is_string(field: Field) -> bool:
-    """A single letter is drawn like a choice, and is none."""
+    """Tell whether the field is a string. A single letter is drawn like a choice, and does not count."""
     return isinstance(field.kind, Text) and field.kind.length.exact != 1
 
 
 def length_of(name: str, span: Span) -> Expr:
-    """A free length is a variable of its own."""
+    """Return the length as an expression. A free length is a variable of its own."""
     return LENGTH + name if span.exact is None else span.exact
 
 
@@ -128,7 +128,7 @@ def outline_of(
 
 
 def _cells(field: Field, rows: Expr, varying: Container[str]) -> Expr | None:
-    """The number of its values or letters in all the rows, if each row has as many."""
+    """Return the number of the field's values or letters in all the rows, if each row has as many."""
     if not (field.count or is_string(field)):
         return rows
     width = field.length.exact if field.length and not (field.count and is_string(field)) else None

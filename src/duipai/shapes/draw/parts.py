@@ -126,7 +126,7 @@ def _exact(name: str, count: Count, known: Callable[[Expr], Expr]) -> Count:
 
 
 def _choice_parts(choice: OneOf, known: Callable[[Expr], Expr], ruled: Container[str]) -> Iterator[Part]:
-    """A value that all lines have alike is drawn for them together, if a law across the rows names it."""
+    """Yield the parts of a `one of`. A value that all its lines share is drawn once, if a law needs it."""
     operands = list(dict.fromkeys(each for line in choice.lines for each in line.fields[1:]))
     names = {each.name for each in operands}
     yield Part((choice.code,))

@@ -172,18 +172,18 @@ class _Planner:
         )
 
     def _can_be_drawn(self, demand: Demand) -> bool:
-        """An operand is in sight only in the lines that have it, so no later step can rely on it."""
+        """Tell whether an operand can be drawn by itself. Later steps cannot see it in every line."""
         turn = self._turn(demand)
         return turn != _BEFORE_THE_BLOCK and all(
             self._turns[name] == turn for name in demand.names & self._operands
         )
 
     def _own(self, name: str) -> list[Demand]:
-        """The demands on the step that draws this name."""
+        """Return the demands on the step that draws this name."""
         return [each for each in self._demands if self._turn(each) == self._turns[name]]
 
     def _across(self, names: Collection[str]) -> list[Demand]:
-        """The laws across the rows that speak of these names, and of no others in the row."""
+        """Return the laws across the rows that speak of these names, and of no others in the row."""
         return [
             each for each in self.unsure if (own := each.names & self._turns.keys()) and own <= set(names)
         ]
@@ -212,7 +212,7 @@ class _Planner:
         return (part.is_choice and not demand.is_stated) or demand.is_for_each(part.names, self._names.lists)
 
     def _is_bulk(self, part: Part) -> bool:
-        """Whether the list can be drawn for all rows as one: no cell depends on the row that it is in."""
+        """Tell whether the list can be drawn for all rows as one: no cell depends on the row that it is in."""
         own = self._own(part.name)
         if not all(self._is_for_each(part, each) for each in own):
             return False
@@ -323,7 +323,7 @@ class _Planner:
 
 
 def _free_operands(repeat: Repeat, names: set[str]) -> list[Field]:
-    """The fields of these names, if they are integers that can be set without regard to their rows."""
+    """Return the fields of these names, if they are integers that can be set without regard to their rows."""
     laws = (law for block in all_blocks(repeat.body) for law in conditions_of(block))
     used = Shape(repeat.body).counters.union(
         names_in(*laws), *(each.needs for each in all_fields(repeat.body))

@@ -7,7 +7,7 @@ from duipai.shapes.pointers import Pointers
 
 
 def roles_in(shape: Shape) -> dict[str, NameRole]:
-    """A name that is left out is a plain value, or a plain size if it is a length."""
+    """Return what each name is for. One that is left out is a plain value, or a plain length."""
     roles = dict.fromkeys(Pointers(shape.body).size_of, NameRole.POSITION)
     for block in all_blocks(shape.body):
         roles |= {each.code_name: NameRole.CODE for each in block if isinstance(each, OneOf)}

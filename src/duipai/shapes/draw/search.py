@@ -30,7 +30,7 @@ class Search:
         self._is_probing = False  # an earlier variable only wants to know whether there is a way
 
     def run(self) -> list[int]:
-        """The codes. Their values are left in the scope."""
+        """Draw the columns and return their codes. Their values are left in the scope."""
         self._share_sizes()
         for is_thorough in (False, True):
             self._is_thorough = is_thorough
@@ -101,7 +101,7 @@ class Search:
             return False
 
         def fits_near(code: int, depth: int = _MOST_CHAINED) -> bool:
-            """The code, or one that the rule which it breaks suggests."""
+            """Return the code, or one that the rule which it breaks suggests."""
             if code in broken or not low <= code <= high:
                 return False
             if fits(code):

@@ -93,7 +93,7 @@ class Singles:
 
 
 def _likely_ends(variables: Sequence[Variable]) -> tuple[str, str] | None:
-    """Two columns that look like edges, though no rule says so."""
+    """Return two columns that look like edges, though no rule says so."""
     match variables:
         case [start, end, *_] if start.slot.role is end.slot.role is NameRole.POSITION and not start.peers:
             return (start.name, end.name) if start.field.kind == end.field.kind else None
@@ -135,7 +135,7 @@ class _Table(Sheet):
         self._vouched[law] = {name: list(self.codes[name]) for name in self.own(law.arguments)}
 
     def _is_vouched(self, law: Call) -> bool:
-        """Whether a rule answers for the law, and nothing has changed its columns since."""
+        """Tell whether a rule answers for the law, and nothing has changed its columns since."""
         return law in self._vouched and all(
             self.codes[name] == codes for name, codes in self._vouched[law].items()
         )
@@ -166,7 +166,7 @@ class _Table(Sheet):
             raise Unfit(waiting[0].origin)
 
     def _values(self, names: Sequence[str] | set[str]) -> Columns:
-        """Those of these names that are columns."""
+        """Return the values of those of these names that are columns."""
         own, given = self._group.by_name, self._rows.columns
         columns = {name: given[name] for name in names if name in given}
         if self.height:
@@ -193,7 +193,7 @@ class _Table(Sheet):
         )
 
     def _within(self, variable: Variable, codes: list[int], lows: list[int], highs: list[int]) -> list[int]:
-        """Each code within its row's bounds. One at an end of the whole range goes to that end of those."""
+        """Move each code into its row's bounds. One at an end of the whole range goes to that end of them."""
         _coding, least, most = self.domains[variable.name]
         rows = zip(codes, lows, highs, strict=True)
         if variable.slot.is_size:

@@ -104,7 +104,7 @@ class Length:
         return Rows(height, {index: list(range(first, first + height))} if index else {}, index)
 
     def each(self, dice: Dice, scope: Record, rows: Rows) -> list[int]:
-        """The length in each of these rows."""
+        """Return the length in each of these rows."""
         try:
             lengths = list(islice(self.by_rows(scope, rows.columns), rows.height))
         except ArithmeticError:
@@ -131,7 +131,7 @@ class Arrays:
         dice.note(scope[self.names[0]])
 
     def many(self, dice: Dice, scope: Record, rows: Rows) -> None:
-        """The arrays of all rows are drawn as one, so that a law can span them."""
+        """Draw the arrays of all rows as one, so that a law can span them."""
         lengths = self.length.each(dice, scope, rows)
         cells = Rows(sum(lengths), {}, width=max(lengths, default=0))
         self.row.many(dice, scope, cells)

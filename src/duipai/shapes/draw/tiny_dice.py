@@ -29,7 +29,7 @@ class TinyDice(Dice):
         return Lean.FIRST
 
     def successors(self) -> Iterator[Ranks]:
-        """One step further in the last decision that took any, or in a later one. So each is reached once."""
+        """Yield the ranks one step further in the last decision that took any, or in a later one."""
         return _successors(self._ranks, self.widths)
 
 
@@ -41,7 +41,7 @@ def _successors(ranks: Ranks, widths: list[int]) -> Iterator[Ranks]:
 
 
 def _nth_simplest(rank: int, low: int, high: int) -> int:
-    """In the order 0, 1, -1, 2, -2, as far as the range has them."""
+    """Return the value at this place in the order 0, 1, -1, 2, -2, as far as the range has them."""
     if low >= 0 or high <= 0:
         return low + rank if low >= 0 else high - rank
     reach = min(-low, high)

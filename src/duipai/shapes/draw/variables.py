@@ -47,7 +47,7 @@ class Condition:
             return False
 
     def by_rows(self, scope: Scope, columns: Mapping[str, Column]) -> list[Any]:
-        """Whether it holds in each row."""
+        """Tell for each row whether the rule holds in it."""
         if self._by_rows:
             try:
                 return list(self._by_rows(scope, columns))
@@ -73,7 +73,7 @@ class Variable:
         self._envelope = [formula(end, names.lists) for end in envelope] if envelope else []
 
     def bounds(self, scope: Scope) -> tuple[int, int]:
-        """Its least and greatest code."""
+        """Return the variable's least and greatest code."""
         low, high = self._low(scope), self._high(scope)
         if type(low) is int is type(high) and not self.coding.decimals:
             return low, high

@@ -9,7 +9,7 @@ from duipai.shapes.records import Record, column, tables_of
 
 
 def cells_of(record: Record, field: Field) -> list[Any]:
-    """The field's values or, for strings, their letters."""
+    """Return the field's values or, for strings, their letters."""
     values = column(record, field.name)
     return list("".join(values)) if isinstance(field.kind, Text) else values
 
@@ -24,7 +24,7 @@ def with_cells(record: Record, field: Field, cells: list[Any]) -> Record:
 
 
 def edited(record: Record, name: str, edit: Callable[[Any], Any]) -> Record:
-    """The record with the edit applied to each occurrence of the name, in input order."""
+    """Return the record with the edit applied to each occurrence of the name, in input order."""
     if name in record:
         return record | {name: edit(record[name])}
     tables = tables_of(record)

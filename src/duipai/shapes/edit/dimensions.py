@@ -55,6 +55,6 @@ def _own_size(field: Field, pointers: Pointers) -> Expr | None:
 
 
 def mentioned(root: Record, dimension: Dimension, pointers: Pointers) -> set[int]:
-    """The positions that some value points at."""
+    """Return the positions that some value points at."""
     record, base = dimension.record_in(root) or {}, pointers.base.get(dimension.size, 1)
     return {value - base for name in pointers.into(dimension.size) for value in column(record, name)}

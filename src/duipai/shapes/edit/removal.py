@@ -53,7 +53,7 @@ def without(
 
 
 def pointings(dimension: Dimension, pointers: Pointers) -> list[Pointing]:
-    """Those that give different results. Each costs a pass over the whole input."""
+    """Return the ways to mend positions that give different results. Each costs a pass over the input."""
     names, graph = pointers.into(dimension.size), _graph_rules(dimension, pointers)
     if not names or any(names == set(rule.arguments) for rule in having(Trait.TREE, graph)):
         return [Pointing.CUT]
@@ -87,7 +87,7 @@ class _Removal:
             self.heirs = self._heirs(dimension.block, record)
 
     def _heirs(self, block: Block, record: Record) -> dict[int, int]:
-        """For each lost vertex of a graph, the vertex that it is contracted into."""
+        """Return for each lost vertex of a graph, the vertex that it is contracted into."""
         if self.graph:
             ends = (
                 [value - self.base for value in column(record, str(name))]
@@ -145,7 +145,7 @@ class _Removal:
         return value - self.base in self.gone
 
     def _shortened(self, items: Sequence[Any], span: Span, name: str) -> list[Any] | None:
-        """The list without the removed positions, or None if another size counts it."""
+        """Return the list without the removed positions, or None if another size counts it."""
         if span.exact is None:
             return [items[at] for at in self.kept] if self.size == call("len", name) else None
         if span.exact == call("*", 2, self.size):
@@ -225,7 +225,7 @@ class _Removal:
         return rows
 
     def _repointed(self, rows: list[Record], line: Line, names: list[str]) -> list[Record]:
-        """A table of numbers, by columns for speed."""
+        """Return a table of numbers, by columns for speed."""
         rows = list(map(dict, rows))
         for name in names:
             opens = _opens_range(name, line)
@@ -252,7 +252,7 @@ def _opens_range(name: str, line: Line) -> bool:
 
 
 def _lists(block: Block) -> Iterator[tuple[str, Span]]:
-    """The arrays of a block and the columns of its tables, with their lengths."""
+    """Yield the arrays of a block and the columns of its tables, with their lengths."""
     yield from ((field.name, field.count.span) for field in own_fields(block) if field.count)
     for repeat in block:
         if isinstance(repeat, Repeat) and repeat.plain_line:

@@ -51,7 +51,7 @@ def with_empty_lines(block: Block, slots: set[Slot]) -> Block:
 
 
 def _walk(block: Block, record: Record) -> Iterator[Slot | bool]:
-    """Each slot that is passed, and for each line whether it has anything on it."""
+    """Yield each slot that is passed, and for each line whether it has anything on it."""
     for statement in block:
         assert not isinstance(statement, Where)
         yield _name(statement), False

@@ -124,14 +124,14 @@ class BoundLearner:
         return Span(low, call("min", high, longer) if longer else high)
 
     def _longer(self, field: Field, context: Surroundings) -> Expr | None:
-        """An earlier string that this one never outgrows, as a text is to a pattern."""
+        """Return an earlier string that this one never outgrows, as a text is to a pattern."""
         sightings = self.evidence.of[field.name]
         pairs = list(zip(sightings.values, sightings.scopes, strict=True))
         texts = (each for each in context.earlier if isinstance(each, Call))
         return next((e for e in texts if all(len(word) <= evaluate(e, scope) for word, scope in pairs)), None)
 
     def _parents(self, field: Field, count: Count) -> Field | None:
-        """An array in which each value is below its own position."""
+        """Return an array in which each value is below its own position."""
         seen, first = self.numbers[field.name], first_position(count)
         if count.span.exact is None or seen.real or seen.most < 3 or seen.least < -1:
             return None
@@ -166,7 +166,7 @@ def _few_words(kind: Text, values: list[str]) -> Pick | None:
 
 
 def _few_numbers(values: list[Any]) -> Pick | None:
-    """A handful of values with gaps between them, such as -1 and 1, or the coins 25, 50 and 100."""
+    """Return a handful of values with gaps between them, such as -1 and 1, or the coins 25, 50 and 100."""
     if len(values) < 100 or len(options := set(values)) > _MOST_OPTIONS or isinstance(values[0], Decimal):
         return None
     rare = min(map(values.count, options)) < 10

@@ -63,7 +63,7 @@ class Numbers:
         return self._ceilings[expr]
 
     def over(self, expr: Expr) -> tuple[Any, bool]:
-        """The least distance from the expression up to a value, and whether their ranges overlap."""
+        """Return the least distance from the expression up to a value, and whether their ranges overlap."""
         if expr not in self._floors:
             limits = self._evaluated(expr)
             self._floors[expr] = min(map(operator.sub, self.lows, limits)), max(limits) > self.least

@@ -144,6 +144,6 @@ def _is_grid_row(field: Field) -> bool:
 
 
 def _indexed(known: Findings, count: Count, fields: Iterable[Field], laws: list[Call]) -> Count:
-    """The count, with a name for its position if a law needs one."""
+    """Return the count, with a name for its position if a law needs one."""
     index = next((name for name in map(index_name, fields) if name in set(names_in(*laws))), None)
     return Count(count.span, index, known.first_position(count)) if index else count

@@ -65,7 +65,7 @@ _Step = _State | _Later
 
 
 def find_layout(samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
-    """The layout, and the samples as read by it. A few of them are nearly always enough to find it."""
+    """Return the layout, and the samples as read by it. A few of them are nearly always enough to find it."""
     for witnesses in dict.fromkeys((min(_FEW_SAMPLES, len(samples)), len(samples))):
         for layout in _layouts(samples[:witnesses]):
             try:
@@ -77,7 +77,7 @@ def find_layout(samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
 
 
 def closed_layout(layout: Block, samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
-    """The layout with its last line as the one that closes its last repeat, if all the samples agree."""
+    """Return the layout with its last line as the one that closes its last repeat, if all the samples agree."""
     match layout, list({tuple(sample.tokens[-1]) for sample in samples}):
         case [*head, Repeat(count) as rows, Line()], [tokens] if count.span.exact is None:
             until = tuple(int(token) if are_integers([token]) else token for token in tokens)
@@ -121,13 +121,13 @@ def _successors(state: _State) -> Iterator[_Step]:
 
 
 def _idle_counts(state: _State, block: Block) -> float:
-    """A small charge for each number at the top that counts nothing: it settles `n, n` against `n, m`."""
+    """Return a small charge for each number at the top that counts nothing: it settles `n, n` against `n, m`."""
     used = {name for span in all_lengths(block) for name in names_in(*span)}
     return 0.1 * sum(each not in used for each in state.counts[:3])
 
 
 def _count_guesses(state: _State) -> list[tuple[Expr, float]]:
-    """What might count the next thing. People use their counts once each, and in the order of reading."""
+    """Return what might count the next thing. People use their counts once each, in reading order."""
     used = {name for span in all_lengths(state.block) for name in names_in(*span)}
     guesses: list[tuple[Expr, float]] = []
     skipped = 0
@@ -180,7 +180,7 @@ def _read_line(
 
 
 def _counts_in(line: Line, rows: list[TokenRow]) -> dict[int, Field]:
-    """The fields, by position, that could count something: natural numbers and free strings."""
+    """Return the fields, by position, that could count something: natural numbers and free strings."""
     counts = {}
     for position, field in enumerate(line.fields):
         if field.count:
@@ -201,7 +201,7 @@ def _values(counts: dict[int, Field], tokens: list[str]) -> dict[str, object]:
 
 
 def _tables(state: _State) -> Iterator[_Later]:
-    """A repeat of one line."""
+    """Yield the ways to read what follows as a repeat of one line."""
     guesses, lefts = _count_guesses(state), [cursor.left for cursor in state.cursors]
     heights = [
         (Span(guess, guess), cost, [evaluate(guess, c.scope) for c in state.cursors])
@@ -245,7 +245,7 @@ def _table(state: _State, span: Span, cost: float, lengths: list[int]) -> Iterat
 
 
 def _counts_its_own_vertices(state: _State, span: Span, rows: list[TokenRow]) -> bool:
-    """Whether `n m` with n = m is about to be read as n edges, where m edges is what people write."""
+    """Tell whether `n m` with n = m is about to be read as n edges, where m edges is what people write."""
     if len(state.counts) < 2 or span.exact != state.counts[0] or not isinstance(state.block[-1], Line):
         return False
     size = evaluate(state.counts[0], rows[0].scope)

@@ -18,7 +18,7 @@ _FEWEST_SAMPLES = 2
 
 
 def enough_samples(inputs: Iterable[bytes]) -> list[bytes]:
-    """The first inputs, as many as are worth the time to learn from."""
+    """Return the first inputs, as many as are worth the time to learn from."""
     samples: list[bytes] = []
     size = 0
     for data in inputs:
@@ -30,12 +30,15 @@ def enough_samples(inputs: Iterable[bytes]) -> list[bytes]:
 
 
 def learn_shape(samples: Sequence[bytes]) -> Shape | None:
-    """A shape that all the samples have, or None if no layout explains them."""
+    """Return a shape that all the samples have, or None if no layout explains them."""
     return next(iter(learn_shapes(samples, [Caution(rounds=True)])), None)
 
 
 def learn_shapes(samples: Sequence[bytes], cautions: Sequence[Caution]) -> list[Shape]:
-    """The shape at each level of caution. They differ only in bounds and rules, never in layout or names."""
+    """Return the shape at each level of caution.
+
+    They differ only in bounds and rules, never in layout or names.
+    """
     for encoding in _encodings(samples):
         texts = [split_lines(sample, encoding) for sample in dict.fromkeys(samples)]
         if found := all(text.tokens for text in texts) and find_layout(texts):

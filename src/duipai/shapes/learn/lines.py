@@ -42,7 +42,10 @@ def explain_lines(rows: list[TokenRow], prefix: str, guesses: Guesses) -> Iterat
 
 
 def _are_closed_lists(rows: list[TokenRow], narrowest: int) -> bool:
-    """Whether a mark ends every row. The shortest row then shows how many values come before the list."""
+    """Tell whether a mark ends every row.
+
+    The shortest row then shows how many values come before the list.
+    """
     return narrowest <= _MOST_LEADING + 1 and {row.tokens[-1] for row in rows} in ({"0"}, {"-1"})
 
 
@@ -51,7 +54,7 @@ def counted_by(rows: list[TokenRow], prefix: str, length: Expr) -> Line:
 
 
 def _array_after(lead: int, rows: list[TokenRow], prefix: str, guesses: Guesses) -> tuple[Line, float] | None:
-    """A few single values, then an array that one of them, or an earlier value, counts."""
+    """Return a few single values, then an array that one of them, or an earlier value, counts."""
     own: list[tuple[Expr, float]] = [
         (f"{prefix}_{position}", 0.1)
         for position in range(lead)
@@ -88,7 +91,10 @@ def _singles(rows: list[TokenRow], width: int, prefix: str, guesses: Guesses) ->
 def _counted_length(
     rows: list[TokenRow], position: int, prefix: str, guesses: Guesses, surely: bool
 ) -> Expr | None:
-    """What gives the length of this token. To take digits for a string needs more evidence than one match."""
+    """Return what gives the length of this token.
+
+    To take digits for a string needs more evidence than one match.
+    """
     lengths = {len(row.tokens[position]) for row in rows}
     if max(lengths) < 2 or (surely and (max(lengths) < 4 or (len(lengths) == 1 and max(lengths) < 11))):
         return None

@@ -42,7 +42,9 @@ def usual_names(block: Block) -> dict[str, str]:
 
 
 def _twins(block: Block) -> dict[str, str]:
-    """The fields of an operation that are just like those of an earlier one, and can share their names."""
+    """Return the fields of an operation that are just like those of an earlier one, and can share their
+    names.
+    """
     statements = [statement for inner in all_blocks(block) for statement in inner]
     ruled = {name for each in statements if isinstance(each, Where) for name in each.needs}
     taken = ruled | Shape(block).counters
@@ -59,7 +61,7 @@ def _twins(block: Block) -> dict[str, str]:
 
 
 def _wishes(block: Block) -> Iterator[tuple[str, list[str]]]:
-    """Each name with what it would like to be called, the strongest claims first."""
+    """Yield each name with what it would like to be called, the strongest claims first."""
     pointers = Pointers(block)
     for repeat in all_repeats(block):
         if isinstance(size := repeat.count.span.exact, str) and len(list(filter(_is_input, repeat.body))) > 1:

@@ -92,7 +92,7 @@ class SpanLearner:
         return Span(low if floor is None else floor, call("min", *tops) if loose else tops[0])
 
     def _rivals(self, chosen: Expr) -> Iterator[Expr]:
-        """What the bound might be instead. Obeying both is legal whichever it is."""
+        """Yield what the bound might be instead. Obeying both is legal whichever it is."""
         sizes, seen = self.sizes, self.seen
         if chosen not in self.context.earlier or any(chosen in grid for grid in sizes.grids):
             return
@@ -118,7 +118,10 @@ class SpanLearner:
         return int(min(seen.least, lowest))
 
     def _size_span(self, low: Expr, high: Expr) -> Span:
-        """A size is tied to another only where both are lengths on a line, like a text and a pattern."""
+        """Return a size's bounds.
+
+        It is tied to another only where both are lengths, as of text and pattern.
+        """
         for other in self.context.earlier:
             ceiling, (lead, _overlap) = self.seen.under(other), self.seen.over(other)
             if ceiling.slack == lead == 0:
@@ -132,7 +135,7 @@ class SpanLearner:
         return Span(low, high)
 
     def _floor(self) -> Expr | None:
-        """The nearest peer that the field never falls below, as r is to l."""
+        """Return the nearest peer that the field never falls below, as r is to l."""
         for other in reversed(self.peers):
             lead, overlap = self.seen.over(other)
             overlap = overlap or 1 < self.seen.total < 10  # too few for their ranges to mean anything
@@ -142,7 +145,7 @@ class SpanLearner:
         return None
 
     def _ceiling(self) -> Expr | None:
-        """The tightest bound that the values come up to."""
+        """Return the tightest bound that the values come up to."""
         size = self._size_ceiling()
         if position := self._position_ceiling(size):
             return position
@@ -176,11 +179,11 @@ class SpanLearner:
         return [split_offset(kind.span.high)[0] for kind in kinds if isinstance(kind, Number)]
 
     def _is_weight(self, size: Ceiling) -> bool:
-        """In `u v w` with n = 10 and w up to 10, w is hardly a third vertex."""
+        """Tell whether the field is a weight: in `u v w` with all three up to 10, w is hardly a vertex."""
         return not size.varies and self._bounds_in_row() == [size.expr] * 2 and not self._floor()
 
     def _may_bound(self, other: Expr) -> bool:
-        """A number of queries bounds no value before those queries are over, however well it matches."""
+        """Tell whether a value may bound the field. A number of queries does not until they are over."""
         sizes, finished = self.sizes, self.context.finished
         is_queries = other in sizes.counters and other != self.first_size and other not in sizes.widths
         return not is_queries or other in finished or self.seen.under(other).varies
@@ -205,7 +208,7 @@ class SpanLearner:
             yield call("*", first, (*others, first)[0])
 
     def _position_ceiling(self, size: Ceiling | None) -> Expr | None:
-        """A row that only names earlier rows: a parent, or a version."""
+        """Return the bound of a value that only names earlier rows, such as a parent or a version."""
         table, seen = self.context.table, self.seen
         if not table or seen.real or seen.most < 4 or seen.least < -1:
             return None
@@ -224,7 +227,9 @@ class SpanLearner:
         return plus(ceiling.expr, 1 - first_position(table.count) - int(ceiling.slack))
 
     def _has_second_vertex(self) -> bool:
-        """Whether some column is the row's own vertex, so that the rows are edges and can go in any order."""
+        """Tell whether some column is the row's own vertex, so that the rows are edges and can go in any
+        order.
+        """
         table, scopes = self.context.table, self.seen.scopes[:500]
         assert table
         position = position_name(table)
@@ -232,7 +237,10 @@ class SpanLearner:
         return any(len({scope[name] - scope[position] for scope in scopes}) == 1 for name in numbers)
 
     def _loose_ceilings(self) -> Iterator[Expr]:
-        """What no value passes, though none comes near. For a parameter such as k, n is taken as a rule."""
+        """Yield what no value passes, though none comes near.
+
+        For a parameter such as k, n is taken as a rule.
+        """
         if self.seen.real or self.seen.least < 0 or self.seen.most < 2:
             return
         likely = self.parameters[-1:] if self.caution.loose_parameters else []
@@ -242,12 +250,12 @@ class SpanLearner:
 
 
 def first_position(count: Count) -> int:
-    """A list of n-1 things belongs to the vertices 2..n."""
+    """Return the number of a list's first item. A list of n-1 things belongs to the vertices 2..n."""
     return count.first if count.index else 2 if split_offset(count.span.high)[1] == -1 else 1
 
 
 def _is_fixed_for_good(value: Any) -> bool:
-    """A constant that is a marker or a modulus, and not just the generator's choice."""
+    """Tell whether a constant is a marker or a modulus, and not just the generator's choice."""
     return bool(value <= 0 or (isinstance(value, int) and value > 1000 and is_prime(value)))
 
 

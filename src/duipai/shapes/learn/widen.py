@@ -70,7 +70,10 @@ def _wider_spans(span: Span, is_size: bool) -> Iterator[Span]:
 
 
 def _weaker(where: Where, positions: Set[str]) -> Iterator[tuple[Where, ...]]:
-    """What might stand in the rule's place. Random values are distinct by chance, but positions by design."""
+    """Yield what might stand in the rule's place.
+
+    Random values are distinct by chance, but positions by design.
+    """
     law, traits = where.condition, rule_of(where.condition).traits
     if Trait.DISTINCT in traits and where.needs.isdisjoint(positions):
         yield (Where(call("sorted", *law.arguments)),) if Trait.ORDER in traits else ()

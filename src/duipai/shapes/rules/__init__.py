@@ -29,7 +29,7 @@ TURNS = {name: turn for turn, name in enumerate(RULES)}
 
 @lru_cache(maxsize=4096)
 def rule_of(call: Call) -> Rule:
-    """A comparison belongs to the rule for a function in it, such as `sum`, if there is one."""
+    """Return a condition's rule. A comparison belongs to that of a function in it, such as `sum`."""
     if call.function not in COMPARISONS:
         return RULES[call.function]
     inner = [name for name in functions_in(call) if name in RULES and name not in COMPARISONS]
@@ -37,12 +37,12 @@ def rule_of(call: Call) -> Rule:
 
 
 def having(traits: Trait, calls: Iterable[Call]) -> list[Call]:
-    """The calls of rules that have any of these traits."""
+    """Return the calls of rules that have any of these traits."""
     return [call for call in calls if rule_of(call).traits & traits]
 
 
 def holds(where: Where, record: Record, scope: Scope) -> bool:
-    """Whether the rule is true of a block, whose own values and those around it are in `scope`."""
+    """Tell whether the rule is true of a block, whose own values and those around it are in `scope`."""
     rule = rule_of(where.condition)
     if Trait.BY_ROWS in rule.traits:
         rows = [row for rows in tables_of(record).values() for row in rows]

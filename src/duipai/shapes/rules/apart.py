@@ -30,7 +30,7 @@ def separated(codes: Sequence[int], low: int, high: int, taken: Collection[int] 
 
 
 def separated_within(codes: Sequence[int], lows: Sequence[int], highs: Sequence[int]) -> list[int]:
-    """Like `separated`, where each code has bounds of its own. The narrowest choose first."""
+    """Separate codes as `separated` does, where each has its own bounds. The narrowest choose first."""
     below: dict[int, int] = {}  # from each used code to one further down, and likewise up
     above: dict[int, int] = {}
     apart = list(codes)

@@ -30,7 +30,7 @@ class Rule:
         raise NotImplementedError
 
     def propose(self, subject: Subject) -> Iterable[Call]:
-        """The laws that the samples of this part of the input obey, and not just by chance."""
+        """Return the laws that the samples of this part of the input obey, and not just by chance."""
         return ()
 
     def implies(self, law: Call, outline: Outline) -> Iterable[Call]:
@@ -45,7 +45,7 @@ class Rule:
         """Change the drawn columns to obey the law, keeping as much of their spread as can be kept."""
 
     def draw_words(self, law: Call, words: Words) -> None:
-        """Like `draw`, for a rule on whole strings."""
+        """Change drawn strings to obey the law, as `draw` does for columns."""
 
     def repair(self, law: Call, edit: Edit) -> Mapping[str, list[Any]]:
         """New values for the lists that an edit of the input has left at odds with the law."""

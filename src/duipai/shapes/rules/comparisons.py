@@ -23,13 +23,15 @@ _LEAST_POINTS = 500
 
 
 def outwards(value: int, low: int, high: int) -> Iterator[int]:
-    """The integers within the bounds, the nearest to the value first."""
+    """Return the integers within the bounds, the nearest to the value first."""
     sides = zip_longest(range(value, low - 1, -1), range(value + 1, high + 1))
     return (each for each in chain.from_iterable(sides) if each is not None)
 
 
 def boundary(good: int, bad: int, is_good: Callable[[int], object]) -> int:
-    """The good integer nearest to the bad one, if there is one turn between them; else just a good one."""
+    """Return the good integer nearest to the bad one, if there is one turn between them; else just a good
+    one.
+    """
     while abs(good - bad) > 1:
         middle = (good + bad) // 2
         good, bad = (middle, bad) if is_good(middle) else (good, middle)
@@ -41,7 +43,7 @@ class ComparisonRule(Rule):
         return bool(evaluate(law, scope))
 
     def suggest(self, law: Call, name: str, low: int, high: int, scope: Scope) -> Iterable[int]:
-        """The values at which the two sides meet."""
+        """Yield the values at which the two sides meet."""
         value, (left, right) = scope[name], law.arguments
         if law.function == "!=":
             return
@@ -74,7 +76,10 @@ class Measured(ComparisonRule):
     """A comparison that has this rule's function in it."""
 
     def parts(self, law: Call, is_own: Callable[[Expr], object] | None = None) -> tuple[str, Call, Expr]:
-        """The sign, the side that is this rule's function, and the other side. The first may be a dummy."""
+        """Return the sign, the side that is this rule's function, and the other side.
+
+        The first may be a dummy.
+        """
         for sign, sides in (law, mirrored(law)):
             if isinstance(side := sides[0], Call) and (
                 is_own(side) if is_own else side.function == self.name
@@ -110,7 +115,9 @@ class Differs(ComparisonRule):
             yield call(self.name, subject.name, 0)
 
     def _neighbours(self, subject: Neighbours) -> Iterator[Call]:
-        """Two vertices that are never the same, or other numbers that chance would often have made equal."""
+        """Yield two vertices that are never the same, or other numbers that chance would often have made
+        equal.
+        """
         trials, size_of = subject.trials, subject.pointers.size_of
         for before, field in pairwise(subject.numbers):
             law, size = call(self.name, before.name, field.name), size_of.get(before.name)
@@ -126,7 +133,9 @@ class Differs(ComparisonRule):
                 yield law
 
     def _points(self, subject: Neighbours) -> Iterator[Call]:
-        """A start that is not the goal, or a vector that is not zero, where chance would often have one."""
+        """Yield a start that is not the goal, or a vector that is not zero, where chance would often have
+        one.
+        """
         names: list[Expr] = [each.name for each in subject.numbers]
         origin: list[Expr] = [0, 0]
         pairs = [(names[at : at + 2], names[at + 2 : at + 4]) for at in range(len(names) - 3)]
@@ -141,12 +150,12 @@ class Differs(ComparisonRule):
 
 
 def _cross(subject: Subject, one: Field, other: Field) -> bool:
-    """Whether each is sometimes the greater."""
+    """Tell whether each of the two is sometimes the greater."""
     return not subject.trials.first_true(call("<", one.name, other.name), call(">", one.name, other.name))
 
 
 def _may_name_itself(subject: Subject, field: Field, count: Count) -> bool:
-    """Whether chance would have put a value at its own position, as it does about once in each list."""
+    """Tell whether chance would have put a value at its own position, as it does about once in each list."""
     return subject.pointers.size_of.get(field.name) == count.span.high and count.index not in field.needs
 
 
@@ -177,7 +186,7 @@ class Exceeds(ComparisonRule):
 
 class Bounds(ComparisonRule):
     def propose(self, subject: Subject) -> Iterator[Call]:
-        """An array that stays on one side of an earlier one, position by position."""
+        """Yield an array that stays on one side of an earlier one, position by position."""
         if isinstance(subject, Series) and subject.is_free_array and not subject.has(Trait.TALLIED):
             for peer in subject.block.integers:
                 if (

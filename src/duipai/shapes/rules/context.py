@@ -25,7 +25,7 @@ class Company:
         return other in self.calls
 
     def traits_of(self, *names: Expr) -> Trait:
-        """Of the rules that start with just these lists, in either order."""
+        """Return the traits of the rules that start with just these lists, in either order."""
         traits = Trait.NONE
         for other, own in self.calls.items():
             lists = other.arguments[:2] if Trait.GRAPH in own else other.arguments
@@ -75,7 +75,7 @@ _UNKNOWN = ListOutline(None, None, Coding())
 
 
 def compare(left: Expr | None, sign: str, right: Expr | None) -> list[Call]:
-    """The comparison, if both sides are known."""
+    """Return the comparison, if both sides are known."""
     return [] if left is None or right is None else [call(sign, left, right)]
 
 
@@ -102,18 +102,18 @@ class Sheet:
         return self.codes[name]
 
     def row_bounds(self, name: str) -> tuple[list[int], list[int]] | None:
-        """The least and the greatest code in each row, if they differ from row to row."""
+        """Return the least and the greatest code in each row, if they differ from row to row."""
         return None
 
     def is_tied(self, name: str) -> bool:
-        """Whether a cell of the column must stay with the rest of its row."""
+        """Tell whether a cell of the column must stay with the rest of its row."""
         return False
 
     def vouch(self, law: Call) -> None:
         """Say that the law holds by the way the columns were made, so that it need not be checked."""
 
     def own(self, exprs: Iterable[Expr]) -> list[str]:
-        """Those that name a column of this sheet."""
+        """Return the arguments that name a column of this sheet."""
         return [each for each in exprs if isinstance(each, str) and each in self.domains]
 
     def knows(self, *exprs: Expr) -> bool:
@@ -123,7 +123,7 @@ class Sheet:
         return evaluate(expr, self.scope)
 
     def code(self, name: str, expr: Expr) -> int | None:
-        """The code of the expression's value in that column, if it is known and may stand there."""
+        """Return the code of the expression's value in that column, if it is known and may stand there."""
         if name not in self.domains or not self.knows(expr) or isinstance(value := self.value(expr), list):
             return None
         return self.domains[name].code(value)

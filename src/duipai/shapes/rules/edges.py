@@ -79,7 +79,7 @@ def _graph(company: Company, start: str, end: str) -> GraphDemands:
 
 
 def are_edges(company: Company, names: Sequence[Expr]) -> bool:
-    """Whether these are two columns that no row may hold in just any combination."""
+    """Tell whether these are two columns that no row may hold in just any combination."""
     if len(names) != 2:
         return False
     graph = _graph(company, *map(str, names))
@@ -87,7 +87,7 @@ def are_edges(company: Company, names: Sequence[Expr]) -> bool:
 
 
 def are_alike(sheet: Sheet, start: str, end: str) -> bool:
-    """Whether both ends have about the same range, as they have not in a bipartite graph."""
+    """Tell whether both ends have about the same range, as they have not in a bipartite graph."""
     one, other = sheet.domains[start], sheet.domains[end]
     return abs(one.low - other.low) <= 1 and abs(one.high - other.high) <= 1
 
@@ -113,7 +113,7 @@ def _is_near(one: Expr, other: Expr) -> bool:
 
 
 def count_limits(outline: Outline, start: Expr, end: Expr) -> Iterator[Call]:
-    """How many edges there may be."""
+    """Yield how many edges there may be."""
     graph, height = _graph(outline.company, str(start), str(end)), outline.of(start).height
     if (vertices := vertex_count(outline, start, end)) is None or height is None:
         return
@@ -182,7 +182,7 @@ def _route(labels: list[int], terminals: list[int], count: int, is_ordered: bool
 
 
 def parents(dice: Dice, vertices: int) -> Sequence[int]:
-    """Those of the vertices from 1 on, in a tree whose root is 0. Each is below its child."""
+    """Return the parents of the vertices from 1 on, in a tree whose root is 0. Each is below its child."""
     random, children = dice.rng.random, range(1, vertices)
     match dice.form or dice.rng.choice(_USUAL_FORMS):
         case TreeForm.CHAIN:
@@ -233,7 +233,7 @@ def _picked(numbers: list[int], places: Sequence[int]) -> list[int]:
 
 
 def _mixed(rng: Random, starts: list[int], ends: list[int], may_turn: bool) -> tuple[list[int], list[int]]:
-    """In random order, and each either way round."""
+    """Return the edges in random order, and each either way round."""
     order = permutation(rng, len(starts))
     starts, ends = _picked(starts, order), _picked(ends, order)
     for first in range(min(_STRIDE, len(order)) if may_turn else 0):

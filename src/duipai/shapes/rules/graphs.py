@@ -25,7 +25,7 @@ def successors(arcs: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:
 
 
 def _joins(starts: Column, ends: Column) -> int:
-    """How many of the edges join two components."""
+    """Return how many of the edges join two components."""
     leader: dict[int, int] = {}
     above = leader.get
     # Union-find with path halving, written out since it is most of the time for a large tree.
@@ -69,7 +69,7 @@ class GraphRule(Rule):
             sheet.vouch(law)
 
     def is_met(self, law: Call, sheet: Sheet, vertices: int) -> bool:
-        """Whether edges that were drawn on so many vertices are sure to obey the law."""
+        """Tell whether edges that were drawn on so many vertices are sure to obey the law."""
         return len(law.arguments) == 2
 
 
@@ -112,7 +112,10 @@ class Tree(GraphRule):
 
     @staticmethod
     def _draw_parents(sheet: Sheet, name: str) -> None:
-        """The root is the vertex before the first, or else has the lowest value as a mark."""
+        """Draw a list of parents.
+
+        The root is the vertex before the first, or is marked by the lowest value.
+        """
         positions, low = range(sheet.first, sheet.first + sheet.height), sheet.domains[name].low
         is_marked = low < sheet.first - 1 or any(
             call("count", name, low) in law.arguments for law in sheet.company.calls
@@ -224,7 +227,9 @@ class Reachable(GraphRule):
 
 
 def _likely_path(subject: Subject) -> tuple[Expr, Expr, Expr, Expr, Expr] | None:
-    """The ends of the edges; the vertices that the input names, or else the first and last; their number."""
+    """Return the ends of the edges; the vertices that the input names, or else the first and last; their
+    number.
+    """
     graphs = subject.block.having(Trait.GRAPH)
     if not (isinstance(subject, Whole) and graphs) or subject.block.having(Trait.TREE):
         return None

@@ -38,7 +38,7 @@ class Border(Rule):
 
 
 def _square(subject: Subject) -> Column:
-    """The cells of the largest sample, if it is a square matrix with enough of them."""
+    """Return the cells of the largest sample, if it is a square matrix with enough of them."""
     if not (isinstance(subject, Matrix) and subject.field.length == subject.repeat.count.span):
         return ()
     values = cells(max(subject.trials.columns(subject.name), key=len))

@@ -31,13 +31,13 @@ _FEW_KINDS = 5  # of cells on a board
 
 
 def _is_unexplained(subject: Letters) -> bool:
-    """Whether no rule so far says what these letters are."""
+    """Tell whether no rule so far says what these letters are."""
     is_brackets = subject.has(Trait.NESTED) and len(subject.alphabet) == 2
     return not (is_brackets or subject.has(Trait.ORDER | Trait.DISTINCT | Trait.EACH_WORD))
 
 
 def _board(subject: Subject) -> Column:
-    """The cells of the largest sample, if it is a maze written in numbers."""
+    """Return the cells of the largest sample, if it is a maze written in numbers."""
     if (
         not (isinstance(subject, Matrix) and subject.field.is_integer)
         or len(subject.trials.records) < LEAST_LISTS
@@ -176,7 +176,7 @@ class LetterCount(Measured):
                 )
 
     def implies(self, law: Call, outline: Outline) -> Iterator[Call]:
-        """The list is long enough for all that must be in it, and can be shared out evenly."""
+        """Yield the demands that the list hold all that it must, and can be shared out evenly."""
         if not (own := self.parts(law)[1]).function:
             return
         name, least = own.arguments[0], dict[Call, Expr]()
@@ -209,7 +209,7 @@ class LetterCount(Measured):
             self._level(sheet, name, {each for each in tied if each is not None})
 
     def _tied(self, company: Company, measure: Call) -> set[Expr]:
-        """The values that rules make as frequent as the one that is counted here, and that one."""
+        """Return the values that rules make as frequent as the one that is counted here, and that one."""
         name, value = measure.arguments
         counts = (
             [
@@ -288,7 +288,9 @@ class Starts(WordRule):
         return [letters]
 
     def propose(self, subject: Subject) -> Iterator[Call]:
-        """The kinds of letters that words start with, where chance would have started many with another."""
+        """Yield the kinds of letters that words start with, where chance would have started many with
+        another.
+        """
         if not (isinstance(subject, String | WordList) and _is_unexplained(subject)):
             return
         if isinstance(subject, String) and any(

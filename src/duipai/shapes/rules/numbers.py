@@ -31,7 +31,7 @@ def is_prime(number: int) -> bool:
 
 
 def _power_below(number: int, base: int) -> int:
-    """The greatest power of the base that is at most the number, and at least 1."""
+    """Return the greatest power of the base that is at most the number, and at least 1."""
     power = 1
     while base > 1 and power * base <= number:
         power *= base
@@ -39,7 +39,7 @@ def _power_below(number: int, base: int) -> int:
 
 
 def _variety(subject: Subject) -> int:
-    """How many values a single integer was seen with, if no rule explains it yet."""
+    """Return how many values a single integer was seen with, if no rule explains it yet."""
     return (
         len(subject.different)
         if isinstance(subject, Single) and subject.field.is_integer and not subject.found
@@ -77,7 +77,7 @@ class Prime(Rule):
 
 
 def _related(subject: Subject) -> Iterator[tuple[Field, Field]]:
-    """The pairs of integers on a line that no rule ties yet, and that vary freely against each other."""
+    """Yield the pairs of integers on a line that no rule ties yet, and that vary freely against each other."""
     numbers = [each for each in subject.numbers if each.is_integer] if isinstance(subject, Neighbours) else []
     for first, second in combinations(numbers[:_MOST_RELATED], 2):
         rows = zip(subject.trials.values(first), subject.trials.values(second), strict=True)

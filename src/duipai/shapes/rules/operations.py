@@ -151,7 +151,7 @@ class Spends(Ledger):
 
     @staticmethod
     def _stocks(taken: Column, added: Column) -> Iterator[Any]:
-        """What is left after each taking."""
+        """Yield what is left after each taking."""
         stock = 0
         for out, new in zip(taken, added, strict=False):
             if out is not None:
@@ -189,7 +189,7 @@ class Spends(Ledger):
 
 
 def _afforded(taken: Column, added: Column, least: Any) -> list[Any]:
-    """The amounts, lowered to what is in stock, less what later rows need in order to take the least."""
+    """Return the amounts, lowered to what is in stock, less what later rows need in order to take the least."""
     reserves, stock, amounts = [0], 0, []
     for out, new in zip(taken[::-1], added[::-1], strict=True):
         reserves.append(max(0, reserves[-1] - (new or 0)) + (0 if out is None else least))

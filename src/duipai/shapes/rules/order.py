@@ -147,7 +147,7 @@ def _are_known_to_differ(pairs: Pairs) -> bool:
 
 
 def _would_repeat(trials: Trials, names: Iterable[str]) -> bool:
-    """Whether chance would often have put a row twice in one table."""
+    """Tell whether chance would often have put a row twice in one table."""
     tables = [list(zip(*each, strict=True)) for each in zip(*map(trials.columns, names), strict=True)]
     return (
         _chance_of_a_tie(tables) * sum(len(each) * (len(each) - 1) / 2 for each in tables) >= LEAST_BREACHES

@@ -160,7 +160,7 @@ def _cells(outline: Outline, names: Iterable[Expr]) -> Expr | None:
 
 
 def _joined(sheet: Sheet, names: Sequence[str]) -> list[int]:
-    """The columns' codes, row by row."""
+    """Return the columns' codes, row by row."""
     return list(chain.from_iterable(zip(*map(sheet.column, names), strict=True)))
 
 

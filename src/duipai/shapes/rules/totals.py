@@ -34,7 +34,7 @@ class Total(Measured):
             yield from self._fixed_total(subject)
 
     def _within_total(self, subject: Named) -> Iterator[Call]:
-        """A position in a row of piles, which is larger than any one pile but never than all of them."""
+        """Yield a position in a row of piles, which is larger than any one pile but never than all of them."""
         if subject.name not in subject.pointers.size_of and subject.name not in subject.pointers.sizes:
             for array in subject.block.arrays[:1]:
                 if max(subject.different) > 2 * max(subject.trials.values(array)):
@@ -70,7 +70,7 @@ class Total(Measured):
             yield from self._shares(outline, total, term, plus(bound, -(sign == "<")))
 
     def _shares(self, outline: Outline, total: Call, term: Expr, most: Expr) -> Iterator[Call]:
-        """Each row stays within an equal share, and there are no more rows than can."""
+        """Yield the demands that each row keep to an equal share, and that all rows fit."""
         lists = [outline.of(name) for name in names_in(term) if outline.has_lists(name)]
         if len({(each.home, each.is_direct) for each in lists}) != 1 or lists[0].rows is None:
             return
@@ -96,7 +96,7 @@ class Total(Measured):
                     sheet.codes[name] = _with_total(sheet.rng, codes, low, high, total)
 
     def repair(self, law: Call, edit: Edit) -> Mapping[str, list[Any]]:
-        """The last values of the last list make up the difference, as far as their bounds allow."""
+        """Let the last values of the last list make up the difference, as far as their bounds allow."""
         name = next((each for each in names_in(law) if call(self.name, each) in _calls(law)), "")
         scope = {
             each: edit.scope[each] if each in edit.scope else edit.column(each) for each in names_in(law)
@@ -113,7 +113,10 @@ class Total(Measured):
         return {name: values}
 
     def _wanted(self, law: Call, name: str, scope: Scope, step: Fraction | int) -> Fraction | None:
-        """The nearest total of this list that obeys the rule. None if it does, or if that is not known."""
+        """Return the nearest total of this list that obeys the rule.
+
+        None if it does, or if that is not known.
+        """
         total = call(self.name, name)
         sign, left, other = self.parts(law, lambda side: total in _calls(side))
         if total in _calls(other) or evaluate(law, scope):
@@ -142,7 +145,7 @@ def _calls(expr: Expr) -> list[Call]:
 
 
 def _summed(side: Expr) -> Expr | None:
-    """What is added up over the rows: `n + m` of both `sum(n + m)` and `sum(n) + sum(m)`."""
+    """Return what is added up over the rows: `n + m` of both `sum(n + m)` and `sum(n) + sum(m)`."""
     match side:
         case Call("sum", (term,)):
             return term
@@ -152,7 +155,7 @@ def _summed(side: Expr) -> Expr | None:
 
 
 def _line_of(coding: Coding) -> tuple[Fraction, Fraction] | None:
-    """The value of code 0 and the step from each value to the next, if that is always the same."""
+    """Return the value of code 0 and the step from each value to the next, if that is always the same."""
     if not coding.options:
         return Fraction(0), Fraction(1, 10**coding.decimals)
     steps = {after - before for before, after in pairwise(coding.options)}
@@ -160,7 +163,7 @@ def _line_of(coding: Coding) -> tuple[Fraction, Fraction] | None:
 
 
 def _with_total(rng: Random, codes: list[int], low: int, high: int, total: int) -> list[int]:
-    """The codes, all moved in proportion towards one bound until they add up to the total."""
+    """Return the codes, all moved in proportion towards one bound until they add up to the total."""
     present = sum(codes)
     anchor, sign = (low, 1) if total < present else (high, -1)
     had, has = sign * (present - anchor * len(codes)), max(0, sign * (total - anchor * len(codes)))

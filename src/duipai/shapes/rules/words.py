@@ -25,7 +25,7 @@ class WordRule(Rule):
         raise NotImplementedError
 
     def allowed(self, word: str, alphabet: str, *arguments: Any) -> list[str]:
-        """The letters that may stand at each of the first positions."""
+        """Return the letters that may stand at each of the first positions."""
         raise NotImplementedError
 
     def draw_words(self, law: Call, words: Words) -> None:
