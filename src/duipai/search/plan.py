@@ -21,6 +21,7 @@ _LEAST_TESTS = 100  # a shorter search is not explored, since the user wants it 
 _FULL_ROUND_TESTS = 1200  # a search of fewer explores in proportion
 _FIRST_SHARE = 0.2  # of a round's tests come before any exploring
 _FIRST_SECONDS, _HEAD_START_SECONDS = 1.0, 5.0  # for those, and for the first hundred of them
+_SHAPE_START_SECONDS = 15.0  # for the first hundred of a shape, since only large inputs wait for them
 _ROUND_SECONDS, _LANE_SECONDS, _OWED_SECONDS = 2.0, 1.0, 3.0
 _EXPLORING_SHARE, _EXPLORING_ADVANCE_SECONDS = 0.8, 3.0  # against the time of the search's own source
 
@@ -68,10 +69,10 @@ class TurnPlan:
         self._pace = _tests_in_a_round(context)
 
     def __iter__(self) -> Iterator[Turn]:
-        started = perf_counter()
-        yield from self._own_leg(_LEAST_TESTS, _HEAD_START_SECONDS)
+        started, is_shape = perf_counter(), isinstance(self.own.source, ExploringSource)
+        yield from self._own_leg(_LEAST_TESTS, _SHAPE_START_SECONDS if is_shape else _HEAD_START_SECONDS)
         head_start, first_share, seconds = perf_counter() - started, _FIRST_SHARE, _FIRST_SECONDS
-        if isinstance(self.own.source, ExploringSource):
+        if is_shape:
             # A shape's small inputs show the most bugs, so their turn is long, and longer on a busy machine.
             first_share, seconds = 1, min(max(seconds, 3 * head_start), _HEAD_START_SECONDS)
         yield from self._own_leg(int(first_share * self._pace), seconds - head_start)

@@ -21,7 +21,7 @@ _ROOMS = (2_000_000, 60_000, 5_000)  # for the lists of all rows together, where
 
 
 def tiny_inputs(shape: Shape) -> Iterator[bytes]:
-    """Yield every small input once, in order of how many steps its sizes and values are from their simplest."""
+    """Yield every small input once, by how many steps its sizes and values are from their simplest."""
     seen: set[bytes] = set()
     waiting, in_vain = deque[Iterator[Ranks]]([iter([()])]), 0
     while waiting and in_vain < _MOST_VALUES_IN_VAIN:
@@ -40,7 +40,7 @@ def tiny_inputs(shape: Shape) -> Iterator[bytes]:
 
 
 def edge_input(shape: Shape, seed: int, size: int, constants: Sequence[int] = ()) -> bytes:
-    """Return an input with lists of up to `size` values, which lie at or beside the bounds or the constants."""
+    """Return an input with lists of up to `size` values, at or beside the bounds or the constants."""
     return draw_input(shape, EdgeDice(Random(seed), size, constants))
 
 

@@ -212,7 +212,7 @@ class _Planner:
         return (part.is_choice and not demand.is_stated) or demand.is_for_each(part.names, self._names.lists)
 
     def _is_bulk(self, part: Part) -> bool:
-        """Tell whether the list can be drawn for all rows as one: no cell depends on the row that it is in."""
+        """Tell whether the list can be drawn for all rows as one: no cell depends on its row."""
         own = self._own(part.name)
         if not all(self._is_for_each(part, each) for each in own):
             return False

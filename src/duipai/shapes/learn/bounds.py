@@ -28,6 +28,7 @@ from duipai.shapes.model import (
 )
 
 _MOST_OPTIONS = 8
+_SHORT_WORD = 5
 
 
 class BoundLearner:
@@ -116,8 +117,8 @@ class BoundLearner:
         if all(len(word) == width for word in words):
             # Plain words are equally long only for the generator's ease; a row of a fixed board is not.
             on_board = context.table and isinstance(context.table.count.span.exact, int)
-            # Nor need a code or a number be, and one that is short loses little by keeping its length.
-            if width == 1 or on_board or (width <= 10 and not all(map(str.isalpha, words))):
+            # A short word or code may well be fixed, and loses little by keeping its length.
+            if width <= _SHORT_WORD or on_board or (width <= 10 and not all(map(str.isalpha, words))):
                 return Span(width, width)
         low, high = self._free_length(words, 1 if many else min(2, self.caution.least_size))
         longer = None if field.count or not self.caution.loose_sizes else self._longer(field, context)

@@ -77,7 +77,7 @@ def find_layout(samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
 
 
 def closed_layout(layout: Block, samples: Sequence[Lines]) -> tuple[Block, list[Record]] | None:
-    """Return the layout with its last line as the one that closes its last repeat, if all the samples agree."""
+    """Return the layout with its last line as the one that closes its last repeat, if all samples agree."""
     match layout, list({tuple(sample.tokens[-1]) for sample in samples}):
         case [*head, Repeat(count) as rows, Line()], [tokens] if count.span.exact is None:
             until = tuple(int(token) if are_integers([token]) else token for token in tokens)
@@ -121,7 +121,7 @@ def _successors(state: _State) -> Iterator[_Step]:
 
 
 def _idle_counts(state: _State, block: Block) -> float:
-    """Return a small charge for each number at the top that counts nothing: it settles `n, n` against `n, m`."""
+    """Return a small charge for each number on top that counts nothing, to tell `n, n` from `n, m`."""
     used = {name for span in all_lengths(block) for name in names_in(*span)}
     return 0.1 * sum(each not in used for each in state.counts[:3])
 

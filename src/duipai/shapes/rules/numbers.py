@@ -77,7 +77,7 @@ class Prime(Rule):
 
 
 def _related(subject: Subject) -> Iterator[tuple[Field, Field]]:
-    """Yield the pairs of integers on a line that no rule ties yet, and that vary freely against each other."""
+    """Yield the pairs of integers on a line that no rule ties yet, and that vary freely."""
     numbers = [each for each in subject.numbers if each.is_integer] if isinstance(subject, Neighbours) else []
     for first, second in combinations(numbers[:_MOST_RELATED], 2):
         rows = zip(subject.trials.values(first), subject.trials.values(second), strict=True)

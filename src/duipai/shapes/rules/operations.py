@@ -189,7 +189,7 @@ class Spends(Ledger):
 
 
 def _afforded(taken: Column, added: Column, least: Any) -> list[Any]:
-    """Return the amounts, lowered to what is in stock, less what later rows need in order to take the least."""
+    """Return the amounts, lowered to what is in stock, less the least that later rows need."""
     reserves, stock, amounts = [0], 0, []
     for out, new in zip(taken[::-1], added[::-1], strict=True):
         reserves.append(max(0, reserves[-1] - (new or 0)) + (0 if out is None else least))

@@ -34,7 +34,7 @@ class Total(Measured):
             yield from self._fixed_total(subject)
 
     def _within_total(self, subject: Named) -> Iterator[Call]:
-        """Yield a position in a row of piles, which is larger than any one pile but never than all of them."""
+        """Yield a law for a position in a row of piles: it passes any one pile, but never their total."""
         if subject.name not in subject.pointers.size_of and subject.name not in subject.pointers.sizes:
             for array in subject.block.arrays[:1]:
                 if max(subject.different) > 2 * max(subject.trials.values(array)):
