@@ -392,6 +392,11 @@ def test_chinese_with_doubts(prose, limits, sample, shape):
     assert statement.unread
 
 
+def test_a_limit_on_the_answer_bounds_no_value():
+    statement = read("5", 输入格式="一个正整数 $n$。", 提示="$n$ 很大，答案不超过 $999$。")
+    assert "The upper bound of n is a guess." in statement.unread
+
+
 def test_a_pointer_to_a_file_is_no_sample():
     assert read("见 tea/tea3.in。", 输入格式="一个整数 $n$。").samples == ()
 

@@ -27,7 +27,7 @@ def description_of(value: Value, values: Sequence[Value]) -> Sentence:
 
 def is_about_a_value(subject: Sentence) -> bool:
     """Tell whether the words can be the name of a value, and are not "the answer" or "the sum"."""
-    is_derived = "derived" in meanings("subjects", subject)
+    is_derived = meanings("subjects", subject) & {"result", "derived"}
     return not (is_derived or find("alarms", subject)) and len(subject.tokens) <= _LONGEST_SUBJECT
 
 

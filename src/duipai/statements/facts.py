@@ -257,12 +257,15 @@ class Reading:
         if not self._measured and (terms := [token for token in terms if token.kind == TokenKind.TERM]):
             self._measured = self.names.bound(terms[-1].terms[0])
             self._left.accept(terms[-1:])
+        words = self._left.subject_of(match)
+        if not (self._measured or words.names) and "result" in meanings("subjects", words):
+            raise Unreadable  # a name in an earlier clause is not its subject
         try:
             subjects = self._measured or self._subjects.of(
                 match, lambda value: _is_number(value) and value not in ends.values()
             )
         except Unreadable:
-            self.loose += bounds(ANY_VALUE) if is_about_a_value(self._left.subject_of(match)) else ()
+            self.loose += bounds(ANY_VALUE) if is_about_a_value(words) else ()
             raise
         for subject in subjects:
             yield from bounds(subject)
