@@ -114,6 +114,12 @@ def test_a_compared_file_belongs_to_the_program_that_names_it(folder):
     assert {file.path.name for file in loop.solvers} == others.keys()
 
 
+def test_a_setters_generators_and_validator_solve_nothing(folder):
+    others = {"v.cpp": "int main() { registerValidation(); }", "gen2.cpp": "int main() { registerGen(); }"}
+    loop = loop_in(folder, "a.sh", "./v < 1; ./p < 1 > 1.a; ./x > 2; ./gen2 > 3; ./p < 3 > 3.a", others)
+    assert told(loop) == ("x.cpp", "p.cpp")
+
+
 def test_only_what_is_compared_counts(folder):
     text = "./x > in; ./r < in > c; ./p < in > a; ./q < in > ans; diff a ans"
     assert told(loop_in(folder, "a.sh", text, {"r.cpp": READER})) == ("x.cpp", "q.cpp", "p.cpp")

@@ -99,6 +99,12 @@ def test_a_trial_finds_the_problem_of_unmarked_helpers(rivals, found):
             opened()
 
 
+def test_a_generator_that_may_be_another_problems_is_asked_about():
+    write({"A.py": OFF, "B.py": OFF, "C.py": TWICE, "C_bf.py": DOUBLE, "zz.py": GENERATOR})
+    with pytest.raises(AmbiguityError, match="--gen zz"):
+        opened()
+
+
 def test_a_problem_has_its_own_shape():
     write({"C.py": OFF, "C_brute.py": DOUBLE, "D.py": TWICE, "c.shape": "n: 1..9", "input.shape": "n: 1..5"})
     assert (opened().shape.source, opened("D").shape.source) == ("c.shape", "input.shape")

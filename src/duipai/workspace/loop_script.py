@@ -48,8 +48,12 @@ def read_loop(script: ProgramFile, load: Loader, suffixes: Sequence[str]) -> Old
     flow = DataFlow(script, load, suffixes)
     if not flow.steps:
         return None
-    generator = next((step for step in flow.steps if _generates(step, flow.steps)), None)
-    steps = [step for step in flow.steps if not (generator and _is_same_program(step, generator))]
+    generators = [step for step in flow.steps if _generates(step, flow.steps)]
+    feeders = [step.fed_by for step in flow.steps if step.is_compared and step.fed_by in generators]
+    generator = next(iter([*feeders, *generators]), None)
+    # A setter's script has several. Only for the chosen one is it enough that it seems to read nothing.
+    makers = [step for step in generators if step is generator or step.kind is NameKind.GENERATOR]
+    steps = [step for step in flow.steps if not any(_is_same_program(step, maker) for maker in makers)]
     judges = [step for step in steps if _judges(step, steps)]
     solvers = [step for step in steps if step not in judges]
     if len(compared := [step for step in solvers if step.is_compared]) > 1:
@@ -89,6 +93,8 @@ def _generates(step: LoopStep, steps: list[LoopStep]) -> bool:
     readers = [other for other in steps if other.fed_by is step]
     if not step.file:
         return not step.command.stdin and bool(readers)
+    if step.file.testlib_role:
+        return step.file.testlib_role is Role.GENERATOR
     is_named = step.kind is NameKind.GENERATOR and bool(step.typed or not step.command.stdin)
     return is_named or step.file.makes_inputs or step.file.reads_nothing or len(readers) > 1
 
@@ -103,7 +109,9 @@ def _judges(step: LoopStep, steps: list[LoopStep]) -> bool:
     """Tell whether it looks at a test's outcome, instead of answering the test."""
     if step.is_compared:
         return False
-    if any(source in steps for source in (step.fed_by, *step.given, *step.opens)):
+    if (step.file and step.file.testlib_role) or any(
+        source in steps for source in (step.fed_by, *step.given, *step.opens)
+    ):
         return True
     keeps_output = step.command.label or not is_pipe(step.command.stdout)
     answers_like_a_solver = step.kind is NameKind.CHECKER and step.command.stdin and keeps_output

@@ -136,9 +136,21 @@ class Roles:
                 draft.best[role] = tied
             else:
                 draft.missing.append(role)
+        if self._is_strangers_generator(draft):
+            draft.best[Role.GENERATOR] = [
+                replace(it, ranks=(Rank.GUESS,)) for it in draft.best[Role.GENERATOR]
+            ]
         if solution and _is_standard(solution.file) and draft.rank(Role.REFERENCE) >= Rank.WORD:
             draft.best[Role.SOLUTION] = [replace(solution, ranks=(max(solution.rank, Rank.STANDARD),))]
         return draft
+
+    def _is_strangers_generator(self, draft: Draft) -> bool:
+        """Tell whether it may be another problem's: the reference has the solution's name, and it has not."""
+        if not draft.best.keys() >= {Role.GENERATOR, Role.REFERENCE}:
+            return False
+        generator, reference = draft.best[Role.GENERATOR][0], draft.best[Role.REFERENCE][0]
+        is_unmarked = generator.rank is Rank.CONTENT and not generator.closeness
+        return is_unmarked and reference.closeness > 0 and bool(self.evidence.contest)
 
     def _contenders(self, role: Role, solution: ProgramFile | None) -> list[Contender]:
         if role in self._named:
