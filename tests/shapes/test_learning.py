@@ -69,3 +69,9 @@ def test_one_sample_gives_a_draft():
 
 def test_unlike_inputs_have_no_shape():
     assert learn_shape([b"3\n1 2 3\n", b""]) is None
+
+
+@pytest.mark.parametrize("text", ["s: [RMS]{3}\n", "s: [0-9]{9}\n"])
+def test_a_short_word_keeps_the_length_that_it_always_has(text):
+    shape = learn_shape([generate(parse_shape(text), seed) for seed in range(30)])
+    assert violation_of(shape, generate(parse_shape(text), 0)[1:])
