@@ -35,10 +35,9 @@ def _ask(error: AmbiguityError) -> Mapping[str, str]:
     from duipai.report.terminal import new_console
 
     new_console().print(choices_report(error))
-    number = click.prompt(
-        _("Which one?"), type=click.IntRange(1, len(error.choices)), default=1, prompt_suffix=" "
-    )
-    choice = error.choices[number - 1]
+    numbered = {str(number): choice for number, choice in enumerate(error.choices, 1)}
+    while not (choice := numbered.get(click.prompt(_("Which one?"), default="1", prompt_suffix=" ").strip())):
+        click.echo(_("Give a whole number from {low} to {high}.").format(low=1, high=len(numbered)))
     question = _("Keep this choice in {name}?").format(name=SETTINGS_FILE)
     if can_keep(error.folder, choice) and click.confirm(question, prompt_suffix=" "):
         keep_in_file(error.folder, choice)

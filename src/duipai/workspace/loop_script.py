@@ -49,8 +49,7 @@ def read_loop(script: ProgramFile, load: Loader, suffixes: Sequence[str]) -> Old
     if not flow.steps:
         return None
     generators = [step for step in flow.steps if _generates(step, flow.steps)]
-    feeders = [step.fed_by for step in flow.steps if step.is_compared and step.fed_by in generators]
-    generator = next(iter([*feeders, *generators]), None)
+    generator = _likeliest(generators, [step for step in flow.steps if step.is_compared])
     # A setter's script has several. Only for the chosen one is it enough that it seems to read nothing.
     makers = [step for step in generators if step is generator or step.kind is NameKind.GENERATOR]
     steps = [step for step in flow.steps if not any(_is_same_program(step, maker) for maker in makers)]
@@ -97,6 +96,16 @@ def _generates(step: LoopStep, steps: list[LoopStep]) -> bool:
         return step.file.testlib_role is Role.GENERATOR
     is_named = step.kind is NameKind.GENERATOR and bool(step.typed or not step.command.stdin)
     return is_named or step.file.makes_inputs or step.file.reads_nothing or len(readers) > 1
+
+
+def _likeliest(generators: list[LoopStep], compared: list[LoopStep]) -> LoopStep | None:
+    """Return the generator that feeds the compared programs, or is named after them, or else the first."""
+    keys = {step.file.name.key for step in compared if step.file} - {()}
+
+    def likelihood(step: LoopStep) -> tuple[bool, bool]:
+        return any(other.fed_by is step for other in compared), bool(step.file and step.file.name.key in keys)
+
+    return max(generators, key=likelihood, default=None)
 
 
 def _draws_inputs(script: ProgramFile, solvers: list[LoopStep]) -> bool:
