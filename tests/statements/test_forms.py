@@ -95,6 +95,8 @@ FORMS = {
     "doubled.txt": filled(PLAIN, FLAT, "%s%s"),
     "mathjax.txt": filled(PLAIN, FLAT, "%s\n"),
     "katex.txt": filled(PLAIN, KATEX),
+    "padded.txt": filled(PLAIN, KATEX).replace("\n", " \n"),
+    "mac.txt": filled(PLAIN, KATEX).replace("\n", "\r"),
     "typed.txt": filled(PLAIN, SCRIPTS),
     "windows.txt": filled(PLAIN, FLAT).replace("\n", "\r\n").encode("utf-16"),
     "var.html": filled(PAGE, TEX, "<var>%s</var>"),

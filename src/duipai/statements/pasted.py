@@ -24,6 +24,11 @@ def mend_pasted(text: str) -> str:
     """Put back the scripts and the lines that copying a rendered page breaks."""
     if "$" in text:
         return text
+    # A space at the end of a line marks a script, so spaces that all lines end with must go first.
+    padding = min(
+        (len(line) - len(line.rstrip(" \t")) for line in text.split("\n") if line.strip()), default=0
+    )
+    text = re.sub(rf"(?m)[ \t]{{{padding}}}$", "", text)
     if re.search(rf"(?m)^[{_ITALICS}]$", text):
         return _without_mathml(text)
     text = _with_scripts(text)
