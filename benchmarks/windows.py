@@ -22,9 +22,9 @@ for /l %%i in (1, 1, {tests}) do (
 """
 # The solution, how to run it plainly, and the tests for the loop and for us.
 WORK = {
-    "small": ("sol.cpp", "sol", 40, 30_000),
-    "python": ("sol.py", f'"{sys.executable}" sol.py', 20, 10_000),
-    "java": ("Main.java", "java Main", 10, 5_000),
+    "small": ("sol.cpp", "sol", 20, 10_000),
+    "python": ("sol.py", f'"{sys.executable}" sol.py', 10, 5_000),
+    "java": ("Main.java", "java Main", 5, 5_000),
 }
 
 
@@ -37,10 +37,10 @@ def throughput(name):
         run("javac", solution)
     Path("timed.cmd").write_text(LOOP.format(tests=few, solution=plainly))
 
-    def search():
-        run(*DUIPAI, "--sol", solution, "--gen", "gen.cpp", "--ref", "brute.cpp", "-n", many)
+    def search(tests=many):
+        run(*DUIPAI, "--sol", solution, "--gen", "gen.cpp", "--ref", "brute.cpp", "-n", tests)
 
-    search()
+    search(200)
     rounds = [
         (many / seconds(search), few / seconds(lambda: run("cmd", "/c", "timed.cmd"))) for _ in range(ROUNDS)
     ]
