@@ -25,7 +25,7 @@ def obey(link):
 
 
 def process_id(_link):
-    time.sleep(0.02)
+    sum(range(10**6))  # a worker moves only for work of its own
     return os.getpid()
 
 

@@ -12,6 +12,7 @@ from support import PRINT_SUM, PROGRAMS, READ_SUM, build, cpp, linux_only, needs
 from duipai.model import ANY_FILE_IO, MIB, FileIO, Limit, Limits, Request
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
+from duipai.runners.launch import hash_seed_for
 from duipai.runners.methods import Method, methods_for
 from duipai.toolchains.builder import Builder
 from duipai.toolchains.locate import locate
@@ -263,11 +264,16 @@ def test_a_jvms_memory_counts():
 
 def test_pythons_hashes_follow_the_seed_unless_the_program_is_trusted():
     program = build("print(*set('ab'))", "a.py")
-    requests = [Request(b"", seed) for seed in (*range(6), *range(6))]
+    requests = [Request(b"", seed) for seed in (*range(12), *range(12))]
     outputs = [run.output for run in assert_same_by_every_method(program, requests)]
-    assert set(outputs) == {b"a b\n", b"b a\n"} and outputs[:6] == outputs[6:]
+    assert set(outputs) == {b"a b\n", b"b a\n"} and outputs[:12] == outputs[12:]
     with FreshRunner(program.untimed(), LIMITS) as fresh:
-        assert len({run.output for run in fresh.run(requests[:6])}) == 1
+        assert len({run.output for run in fresh.run(requests[:12])}) == 1
+
+
+def test_a_longer_search_takes_more_hash_seeds():
+    short, long = ({hash_seed_for(Request(b"", seed)) for seed in range(count)} for count in (30, 30_000))
+    assert 3 <= len(short) <= 6 and len(long) >= 10
 
 
 @pytest.mark.parametrize(

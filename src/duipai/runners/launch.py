@@ -1,5 +1,6 @@
 """Builds the command and the environment that start a program, whichever runner does it."""
 
+import math
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -12,7 +13,7 @@ from duipai.toolchains.languages import fill
 from duipai.toolchains.program import Program
 
 _PRELOAD_DESCRIPTOR = 210
-_HASH_SEEDS = 16  # each takes a resident process of its own
+_HASH_SEEDS, _RARER = 16, 2.5
 _MOST_STACK_MIB = 1024  # the JVM refuses more
 # A sanitizer's finding fails the run; a leak is no finding.
 _SANITIZERS = {
@@ -22,8 +23,14 @@ _SANITIZERS = {
 
 
 def hash_seed_for(request: Request) -> int:
-    """Return the seed of Python's string hashes, which varies between tests as it does on a judge."""
-    return 1 + (digest_of(request.input) if request.seed is None else request.seed) % _HASH_SEEDS
+    """Return the seed of Python's string hashes, which varies between tests as it does on a judge.
+
+    In a search each takes a resident process of its own. So each is rarer than the one before, and a short
+    search starts only a few.
+    """
+    if request.seed is None:
+        return 1 + digest_of(request.input) % _HASH_SEEDS
+    return min(1 + int(math.log(2**64 / (1 + digest_of(b"%d" % request.seed)), _RARER)), _HASH_SEEDS)
 
 
 def launch_for(

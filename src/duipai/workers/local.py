@@ -11,7 +11,8 @@ from typing import Any
 from duipai.workers.pool import UNITS_PER_WORKER, Job, Link, Pool, ThreadedPool, Worker
 from duipai.workers.process import WorkerProcess, can_start_workers
 
-_THREAD_SECONDS = 0.3  # of work, after which a process is worth its start
+# Of a thread's own CPU time. One that mostly waits for slow programs would gain nothing from a process.
+_THREAD_SECONDS = 0.2
 
 
 @contextmanager
@@ -78,11 +79,11 @@ class _MovingWorker:
             return self.process.work(unit)
         if self._may_move and not self.process and self._busy_seconds > _THREAD_SECONDS:
             self.process = WorkerProcess(self._job, self._here.link)
-        started = time.perf_counter()
+        started = time.thread_time()
         try:
             return self._here.work(unit)
         finally:
-            self._busy_seconds += time.perf_counter() - started
+            self._busy_seconds += time.thread_time() - started
 
     def close(self) -> None:
         if self.process:
