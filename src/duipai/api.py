@@ -30,7 +30,7 @@ def stress(
     A fault of the set-up raises DuipaiError.
     Ctrl-C during the search returns what was found so far, with the ending INTERRUPTED.
     """
-    workspace = open_workspace(folder, Purpose.SEARCH, **options)
+    workspace = open_workspace(folder, Purpose.SEARCH, on_event, **options)
     return _reported(search(workspace, on_event or (lambda _event: None)), workspace, html)
 
 
@@ -66,7 +66,7 @@ def shrink(
     """
     from duipai.search.given import shrink_given
 
-    workspace = open_workspace(folder, Purpose.SHRINK, **(options | {"no_shrink": False}))
+    workspace = open_workspace(folder, Purpose.SHRINK, on_event, **(options | {"no_shrink": False}))
     return _reported(shrink_given(Path(input), workspace, on_event or (lambda _event: None)), workspace, html)
 
 

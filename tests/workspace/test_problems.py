@@ -93,7 +93,9 @@ def test_a_trial_finds_the_problem_of_unmarked_helpers(rivals, found):
     }
     write(programs | {"C.py": "print(max(10, int(input()) * 2))", "gen.py": GENERATOR, "brute.py": DOUBLE})
     if found:
-        assert opened().setup(1).programs["solution"] == found
+        told = []
+        assert opened(on_trial=told.append).setup(1).programs["solution"] == found
+        assert [(step.built, step.total) for step in told] == [(built, 4) for built in range(5)]
     else:
         with pytest.raises(AmbiguityError, match=r"solution: A.py, C.py\."):
             opened()

@@ -103,6 +103,52 @@ def test_the_names_that_people_use(folder, names, roles):
     assert roles_in(folder, names) == roles
 
 
+@pytest.mark.parametrize(
+    ("names", "roles"),
+    [
+        ("gen2.cpp brute2.cpp std2.cpp spj1_testlib.cpp", "gen=gen2.cpp ref=brute2.cpp sol=std2.cpp"),
+        (
+            "gen2.cpp brute2.cpp std2.cpp spj2.cpp val1.cpp",
+            "gen=gen2.cpp ref=brute2.cpp sol=std2.cpp che=spj2.cpp",
+        ),
+        ("gen.cpp map_bf.cpp map.cpp ink_spj.cpp ink_val.cpp", "gen=gen.cpp ref=map_bf.cpp sol=map.cpp"),
+        ("gen2.cpp bf2.cpp sol.cpp spj1.cpp chk2.cpp", "gen=gen2.cpp ref=bf2.cpp sol=sol.cpp che=chk2.cpp"),
+        ("T1.cpp T3.cpp gen3.cpp bf3.cpp spj1.cpp", "gen=gen3.cpp ref=bf3.cpp sol=T3.cpp"),
+        ("a.cpp a_bf.cpp gen_tree.cpp spj1.cpp", "gen=gen_tree.cpp ref=a_bf.cpp sol=a.cpp che=spj1.cpp"),
+        ("1001.cpp 1001_bf.cpp gen2.cpp", "gen=gen2.cpp ref=1001_bf.cpp sol=1001.cpp"),
+    ],
+)
+def test_a_helper_with_another_problems_label_is_left_out(folder, names, roles):
+    checkers = {name: "registerTestlibCmd(argc, argv);" for name in names.split() if "spj" in name}
+    assert roles_in(folder, names, checkers) == roles
+
+
+@pytest.mark.parametrize("names", ["A.cpp C_std.cpp C_gen.cpp", "T1.cpp T2.cpp genT2.cpp"])
+def test_another_problems_solution_is_no_reference(folder, names):
+    with pytest.raises(ConfigError, match="No reference"):
+        roles_in(folder, names)
+
+
+def test_a_stray_program_in_a_contest_is_only_offered(folder):
+    with pytest.raises(AmbiguityError, match="--ref tool"):
+        roles_in(folder, "A.cpp B_sol.cpp B_gen.cpp tool.cpp")
+
+
+@pytest.mark.parametrize(
+    ("checker", "own_loop"), [("cmp1", ""), ("cmp", "./gen2 > in; diff <(./sol2 < in) <(./bf2 < in)")]
+)
+def test_another_loops_checker_is_left_out(folder, checker, own_loop):
+    loops = {"s.sh": own_loop, "t.sh": f"./lost < in > out; ./{checker} in out"}
+    roles = roles_in(folder, f"gen2.cpp sol2.cpp bf2.cpp {checker}.cpp", loops)
+    assert roles == "gen=gen2.cpp ref=bf2.cpp sol=sol2.cpp"
+
+
+def test_a_script_for_two_problems_lends_no_checker(folder):
+    script = "./std1 < x > y; ./check1 x y; ./gen2 > in; diff <(./std2 < in) <(./bf2 < in)"
+    roles = roles_in(folder, "std1.cpp check1.cpp gen2.cpp std2.cpp bf2.cpp", {"all.sh": script})
+    assert roles == "gen=gen2.cpp ref=bf2.cpp sol=std2.cpp"
+
+
 def test_a_program_that_reads_nothing_is_the_generator(folder):
     contents = {
         "x.py": "import random, tools\nprint(random.random())",

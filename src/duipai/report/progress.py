@@ -16,7 +16,7 @@ from duipai.report.terminal import labelled, plain, short_path
 from duipai.search.results import Auditing, Lead, SearchEvent, Shrinking, StressResult, Suspected
 from duipai.search.tally import Summary, Wait
 from duipai.units import format_seconds
-from duipai.workspace.model import Setup
+from duipai.workspace.model import Setup, TrialProgress
 
 
 class SearchDisplay:
@@ -37,6 +37,9 @@ class SearchDisplay:
 
     def show(self, event: SearchEvent) -> None:
         match event:
+            case TrialProgress(built, total):
+                line = _("Finding the solution: {built} of {total} built. To skip this: duipai NAME")
+                self._status(line.format(built=built, total=total))
             case Setup():
                 self._setup = event
                 self._console.print(setup_report(event))

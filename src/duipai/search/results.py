@@ -13,7 +13,7 @@ from duipai.model import Verdict
 from duipai.search.coverage import Coverage
 from duipai.search.store import Saved
 from duipai.search.tally import Summary
-from duipai.workspace.model import Setup
+from duipai.workspace.model import Setup, TrialProgress
 
 
 class Validity(StrEnum):
@@ -121,5 +121,5 @@ class Auditing:
     result: StressResult
 
 
-SearchEvent = Setup | Summary | Suspected | Shrinking | Finding | Lead | Auditing
+SearchEvent = TrialProgress | Setup | Summary | Suspected | Shrinking | Finding | Lead | Auditing
 OnEvent = Callable[[SearchEvent], None]

@@ -53,7 +53,7 @@ def search_on_each_save(
     home = load_problem_settings(folder, **options).folder  # no save can mend the command line
     with suppress(KeyboardInterrupt):
         while True:
-            files = _Files(home, folder, **options)
+            files = _Files(home, folder, on_event, **options)
             with suppress(_Outdated):
                 outcome = _outcome_of(search, files, on_event)
                 if isinstance(outcome, StressResult) and outcome.ending is SearchEnding.INTERRUPTED:
@@ -82,7 +82,7 @@ def _outcome_of(
 class _Files:
     """What a search depends on, and how it was when the search began."""
 
-    def __init__(self, home: Path, folder: str | Path, **options: Unpack[Options]) -> None:
+    def __init__(self, home: Path, folder: str | Path, tell: OnEvent, **options: Unpack[Options]) -> None:
         self._suffixes: Collection[str] = load_languages()
         self._folder, self._programs, self._headers = home, set[Path](), list[Path]()
         self._statement: Path | None = None
@@ -90,7 +90,7 @@ class _Files:
             settings = load_problem_settings(folder, **options)
             self._statement = statement_file(settings, Path(settings.problem or "").stem)
             self._suffixes = load_languages(settings.languages)
-            roles = open_workspace(folder, Purpose.SEARCH, **options).roles
+            roles = open_workspace(folder, Purpose.SEARCH, tell, **options).roles
             self._programs = {source.path for source in roles.values()}
             sources = [path for path in self._programs if path.suffix.lower() in self._suffixes]
             self._headers = [header for path in sources for header in local_headers(path)]

@@ -34,6 +34,11 @@ class Contender:
         return self.ranks[0]
 
     @property
+    def is_stated(self) -> bool:
+        """Whether the user gave it the role, in an option or a loop, so that its name does not matter."""
+        return Rank.LOOP in self.ranks or Rank.OPTION in self.ranks
+
+    @property
     def weight(self) -> tuple[object, ...]:
         """Below a loop's word, a name that matches the solution's beats a better-known name."""
         is_paired = self.closeness > 0 and self.rank > Rank.LEFT
@@ -55,6 +60,11 @@ class Draft:
 
     def rank(self, role: Role) -> int:
         return self.best[role][0].rank if role in self.best else 0
+
+    @property
+    def settled(self) -> list[ProgramFile]:
+        """The programs that have no rival for their role."""
+        return [tied[0].file for tied in self.best.values() if len(tied) == 1]
 
     @property
     def is_guess(self) -> bool:

@@ -128,12 +128,19 @@ class FolderEvidence:
 
     def claims(self, role: Role, solution: ProgramFile | None) -> list[Claim]:
         """Return the claims to a role, if this is the solution."""
-        if role is Role.INTERACTOR and any(solution in loop.solvers[1:] for loop in self.loops):
+        is_compared = any(solution in loop.solvers[1:] for loop in self.loops)
+        if role is Role.INTERACTOR and is_compared:
             return []  # the user compares this solution's output with another's, so it holds no conversation
-        return [
-            *self._claims[role],
-            *(claim for loop in self.loops for claim in _claims_in(loop, role, solution)),
-        ]
+        claims = list(self._claims[role])
+        for loop in self.loops:
+            found = _claims_in(loop, role, solution)
+            if solution is None or solution in loop.solvers:
+                claims += found
+            elif not (role is Role.CHECKER and is_compared):  # its own loop would have called the checker
+                claims += (
+                    it for it in found if not self.problems.is_foreign(it.file.name.key, solution.name.key)
+                )
+        return claims
 
     @cached_property
     def _claims(self) -> dict[Role, list[Claim]]:

@@ -1,7 +1,7 @@
 """Opens a folder of programs, for a search or for a setter."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
@@ -19,7 +19,7 @@ from duipai.model import Role
 from duipai.shapes.find import SHAPE_FILE, shape_in
 from duipai.toolchains.locate import Source, locate
 from duipai.workspace.lineup import Lineup
-from duipai.workspace.model import Workspace
+from duipai.workspace.model import TrialProgress, Workspace
 from duipai.workspace.problems import FoundProblem
 from duipai.workspace.roles import Roles
 from duipai.workspace.samples import samples_in
@@ -52,7 +52,12 @@ _SEARCHES = (Purpose.SEARCH, Purpose.SHRINK)
 _READS_STATEMENT = (*_SEARCHES, Purpose.SCALE, Purpose.SHAPE)
 
 
-def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options]) -> Workspace:
+def open_workspace(
+    path: str | Path,
+    purpose: Purpose,
+    on_trial: Callable[[TrialProgress], None] | None = None,
+    **options: Unpack[Options],
+) -> Workspace:
     """Read the settings, shape and samples of a folder or of one problem in it, and find its programs."""
     settings = load_problem_settings(path, **options)
     try:
@@ -64,7 +69,10 @@ def open_workspace(path: str | Path, purpose: Purpose, **options: Unpack[Options
         from duipai.workspace.trial import open_by_trial
 
         return open_by_trial(
-            question, settings, lambda name: _opened(replace(settings, problem=name), purpose)
+            question,
+            settings,
+            lambda name: _opened(replace(settings, problem=name), purpose),
+            on_trial or (lambda _progress: None),
         )
 
 

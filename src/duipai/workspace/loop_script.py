@@ -57,6 +57,10 @@ def read_loop(script: ProgramFile, load: Loader, suffixes: Sequence[str]) -> Old
     solvers = [step for step in steps if step not in judges]
     if len(compared := [step for step in solvers if step.is_compared]) > 1:
         solvers = compared
+        # A script may go on to check some other problem.
+        judges = [
+            it for it in judges if any(source in solvers for source in (it.fed_by, *it.given, *it.opens))
+        ]
     checker = next((step for step in judges if _is_called_as_checker(step, solvers)), None)
     ranked, is_order_sure = _by_trust(solvers, checker, flow.variables)
     call, judge = None, next((it for it in judges if it.file and it.kind is not NameKind.VALIDATOR), None)

@@ -55,6 +55,14 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class TrialProgress:
+    """Says how many of a contest's solutions are built, in the trial that finds the one to test."""
+
+    built: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Workspace:
     """A problem's sources, rules and tests, with the user's settings applied. It can be pickled."""
 

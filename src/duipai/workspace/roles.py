@@ -124,7 +124,7 @@ class Roles:
         draft = Draft({Role.SOLUTION: [solution]} if solution else {})
         for role in dict.fromkeys([*required, *optional]):
             least = Rank.CONTENT if role in required else Rank.TRUSTED
-            if role is not Role.SOLUTION and (tied := self._best(role, file, least)):
+            if role is not Role.SOLUTION and (tied := self._best(role, file, least, draft.settled)):
                 draft.best[role] = tied
         excused = {role for held in draft.best for role in excuses.get(held, ())}
         vacant = [role for role in required if role not in draft.best and role not in excused]
@@ -167,8 +167,9 @@ class Roles:
         contenders = []
         for file, its_ranks in ranks.items():
             closeness = self._closeness(file, solution)
-            if closeness is not None or its_ranks & {Rank.LOOP, Rank.OPTION}:
-                contenders.append(Contender(file, tuple(sorted(its_ranks, reverse=True)), closeness or 0))
+            contender = Contender(file, tuple(sorted(its_ranks, reverse=True)), closeness or 0)
+            if closeness is not None or contender.is_stated:
+                contenders.append(contender)
         return contenders
 
     def _closeness(self, file: ProgramFile, solution: ProgramFile | None) -> int | None:
@@ -180,17 +181,24 @@ class Roles:
         is_free = is_unmarked or (Role.SOLUTION in self._named and not solution.name.key)
         return closeness or 0 if is_free else closeness
 
-    def _best(self, role: Role, solution: ProgramFile | None, least: Rank) -> list[Contender]:
-        contenders = [it for it in self._contenders(role, solution) if it.rank >= least]
+    def _best(
+        self, role: Role, solution: ProgramFile | None, least: Rank, beside: Collection[ProgramFile] = ()
+    ) -> list[Contender]:
+        def fits(it: Contender) -> bool:
+            is_foreign = self.evidence.problems.is_foreign
+            return it.is_stated or not any(is_foreign(it.file.name.key, other.name.key) for other in beside)
+
+        contenders = [it for it in self._contenders(role, solution) if it.rank >= least and fits(it)]
         top = max((it.weight for it in contenders), default=None)
         return [it for it in contenders if it.weight == top]
 
     def _left_for(self, role: Role, solution: ProgramFile | None, taken: set[ProgramFile]) -> list[Contender]:
         """Return the programs that nothing speaks for, as contenders for the one role that is still open."""
         is_suspect = solution is not None and solution.name.kind is NameKind.SUSPECT
+        key = solution.name.key if solution else ()
         pool = self._spare(role, is_suspect)
         left = [file for file in pool if file not in taken] if len(pool) < _MOST_SPARE else []
-        key = solution.name.key if solution else ()
+        left = [file for file in left if not self.evidence.problems.is_foreign(file.name.key, key)]
         is_passed_over = any({solution, *left} & {*loop.solvers} for loop in self.evidence.loops)
         is_rivalled = any(
             file not in taken and file not in left

@@ -21,14 +21,17 @@ from duipai.toolchains.locate import Source
 from duipai.workspace.drafts import Contender, Draft, ambiguity
 from duipai.workspace.evidence import FolderEvidence, Rank
 from duipai.workspace.files import ProgramFile
-from duipai.workspace.model import Workspace
+from duipai.workspace.model import TrialProgress, Workspace
 from duipai.workspace.settings import Settings
 
 _INPUTS, _SECONDS = 12, 2
 
 
 def open_by_trial(
-    question: AmbiguityError, settings: Settings, opened: Callable[[str], Workspace]
+    question: AmbiguityError,
+    settings: Settings,
+    opened: Callable[[str], Workspace],
+    tell: Callable[[TrialProgress], None],
 ) -> Workspace:
     """Answer the question of which program is the solution, or raise it again with the choices that are left.
 
@@ -37,7 +40,7 @@ def open_by_trial(
     solutions = FolderEvidence(settings.folder, settings).contest
     shares: dict[ProgramFile, float] = {}
     with suppress(DuipaiError):  # the search reports a broken helper, once the user has chosen
-        shares = _shares_passed(opened(solutions[0].path.name), solutions) if solutions else {}
+        shares = _shares_passed(opened(solutions[0].path.name), solutions, tell) if solutions else {}
     if len(shares) > 1:
         tied = [Contender(file, (Rank.LEFT,)) for file in shares]
         raise ambiguity([Draft({Role.SOLUTION: tied})], settings.folder)
@@ -48,8 +51,11 @@ def open_by_trial(
     return replace(workspace, notes=(*workspace.notes, note.format(name=name)))
 
 
-def _shares_passed(workspace: Workspace, solutions: Sequence[ProgramFile]) -> dict[ProgramFile, float]:
+def _shares_passed(
+    workspace: Workspace, solutions: Sequence[ProgramFile], tell: Callable[[TrialProgress], None]
+) -> dict[ProgramFile, float]:
     """Return the share of a few tests that each solution passes, if that is more than luck explains."""
+    tell(TrialProgress(0, len(solutions)))
     helpers = dict(workspace.roles)
     del helpers[Role.SOLUTION]
     programs, inputs = replace(workspace, roles=helpers).build_for_search(seed=0)
@@ -57,7 +63,7 @@ def _shares_passed(workspace: Workspace, solutions: Sequence[ProgramFile]) -> di
         programs = programs.with_role(Role.REFERENCE, reference.hurried(_SECONDS))
     with Judge(programs, fresh=True) as judge, closing(draw_inputs(inputs, 0, _INPUTS, _SECONDS)) as drawn:
         tests = list(_answered(judge, islice(drawn, _INPUTS)))
-        ladders = _built(workspace, solutions) if len(tests) > 1 else {}
+        ladders = _built(workspace, solutions, tell) if len(tests) > 1 else {}
         outputs = {file: _accepted_outputs(judge, ladder, tests) for file, ladder in ladders.items()}
     # Another problem's solution may hit on one common answer, such as 0 or NO.
     return {file: len(digests) / len(tests) for file, digests in outputs.items() if len(set(digests)) > 1}
@@ -72,7 +78,9 @@ def _answered(judge: Judge, inputs: Iterable[bytes]) -> Iterator[Test]:
         yield test._replace(answer=answer)
 
 
-def _built(workspace: Workspace, solutions: Sequence[ProgramFile]) -> dict[ProgramFile, Ladder]:
+def _built(
+    workspace: Workspace, solutions: Sequence[ProgramFile], tell: Callable[[TrialProgress], None]
+) -> dict[ProgramFile, Ladder]:
     def build(path: Path) -> Ladder | None:
         with suppress(CompileError):  # a contest leaves unfinished programs behind
             return workspace.build_solution(Source(path.name, path), workspace.builder(stop))
@@ -80,7 +88,12 @@ def _built(workspace: Workspace, solutions: Sequence[ProgramFile]) -> dict[Progr
 
     with thread_pool(workspace.settings.jobs, stop := Event()) as pool:
         builds = {file: pool.submit(build, file.path) for file in solutions}
-        return {file: ladder for file in builds if (ladder := result_of(builds[file]))}
+        ladders = {}
+        for done, file in enumerate(builds, 1):
+            if ladder := result_of(builds[file]):
+                ladders[file] = ladder
+            tell(TrialProgress(done, len(builds)))
+        return ladders
 
 
 def _accepted_outputs(judge: Judge, solution: Ladder, tests: list[Test]) -> list[int]:
