@@ -104,6 +104,7 @@ def test_rulings(check, protocol, code, accepted, share):
     [
         (Protocol.TESTLIB, "say('FAIL the answer is worse', 3)", "the answer is worse"),
         (Protocol.TESTLIB, "1 / 0", "ZeroDivisionError"),
+        (Protocol.TESTLIB, "say('Runtime error 2 at $00401100', 2)", "uncaught exception"),
         (Protocol.TESTLIB, "os.abort()", "is broken"),
         (Protocol.TESTLIB, "exit(42)", "code 42"),
         (Protocol.TESTLIB, "while True: pass", "CPU time"),

@@ -167,9 +167,17 @@ def test_the_loop_outweighs_names_and_is_no_checker(folder, loop):
     assert open_workspace(folder, Purpose.SEARCH).comparison.name == "lcmp"
 
 
-def test_a_checker_without_arguments_or_verdicts_is_refused(folder):
-    with pytest.raises(ConfigError, match="takes no arguments"):
-        roles_in(folder, "gen.cpp a.cpp", {"check.cpp": 'int main() { ifstream output("a.out"); }'})
+@pytest.mark.parametrize(
+    "checker",
+    [
+        {"check.cpp": 'int main() { ifstream output("a.out"); }'},
+        {"check.cpp": 'int main(int, char** argv) { ifstream answer(argv[1]), output("a.out"); return 1; }'},
+        {"check.pas": "begin assign(f, ParamStr(1)); assign(g, 'output.txt'); end."},
+    ],
+)
+def test_a_checker_that_would_not_see_the_output_is_refused(folder, checker):
+    with pytest.raises(ConfigError, match="too few arguments"):
+        roles_in(folder, "gen.cpp a.cpp", checker)
 
 
 def test_a_loop_that_does_not_tell_the_reference_says_so(folder):

@@ -25,7 +25,10 @@ _BLAMES = r"(?i)\b(?:wa|wrong|incorrect|fail\w*|mismatch|differ(?:s|ent)?)\b|错
 _PRAISES = r"(?i)\b(?:ac|ok|accepted|correct|passed)\b|正确".encode()
 _FAILED_ASSERTION = rb"Assertion.*failed|AssertionError"
 # These runtimes end a crashed program with an exit code that testlib uses for a wrong answer.
-_UNCAUGHT_EXCEPTION = rb'(?m)^(?:  File ".*", line \d+|Exception in thread "|goroutine \d+ \[|Node\.js v\d)'
+_UNCAUGHT_EXCEPTION = (
+    rb'(?m)^(?:  File ".*", line \d+|Exception in thread "|goroutine \d+ \[|Node\.js v\d'
+    rb"|Runtime error \d+ at \$)"
+)
 
 
 class Ruling(NamedTuple):

@@ -148,6 +148,12 @@ class ProgramFile:
         return self.shows(r"\bmain\s*\([^()]*,|(?i:argv|args\b|paramstr)|\$\{?[1-9@]")
 
     @property
+    def takes_one_argument(self) -> bool:
+        """Whether, as a checker, it would miss the output, which is the second argument."""
+        places = set(re.findall(r"(?i)(?:argv\s*\[|paramstr\s*\()\s*([^\])]*)", self.text)) - {"0"}
+        return places == {"1"} and not self.testlib_role and protocol_in(self.text) is CheckerProtocol.TESTLIB
+
+    @property
     def needs_homemade_call(self) -> bool:
         """Whether, as a checker, it would see nothing of a test if it were called as a judge calls one."""
         is_whole = self.has_main or self.is_python

@@ -183,9 +183,10 @@ def _checker_in(sources: Mapping[Role, Source], roles: Roles, settings: Settings
         CasePart.INPUT: Role.GENERATOR,
     }
     checker = roles.evidence.checker(source, {part: sources.get(role) for part, role in writers.items()})
-    if not (checker.call or settings.checker) and roles.evidence.load(source.path).needs_homemade_call:
+    file = roles.evidence.load(source.path)
+    if not (checker.call or settings.checker) and (file.needs_homemade_call or file.takes_one_argument):
         raise ConfigError(
-            _("{name} takes no arguments, so it cannot be called as a checker.").format(name=source.name),
+            _("{name} takes too few arguments to be called as a checker.").format(name=source.name),
             _("Have it open INPUT OUTPUT ANSWER, its arguments, or use --checker lines."),
         )
     return checker
