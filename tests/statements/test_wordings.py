@@ -514,6 +514,85 @@ def test_tasks_definitions_and_refuted_claims_are_passed_over(story):
     assert (lines_of(statement), statement.unread) == ("n: 2..9 / a[n]: 1..9", ())
 
 
+ROW = (r"第一行一个整数 $n$（$2\le n\le 9$）。 / 第二行 $n$ 个整数，表示各箱的重量。", "3 / 1 0 1")
+SPANS = (
+    r"第一行一个整数 $n$（$2\le n\le 9$）。 / 之后 $n$ 行，每行两个整数 $x,y$（$1\le x,y\le 99$）。",
+    "2 / 1 2 / 3 4",
+)
+ASKED = (
+    r"第一行两个整数 $n,q$。 / 第二行 $n$ 个整数 $a_{1\dots n}$。 / 之后 $q$ 行，每行两个整数 $x,y$。 / "
+    r"$1\le n,q,a_i\le 9$。",
+    "3 1 / 5 6 7 / 2 3",
+)
+ARCS = (
+    r"第一行两个整数 $n,m$（$2\le n,m\le 9$）。 / 之后 $m$ 行，每行两个整数 $a,b$，表示一条单向航线。 / "
+    r"最后一行两个整数 $c,d$。 / $1\le d\le 9$。",
+    "3 2 / 1 2 / 2 3 / 1 3",
+)
+FROM = "飞机从城市 $c$ 起飞。"
+WORD = ("一行，是小明写下的内容。", "abc")
+TWO = (r"一行两个正整数 $a,b$。", "2 3")
+
+
+@pytest.mark.parametrize(
+    ("problem", "notes", "part"),
+    [
+        (ASKED, "每次要算区间 $[x,y]$。", "x: 1..n, y: x..n"),
+        (ASKED, "每次对调第 $x$ 个数和第 $y$ 个数。", "x: 1..n, y: 1..n"),
+        (ARCS, FROM, "a: 1..n, b: 1..n / c: 1..n"),
+        (ARCS, FROM + "保证存在一条从 $1$ 到 $n$ 的路径。", "reachable(a, b, 1, n)"),
+        (ARCS, FROM + "保证两个城市之间，至多存在一条道路。", "where distinct(a, b)"),
+        (ARCS, FROM + "不保证无自环。", "b: 1..n / c"),
+        (SPANS, "每天是一个区间 $[x,y]$。", "y: x..99"),
+        (SPANS, "保证这 $2n$ 个数两两不同。", "unique(x, y)"),
+        (SPANS, "保证所有 $x$ 坐标互不相同。", "distinct(x)"),
+        ((SPANS[0] + "分别表示开始时间和结束时间。", SPANS[1]), "", "y: x..99"),
+        (ROW, r"保证所有的数据都是非负整数，总重量不超过 $50$。", "a[n]: 0..50 / where sum(a) <= 50"),
+        (ROW, "保证其他输入数据在 $0$ 到 $7$ 之间。", "a[n]: 0..7"),
+        (ROW, "保证所有数都在 `int` 范围内。", "a[n]: -2147483648..2147483647"),
+        ((ROW[0] + "这些数非 $0$ 即 $1$。", ROW[1]), "", "a[n]: 0 | 1"),
+        ((ROW[0], "3 / 101"), "保证字符串只含 `0` 和 `1`。", "[01]{n}"),
+        (WORD, "保证字符串由不超过 $20$ 个小写字母组成。", "s: [a-z]{1..20}"),
+        (TWO, r"令 $m=\max(a,b)$。 / 对于所有数据，$m\le 50$。", "a: 1..50, b: 1..50"),
+        (TWO, r"模数是 $P=10007$。 / 对于所有数据，$a,b<P$。", "a: 1..10006, b: 1..10006"),
+        (TWO, r"对于所有数据，$a,b\le$ $50$。 / 答对得 $100$ 分。", "a: 1..50, b: 1..50"),
+        (TWO, "对于所有数据，$a,b\\le\n50$。", "a: 1..50, b: 1..50"),
+        (TWO, r"Subtask 1：$a,b\le 5$。 / Subtask 2：$a,b\le 50$。", "a: 1..50, b: 1..50"),
+        (TWO, r"$a,b\le 50$。 / ### 输入说明 / 小明买了 $2$ 本书。", "a: 1..50, b: 1..50"),
+        ((r"一个整数 $n$（$2\le n\le 9$），表示元素数量。", "3"), "", "n: 2..9"),
+        ((r"一个偶正整数 $n$（$2\le n\le 8$）。", "4"), "", "n%2 = 0"),
+        ((r"一行 $3$ 个字符，`a` 是草，`b` 是水，`c` 是山。", "aab"), "", "[abc]{3}"),
+        (
+            (r"一个整数 $N$。 / 之后 $n$ 行：``A x0`` 是加，``B x0`` 是减。", "2 / A 1 / B 2"),
+            r"$1\le N,x_0\le 9$。",
+            'op: "B"',
+        ),
+    ],
+)
+def test_what_goes_without_saying(problem, notes, part):
+    statement = read(problem[1], 输入格式=problem[0], 提示=notes)
+    assert part in lines_of(statement)
+    assert not statement.unread
+    assert "prime" not in statement.text
+
+
+def test_a_range_may_be_reversed_if_the_statement_says_so():
+    statement = read(SPANS[1], 题目描述="每天是一个区间 $[x,y]$，若 $x>y$ 则对调。", 输入格式=SPANS[0])
+    assert lines_of(statement).endswith("y: 1..99")
+
+
+def test_edges_that_point_from_the_parent_are_listed():
+    prose = r"一个整数 $n$（$2\le n\le 9$）。 / 之后 $n-1$ 行，每行两个整数 $u,v$，$u$ 是 $v$ 的父亲。"
+    [sentence] = read("3 / 1 2 / 1 3", 题目描述="有一棵树。", 输入格式=prose).unread
+    assert "父亲" in sentence
+
+
+def test_a_duration_is_guessed_to_be_positive():
+    statement = read("5 2 3", 输入格式="三个整数 $n,p,t$。", 提示=r"$1\le p\le n\le 9$，$1\le p+t-1\le n$。")
+    assert "t: 1..n+1-p" in statement.text
+    assert statement.unread == ("The lower bound of t is a guess.",)
+
+
 PIECES = [piece for case in (*TEMPLATES, *PROSE, *CHINESE) for text in case[:-2] for piece in text.split(" ")]
 
 

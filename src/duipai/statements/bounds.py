@@ -26,7 +26,7 @@ from duipai.statements.terms import (
 LOW, HIGH = -1, 1
 _STRONGER = {
     "!=": ("tree", "simple"),
-    "distinct": ("tree", "simple", "increasing"),
+    "distinct": ("tree", "simple", "increasing", "unique"),
     "sorted": ("increasing",),
     **dict.fromkeys(("simple", "connected", "acyclic", "forest"), ("tree",)),
 }
@@ -198,7 +198,7 @@ class BoundFinder:
 
     def _is_least_size(self, value: Value, side: int) -> bool:
         """Where only "n ≤ 100" is said of a size, one item is allowed, and that is no guess."""
-        return side == LOW and value in self._sizes
+        return side == LOW and (value.is_text or value in self._sizes)
 
     def _complete(self, value: Value) -> None:
         unknown = unknown_of(value)
@@ -217,15 +217,26 @@ class BoundFinder:
             most = max([_LEAST_GUESSED_HIGH, *(abs(number) for number in seen), *lows])
             self._ends[unknown, HIGH] = [Fraction(10 ** len(str(math.ceil(most) - 1)))]
         if not self._ends[unknown, LOW]:
-            self.guessed += [] if value.is_text or self._is_least_size(value, LOW) else [(value, LOW)]
+            self.guessed += [] if self._is_least_size(value, LOW) else [(value, LOW)]
             least = min([ONE, *seen])
             self._ends[unknown, LOW] = [
                 Fraction(int(least))
                 if least >= 0
                 else min(least, -Fraction(min(self.extreme(unknown, HIGH), 10**18)))
             ]
+        if self._is_low_by_a_sum(unknown) and (least := min([ONE, *seen])) >= 0:
+            self.guessed.append((value, LOW))
+            self._ends[unknown, LOW].append(least)
         for side in (LOW, HIGH):
             self._ends[unknown, side] = self._tightest(self._ends[unknown, side], side)
+
+    def _is_low_by_a_sum(self, unknown: Term) -> bool:
+        """Tell whether only `1 ≤ start + length ≤ n` lets the length be negative, which is seldom meant."""
+        lows, highs = (
+            {part for end in self._ends[unknown, side] for part, factor in linear(end).items() if factor < 0}
+            for side in (LOW, HIGH)
+        )
+        return bool(lows & highs - {ONE}) and all(values_of(end) for end in self._ends[unknown, LOW])
 
     def _tightest(self, ends: Iterable[Term], side: int) -> list[Term]:
         kept: list[Term] = []

@@ -7,7 +7,7 @@ from duipai.statements.layout import Value
 from duipai.statements.phrases import Match, covered, find
 from duipai.statements.sentences import Sentence, Token, TokenKind
 
-_CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":"}
+_CLAUSE_ENDS = {",", ";", "(", ")", "—", "–", ":", "且"}
 
 
 def tests_meant(sentence: Sentence) -> str | None:

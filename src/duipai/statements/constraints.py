@@ -9,10 +9,11 @@ from duipai.statements.bounds import Fact, Trust, is_covered, unbounded_values
 from duipai.statements.clauses import tests_meant
 from duipai.statements.facts import ANY_VALUE, Reading
 from duipai.statements.guesses import guesses
-from duipai.statements.implied import mentioned_options, parts_of_sums, widest
+from duipai.statements.implied import definitions, mentioned_options, parts_of_sums, widest
 from duipai.statements.layout import Layout, Value
 from duipai.statements.phrases import find, meanings
 from duipai.statements.relations import Names
+from duipai.statements.roles import Roles
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
 from duipai.statements.story import claims_in, stated_graph, suggested_facts
@@ -33,6 +34,8 @@ class Constraints:
         self._subtasks: list[Op] = []
         self._graph = stated_graph(sections, layout)
         self._unbounded: list[Value] = []
+        self._told: list[tuple[Sentence, Names]] = []
+        layout.defined = definitions(sections, layout)
         kinds = self._kinds()
         self._read_parts()
         # What `|s|` means, and what a limit in words is about, depends on sentences that may come later.
@@ -41,6 +44,7 @@ class Constraints:
             self._read_parts()
         self._add(parts_of_sums(self.facts), Trust.IMPLIED)
         self._add(mentioned_options(sections, layout, self.facts), Trust.IMPLIED)
+        self.facts += Roles(self._graph, self.facts).facts(self._told)
         self._add(guesses(layout, self.facts), Trust.GUESSED)
         self._drop_repeats()
         self.claims = list(claims_in(sections, self._graph, self.facts))
@@ -53,7 +57,7 @@ class Constraints:
         return [(value.is_text, value.is_real) for value in self.layout.values]
 
     def _read_parts(self) -> None:
-        self.facts, self.unread, self._subtasks = [], [], []
+        self.facts, self.unread, self._subtasks, self._told = [], [], [], []
         for part in _PARTS:
             self._read_part(part)
         self.facts += suggested_facts(self.sections, self._graph)
@@ -74,7 +78,10 @@ class Constraints:
             opens_list = (sentence.text.endswith(":") and len(sentence.tokens) > 2) or (
                 opens_list and sentence.tokens[0].kind != TokenKind.WORD
             )
-            self._read_sentence(sentence, part, scope, Names(self.layout, topic, self._unbounded))
+            names = Names(self.layout, topic, self._unbounded)
+            self._read_sentence(sentence, part, scope, names)
+            if part != "explanation" and scope != "some":
+                self._told.append((sentence, names))
 
     def _query_in(self, sentence: Sentence) -> list[Value]:
         """Return the values of the kind of query that the sentence starts with, as "`1 l r`: add" does."""
@@ -97,7 +104,7 @@ class Constraints:
             self._subtasks += Reading(sentence, names, self._graph, 0).conditions
         elif (
             "harmless" in marks
-            and not is_listed
+            and not (is_listed or (has_limits and is_on_input))
             and not any(value.sentence is sentence for value in names.topic)
         ):
             return
@@ -141,7 +148,8 @@ class Constraints:
         for (sign, parts), fact in firmest.items():
             # Some statements call a value positive, and then give it the lower bound 0.
             is_overruled = sign == "<" and parts[0] == ZERO and Op("<=", parts) in stated
-            if not is_overruled and not is_covered(fact.condition, firmest):
+            is_idle = sign == "=" and parts[0] == parts[1]  # it was a definition
+            if not (is_overruled or is_idle) and not is_covered(fact.condition, firmest):
                 self.facts.append(fact)
 
 

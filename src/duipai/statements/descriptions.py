@@ -31,6 +31,12 @@ def is_about_a_value(subject: Sentence) -> bool:
     return not (is_derived or find("alarms", subject)) and len(subject.tokens) <= _LONGEST_SUBJECT
 
 
+def is_everything(subject: Sentence) -> bool:
+    """Tell whether the words say no more than "all numbers in the input"."""
+    is_plain = not (subject.names or _telling_words(subject))
+    return is_plain and "input" in meanings("wholes", subject)
+
+
 def values_meant(subject: Sentence, unbounded: Sequence[Value], values: Sequence[Value]) -> list[Value]:
     """Return those of the unbounded values that the words speak of, or none if that is in doubt."""
     if not is_about_a_value(subject):
@@ -38,7 +44,7 @@ def values_meant(subject: Sentence, unbounded: Sequence[Value], values: Sequence
     words = _telling_words(subject)
     if alike := values_alike(subject, unbounded, values):
         return alike
-    is_one_kind = len({(value.sentence, value.words) for value in unbounded}) == 1
+    is_one_kind = len({(value.sentence or value, value.words) for value in unbounded}) == 1
     is_one_kind |= all(value.count or value.is_text for value in unbounded)
     is_sure = len(unbounded) == 1 if words else is_one_kind and "all" in meanings("subjects", subject)
     return list(unbounded) if is_sure else []
@@ -53,7 +59,7 @@ def values_alike(subject: Sentence, among: Sequence[Value], values: Sequence[Val
 
 def _telling_words(sentence: Sentence) -> set[str]:
     """Chinese has no spaces, so each two neighbouring characters count as a word."""
-    idle = covered("fillers", sentence)
+    idle = covered("fillers", sentence) | covered("scopes", sentence)
     texts = [
         token.text.removesuffix("s") if token.kind == TokenKind.WORD and at not in idle else ""
         for at, token in enumerate(sentence.tokens)

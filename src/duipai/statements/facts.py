@@ -23,7 +23,7 @@ from duipai.statements.relations import (
 )
 from duipai.statements.sentences import Sentence, TokenKind
 from duipai.statements.subjects import Subjects
-from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, word
+from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, op, word
 
 _TWO = Fraction(2)
 # These say what a value is. Nothing is lost where they turn out to describe something else.
@@ -85,6 +85,8 @@ class Reading:
             return
         if match.meaning in ("tree", "connected") and any(self.graph.trees()):
             self._strict.difference_update(self._left.clause(match))  # the edges leave no doubt
+        elif match.meaning in NUMBER_RULES and match.start in self._left.description:
+            return
         elif match.meaning not in (*_KINDS, *_ASIDES, "formula") and not is_adjective:
             self._strict.update(self._left.clause(match))  # other words there may say what it is about
         told = [value.sentence for value in self.names.topic if value.is_list]
@@ -261,14 +263,37 @@ class Reading:
         if not (self._measured or words.names) and "result" in meanings("subjects", words):
             raise Unreadable  # a name in an earlier clause is not its subject
         try:
-            subjects = self._measured or self._subjects.of(
-                match, lambda value: _is_number(value) and value not in ends.values()
+            subjects = (
+                self._measured
+                or self._total_in(words)
+                or self._subjects.of(match, lambda value: _is_number(value) and value not in ends.values())
             )
         except Unreadable:
             self.loose += bounds(ANY_VALUE) if is_about_a_value(words) else ()
             raise
         for subject in subjects:
             yield from bounds(subject)
+
+    def _total_in(self, words: Sentence) -> list[Term]:
+        """Return the sum that words such as "the total weight" stand for."""
+        lists = [value for value in self.names.unbounded if value.is_list and _is_number(value)]
+        alike = values_alike(words, lists, self.names.layout.values)
+        if len(alike) != 1 or "total" not in meanings("wholes", words) or find("alarms", words):
+            return []
+        self._left.accept(words.tokens)
+        return [Op("sum", (alike[0],))]
+
+    def _longest(self, match: Match) -> Iterator[Op]:
+        values = self._subjects.of(match, _is_text)
+        self.is_whole &= len(values) == 1 or bool(self.sentence.names)  # else words may single one out
+        yield from (Op("<=", (Op("len", (value,)), self._term(match, "high"))) for value in values)
+        yield from self._letters(match) if "set" in match.slots else ()
+
+    def _unique(self, match: Match) -> Iterator[Op]:
+        pair = self.graph.pairs(self.names.topic)
+        if "n" in match.slots and difference(self._term(match, "n"), op("*", _TWO, pair[0].loops[-1].count)):
+            raise Unreadable
+        yield Op("unique", tuple(pair))
 
     def _multiple(self, match: Match) -> Iterator[Op]:
         for value in self._subjects.of(match, _is_number):
@@ -426,6 +451,8 @@ class Reading:
         return self._starts(match, "!=")
 
     def _reachable(self, match: Match) -> Iterator[Op]:
+        if not self.graph.is_directed:
+            raise Unreadable
         yield Op("reachable", (*self.graph.pairs(), self._term(match, "low"), self._term(match, "high")))
 
     def _permutation(self, match: Match) -> Iterator[Op]:

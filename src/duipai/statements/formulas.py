@@ -64,6 +64,11 @@ _SIGNS = {
     r"\s*([_^])\s*": r"\1",
     r"([≤<]\s*[\w^{}*]+)\s+(?=-?\d+\s*[≤<])": r"\1,",
     r"\b([A-Za-z])(_[01])\s*~\s*\1_": r"\1\2,…,\1_",
+    r"\b([A-Za-z])_\{([01])[\s,2]*[…~][\s,]*([^{}]+)\}": r"\1_\2,…,\1_{\3}",
+    r"^([a-z]+)~([a-z]+)~(?=[a-z]+$)": r"\1,\2,",
+    r"\^\{\(([ij])\)\}": r"_\1",
+    r"(?<![\w{`])([A-Za-z])i(?![\w`])": r"\1_i",
+    r"(?<=\])\s*∩\s*[ZN]": "",
     r"^([01])-(\d{2,})$": r"\1~\2",
     r"\]\[": ",",
     r"(?<=[A-Za-z])\[([^\[\]]+)\]": r"_{\1}",
@@ -126,6 +131,7 @@ def _tex_reader() -> tuple[Any, Any]:
 def plain_formula(tex: str) -> str:
     """Return the formula with one plain sign for each of its meanings."""
     text = re.sub(r"\\verb(.)(.*?)\1", r"`\2`", tex.replace("\\_", "_"))
+    text = re.sub(r"^\s*\\tt\s*\{?([^\\{}\s])\}?\s*$", r"`\1`", text)
     if "\\" in text and len(text) <= MOST_CHARACTERS:
         reader, grammar = _tex_reader()
         text = re.sub(r"(?<=[\d}])\s*\\q?quad\s*(?=[\d|-].*(?:\\l[et]|[≤<]))", ";", text)

@@ -49,9 +49,9 @@ class StatedGraph:
         low = ZERO if any("0" in value.seen for value in ends) else ONE
         for value in ends:
             yield Op("<=", (low, value))
-            yield Op("<=", (value, difference(size or self._size(ends[0]), ONE, int(low))))
+            yield Op("<=", (value, difference(size or self.size(ends[0]), ONE, int(low))))
 
-    def _size(self, end: Value) -> Value:
+    def size(self, end: Value) -> Value:
         """Return the number of vertices: the value called n, or else the first that counts no edges."""
         edges = values_of(end.loops[-1].count)
         scope = end.scope[:-1]
@@ -82,7 +82,7 @@ class StatedGraph:
         if rule == "connected" and self.is_directed:
             raise Unreadable
         if rule == "connected":
-            yield Op(rule, (*ends, self._size(ends[0])))
+            yield Op(rule, (*ends, self.size(ends[0])))
         elif rule in ("acyclic", "forest"):
             yield Op(rule, ends)
         elif rule != "no_loops" and not self.is_directed:

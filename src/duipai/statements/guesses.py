@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import permutations
 
 from duipai.statements.bounds import HIGH, BoundFinder, Fact, unknown_of
@@ -12,12 +13,19 @@ from duipai.statements.phrases import habits, meanings
 from duipai.statements.relations import Names, chain_conditions
 from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, substituted
 
+_LEAST_TELLING = 5  # values in the samples
+
 
 def guesses(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
     """Yield conditions on values that have no upper bound, each from the first source that gives one."""
     solver = BoundFinder(layout, [], {})
     limited = solver.limited_by(fact.condition for fact in facts)
-    for source in (_of_namesakes(layout, facts), _by_name(layout), _by_description(layout)):
+    for source in (
+        _of_namesakes(layout, facts),
+        _by_samples(layout),
+        _by_name(layout),
+        _by_description(layout),
+    ):
         offers = [
             (condition, unknown, side)
             for condition in source
@@ -44,9 +52,22 @@ def _of_namesakes(layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
                     yield Op(sign, tuple(substituted(part, swap) for part in parts))
 
 
+def _by_samples(layout: Layout) -> Iterator[Op]:
+    """Yield the bounds of flags, single letters and the codes of queries, of which samples show all."""
+    for value in layout.values:
+        is_telling = len(value.seen) >= _LEAST_TELLING
+        if value.is_text:
+            if is_telling and set(map(len, value.seen)) == {1}:
+                yield Op("<=", (unknown_of(value), ONE))
+        elif is_telling and set(value.seen) == {"0", "1"}:
+            yield Op("<=", (value, ONE))
+        elif value.symbol.name in habits("codes") and len(set(value.seen)) > 1:
+            yield Op("<=", (value, max(map(Fraction, value.seen))))
+
+
 def _by_name(layout: Layout) -> Iterator[Op]:
     """Yield the usual bounds of names such as `l` and `r`, where they stand in a list of queries."""
-    for formula in habits():
+    for formula in habits("formulas"):
         with suppress(Unreadable):
             for condition in chain_conditions(parse_formula(formula)[0], Names(layout)):
                 values = values_of(condition)

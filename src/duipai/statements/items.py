@@ -14,6 +14,7 @@ from duipai.statements.terms import DOTS, ONE, Name, Unreadable, difference
 
 ITEMS = ("numbers", "strings", "letters")
 _MOST_NAMES_IN_A_LINE = 12
+_THIRD_INDEX = Name("k")  # mostly a value, but not beside `a_k`
 _MOST_UNNAMED = 4  # more are an array
 
 
@@ -90,6 +91,8 @@ class Items:
     def fresh(self, tokens: Sequence[Token], without: Sequence[Value] = ()) -> list[Value]:
         """Return a value for each name in the tokens that is not yet in use."""
         used = [*INDEXES, *self._length_names, *(value.symbol for value in (*without, *self.values))]
+        singles = (token.names[0] for token in tokens if token.kind == TokenKind.NAME and token.names)
+        used += [_THIRD_INDEX for name in singles if name.index == (_THIRD_INDEX,)]
         values: list[Value] = []
         for token in tokens:
             found = [Value(name) for name in token.names if name in self._sections.variables]
@@ -137,10 +140,12 @@ class Items:
             taken = {value.symbol.name.swapcase() for value in self.values if not value.symbol.index}
             unknown = [value.symbol for value in self.fresh(tokens)]
             unknown = [name for name in unknown if name.index or name.name not in taken]
-            if len(nameless) == len(unknown) and _are_alike(nameless, unknown):
-                for value, name in zip(nameless, unknown, strict=True):
-                    value.symbol = name
-                return
+            arrays = [value for value in nameless if value.count], [name for name in unknown if name.index]
+            for values, names in ((nameless, unknown), arrays):
+                if len(values) == len(names) and _are_alike(values, names):
+                    for value, name in zip(values, names, strict=True):
+                        value.symbol = name
+                    return
             for name in unknown if len(texts) == 1 else ():
                 if name in lengths and not texts[0].length_name:
                     texts[0].length_name = name

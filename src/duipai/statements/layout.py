@@ -119,6 +119,7 @@ class Layout:
         self.values: list[Value] = []
         self.loops: list[Loop] = []
         self.positions: dict[Value, Value | Loop] = {}
+        self.defined: dict[Term, Term] = {}  # names that stand for a formula, as in "let n = |s|"
         self._orders = count_from()
         self._place(body, ())
         if not self.values:
@@ -184,6 +185,8 @@ class Layout:
                     return found[-1]
                 case Name("i") if loops:
                     return loops[-1].position
+                case Name() if found := self.named(Name(part.name.swapcase(), part.index), visible):
+                    return found[-1]
                 case Name():
                     return self._tied(as_product(part), user)
             return None

@@ -66,5 +66,6 @@ def read_judging(lines: list[TextLine], sections: Sections) -> StatedJudging:
             for match in find("refusals", sentence)
             if _REFUSAL.fullmatch(match.slots["mark"][0].text)
         ),
-        bool(sentences["interaction"] or saying("interactive", "story", "input")),
+        bool(sentences["interaction"] or saying("interactive", "story", "input"))
+        and not saying("batch", "story", "input"),
     )

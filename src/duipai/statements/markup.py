@@ -18,6 +18,7 @@ _MOST_PAGE_BYTES = 4 << 20  # with its scripts, styles and pictures
 _MOST_TEXT_BYTES = 128 << 10
 
 _FORMULA = re.compile(r"(?<!\\)(\${3}|\${2}|\$)((?:\\.|[^$\\])+?)\1|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
+_WRAPPED_FORMULA = re.compile(r"(?s)\$\$.+?\$\$|\$[^$\n]*(?:\n(?!\n)[^$\n]*){0,3}\$")
 _BULLETS = re.compile(r"^(?:\s*(?:>|[-*+•](?=\s)|\d+\.(?=\s)))*\s*|(?<=[.:$])-\s+-\s")
 _HELD = 0xF0000  # private characters stand in for formulas while Markdown is read
 
@@ -86,8 +87,13 @@ def _markdown_lines(text: str, *, inline: bool) -> Iterator[TextLine]:
     yield from _prose_lines(sources[at:], inline=inline)
 
 
+def _unwrapped(found: re.Match[str]) -> str:
+    """Dollars on several lines may also be the letters of a sample."""
+    return found[0].replace("\n", " ") if found[0].startswith("$$") or "\\" in found[0] else found[0]
+
+
 def _prose_lines(sources: list[str], *, inline: bool) -> Iterator[TextLine]:
-    displayed = re.sub(r"(?s)\$\$.+?\$\$", lambda found: found[0].replace("\n", " "), "\n".join(sources))
+    displayed = _WRAPPED_FORMULA.sub(_unwrapped, "\n".join(sources))
     for source in re.split(r"\n|(?<=\$) >\s+(?=> )", displayed):
         heading = re.match(r"\s*#{1,6}\s", source)
         text = source[heading.end() :] if heading else source

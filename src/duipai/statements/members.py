@@ -11,6 +11,7 @@ _LETTER_WORDS = {
     string.ascii_lowercase: ("lowercase", "lower", "small", "小"),
     string.ascii_uppercase: ("uppercase", "upper", "capital", "大"),
     string.digits: ("digit", "digits", "数"),
+    string.digits + string.ascii_letters + string.punctuation: ("见",),
 }
 _NUMBER_WORDS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "1"}
 

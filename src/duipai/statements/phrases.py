@@ -111,9 +111,9 @@ def _longest(patterns: list[tuple[str, re.Pattern[str]]], text: str) -> Iterator
         at = max(best[1].end(), at + 1)
 
 
-def habits() -> list[str]:
-    """Return the formulas that statements often leave unsaid."""
-    return list(_data()["habits"]["formulas"])
+def habits(kind: str) -> list[str]:
+    """Return what statements often leave unsaid about values with certain names."""
+    return list(_data()["habits"][kind])
 
 
 def meanings(table: str, sentence: Sentence) -> set[str]:

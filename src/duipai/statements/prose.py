@@ -42,6 +42,7 @@ class _Prose:
         self.body: list[Node] = []
         self.row: ValueRow | None = None  # the line that is being filled
         self.lines: Term | None = ONE  # how many lines were announced and have no values yet
+        self.announcement: tuple[Sentence, Match] | None = None  # of those lines
         self.queries: dict[str, ValueRow] = {}  # by their codes
 
     def read(self) -> list[Node]:
@@ -52,6 +53,7 @@ class _Prose:
                 self._sentence(sentence)
         self._add_queries()
         self._add_untold()
+        self._join_digits()
         self.items.adopt_names()
         return self._with_ending() or self._with_cases()
 
@@ -87,6 +89,7 @@ class _Prose:
                 if count != self.lines:
                     self._add_untold()
                 self.lines, is_aside, opened, code = count, False, match.end, None
+                self.announcement = sentence, match
         if opened is not None and self.lines is not None:
             self._add_bare_names(sentence, opened, end)
 
@@ -104,6 +107,7 @@ class _Prose:
     def _announced(self, match: Match) -> Term | None:
         """Return how many lines the phrase announces, or None if it only speaks of earlier ones."""
         known = {value.symbol.name for value in self.items.values}
+        known |= {"n", "N"} if known & {"n", "N"} else set()  # writers mix up the two
 
         def is_known(term: Term) -> bool:
             return all(name.name in known or set(name.name) <= known for name in names_in_terms(term))
@@ -130,7 +134,9 @@ class _Prose:
         asides = (match.start for match in find("format", sentence) if match.meaning == "aside")
         told = sentence.tokens[start : next((at for at in asides if start <= at < end), end)]
         if values := self.items.fresh(told) or self.items.fresh(sentence.tokens[start:end]):
-            taken = self.doubts.choose(values, [], values[:1])
+            sizes = [value.symbol for value in self.items.values if not value.count and len(values) == 1]
+            arrays = [[Value(values[0].symbol, size)] for size in sizes[:2] if size != UNNAMED]
+            taken = self.doubts.choose(values, [], values[:1], *arrays)
             self._add(self._declared(taken, sentence, Match("numbers", start, start, {})))
 
     def _add_matrix(self, sentence: Sentence, match: Match, *, is_likely: bool) -> None:
@@ -142,14 +148,19 @@ class _Prose:
                 self.lines = rows
                 self._add(self._declared([Value(UNNAMED, columns)], sentence, match))
 
+    def _join_digits(self) -> None:
+        """The numbers of a line may be digits with no spaces between them."""
+        arrays = [value for value in self.items.values if value.count]
+        for value in self.doubts.choose([], *([value] for value in arrays), arrays):
+            value.count, value.length, value.is_text = None, value.count, True
+
     def _add_untold(self) -> None:
         """Lines may be announced with no word on their values, as in "the next m lines list the roads"."""
-        if self.body and self.lines not in (None, ONE):
+        if self.announcement and self.lines is not None and (self.lines != ONE) == bool(self.body):
             sizes = [value.symbol for value in self.items.values if not value.count][-2:]
             rows = [[Value(UNNAMED, size)] for size in reversed(sizes) if size != UNNAMED]
             values = self.doubts.choose(*map(unnamed, range(_MOST_UNTOLD + 1)), *rows)
-            self.items.values += values
-            self._add(values)
+            self._add(self._declared(values, *self.announcement))
 
     def _declared(self, values: list[Value], sentence: Sentence, match: Match) -> list[Value]:
         for value in values:

@@ -15,7 +15,7 @@ from duipai.statements.bounds import Fact, Trust, is_covered
 from duipai.statements.constraints import Constraints
 from duipai.statements.layout import Layout
 from duipai.statements.limits import StatedJudging, read_judging
-from duipai.statements.markup import read_text_lines
+from duipai.statements.markup import TextLine, read_text_lines
 from duipai.statements.prose import prose_layouts
 from duipai.statements.sections import Sections, split_sections
 from duipai.statements.story import Claim
@@ -50,7 +50,11 @@ class Statement:
 def read_statement(path: Path, inputs: Sequence[bytes] = ()) -> Statement:
     """Read the file. `inputs` are samples from elsewhere, which the shape has to fit as well."""
     lines = read_text_lines(path)
-    sections = split_sections(lines)
+    readings = (_read(path, lines, sections, inputs) for sections in split_sections(lines))
+    return min(readings, key=lambda statement: (not statement.shape, len(statement.unread)))
+
+
+def _read(path: Path, lines: list[TextLine], sections: Sections, inputs: Sequence[bytes]) -> Statement:
     statement = Statement(path.name, sections.samples, read_judging(lines, sections))
     if statement.judged.is_interactive:  # its samples show a conversation
         return replace(statement, samples=())

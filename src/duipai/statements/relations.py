@@ -78,6 +78,8 @@ class Names:
 
     def _unfolded(self, term: Term) -> Term | None:
         if isinstance(term, Name) and not self.values(term) and not self.is_index(term):
+            if term in self.layout.defined:
+                return self.layout.defined[term]
             measured = [value for value in self.layout.values if value.length_name == term]
             flat = Name(term.name[0], (Name(term.name[1:]),))  # a subscript that has lost its mark
             if not term.index and any(value.symbol == flat for value in self.layout.values):

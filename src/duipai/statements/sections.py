@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile, pairwise
@@ -13,6 +14,7 @@ from duipai.statements.tables import without_tables
 from duipai.statements.terms import Name
 
 _LONGEST_HEADING = 40
+_MOST_INPUTS = 2
 # These stand in for a sample that is too long to show.
 _ELSEWHERE = re.compile(r"附件|附加文件|下发文件|选手(目录|文件)|见.*\.in\b|^无$")
 _SIDES = ("sample_input", "sample_output")
@@ -46,8 +48,17 @@ class Sections:
         return {name.name for token in tokens if token.limits for name in token.names}
 
 
-def split_sections(lines: list[TextLine]) -> Sections:
+def split_sections(lines: list[TextLine]) -> Iterator[Sections]:
+    """Yield a division for each input section, the last first. The others are copies or translations."""
     parts = _parts(lines)
+    inputs = [own for part, own in parts if part == "input"][-_MOST_INPUTS:]
+    for chosen in inputs[::-1] or [[]]:
+        yield _sections(
+            [("story" if part == "input" and own is not chosen else part, own) for part, own in parts]
+        )
+
+
+def _sections(parts: list[tuple[str, list[TextLine]]]) -> Sections:
     texts: dict[str, list[str]] = defaultdict(list)
     for part, own in parts:
         shown = (line for line in own if not line.is_code or (part == "input" and ";\n" not in line.text))
@@ -73,8 +84,6 @@ def _parts(lines: list[TextLine]) -> list[tuple[str, list[TextLine]]]:
         if part and part.startswith("bare_"):
             part = part.removeprefix("bare_")
             part = f"sample_{part}" if seen & {part, "samples", "sample_input"} else part
-        if part == "input":  # an earlier one is a copy within the story
-            parts = [("story" if name == part else name, own) for name, own in parts]
         if part:
             parts.append((part, [rest] if rest else []))
         elif line.is_heading and parts[-1][0].startswith(("sample", "explanation", "constraints")):
@@ -94,7 +103,8 @@ def _heading(line: TextLine) -> tuple[str | None, TextLine | None]:
     for sentence in sentences_of([re.sub(r"[【\[\]#*]", " ", title)])[:1]:
         for match in find("headings", sentence):
             if (match.start, match.end) == (0, len(sentence.tokens)):
-                if match.meaning.startswith("bare_") and _STREAM.search(rest):
+                is_one_subtask = match.meaning == "notes" and re.search(r"\d", title)
+                if is_one_subtask or (match.meaning.startswith("bare_") and _STREAM.search(rest)):
                     break
                 return match.meaning, TextLine(rest, rest) if rest.strip() else None
     return None, None

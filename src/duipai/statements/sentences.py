@@ -19,6 +19,7 @@ _EARLY_STOP = re.compile(r"。\s*(?=(?:它们)?(?:分别|依次)?(?:表示|代�
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _NEXT_CHAIN = r"(,)(?=\s*-?\d[^,]*[<≤])"
 _SHORT_SENTENCE = 16  # tokens
+_TYPE_BITS = {"int": 31, "longint": 31, "long long": 63}  # a type stands for its range
 _JOINERS = {",", "、", "and", "和", "与", "及"}
 
 
@@ -96,13 +97,14 @@ class Sentence:
 def with_formulas(line: str) -> str:
     """Mark the formulas and literals that the markup did not, and put all of them in plain signs."""
     is_chinese = bool(_CHINESE.search(line))
+    line = re.sub(r"(?<![`!-~])(`{2,3})([^`]+)\1", r"`\2`", line)
     pieces = _PIECES.split(re.sub(_QUOTED, lambda found: found[1] or f"`{found[2]}`", line))
     pieces[::2] = [mark_formulas(plain_characters(text), is_chinese=is_chinese) for text in pieces[::2]]
     plain = _PIECES.sub(
         lambda found: found[0] if found[0][0] == "`" else f"${plain_formula(found[0][1:-1])}$",
         "".join(pieces),
     )
-    return plain.replace("$$", "")
+    return re.sub(r"\$\$|(?<=[≤<])\$ +\$", "", plain)
 
 
 def sentences_of(lines: Iterable[str]) -> list[Sentence]:
@@ -148,6 +150,8 @@ def _split(line: str) -> Iterator[Sentence]:
 def _tokens(piece: str) -> Iterator[Token]:
     if piece.lower().startswith("`subtask"):  # set in typewriter letters for its looks
         yield Token(TokenKind.WORD, "subtask")
+    elif piece.startswith(("`", "$")) and (bits := _TYPE_BITS.get(piece.strip("`$ "))):
+        yield from _formula_tokens(f"[-2^{{{bits}}},2^{{{bits}}}-1]")
     elif len(piece) > 2 and piece[0] == piece[-1] == "`":
         yield Token(TokenKind.LITERAL, piece[1:-1].strip())
     elif len(piece) > 2 and piece[0] == "$":

@@ -13,7 +13,7 @@ from duipai.statements.bounds import Fact, Trust
 from duipai.statements.clauses import tests_meant
 from duipai.statements.facts import Reading
 from duipai.statements.graphs import GRAPH_RULES, StatedGraph
-from duipai.statements.layout import Layout, Value, values_of
+from duipai.statements.layout import Layout, Value, values_in, values_of
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.properties import NUMBER_RULES, balanced, permutation
 from duipai.statements.relations import Names
@@ -23,6 +23,7 @@ from duipai.statements.terms import ONE, Op, Unreadable
 
 _LEAST_TELLING_PERMUTATION = 4  # shorter lists are permutations by chance
 _REACH = 5  # tokens between a phrase and the name that it is about
+_ABOUT_EDGES = ("no_loops", "no_repeats", "acyclic")  # a story says these of nothing but its graph
 _ORDERS = ("distinct", "sorted", "increasing", "descending")
 
 
@@ -48,7 +49,9 @@ def suggested_facts(sections: Sections, graph: StatedGraph) -> Iterator[Fact]:
             yield from [Fact(condition, None, trust) for condition in conditions]
 
     for loop, size in graph.trees():
-        yield from facts(graph.tree(loop, size), is_confirmed=said & {"tree", "connected"})
+        told = next(values_in(loop)).sentence
+        is_tree = said & {"tree", "connected"} or (told and "graph" in meanings("story", told))
+        yield from facts(graph.tree(loop, size), is_confirmed=is_tree)
     if "graph" in said and not any(graph.trees()):
         for rule in sorted(said & {"connected", "simple", "acyclic"}):
             yield from facts(graph.conditions(rule))
@@ -137,7 +140,7 @@ class _Story:
         if rule in ("tree", "connected") and self._has_earlier_parents:  # p_i < i gives a tree by itself
             return
         try:
-            yield Claim(sentence, [list(self._graph.conditions(rule))], is_given)
+            yield Claim(sentence, [list(self._graph.conditions(rule))], is_given or rule in _ABOUT_EDGES)
         except Unreadable:
             if self._graph.may_be_hidden():
                 yield Claim(sentence, [])

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from duipai.statements.clauses import Leftovers
-from duipai.statements.descriptions import is_about_a_value, values_meant
+from duipai.statements.descriptions import is_about_a_value, is_everything, values_meant
 from duipai.statements.layout import Value
 from duipai.statements.phrases import Match, find
 from duipai.statements.relations import Names
 from duipai.statements.sentences import Sentence, Token, TokenKind
 from duipai.statements.terms import Unreadable
 
+_OF_ANY_VALUE = ("positive", "not_negative", "letters", "letter_class")  # not "distinct", for one
 _Filter = Callable[[Value], object]
 
 
@@ -59,11 +60,10 @@ class Subjects:
         ]
         subjects = {id(each.slots["x"][0]) for each in find("facts", self.sentence) if "x" in each.slots}
         named = [at for at in named if at in self._left.positions or id(self.tokens[at]) in subjects]
-        for at in [
-            *(at for at in reversed(named) if at < match.start),
-            *(at for at in named if at >= match.end),
-        ]:
-            yield self.named_by(self.tokens[at])
+        yield from (self.named_by(self.tokens[at]) for at in reversed(named) if at < match.start)
+        for at in (at for at in named if at >= match.end):
+            if at not in self._left.description or all(map(self.names.values, self.tokens[at].names)):
+                yield self.named_by(self.tokens[at])
         earlier = [
             value
             for value in self.names.topic
@@ -75,7 +75,7 @@ class Subjects:
             yield (
                 texts
                 if match.meaning
-                in ("letters", "letter_class", "occurs", "length", "total_length", "has_length")
+                in ("letters", "letter_class", "occurs", "longest", "length", "total_length", "has_length")
                 else []
             )
 
@@ -85,6 +85,11 @@ class Subjects:
         unbounded = list(filter(fits, self.names.unbounded))
         own = [value for value in unbounded if value in self.declared]
         meant = [] if subject.names else values_meant(subject, own or unbounded, self.names.layout.values)
+        is_limit = match.slots.keys() & {"low", "high", "range"} or match.meaning == "length"
+        if (is_limit or match.meaning in _OF_ANY_VALUE) and is_everything(subject) and not self.declared:
+            fitting = list(filter(fits, self.names.layout.values))
+            others = unbounded if is_limit else [value for value in fitting if value.is_text] or fitting
+            meant = [value for value in others if not (is_limit and self.names.layout.is_counter(value))]
         if meant:
             self._left.accept(subject.tokens)
         return meant

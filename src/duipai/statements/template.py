@@ -71,9 +71,11 @@ def query_forms(lines: Sequence[str]) -> LineForms | None:
     for line in lines:
         for form in re.finditer(r"(?:(?:\$[^$]+\$|`[^`]+`) ?)+", with_formulas(line)):
             code, *names = re.sub(r"\(.*|[$`,]", " ", form[0]).split() or [""]
+            names = [re.sub(r"^([A-Za-z])(\d)$", r"\1_\2", name) for name in names]
             rest = form.string[form.end() :]
             stands_out = form.start() <= 1 and bool(names or form[0][0] == "`" or rest[:1] in ":—")
-            is_code = re.fullmatch(r"\d|[-+?!]", code) or (form[0].lstrip("$")[0] == "`" and code.isalpha())
+            is_word = form[0].lstrip("$")[0] == "`" or (code.isupper() and names and rest[:1] == ":")
+            is_code = re.fullmatch(r"\d|[-+?!]", code) or (is_word and code.isalpha())
             is_listed = names and (
                 "`" in form[0] or all(re.fullmatch(r"[A-Za-z]{1,3}(_\w)?", name) for name in names)
             )

@@ -1,0 +1,122 @@
+"""Bound a value by what the statement uses it for: "vertex u" is a vertex, and "[l, r]" is a range."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from duipai.statements.bounds import Fact, Trust, unbounded_values, unknown_of
+from duipai.statements.descriptions import description_of
+from duipai.statements.graphs import StatedGraph
+from duipai.statements.layout import Value, ValueRow, values_of
+from duipai.statements.phrases import find, habits, meanings
+from duipai.statements.relations import Names
+from duipai.statements.sentences import Sentence, Token, TokenKind
+from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, names_in_terms
+
+
+class Roles:
+    """Adds what goes without saying, where the facts leave it open."""
+
+    def __init__(self, graph: StatedGraph, facts: Sequence[Fact]) -> None:
+        self._layout, self._vertices = graph.layout, _count_of_vertices(graph)
+        self._unbounded = [value for value in unbounded_values(graph.layout, facts) if _is_whole(value)]
+        self._related = [set(values_of(fact.condition)) for fact in facts if fact.trust is not Trust.GUESSED]
+        self._neighbours = [
+            (one, two)
+            for one, two in pairwise(graph.layout.values)
+            if (one.scope, one.sentence) == (two.scope, two.sentence) and not (one.count or two.count)
+        ]
+
+    def facts(self, told: Sequence[tuple[Sentence, Names]]) -> Iterator[Fact]:
+        tokens = [token for sentence, _names in told for token in sentence.tokens]
+        spans = [
+            _spelt(token.names) for token in tokens if token.kind == TokenKind.NAMES and token.text[0] == "["
+        ]
+        ranges = [pair for pair in self._neighbours if _spelt(value.symbol for value in pair) in spans]
+        uses = [use for sentence, names in told for use in self._uses(sentence, names)]
+        uses += [(value, "item") for pair in ranges if set(pair) <= set(self._unbounded) for value in pair]
+        uses += [(value, "vertex") for value in self._named_like_vertices()]
+        roles = {value: role for value, role in uses if value in self._unbounded}
+        low = ZERO if any("0" in value.seen for value in roles) else ONE
+        for value, role in roles.items():
+            if size := self._size(value, role):
+                yield Fact(Op("<=", (low, value)), None, Trust.IMPLIED)
+                yield Fact(Op("<=", (value, difference(size, ONE, int(low)))), None, Trust.IMPLIED)
+        # A statement that compares the two ends itself may allow either order.
+        chains = (chain for token in tokens for chain in token.chains if len(chain.relations) == 1)
+        compared = [set(_spelt(names_in_terms(*(group[0] for group in chain.groups)))) for chain in chains]
+        for pair in [*ranges, *filter(self._is_period, self._neighbours)]:
+            is_open = set(pair) not in self._related and {value.symbol.name for value in pair} not in compared
+            if is_open and all(map(_is_whole, pair)):
+                yield Fact(Op("<=", pair), None)
+
+    def _uses(self, sentence: Sentence, names: Names) -> Iterator[tuple[Value, str]]:
+        for match in find("roles", sentence):
+            for [token] in match.slots.values():
+                yield from ((value, match.meaning) for value in _meant(token, names))
+
+    def _named_like_vertices(self) -> Iterator[Value]:
+        for pair in self._neighbours if self._vertices else ():
+            if " ".join(value.symbol.name.lower() for value in pair) in habits("vertices"):
+                yield from pair
+
+    def _is_period(self, pair: tuple[Value, Value]) -> bool:
+        start, end = (meanings("periods", description_of(value, self._layout.values)) for value in pair)
+        is_alone = sum(value.sentence is pair[0].sentence for value in self._layout.values) == 2
+        return "start" in start and "end" in end and (is_alone or start != end)
+
+    def _size(self, value: Value, role: str) -> Term | None:
+        """Return how many things there are of which the value picks one, unless that is in doubt."""
+        earlier = [other for other in self._layout.values if other.order < value.order]
+        extents = {_extent(other, value) for other in earlier} - {()}
+        if self._vertices:
+            is_at_hand = set(values_of(self._vertices)) <= set(earlier)
+            return self._vertices if role == "vertex" and is_at_hand else None
+        if not extents and value.loops:
+            sizes = (other for other in earlier if other.symbol == Name("n"))
+            extents = {(size,) for size in sizes if not self._layout.is_counter(size)}
+        match [*extents], role:
+            case ([(size,)], "item" | "vertex") | ([(size, _)], "row") | ([(_, size)], "column"):
+                return None if value.count else size
+        return None
+
+
+def _count_of_vertices(graph: StatedGraph) -> Term | None:
+    for _loop, size in graph.trees():
+        return size
+    with suppress(Unreadable):
+        end = graph.pairs()[0]
+        if end.sentence and "graph" in meanings("story", end.sentence):
+            return graph.size(end)
+    return None
+
+
+def _extent(value: Value, user: Value) -> tuple[Term, ...]:
+    """Return the length of the list that the value is part of, or the height and the width of its grid."""
+    if value.code or (value.is_list and not value.count and user.sees(value)):
+        return ()
+    rows = [loop.count for loop in value.loops if loop not in user.loops]
+    width = value.count or value.length
+    if value.is_text and not (width or value.is_list):
+        width = unknown_of(value)
+    return (*rows, width) if width else tuple(rows)
+
+
+def _spelt(names: Iterable[Name]) -> list[str]:
+    return [name.name for name in names]
+
+
+def _meant(token: Token, names: Names) -> list[Value]:
+    """Return the values that the token names. A name may stand for another thing in each kind of query."""
+    groups = (names.values(name) for name in token.names if not names.is_index(name))
+    return [
+        value for group in groups if len(group) == 1 or not any(map(_is_in_query, group)) for value in group
+    ]
+
+
+def _is_in_query(value: Value) -> bool:
+    return any(isinstance(part, ValueRow) for part in value.scope)
+
+
+def _is_whole(value: Value) -> bool:
+    return not (value.is_text or value.decimals or value.code)
