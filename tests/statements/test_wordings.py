@@ -545,6 +545,13 @@ TWO = (r"一行两个正整数 $a,b$。", "2 3")
         (ARCS, FROM + "不保证无自环。", "b: 1..n / c"),
         (SPANS, "每天是一个区间 $[x,y]$。", "y: x..99"),
         (SPANS, "保证这 $2n$ 个数两两不同。", "unique(x, y)"),
+        (SPANS, "保证没有两棵树的坐标相同。", "distinct(x, y)"),
+        (
+            WORD,
+            r"约定 $|s|$ 表示长度。 / 保证只会出现 `a`、`b`、`c` 三种字符，长度不超过 $9$。",
+            "[abc]{1..9}",
+        ),
+        (TWO, r"在 $100\%$ 的数据中，$a,b\le 12,345$。 / 测试点 $1\sim 3, a\le 5$。", "a: 1..12345"),
         (SPANS, "保证所有 $x$ 坐标互不相同。", "distinct(x)"),
         ((SPANS[0] + "分别表示开始时间和结束时间。", SPANS[1]), "", "y: x..99"),
         (ROW, r"保证所有的数据都是非负整数，总重量不超过 $50$。", "a[n]: 0..50 / where sum(a) <= 50"),
@@ -585,6 +592,11 @@ def test_edges_that_point_from_the_parent_are_listed():
     prose = r"一个整数 $n$（$2\le n\le 9$）。 / 之后 $n-1$ 行，每行两个整数 $u,v$，$u$ 是 $v$ 的父亲。"
     [sentence] = read("3 / 1 2 / 1 3", 题目描述="有一棵树。", 输入格式=prose).unread
     assert "父亲" in sentence
+
+
+def test_a_promise_after_an_explanation_is_listed():
+    notes = r"样例一解释： / 走两步。 / 对于 $100\%$ 的数据，$a,b\le 9$。 / 数据保证能走到终点。"
+    assert read(TWO[1], 输入格式=TWO[0], 提示=notes).unread == ("数据保证能走到终点。",)
 
 
 def test_a_duration_is_guessed_to_be_positive():

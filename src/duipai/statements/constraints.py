@@ -75,6 +75,8 @@ class Constraints:
                 or topic
             )
             scope = (part != "story" and tests_meant(sentence)) or scope
+            if part == "explanation" and scope == "all":  # the limits follow with no heading
+                part = "notes"
             opens_list = (sentence.text.endswith(":") and len(sentence.tokens) > 2) or (
                 opens_list and sentence.tokens[0].kind != TokenKind.WORD
             )

@@ -11,7 +11,7 @@ from duipai.statements.phrases import find
 from duipai.statements.relations import Names
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
-from duipai.statements.terms import Name, Op, Term, names_in_terms, word
+from duipai.statements.terms import Name, Op, Term, names_in_terms, walk, word
 
 _LEAST_MODULUS = 1000  # a smaller number is more likely an example
 
@@ -30,7 +30,8 @@ def definitions(sections: Sections, layout: Layout) -> dict[Term, Term]:
     def is_fixed(term: Term) -> bool:
         if isinstance(term, Fraction):
             return term >= _LEAST_MODULUS
-        return isinstance(term, Op) and all(map(layout.named, names_in_terms(term)))
+        is_quotient = any(isinstance(part, Op) and part.sign == "/" for part in walk(term))  # shapes round
+        return isinstance(term, Op) and not is_quotient and all(map(layout.named, names_in_terms(term)))
 
     return {name: term for name, (term, *others) in found.items() if not others and is_fixed(term)}
 
