@@ -137,5 +137,5 @@ def test_answers_are_counted_by_line(answers, complains):
 
 
 def test_runs_that_take_time_but_no_processor_end_the_audit_too():
-    lay_out({"sol.cpp": cpp("usleep(30000);" + READ_SUM + PRINT_SUM, "#include <unistd.h>")})
-    assert 0 < duipai_json("-n", 90, "-j", 8, "--seed", 1, status=0)["audited"]["solution"]["inputs"] < 70
+    lay_out({"sol.cpp": cpp("usleep(100000);" + READ_SUM + PRINT_SUM, "#include <unistd.h>")})
+    assert 0 < duipai_json("-n", 60, "-j", 12, "--seed", 1, status=0)["audited"]["solution"]["inputs"] < 45

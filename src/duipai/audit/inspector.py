@@ -29,7 +29,7 @@ _EXTREMES_SECONDS = 1.5
 _CLOSING_SECONDS, _CLOSING_INPUTS = 0.3, 300
 _SECOND_LOOK_SECONDS = 0.7  # for the lines that have not run by then
 # Windows leaves most of the cost of a new process out of its CPU time, so the clock sets a bound too.
-_MOST_CLOCK_PER_CPU_SECOND = 3
+_MOST_CLOCK_PER_CPU_SECOND = 3 if sys.platform == "win32" else 10
 _LEAST_INPUTS_FOR_LINES = 20
 _MOST_FUTILE_RUNS = 3
 
