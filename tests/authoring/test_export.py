@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, build, cpp, duipai_json, linux_only, write
+from support import GENERATOR, PRINT_SUM, READ_SUM, REFERENCE, built, cpp, duipai_json, linux_only, write
 
 import duipai
 from duipai.authoring.embed import inside
@@ -342,7 +342,8 @@ OF_OTHER_JUDGES = [
 
 @pytest.mark.parametrize("comparison", [*NAMED, *OF_OTHER_JUDGES], ids=lambda comparison: comparison.name)
 def test_the_exported_comparison_agrees_with_ours(comparison):
-    checker = build(comparison_code(comparison) + inside("checker.cc")).command
+    write({"checker.cpp": comparison_code(comparison) + inside("checker.cc")})
+    checker = built("checker.cpp", cxxflags="-O0").command
 
     @settings(max_examples=80)
     @given(*[st.lists(PIECES, max_size=2).map("".join)] * 4)
