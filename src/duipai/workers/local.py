@@ -1,5 +1,6 @@
-"""A pool on this machine. Each worker begins as a thread, and moves to a process if the job lasts."""
+"""A pool on this machine. Each worker begins as a thread, and moves to a process if that would help."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,8 +12,9 @@ from typing import Any
 from duipai.workers.pool import UNITS_PER_WORKER, Job, Link, Pool, ThreadedPool, Worker
 from duipai.workers.process import WorkerProcess, can_start_workers
 
-# Of a thread's own CPU time. One that mostly waits for slow programs would gain nothing from a process.
-_THREAD_SECONDS = 0.2
+# A move restarts the worker's programs. It pays once a thread has used this much CPU time of its own, and the
+# threads together would keep the interpreter this busy.
+_THREAD_SECONDS, _BUSY_SHARE = 0.2, 0.35
 
 
 @contextmanager
@@ -35,8 +37,8 @@ class _LocalPool(ThreadedPool):
             with telling:
                 on_message(message)
 
-        may_move = jobs > 1 and can_start_workers()
-        self._workers = [_MovingWorker(job, Link(self._stop, tell), may_move) for _index in range(jobs)]
+        least_share = _BUSY_SHARE / jobs if jobs > 1 and can_start_workers() else math.inf
+        self._workers = [_MovingWorker(job, Link(self._stop, tell), least_share) for _index in range(jobs)]
         self._idle: LifoQueue[_MovingWorker] = LifoQueue()  # the one that worked last is the warmest
         for worker in self._workers:
             self._idle.put(worker)
@@ -67,23 +69,25 @@ class _LocalPool(ThreadedPool):
 class _MovingWorker:
     """Works in the calling thread until its process is ready, and again if that process dies."""
 
-    def __init__(self, job: Job, link: Link, may_move: bool) -> None:
-        self._job, self._may_move = job, may_move
+    def __init__(self, job: Job, link: Link, least_share: float) -> None:
+        self._job, self._least_share = job, least_share
         self._here = Worker(job, link)
-        self._busy_seconds = 0.0
+        self._cpu_seconds = self._wall_seconds = 0.0
         self.process: WorkerProcess | None = None
 
     def work(self, unit: object) -> Any:
         if self.process and self.process.ready:
             self._here.close()
             return self.process.work(unit)
-        if self._may_move and not self.process and self._busy_seconds > _THREAD_SECONDS:
+        is_busy = self._cpu_seconds > max(_THREAD_SECONDS, self._least_share * self._wall_seconds)
+        if is_busy and not self.process:
             self.process = WorkerProcess(self._job, self._here.link)
-        started = time.thread_time()
+        cpu_before, started = time.thread_time(), time.perf_counter()
         try:
             return self._here.work(unit)
         finally:
-            self._busy_seconds += time.thread_time() - started
+            self._cpu_seconds += time.thread_time() - cpu_before
+            self._wall_seconds += time.perf_counter() - started
 
     def close(self) -> None:
         if self.process:
