@@ -14,7 +14,7 @@ from duipai.workers.process import WorkerProcess, can_start_workers
 
 # A move restarts the worker's programs. It pays once a thread has used this much CPU time of its own, and the
 # threads together would keep the interpreter this busy.
-_THREAD_SECONDS, _BUSY_SHARE = 0.2, 0.35
+_THREAD_SECONDS, _BUSY_SHARE = 0.1, 0.35
 
 
 @contextmanager
@@ -30,7 +30,7 @@ class _LocalPool(ThreadedPool):
     def __init__(self, job: Job, jobs: int, on_message: Callable[[object], None]) -> None:
         super().__init__(jobs)
         self.slots = UNITS_PER_WORKER * jobs
-        self.unit_seconds = 0.5 if sys.platform == "win32" else 0.04
+        self.unit_seconds = 0.5 if sys.platform == "win32" else 0.1
         telling = Lock()
 
         def tell(message: object) -> None:
