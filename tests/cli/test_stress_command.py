@@ -33,7 +33,6 @@ def test_a_failure_fits_a_screen_and_replays():
     assert done.returncode == 1 and len(done.stdout.splitlines()) <= 24
     for part in ("gen.cpp", "Wrong answer", "Expected", "^", "duipai run sol.cpp < failures"):
         assert part in done.stdout
-    assert len(done.stdout.splitlines()) <= 5  # the audit adds the sixth
 
 
 def test_json_is_one_object():
@@ -48,6 +47,7 @@ def test_a_pass_is_honest_and_the_settings_file_counts():
     assert done.returncode == 0
     for part in ("30 tests", "Distinct inputs: 30", "Slowest", "Peak memory"):
         assert part in done.stdout
+    assert len(done.stdout.splitlines()) <= 5  # the audit adds the sixth
 
 
 def test_a_programs_output_stays_text():
