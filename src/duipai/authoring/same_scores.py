@@ -58,5 +58,6 @@ def _imagined(problem: Problem, has_partial_points: bool) -> Iterator[tuple[str,
         faults[_("a solution that is half right on test {name}")] = _HALF_RIGHT
     ends = [subtask.tests[k] for k in (0, -1) for subtask in problem.subtasks]
     for test in ends[:_MOST_TESTS_TRIED]:
+        key = digest_of(test.input)
         for description, result in faults.items():
-            yield description.format(name=test.name), {digest_of(test.input): result}
+            yield description.format(name=test.name), {key: result}
