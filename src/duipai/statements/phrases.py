@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ _SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|", "*": "*", "+":
 # Each word of the phrases has a letter, so that a phrase is a regular expression with a letter per token.
 _letters: dict[str, str] = {}
 _serials = count()  # a phrase may have a slot twice, but a regular expression may not
+# For each alternative of a phrase, some sets of letters: a match has a letter from each.
+_Needs = list[list[set[str]]]
 
 
 class Match(NamedTuple):
@@ -76,19 +78,59 @@ def _part(part: str) -> str:
 
 
 @cache
-def _table(name: str) -> list[tuple[str, re.Pattern[str]]]:
+def _pattern(phrase: str) -> re.Pattern[str]:
+    """Compiling is slow, so it waits for a sentence that has the words which the phrase needs."""
+    return re.compile(_expression(phrase))
+
+
+@cache
+def _needs(phrase: str) -> _Needs:
+    return _needs_of_group(iter(_PARTS.findall(phrase)))
+
+
+def _needs_of_group(parts: Iterator[str]) -> _Needs:
+    """Take the parts up to a closing bracket."""
+    alternatives: _Needs = [[]]
+    for part in takewhile(lambda part: part not in ")]", parts):
+        if part == "|":
+            alternatives.append([])
+        elif part == "*":
+            alternatives[-1][-1] = set()
+        elif part in "([":
+            inner = _needs_of_group(parts)
+            alternatives[-1].append(_one_of(inner) if part == "(" else set())
+        elif part[0] in "<{":
+            alternatives[-1].append(_one_of(_needs(_data()["classes"][part[1:-1].rpartition(":")[2]])))
+        elif part not in ("~", "+", "^", "$", "ANY"):
+            alternatives[-1].append({_part(part)})
+    return [list(filter(None, sets)) for sets in alternatives]
+
+
+def _one_of(needs: _Needs) -> set[str]:
+    """Return letters of which each match has one, or none if there are no such letters."""
+    return {letter for sets in needs for letter in min(sets, key=len)} if all(needs) else set()
+
+
+@cache
+def _table(name: str) -> list[tuple[str, str, _Needs]]:
     entries = _data()[name].items()
-    return [(meaning, re.compile(_expression(phrase))) for meaning, phrases in entries for phrase in phrases]
+    return [(meaning, phrase, _needs(phrase)) for meaning, phrases in entries for phrase in phrases]
 
 
 @lru_cache(maxsize=4096)
 def find(table: str, sentence: Sentence) -> list[Match]:
     """Return the phrases of a table in order. Of two that overlap, the earlier and then the longer counts."""
-    patterns = _table(table)
+    phrases = _table(table)
     text = "".join(
         _letters.get(_stem(token.text), "w") if token.kind == TokenKind.WORD else token.kind.value
         for token in sentence.tokens
     )
+    is_absent = set(text).isdisjoint
+    patterns = [
+        (meaning, _pattern(phrase))
+        for meaning, phrase, needs in phrases
+        if not all(any(map(is_absent, sets)) for sets in needs)
+    ]
     matches = []
     for meaning, found in _longest(patterns, text):
         spans = {
