@@ -58,6 +58,28 @@ def test_what_is_unread_makes_a_disagreement_a_lead():
     assert list(Path("failures/leads").glob("*.in"))
 
 
+OPEN_SIZE = STATEMENT.replace("$1 \\le a, b \\le 9$", "$a \\le 9$, $1 \\le b \\le 9$").replace("1 2", "2 1")
+OPEN_SIZE = OPEN_SIZE.replace("$a", "$n").format(promise="", output="Print the sum.")
+
+
+def test_a_size_with_no_lower_bound_gives_a_lead_at_one():
+    lay_out("a + b + (a == 1)", statement_md=OPEN_SIZE)
+    result = search()
+    assert not result.failure
+    assert "does it allow n = 1?" in result.leads[0].question
+    assert duipai.shape().open_sizes == ("n",)
+
+
+def test_a_failure_is_not_shrunk_to_a_guessed_size():
+    lay_out("a + b + (b > 4)", statement_md=OPEN_SIZE)
+    assert search().failure.input == b"2 5\n"
+
+
+def test_a_sample_can_vouch_for_a_size():
+    lay_out("a + b + (a == 1 and b > 4)", statement_md=OPEN_SIZE.replace("2 1", "1 2"))
+    assert search().failure.input == b"1 5\n"
+
+
 def test_its_samples_are_tested_and_the_solution_may_be_alone():
     lay_out("a * b", brute_py=None)
     assert search().failure.input == b"1 2\n"

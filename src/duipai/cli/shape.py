@@ -24,6 +24,7 @@ def command(paths: tuple[Path, ...], as_json: bool, **chosen: Unpack[Options]) -
             {
                 "shape": learned.text,
                 "unread": learned.unread,
+                "open_sizes": learned.open_sizes,
                 "samples": learned.samples,
                 "draft": learned.is_draft,
             }

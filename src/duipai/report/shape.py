@@ -15,7 +15,7 @@ def learned_report(learned: ShapeResult) -> str:
     if learned.statement:
         origin = _("Read from {name}.")
         advice = _("Save this as input.shape to change it.")
-        if learned.unread:
+        if learned.unread or learned.open_sizes:
             advice = _("Add or check the following, and save this as input.shape:")
     elif learned.generator:
         origin = ngettext(
@@ -34,5 +34,6 @@ def learned_report(learned: ShapeResult) -> str:
         origin.format(count=learned.samples, name=name),
         advice,
         *(f"- {text}" for text in learned.unread),
+        *("- " + _("The lower bound of {name} is a guess.").format(name=size) for size in learned.open_sizes),
     )
     return "".join(f"# {plain(comment).plain}\n" for comment in comments) + learned.text

@@ -32,6 +32,7 @@ class ShapeResult:
     generator: str | None = None
     statement: str | None = None  # the name of the one that it was read from
     unread: tuple[str, ...] = ()  # each constraint of the statement that the shape lacks, and each guess
+    open_sizes: tuple[str, ...] = ()  # those that start at 1 because the statement gives no lower bound
 
     @property
     def text(self) -> str:
@@ -55,7 +56,14 @@ def shape(*paths: str | Path, **options: Unpack[Options]) -> ShapeResult:
     if not statement:
         return _from_programs_or_inputs(workspace)
     if statement.shape:
-        return ShapeResult(statement.shape, len(workspace.samples), None, statement.name, statement.unread)
+        return ShapeResult(
+            statement.shape,
+            len(workspace.samples),
+            None,
+            statement.name,
+            statement.unread,
+            statement.open_sizes,
+        )
     if workspace.samples and not workspace.roles:
         learned = _learned([bytes_of(test.input) for test in workspace.samples])
     elif workspace.roles:

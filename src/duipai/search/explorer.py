@@ -90,7 +90,7 @@ class Explorer:
     ) -> None:
         """`source` is the search's own."""
         self._programs, self._stop, self._on_turn = programs, stop, on_turn
-        self._shape, self._source = workspace.shape, source
+        self._workspace, self._shape, self._source = workspace, workspace.shape, source
         self._closing = ExitStack()
         self._checks = {
             role: self._closing.enter_context(closing(Checks.of(workspace, role, stop)))
@@ -110,11 +110,16 @@ class Explorer:
         for alone in (False, True):
             waiting = [at for at, each in enumerate(tried) if _awaits(each, venture, alone=alone)]
             for at, result in self._results(tried, waiting, venture, alone=alone):
+                if not passed(result) and self._rests_on_a_guess(test := tried[at].test):
+                    tried[at] = tried[at]._replace(test=test._replace(legal=False))
                 tried[at] = self._weighed(tried[at], result, venture, outgrown)
                 if tried[at].fails and tried[at].test.legal:
                     del tried[at + 1 :]
                     break
         return tried
+
+    def _rests_on_a_guess(self, test: Test) -> bool:
+        return not self._programs.validator and bool(self._workspace.guessed_sizes_in(test.input))
 
     def _validated(self, tests: Sequence[Test]) -> list[Tried]:
         if not self._programs.validator:

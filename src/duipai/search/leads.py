@@ -136,7 +136,7 @@ class Leads:
         self._shown += [assumed, frozenset(assumptions)]
         if not is_known:
             self._beyond_ranges += bool(learned) and not _is_in_range(assumptions)
-            self._show(failure, self._question(assumptions))
+            self._show(failure, self._question(failure.test, assumptions))
 
     def _show(self, failure: Failure, question: str, *, doubts_reference: bool = False) -> None:
         """Save and show a lead, unless the solution goes wrong on the same line as in an earlier one."""
@@ -163,9 +163,13 @@ class Leads:
             return _beyond_generator(bytes_of(tried.test.input), learned)
         return {_Assumption(tried.result.verdict): ""} if isinstance(tried.result, Outcome) else {}
 
-    def _question(self, assumptions: dict[_Assumption, str]) -> str:
+    def _question(self, test: Test, assumptions: dict[_Assumption, str]) -> str:
         workspace = self._context.workspace
         if workspace.shape and workspace.statement:
+            if workspace.shape_is_certain and (sizes := workspace.guessed_sizes_in(test.input)):
+                question = _("{name} gives no lower bound: does it allow {values}?")
+                ones = with_commas([f"{size} = 1" for size in sizes])
+                return question.format(name=workspace.statement.name, values=ones)
             question = _("{name} was not fully read: does it allow this input?")
             return "\n".join(
                 [question.format(name=workspace.statement.name), *workspace.statement.unread[:_MOST_UNREAD]]

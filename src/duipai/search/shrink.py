@@ -58,6 +58,9 @@ def shrink_failure(context: Context, failure: Failure, terms: Terms = Terms()) -
         return failure, False
     if is_large:
         terms = terms._replace(seconds=min(terms.seconds, _LARGE_SECONDS))
+    guessed, admits = context.workspace.guessed_sizes_in, terms.admits
+    if failure.test.legal and not (context.programs.validator or guessed(failure.input)):
+        terms = terms._replace(admits=lambda data: admits(data) and not guessed(data))
     context = replace(context, programs=programs_behind(failure.outcome, context.programs))
     stop = Event()
     try:

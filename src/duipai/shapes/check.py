@@ -8,7 +8,7 @@ from duipai.errors import suggest
 from duipai.i18n import _
 from duipai.shapes.dice import Dice
 from duipai.shapes.expressions import ARITHMETIC, COMPARISONS, MEASURES, TUPLE, Call, Expr, Word, names_in
-from duipai.shapes.generating import draw_record
+from duipai.shapes.generating import MOST_TRIES, draw_record
 from duipai.shapes.mistakes import Mistake
 from duipai.shapes.model import (
     Block,
@@ -39,7 +39,11 @@ _NAMED_RULES = {name: rule for name, rule in RULES.items() if rule.signature}
 
 def check_shape(shape: Shape) -> None:
     _Checker(shape).block(shape.body, {})
-    draw_record(shape, Dice(Random(0), size=1))
+
+
+def require_an_input(shape: Shape, tries: int = MOST_TRIES) -> None:
+    """Refuse a shape for which no input is found."""
+    draw_record(shape, Dice(Random(0), size=1), tries)
 
 
 class _Checker:

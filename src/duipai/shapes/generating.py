@@ -11,7 +11,7 @@ from duipai.shapes.mistakes import Mistake, Unfit
 from duipai.shapes.model import Shape
 from duipai.shapes.records import Record, write_input
 
-_FEWEST_TRIES, _MOST_TRIES = 12, 300
+_FEWEST_TRIES, MOST_TRIES = 12, 300
 _MOST_VALUES_WASTED = 200_000
 
 
@@ -38,7 +38,7 @@ def draw_input(shape: Shape, dice: Dice) -> bytes:
         raise mistake.as_error(shape.source) from None
 
 
-def draw_record(shape: Shape, dice: Dice, tries: int = _MOST_TRIES) -> Record:
+def draw_record(shape: Shape, dice: Dice, tries: int = MOST_TRIES) -> Record:
     plan, failures, wasted = plan_of(shape), list[Unfit](), 0
     while len(failures) < tries and (len(failures) < _FEWEST_TRIES or wasted < _MOST_VALUES_WASTED):
         record: Record = {}

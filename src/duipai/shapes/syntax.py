@@ -11,7 +11,7 @@ from lark.exceptions import VisitError
 from lark.indenter import DedentError, Indenter
 
 from duipai.i18n import _
-from duipai.shapes.check import check_shape
+from duipai.shapes.check import check_shape, require_an_input
 from duipai.shapes.expressions import TUPLE, Call, Expr, Word, call, plus
 from duipai.shapes.grammars import parser_for
 from duipai.shapes.mistakes import Mistake
@@ -110,12 +110,14 @@ def _parser() -> Lark:
     return parser_for(_GRAMMAR, postlex=_Indents(), propagate_positions=True)
 
 
-def parse_shape(text: str, source: str = "input.shape") -> Shape:
-    """Return the shape that the text describes. One that no input can have is refused here."""
+def parse_shape(text: str, source: str = "input.shape", *, draws: bool = True) -> Shape:
+    """Return the shape that the text describes. With `draws`, one that no input can have is refused too."""
     text = "\n".join(text.splitlines()) + "\n"
     try:
         shape = _parse(text.translate(_TO_ASCII), source)
         check_shape(shape)
+        if draws:
+            require_an_input(shape)
     except Mistake as mistake:
         raise mistake.as_error(source, text) from None
     return shape

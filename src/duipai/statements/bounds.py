@@ -87,7 +87,6 @@ class BoundFinder:
 
     def __init__(self, layout: Layout, facts: Sequence[Fact], decimals: dict[Value, int]) -> None:
         self.decimals = decimals
-        self._sizes = [value for value in layout.values if layout.is_counter(value)]
         self.rules: list[Fact] = []
         self.guessed: list[tuple[Value, int]] = []
         self._offers: dict[tuple[Term, int, Trust], list[Term]] = defaultdict(list)
@@ -181,7 +180,7 @@ class BoundFinder:
             )
             if side == LOW and ends and not any(self._offers[unknown, HIGH, trust] for trust in _FIRM):
                 ends += [end for end in guessed if values_of(end)]  # "positive" leaves l ≤ r open
-            if guessed and not ends and not self._is_least_size(value, side):
+            if guessed and not ends:
                 self.guessed.append((value, side))
             self._ends[unknown, side] = ends or guessed
         for low, high in product(self._ends[unknown, LOW], self._ends[unknown, HIGH]):
@@ -195,10 +194,6 @@ class BoundFinder:
             for side in (LOW, HIGH):
                 for end in self._offers[unknown, side, Trust.STATED]:
                     self._offer(Op("<=", (end, value.length)[::-side]), Trust.STATED)
-
-    def _is_least_size(self, value: Value, side: int) -> bool:
-        """Where only "n ≤ 100" is said of a size, one item is allowed, and that is no guess."""
-        return side == LOW and (value.is_text or value in self._sizes)
 
     def _complete(self, value: Value) -> None:
         unknown = unknown_of(value)
@@ -217,7 +212,7 @@ class BoundFinder:
             most = max([_LEAST_GUESSED_HIGH, *(abs(number) for number in seen), *lows])
             self._ends[unknown, HIGH] = [Fraction(10 ** len(str(math.ceil(most) - 1)))]
         if not self._ends[unknown, LOW]:
-            self.guessed += [] if self._is_least_size(value, LOW) else [(value, LOW)]
+            self.guessed.append((value, LOW))
             least = min([ONE, *seen])
             self._ends[unknown, LOW] = [
                 Fraction(int(least))

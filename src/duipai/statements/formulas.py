@@ -101,7 +101,7 @@ _MACROS = dict.fromkeys(_INVISIBLE.split(), "") | {
     "not": "̸",
 }
 _ARGUMENTS = {"dfrac": "{{", "tfrac": "{{"} | dict.fromkeys(
-    ("operatorname", "bm", "boldsymbol", "color", "textsf", "mathsf"), "{"
+    ("operatorname", "bm", "boldsymbol", "color", "textsf", "mathsf", "hspace", "pmod", "textbf"), "{"
 )
 
 

@@ -26,6 +26,7 @@ from duipai.statements.terms import (
 UNNAMED = Name("")
 INDEXES = (Name("i"), Name("j"))
 NEXT_INDEX = (Op("+", (INDEXES[0], ONE)),)
+_SIZE_NAMES = (Name("n"), Name("N"))
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?")
 
 
@@ -146,6 +147,10 @@ class Layout:
         return value in values_of(
             *filter(None, [*(owner.count for owner in self.positions.values()), *lengths])
         )
+
+    def is_size(self, value: Value) -> bool:
+        """Tell whether the value counts something. A single `n` does, though perhaps nothing in the input."""
+        return self.is_counter(value) or (value.symbol in _SIZE_NAMES and not value.is_list)
 
     def _place(self, body: list[Node], scope: Scope) -> None:
         for node in body:

@@ -3,25 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
-from duipai.errors import ConfigError
 from duipai.i18n import _
+from duipai.shapes.extents import ranges_in
 from duipai.shapes.model import Shape
-from duipai.shapes.read import violation_of
-from duipai.shapes.syntax import parse_shape
-from duipai.statements.bounds import Fact, Trust, is_covered
+from duipai.statements.bounds import Trust
 from duipai.statements.constraints import Constraints
+from duipai.statements.fitted import Fitted
 from duipai.statements.layout import Layout
 from duipai.statements.limits import StatedJudging, read_judging
 from duipai.statements.markup import TextLine, read_text_lines
 from duipai.statements.prose import prose_layouts
 from duipai.statements.sections import Sections, split_sections
-from duipai.statements.story import Claim
 from duipai.statements.template import template_layouts
 from duipai.statements.terms import Unreadable
-from duipai.statements.write import ShapeText
 from duipai.text import decode
 
 _LONGEST_FORMAT = 10_000  # characters; trying the readings of a longer input section would be slow
@@ -37,6 +34,11 @@ class Statement:
     text: str = ""  # of the shape
     shape: Shape | None = None
     unread: tuple[str, ...] = ()  # each constraint that the shape lacks, and each guess in it
+    open_sizes: tuple[str, ...] = ()  # those with no stated lower bound, which no sample shows to allow 1
+
+    def guessed_sizes_in(self, data: bytes) -> list[str]:
+        """Return the sizes that are 1 in this input, though nothing says that they may be."""
+        return _being_one(self.open_sizes, self.shape, data) if self.shape and self.open_sizes else []
 
     @property
     def why_no_shape(self) -> str:
@@ -61,7 +63,7 @@ def _read(path: Path, lines: list[TextLine], sections: Sections, inputs: Sequenc
     samples = list(dict.fromkeys([*(text for text, _answer in sections.samples), *map(decode, inputs)]))
     for layout in _layouts(sections, samples):
         constraints = Constraints(sections, layout)
-        if not (fitted := _Fitted(layout, samples, path.name)).take([]):
+        if not (fitted := Fitted(layout, samples, path.name)).take([]):
             continue
         refused = fitted.take_most(constraints.facts)
         doubted = [*constraints.unread, *(fact.sentence for fact in refused if fact.trust is Trust.STATED)]
@@ -69,10 +71,20 @@ def _read(path: Path, lines: list[TextLine], sections: Sections, inputs: Sequenc
         unread = [*(sentence.text for sentence in doubted if sentence), *fitted.draft.guesses]
         if not samples:
             unread.append(_("No sample confirms the layout of the input."))
+        sizes = fitted.draft.open_sizes
+        shown = {size for sample in samples for size in _being_one(sizes, fitted.shape, sample.encode())}
         return replace(
-            statement, text=fitted.draft.text, shape=fitted.shape, unread=tuple(dict.fromkeys(unread))
+            statement,
+            text=fitted.draft.text,
+            shape=fitted.shape,
+            unread=tuple(dict.fromkeys(unread)),
+            open_sizes=tuple(size for size in sizes if size not in shown),
         )
     return statement
+
+
+def _being_one(sizes: Sequence[str], shape: Shape, data: bytes) -> list[str]:
+    return [name for name, (least, _most) in ranges_in(shape, data).items() if name in sizes and least <= 1]
 
 
 def _layouts(sections: Sections, samples: list[str]) -> Iterator[Layout]:
@@ -82,51 +94,3 @@ def _layouts(sections: Sections, samples: list[str]) -> Iterator[Layout]:
     for body in chain(template_layouts(sections), prose_layouts(sections)):
         with suppress(Unreadable):
             yield Layout(body, samples)
-
-
-class _Fitted:
-    """Holds a shape that grows by facts, as long as it stays valid and every sample fits it."""
-
-    draft: ShapeText
-    shape: Shape
-
-    def __init__(self, layout: Layout, samples: list[str], source: str) -> None:
-        self.layout, self.samples, self.source = layout, samples, source
-        self.facts: list[Fact] = []
-
-    def _with(self, facts: list[Fact]) -> tuple[ShapeText, Shape] | None:
-        try:
-            draft = ShapeText(self.layout, self.facts + facts)
-            shape = parse_shape(draft.text, self.source)
-        except Unreadable, ConfigError:
-            return None
-        return (
-            None if any(violation_of(shape, sample.encode()) for sample in self.samples) else (draft, shape)
-        )
-
-    def take(self, facts: list[Fact]) -> bool:
-        """Take all of the facts or none."""
-        if grown := self._with(facts):
-            self.facts, (self.draft, self.shape) = self.facts + facts, grown
-        return bool(grown)
-
-    def settles(self, claim: Claim) -> bool:
-        """Tell whether the shape holds the claim, perhaps from now on, or a sample shows it to be idle."""
-        held = {fact.condition for fact in self.facts if fact.is_kept}
-        if any(reading[-1] in held or is_covered(reading[-1], held) for reading in claim.readings):
-            return True
-        readings = ([Fact(each, claim.sentence) for each in reading] for reading in claim.readings)
-        fitting = list(islice(filter(self._with, readings), 2))
-        if claim.is_firm and len(fitting) == 1:
-            return self.take(fitting[0])
-        return bool(claim.readings) and not fitting
-
-    def take_most(self, facts: list[Fact]) -> list[Fact]:
-        """Take the facts that fit, and return the others. Rules come last, since they need the bounds."""
-        if self.take(facts):
-            return []
-        facts = sorted(
-            facts, key=lambda fact: (fact.condition.sign not in ("<", "<=", "letters", "options"), fact.trust)
-        )
-        half = len(facts) // 2
-        return self.take_most(facts[:half]) + self.take_most(facts[half:]) if half else facts

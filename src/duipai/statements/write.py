@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from duipai.i18n import _
-from duipai.statements.bounds import HIGH, LOW, BoundFinder, Fact, Trust
+from duipai.statements.bounds import HIGH, LOW, BoundFinder, Fact, Trust, unknown_of
 from duipai.statements.layout import (
     Layout,
     LineForms,
@@ -37,6 +37,8 @@ class ShapeText:
 
     def __init__(self, layout: Layout, facts: Sequence[Fact]) -> None:
         self.guesses: list[str] = []
+        self.open_sizes: list[str] = []  # those that start at 1 for want of a lower bound
+        self._layout = layout
         self._kinds: dict[tuple[str, Term], list[tuple[Term, ...]]] = defaultdict(list)
         for fact in facts:
             if fact.condition.sign in _ABOUT_ONE_VALUE:
@@ -116,21 +118,26 @@ class ShapeText:
         guessed = [side for side in (LOW, HIGH) if (value, side) in self._bounds.guessed]
         if not value.is_text and (options or letters):
             return " | ".join(options or letters[0])
-        if options and guessed and set(value.seen) <= set(options):
+        if options and HIGH in guessed and set(value.seen) <= set(options):
             return " | ".join(written(word(option)) for option in options)
-        messages = {
-            LOW: _("The lower bound of {name} is a guess."),
-            HIGH: _("The upper bound of {name} is a guess."),
-        }
-        if value.is_text and guessed:
-            messages, guessed = {HIGH: _("The length of {name} is a guess.")}, [HIGH]
-        self.guesses += [messages[side].format(name=value.name) for side in guessed]
+        for side in guessed:
+            self._note_guess(value, side)
         low, high = (written(self._bounds.end(value, side)) for side in (LOW, HIGH))
         if not value.is_text:
             decimals = self._bounds.decimals[value]
             return f"{low}..{high}" + (f" with {decimals} decimals" if decimals else "")
         alphabet = _alphabet("".join(letters or options) or self._guessed_letters(value))
         return alphabet if low == high == "1" else f"{alphabet}{{{low if low == high else f'{low}..{high}'}}}"
+
+    def _note_guess(self, value: Value, side: int) -> None:
+        if side == HIGH and value.is_text:
+            self.guesses.append(_("The length of {name} is a guess.").format(name=value.name))
+        elif side == HIGH:
+            self.guesses.append(_("The upper bound of {name} is a guess.").format(name=value.name))
+        elif not (value.is_text or self._layout.is_size(value)):
+            self.guesses.append(_("The lower bound of {name} is a guess.").format(name=value.name))
+        elif not any(loop.holds_cases and loop.count is value for loop in self._layout.loops):
+            self.open_sizes.append(written(unknown_of(value)))
 
     def _guessed_letters(self, value: Value) -> str:
         self.guesses.append(_("The letters of {name} are a guess.").format(name=value.name))

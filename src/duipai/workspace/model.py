@@ -108,7 +108,13 @@ class Workspace:
             return False
         from duipai.shapes.read import violation_of
 
-        return not violation_of(self.shape, bytes_of(data))
+        return not (violation_of(self.shape, bytes_of(data)) or self.guessed_sizes_in(data))
+
+    def guessed_sizes_in(self, data: Data) -> list[str]:
+        """Return the sizes that are 1 in this input, though the statement may not allow that."""
+        if self.statement and self.statement.shape is self.shape:
+            return self.statement.guessed_sizes_in(bytes_of(data))
+        return []
 
     def setup(self, seed: int | None) -> Setup:
         """Return the roles as they are shown. Without a seed, one is drawn."""
