@@ -1,4 +1,4 @@
-"""How long reading a statement takes: python benchmarks/statements.py FILE..., with a new process for each."""
+"""How long reading takes in a new process: python benchmarks/statements.py STATEMENT..."""
 
 import json
 import statistics

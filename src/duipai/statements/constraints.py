@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import accumulate, product
 
 from duipai.statements.bounds import Fact, Trust, is_covered, unbounded_values
-from duipai.statements.clauses import tests_meant
-from duipai.statements.facts import ANY_VALUE, Reading
+from duipai.statements.facts.amounts import ANY_VALUE
+from duipai.statements.facts.clauses import tests_meant
+from duipai.statements.facts.read import Reading
 from duipai.statements.guesses import guesses
 from duipai.statements.implied import definitions, mentioned_options, parts_of_sums, widest
 from duipai.statements.layout import Layout, Value
+from duipai.statements.names import Names
 from duipai.statements.phrases import find, meanings
-from duipai.statements.relations import Names
 from duipai.statements.roles import Roles
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
@@ -135,7 +136,7 @@ class Constraints:
         numbers = [
             value for value in self.layout.values if not value.is_text and not self.layout.is_counter(value)
         ]
-        for loose, value in product(reading.loose, numbers):
+        for loose, value in product(reading.amounts.loose, numbers):
             self._add(
                 [Op(loose.sign, tuple(value if part == ANY_VALUE else part for part in loose.parts))],
                 Trust.GUESSED,

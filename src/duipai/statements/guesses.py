@@ -9,8 +9,9 @@ from duipai.statements.bounds import HIGH, BoundFinder, Fact, unknown_of
 from duipai.statements.descriptions import description_of
 from duipai.statements.formulas import parse_formula
 from duipai.statements.layout import Layout, Value, values_of
+from duipai.statements.names import Names
 from duipai.statements.phrases import habits, meanings
-from duipai.statements.relations import Names, chain_conditions
+from duipai.statements.relations import chain_conditions
 from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, substituted
 
 _LEAST_TELLING = 5  # values in the samples

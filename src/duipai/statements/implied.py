@@ -7,8 +7,8 @@ from itertools import permutations, takewhile
 
 from duipai.statements.bounds import HIGH, BoundFinder, Fact, Trust
 from duipai.statements.layout import Layout, Value, values_of
+from duipai.statements.names import Names
 from duipai.statements.phrases import find
-from duipai.statements.relations import Names
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
 from duipai.statements.terms import Name, Op, Term, names_in_terms, walk, word

@@ -16,6 +16,7 @@ from duipai.statements.terms import (
     Symbol,
     Term,
     Unreadable,
+    difference,
     op,
     rewritten,
     substituted,
@@ -102,6 +103,11 @@ Scope = tuple[Loop | ValueRow, ...]
 
 def values_of(*terms: Term) -> list[Value]:
     return [part for term in terms for part in walk(term) if isinstance(part, Value)]
+
+
+def positions(owner: Value | Loop) -> tuple[Term, Term]:
+    """Return the first and the last subscript of an array or a loop."""
+    return owner.first, difference(op("+", owner.first, owner.count or ONE), ONE)
 
 
 def values_in(node: Node) -> Iterator[Value]:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from duipai.statements.layout import Value
-from duipai.statements.relations import positions
+from duipai.statements.layout import Value, positions
 from duipai.statements.terms import ONE, ZERO, Op, difference, word
 
 NUMBER_RULES: dict[str, Callable[[Value], Op]] = {

@@ -8,8 +8,8 @@ from duipai.statements.bounds import Fact, Trust, unbounded_values, unknown_of
 from duipai.statements.descriptions import description_of
 from duipai.statements.graphs import StatedGraph
 from duipai.statements.layout import Value, ValueRow, values_of
+from duipai.statements.names import Names
 from duipai.statements.phrases import find, habits, meanings
-from duipai.statements.relations import Names
 from duipai.statements.sentences import Sentence, Token, TokenKind
 from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, names_in_terms
 

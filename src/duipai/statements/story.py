@@ -10,13 +10,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from duipai.statements.bounds import Fact, Trust
-from duipai.statements.clauses import tests_meant
-from duipai.statements.facts import Reading
+from duipai.statements.facts.clauses import tests_meant
+from duipai.statements.facts.read import Reading
 from duipai.statements.graphs import GRAPH_RULES, StatedGraph
 from duipai.statements.layout import Layout, Value, values_in, values_of
+from duipai.statements.names import Names
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.properties import NUMBER_RULES, balanced, permutation
-from duipai.statements.relations import Names
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
 from duipai.statements.terms import ONE, Op, Unreadable

@@ -16,10 +16,10 @@ from duipai.statements.layout import (
     Scope,
     Value,
     ValueRow,
+    positions,
     values_in,
     values_of,
 )
-from duipai.statements.relations import positions
 from duipai.statements.terms import Op, Term, Unreadable, spelling, word, written
 
 _LETTER_CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)

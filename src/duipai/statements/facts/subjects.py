@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from duipai.statements.clauses import Leftovers
 from duipai.statements.descriptions import is_about_a_value, is_everything, values_meant
+from duipai.statements.facts.clauses import Leftovers
 from duipai.statements.layout import Value
+from duipai.statements.names import Names
 from duipai.statements.phrases import Match, find
-from duipai.statements.relations import Names
 from duipai.statements.sentences import Sentence, Token, TokenKind
 from duipai.statements.terms import Unreadable
 
