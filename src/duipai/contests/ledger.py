@@ -108,7 +108,7 @@ def _load(path: Path) -> tuple[dict[str, CaseResult], str, list[str]]:
 
 
 def _save(path: Path, results: dict[str, CaseResult], compiler_message: str, remarks: list[str]) -> None:
-    with draft_entry(path.parent.name) as draft, suppress(PermissionError):  # on Windows, while it is read
+    with draft_entry("marks") as draft, suppress(PermissionError):  # on Windows, while it is read
         record = [{key: asdict(result) for key, result in results.items()}, compiler_message, remarks]
         (draft / path.name).write_text(json.dumps(record), encoding="utf-8")
         (draft / path.name).replace(path)

@@ -17,11 +17,12 @@ from duipai.i18n import _
 from duipai.scratch import scratch_folder
 from duipai.text import decode
 from duipai.toolchains.cache import cache_root, draft_entry, find_entry, key_of, publish
+from duipai.toolchains.eviction import EntryKind
 
 MOST_UNPACKED_BYTES = 8 << 30
 MOST_ENTRIES = 250_000
 MOST_DEPTH = 32
-_CACHE_KIND = "packages"
+_CACHE_KIND: EntryKind = "packages"
 _MOST_KEPT_BYTES = 128 << 20
 _LONGEST_LINK = 4096
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800

@@ -28,7 +28,7 @@ def cache_report(state: CacheState) -> Group:
 
 
 def _purpose_of(kind: str) -> str:
-    if kind in ("tests", "packages", "answers"):
+    if kind in ("tests", "packages", "answers", "surveys"):
         return _("tests and answers")
     if kind in ("marks", "transcripts"):
         return _("results of judging")

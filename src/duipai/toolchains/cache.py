@@ -16,7 +16,7 @@ import xxhash
 from duipai.errors import ConfigError, DuipaiError
 from duipai.i18n import _
 from duipai.processes.supervise import raise_if_stopped
-from duipai.toolchains.eviction import new_draft_name, trim
+from duipai.toolchains.eviction import EntryKind, new_draft_name, trim
 from duipai.toolchains.reads import Reads
 from duipai.units import parse_bytes
 
@@ -51,7 +51,7 @@ def key_of(*parts: object) -> str:
     return xxhash.xxh3_128_hexdigest(ascii(parts).encode())
 
 
-def place_for(kind: str, key: str) -> Path:
+def place_for(kind: EntryKind, key: str) -> Path:
     """Return the path of an entry, which need not exist. No other process removes it while this one lives."""
     _share(root := cache_root())
     with suppress(OSError):
@@ -59,7 +59,7 @@ def place_for(kind: str, key: str) -> Path:
     return root / kind / key
 
 
-def find_entry(kind: str, key: str) -> Path | None:
+def find_entry(kind: EntryKind, key: str) -> Path | None:
     """Return the entry if it is as it was published. A virus scanner or a power cut may have damaged it."""
     if not os.path.isdir(entry := place_for(kind, key)):
         return None
@@ -71,7 +71,7 @@ def find_entry(kind: str, key: str) -> Path | None:
 
 
 @contextmanager
-def draft_entry(kind: str) -> Iterator[Path]:
+def draft_entry(kind: EntryKind) -> Iterator[Path]:
     """Yield a folder to fill, which is removed unless it is published."""
     draft = place_for(kind, new_draft_name())
     try:
@@ -103,7 +103,7 @@ def publish(draft: Path, key: str) -> Path:
     return entry
 
 
-def cached(kind: str, key: str, make: Callable[[Path], object], stop: Event | None) -> Path:
+def cached(kind: EntryKind, key: str, make: Callable[[Path], object], stop: Event | None) -> Path:
     """Return the entry that `make` fills, calling it only if there is none.
 
     If `make` returns `Reads`, the entry lasts until one of those files changes.

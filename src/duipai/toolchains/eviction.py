@@ -6,12 +6,13 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-KINDS = (
-    *("builds", "headers", "hosts", "probes", "testlib", "includes", "cargo", "locks"),
-    *("answers", "marks", "transcripts", "packages", "tests"),
-)
+# The cache's folders. Whatever writes an entry has to name one, so that none escapes trimming.
+EntryKind = Literal[
+    "builds", "headers", "hosts", "probes", "testlib", "includes", "cargo", "locks", "lowered", "grammars",
+    "answers", "marks", "transcripts", "packages", "tests", "surveys",
+]  # fmt: skip
 _KEY = re.compile(r"([0-9a-f]{32}){1,2}|[0-9a-f]{16}\.log")
 _DRAFT = re.compile(r"draft-[0-9a-f]{12}")
 _LEAST_FILE_BYTES = 4096  # what even a tiny file takes on disk
@@ -30,7 +31,7 @@ def new_draft_name() -> str:
 
 
 def entries_in(root: Path) -> Iterator[CacheEntry]:
-    for path in (path for kind in KINDS for path in (root / kind).glob("*")):
+    for path in (path for kind in get_args(EntryKind) for path in (root / kind).glob("*")):
         with suppress(OSError):  # another duipai may be removing it
             if _is_ours(path):
                 yield CacheEntry(path, path.stat().st_mtime, _size_of(path))

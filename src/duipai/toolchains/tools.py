@@ -20,6 +20,7 @@ from duipai.processes.base import Launch, Sandbox
 from duipai.processes.supervise import run_to_end
 from duipai.text import decode
 from duipai.toolchains.cache import cached, key_of
+from duipai.toolchains.eviction import EntryKind
 from duipai.toolchains.reads import stamp_of
 
 _LIMITS = Limits(cpu_seconds=120, memory_bytes=4096 * MIB, output_bytes=1024 * MIB)
@@ -74,7 +75,7 @@ class Tool:
     def run(self, arguments: Sequence[str], folder: Path) -> ToolResult:
         return run_tool([self.path, *arguments], folder, self.stop)
 
-    def made_once(self, kind: str, depends_on: object, make: Callable[[Path], object]) -> Path:
+    def made_once(self, kind: EntryKind, depends_on: object, make: Callable[[Path], object]) -> Path:
         """Return the cache entry that `make` fills the first time that this tool is asked for it."""
         return cached(kind, key_of(kind, self.identity, depends_on), make, self.stop)
 
