@@ -39,6 +39,15 @@ def told(loop):
         ("a.sh", "BRUTE=q; SOL=p.cpp; g++ $SOL -o s; ./x > i; diff <(./$BRUTE < i) <(./s < i)"),
         ("a.bat", "@echo off\r\nset f=p\r\n:a\r\nX.EXE %random% >in\r\n%f%<in>my\r\n.\\q <in >std.out\r\n"),
         ("a.cmd", "rem p\nfor /l %%i in (1,1,9) do (\n x %%i > in\n q < in > ans\n if exist in p <in >o\n)"),
+        ("a.ps1", "for ($i = 0; $i -lt 9; $i++) {\r\n .\\x.exe $i > in\r\n Get-Content in | ./p > my\r\n"
+                  " gc in -Raw | & '.\\q.exe' | Out-File -Encoding ascii ans\r\n}"),
+        ("a.ps1", 'g++ p.cpp -o s.exe; $d = ./x; $got = $d | ./s; $Expected = $d | ./q\n'
+                  'if ($got.Trim() -ne $expected) { break }'),
+        ("a.PS1", 'param($Sol = "p")\nfunction Go($name, $to) { cmd /c ".\\$name.exe < in > $to" }\n'
+                  './x | Set-Content in\nGo $Sol my\nGo q ans\nCompare-Object (gc my) (gc ans)'),
+        ("a.ps1", 'Start-Process ./x -RedirectStandardOutput in -Wait\n'
+                  'Start-Process -FilePath ./p -RedirectStandardInput in -RedirectStandardOutput my\n'
+                  'Measure-Command { type in | .\\q > "ans_${i}.txt" 2>&1 }'),
         ("a.py", 'import os\nfor i in range(9):\n os.system(f"./x {i} > in"); os.system("p <in >%s" % "my")\n'
                  ' os.system("{} < in > {o}".format("q.exe", o="ans"))\n print "done"'),
         ("a.py", "import subprocess as s\ndef run(c, d=None):\n return s.run([c], input=d).stdout.decode()\n"
@@ -47,7 +56,7 @@ def told(loop):
                  'for n in 1, 2:\n subprocess.call("./p", stdin=open("in"), stdout=open("my", "w"))\n'
                  ' subprocess.call("./q", stdin=open("in"), stdout=open("o", "w"))'),
         ("a.cpp", 'int main() { for (int i = 0;; i++) { sprintf(b, "x %d > in", i); system(b);\n'
-                  '// system("x < in > old");\nsystem("p < in > my"); system("q < in > ans"); } }'),
+                  '// system("x < in > old");\nsystem("p < in > my"); mysystem("q < in > ans"); } }'),
         ("a.cpp", '#define P "p"\nconst string Q = "q";\nint main() { system("x"); system(P ".exe > my");\n'
                   'string c = "./" + Q; c += " > o"; system(c.c_str()); system("pause"); }'),
     ],
@@ -66,6 +75,7 @@ def test_every_kind_of_loop_gives_the_roles(folder, name, text):
         ("n=$((2 + $i % 5)); ./x $n", "x.cpp 6 {seed}", ""),
         ("./x $((RANDOM % 100000))", "x.cpp", ""),
         ("./x 10 20", "x.cpp 10 20 {seed}", ""),
+        ("./x 1; ./x $i", "x.cpp", ""),
         ("./x --seed=$i", "x.cpp --seed={seed}", ""),
         ("echo $i | ./x", "x.cpp", "{seed}\n"),
         ("echo $i > s; ./x < s", "x.cpp", "{seed}\n"),
@@ -182,7 +192,10 @@ PIECES = [
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(st.sampled_from(["a.sh", "a.bat", "a.py", "a.cpp"]), st.lists(st.sampled_from(PIECES), max_size=25))
+@given(
+    st.sampled_from(["a.sh", "a.bat", "a.ps1", "a.py", "a.cpp"]),
+    st.lists(st.sampled_from(PIECES), max_size=25),
+)
 def test_any_text_can_be_read(folder, name, pieces):
     loop = loop_in(folder, name, "".join(pieces))
     assert loop is None or all(file.path.exists() for file in loop.solvers)

@@ -96,6 +96,7 @@ def test_a_copy_of_the_reference_proves_nothing(folder):
         ("A.cpp A_bf.cpp C.cpp C2.cpp gen_c.py C-bf.cpp", "gen=gen_c.py ref=C-bf.cpp sol=C.cpp"),
         ("a.cpp g.cpp stupidG.cpp gen.py", "gen=gen.py ref=stupidG.cpp sol=g.cpp"),
         ("main.cpp C.cpp gen.py C_tle.cpp", "gen=gen.py ref=C_tle.cpp sol=C.cpp"),
+        ("sinhtest.cpp brutedp.cpp a.cpp", "gen=sinhtest.cpp ref=brutedp.cpp sol=a.cpp"),
         ("main.cpp C.cpp cgen.py cbrute.cpp", "gen=cgen.py ref=cbrute.cpp sol=C.cpp"),
     ],
 )
@@ -147,6 +148,32 @@ def test_a_script_for_two_problems_lends_no_checker(folder):
     script = "./std1 < x > y; ./check1 x y; ./gen2 > in; diff <(./std2 < in) <(./bf2 < in)"
     roles = roles_in(folder, "std1.cpp check1.cpp gen2.cpp std2.cpp bf2.cpp", {"all.sh": script})
     assert roles == "gen=gen2.cpp ref=bf2.cpp sol=std2.cpp"
+
+
+def test_a_script_that_makes_the_tests_gives_way_to_the_loop(folder):
+    scripts = {
+        "all.sh": "./big 1000 > 1.in; ./gen 99 > 2.in; ./p < 1.in > 1.out",
+        "data.sh": "./gen 1000 > 1.in; ./p < 1.in > 1.out",
+        "stress.sh": "./gen 5 $i > in; diff <(./p < in) <(./slow < in)",
+    }
+    names = "big.cpp gen.cpp p.cpp slow.cpp"
+    assert roles_in(folder, names, scripts) == "gen=gen.cpp 5 {seed} ref=slow.cpp sol=p.cpp"
+
+
+@pytest.mark.parametrize("chore", ["import requests\nname = input()", "print(open('table.csv').read())"])
+def test_a_script_for_a_chore_is_no_solution(folder, chore):
+    with pytest.raises(AmbiguityError, match=r"Nothing shows that tool\.py"):
+        roles_in(folder, "gen.cpp brute.cpp", {"tool.py": chore})
+    assert roles_in(folder, "a.cpp") == "gen=gen.cpp ref=brute.cpp sol=a.cpp"
+
+
+def test_a_generator_that_writes_the_answer_is_no_reference(folder):
+    contents = {
+        "gen.cpp": 'int main() { ofstream in("a.in"), ans("a.ans"); freopen("a.ans", "w", stdout); }',
+        "s.sh": "./gen; ./p < a.in > a.out; diff a.out a.ans",
+    }
+    with pytest.raises(ConfigError, match="writes the answer as well"):
+        roles_in(folder, "p.cpp", contents)
 
 
 def test_a_program_that_reads_nothing_is_the_generator(folder):

@@ -154,7 +154,7 @@ class PrivateFolder:
         originals = self._originals(paths)
 
         def likelihood(name: str) -> int:
-            is_plain = name == self._files.input_name or _PLAINLY_INPUT.fullmatch(name)
+            is_plain = name == self._files.input_name or is_input_name(name)
             return 2 if is_plain else name not in originals
 
         best = 2 if read_stdin else max(map(likelihood, paths), default=0)
@@ -227,6 +227,10 @@ class PrivateFolder:
         # What a program prints is its output, unless it works with files and everything speaks for one.
         works_with_files = self._generating or (stems and not self._read_stdin)
         return best if works_with_files and is_ordinary and is_plain and size else None
+
+
+def is_input_name(name: str) -> bool:
+    return _PLAINLY_INPUT.fullmatch(name) is not None
 
 
 def _logs_every_open(program: Program) -> bool:

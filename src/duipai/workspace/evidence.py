@@ -62,7 +62,8 @@ class FolderEvidence:
         known = {file.path: file for file in self.files}
         self.load = cache(lambda path: known.get(path) or program_file(path, languages))
         scripts = (file for file in self.files if not file.testlib_role)
-        self.loops = [loop for file in scripts if (loop := read_loop(file, self.load, list(languages)))]
+        loops = (loop for file in scripts if (loop := read_loop(file, self.load, list(languages))))
+        self.loops = sorted(loops, key=lambda loop: not loop.gives_verdicts)
         self._graders = [file for file in self.files if file.name.kind is NameKind.GRADER]
 
     @cached_property
@@ -132,8 +133,11 @@ class FolderEvidence:
         if role is Role.INTERACTOR and is_compared:
             return []  # the user compares this solution's output with another's, so it holds no conversation
         claims = list(self._claims[role])
+        is_judged = any(loop.gives_verdicts and solution in loop.solvers for loop in self.loops)
         for loop in self.loops:
             found = _claims_in(loop, role, solution)
+            if is_judged and not loop.gives_verdicts:  # a setter's script, which makes the final tests
+                found = (claim._replace(rank=min(claim.rank, Rank.CONTENT)) for claim in found)
             if solution is None or solution in loop.solvers:
                 claims += found
             elif not (role is Role.CHECKER and is_compared):  # its own loop would have called the checker
@@ -178,7 +182,9 @@ class FolderEvidence:
         if kind in (None, NameKind.SOLUTION) and file.makes_inputs and not is_module:
             yield Role.GENERATOR, Rank.CONTENT
         elif kind is None:
-            if not (is_imported and (file.reads_nothing or file.is_functions_only)):
+            if file.does_chores:
+                yield Role.SOLUTION, Rank.GUESS
+            elif not (is_imported and (file.reads_nothing or file.is_functions_only)):
                 yield Role.SOLUTION, Rank.SPARE if is_module or file.reads_nothing else Rank.LEFT
         elif name.is_affix and role is not Role.SOLUTION and not file.reads_nothing:
             yield Role.SOLUTION, Rank.SPARE
@@ -186,7 +192,7 @@ class FolderEvidence:
     def _is_bystander(self, file: ProgramFile) -> bool:
         """Tell whether it is a loop, a part of one, or a grader, whatever its name may suggest."""
         kind = file.name.kind
-        if file.is_batch or kind in (NameKind.BYSTANDER, NameKind.GRADER):
+        if file.is_windows_script or kind in (NameKind.BYSTANDER, NameKind.GRADER):
             return True
         if kind is NameKind.GENERATOR:  # it may well run another generator, or the model solution
             return any(loop.script == file and len(loop.solvers) > 1 for loop in self.loops)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from duipai.judging.protocols import CheckerProtocol, protocol_in
 from duipai.model import Role
+from duipai.runners.folder import is_input_name
 from duipai.text import decode
 from duipai.toolchains.languages import Language
 from duipai.toolchains.sources import base_name, data_files_in, mentions_chance, without_comments
 from duipai.workspace.names import FileName, Key, NameKind, read_name, words_in
 
-SHELL_SUFFIXES, BATCH_SUFFIXES = (".sh", ".bash", ".zsh"), (".bat", ".cmd")
+_SHELL_SUFFIXES, _WINDOWS_SUFFIXES = (".sh", ".bash", ".zsh"), (".bat", ".cmd", ".ps1")
 _MOST_BYTES = 256 << 10
 _BINARY_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _ROLE_OF_CALL = {
@@ -31,6 +32,9 @@ _READS_STDIN = r"\bcin\s*>>|getline\s*\(\s*cin|\bscanf|getchar|\binput\s*\(|sys\
 # A header or a module of the user's own may do the reading.
 _OWN_LIBRARY = (
     r'#\s*include\s*(?:"(?!bits|testlib)|<(?!bits|ext|sys|atcoder|testlib)[^>]*(?:/|\.hpp))|sys\.path'
+)
+_CHORES = (
+    r"(?m)^\s*(?:import|from)\s+(?:requests|urllib|bs4|selenium|shutil|glob|zipfile|argparse|matplotlib)\b"
 )
 _PRINTS = r"\bf?(?:out|cout)\s*<<|ofstream|(?i:print|\bputs\b|putchar|write)"
 _VERDICT = (
@@ -88,12 +92,14 @@ class ProgramFile:
         return self.language is not None and self.language.name == "python"
 
     @property
-    def is_batch(self) -> bool:
-        return self.path.suffix.lower() in BATCH_SUFFIXES
+    def is_windows_script(self) -> bool:
+        return self.path.suffix.lower() in _WINDOWS_SUFFIXES
 
     @property
     def is_shell(self) -> bool:
-        return self.path.suffix.lower() in SHELL_SUFFIXES or (not self.language and self.shows(r"\A#!.*sh\b"))
+        return self.path.suffix.lower() in _SHELL_SUFFIXES or (
+            not self.language and self.shows(r"\A#!.*sh\b")
+        )
 
     @cached_property
     def testlib_role(self) -> Role | None:
@@ -182,6 +188,13 @@ class ProgramFile:
         return [name for name in names if name not in self.files_written]
 
     @property
+    def does_chores(self) -> bool:
+        """Whether it is a script that uploads, packs or splits files, and solves nothing."""
+        opens_files = self.shows(r"open\s*\(\s*[^0\s]") and not self.shows(r"stdin|input\s*\(|fileinput")
+        is_for_a_judge = any(map(is_input_name, self.files_read))
+        return self.is_python and (self.shows(_CHORES) or (opens_files and not is_for_a_judge))
+
+    @property
     def _drives_a_module(self) -> bool:
         return self.reads_input and self.shows(r"\bimport\b") and not self.starts_programs
 
@@ -209,7 +222,7 @@ def files_in(folder: Path, languages: Mapping[str, Language]) -> list[ProgramFil
     paths = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
     sources = [path for path in paths if path.suffix.lower() in languages]
     stems = {path.stem.lower() for path in sources}
-    scripts = [path for path in paths if path.suffix.lower() in (*SHELL_SUFFIXES, *BATCH_SUFFIXES)]
+    scripts = [path for path in paths if path.suffix.lower() in (*_SHELL_SUFFIXES, *_WINDOWS_SUFFIXES)]
     executables = [path for path in paths if path.stem.lower() not in stems and is_executable(path)]
     keys = {words_in(path.stem) for path in sources}
     return [program_file(path, languages, keys) for path in dict.fromkeys([*sources, *scripts, *executables])]

@@ -168,6 +168,7 @@ def _for_search(roles: Roles, workspace: Workspace, needed: list[Role]) -> Lineu
             raise
         lineup = roles.cast(required, Role, _EXCUSES)  # the solution is checked alone
     sources = lineup.sources
+    _require_own_reference(sources)
     if Role.REFERENCE in sources and not sources.keys() & {Role.CHECKER, Role.INTERACTOR}:
         _require_different(sources[Role.SOLUTION], sources[Role.REFERENCE])
     return lineup
@@ -190,6 +191,16 @@ def _checker_in(sources: Mapping[Role, Source], roles: Roles, settings: Settings
             _("Have it open INPUT OUTPUT ANSWER, its arguments, or use --checker lines."),
         )
     return checker
+
+
+def _require_own_reference(sources: Mapping[Role, Source]) -> None:
+    """Refuse a generator that works out its answer, which it cannot do for a shrunk or a saved input."""
+    generator, reference = map(sources.get, (Role.GENERATOR, Role.REFERENCE))
+    if generator and reference and (generator.path, generator.name) == (reference.path, reference.name):
+        raise ConfigError(
+            _("{name} writes the answer as well as the input.").format(name=generator.name),
+            _("Move the part that works out the answer to brute.cpp, and have that read the input."),
+        )
 
 
 def _require_different(solution: Source, reference: Source) -> None:

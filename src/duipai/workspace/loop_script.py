@@ -42,6 +42,11 @@ class OldLoop:
     unusable_judge: str | None  # a program that judges the output but cannot be called as a checker
     ignores_spaces: bool
 
+    @property
+    def gives_verdicts(self) -> bool:
+        """Whether it has something to judge an output by, unlike a script that only makes tests."""
+        return len(self.solvers) > 1 or self.checker is not None
+
 
 def read_loop(script: ProgramFile, load: Loader, suffixes: Sequence[str]) -> OldLoop | None:
     """Return the loop in this file, if it runs the user's programs. Nothing is run here."""
@@ -103,11 +108,12 @@ def _generates(step: LoopStep, steps: list[LoopStep]) -> bool:
 
 
 def _likeliest(generators: list[LoopStep], compared: list[LoopStep]) -> LoopStep | None:
-    """Return the generator that feeds the compared programs, or is named after them, or else the first."""
+    """Return the run that feeds the compared programs, is named after them, or gets the loop's counter."""
     keys = {step.file.name.key for step in compared if step.file} - {()}
 
-    def likelihood(step: LoopStep) -> tuple[bool, bool]:
-        return any(other.fed_by is step for other in compared), bool(step.file and step.file.name.key in keys)
+    def likelihood(step: LoopStep) -> tuple[bool, ...]:
+        feeds = any(other.fed_by is step for other in compared)
+        return feeds, bool(step.file and step.file.name.key in keys), UNKNOWN in "".join(step.arguments)
 
     return max(generators, key=likelihood, default=None)
 

@@ -56,7 +56,8 @@ def read_name(stem: str, others: Container[Key] = ()) -> FileName:
 
     with_affixes = (_by_words(split, every) for split in _splits(words))
     name = next((name for name in with_affixes if name and is_owned(name)), None)
-    return name or _by_words(words, strong) or FileName(words)
+    with_parts = (_by_words(split, _kinds("parts"), are_sure=True) for split in _splits(words))
+    return name or _by_words(words, strong) or next(filter(None, with_parts), FileName(words))
 
 
 def trust_in(label: str) -> int:
@@ -73,19 +74,20 @@ def usual_name(kind: NameKind) -> str:
     return next(word for word, its_kind in _kinds("words").items() if its_kind is kind)
 
 
-def _by_words(words: Key, kinds: dict[str, NameKind]) -> FileName | None:
+def _by_words(words: Key, kinds: dict[str, NameKind], *, are_sure: bool = False) -> FileName | None:
     found = {kinds[word] for word in words if word in kinds}
     if len(found := found - {NameKind.SOLUTION} or found) != 1:
         return None
     [kind], fillers = found, _data()["fillers"].split()
     key = tuple(word for word in words if word not in kinds and word not in fillers)
-    return FileName(key, kind, is_affix=not any(_kinds("words").get(word) is kind for word in words))
+    is_sure = are_sure or any(_kinds("words").get(word) is kind for word in words)
+    return FileName(key, kind, is_affix=not is_sure)
 
 
 def _splits(words: Key) -> Iterator[Key]:
     """Yield the words as they are, and then with a known word cut from either end, as in `cbrute`."""
     yield words
-    known = _kinds("words") | _kinds("affixes")
+    known = _kinds("words") | _kinds("affixes") | _kinds("parts")
     for place in {0, len(words) - 1} if words else ():
         word = words[place]
         for cut in range(1, len(word)):

@@ -9,7 +9,7 @@ from duipai.workspace.scripts.shell import read_line
 _STATEMENT = re.compile(
     r"""(?x) \#[ \t]*define[ \t]+(?P<macro>\w+)(?=[ \t])
     | \b(?P<printer>sn?printf|sprintf_s)\s*\(
-    | \b(?P<runner>_?popen|system|run\w*|exec\w*|cmd)\s*\(
+    | \b(?P<runner>_?popen|\w*[sS]ystem|run\w*|exec\w*|cmd)\s*\(
     | \b(?P<variable>\w+)\s*(?:\[\w*\]\s*)?(?P<appends>\+?)=(?!=)"""
 )
 _TOKEN = re.compile(r'"((?:\\.|[^"\\\n])*)"|(\w+)')

@@ -155,7 +155,7 @@ def file_key(written: str) -> str:
 
 
 def _facts_of(script: ProgramFile) -> ScriptFacts:
-    if not (script.is_shell or script.is_batch or script.starts_programs):
+    if not (script.is_shell or script.is_windows_script or script.starts_programs):
         return ScriptFacts("")
     from duipai.workspace.scripts import c, python, shell
 
@@ -163,8 +163,12 @@ def _facts_of(script: ProgramFile) -> ScriptFacts:
     with suppress(TooLongError, RecursionError):
         if script.language:
             (python.read_python if script.is_python else c.read_c)(facts)
+        elif script.path.suffix.lower() == ".ps1":
+            from duipai.workspace.scripts.powershell import read_powershell
+
+            read_powershell(facts)
         else:
-            (shell.read_batch if script.is_batch else shell.read_shell)(facts)
+            (shell.read_batch if script.is_windows_script else shell.read_shell)(facts)
     return facts
 
 

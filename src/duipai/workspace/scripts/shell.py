@@ -63,14 +63,14 @@ class _Shell:
                 for child in children:
                     stdin = output = self.run(child, stdin)
             case "function_definition":
-                self._functions[_text(children[0])] = children[-1]
+                self._functions[text_of(children[0])] = children[-1]
             case "variable_assignment":
-                self._script.assign(_text(children[0]), " ".join(map(self._word, children[1:])))
+                self._script.assign(text_of(children[0]), " ".join(map(self._word, children[1:])))
             case "test_command":
                 operands = [self._word(leaf) for leaf in _operands(node)]
                 self._script.run(["test", *operands])
             case "for_statement":
-                self._script.assign(_text(children[0]), UNKNOWN)
+                self._script.assign(text_of(children[0]), UNKNOWN)
                 self.run(children[-1])
             case _:
                 for child in children:
@@ -103,15 +103,15 @@ class _Shell:
             elif targets:
                 target, *rest = map(self._word, targets)
                 words += rest
-                if re.match(r"0?<", _text(part)):
+                if re.match(r"0?<", text_of(part)):
                     stdin = target
-                elif re.match(r"[1&]?>(?!&)", _text(part)):
+                elif re.match(r"[1&]?>(?!&)", text_of(part)):
                     stdout = target
             elif part.type == "subshell":  # as in `time (./sol)`
                 return self.run(part, stdin)
             elif part.type not in ("variable_assignment", "heredoc_redirect", "file_redirect"):
                 word = self._word(part)
-                words += [word] if re.search("[\"']", _text(part)) else word.split()
+                words += [word] if re.search("[\"']", text_of(part)) else word.split()
         if words and (body := self._functions.pop(words[0], None)):
             for number, word in enumerate(words[1:], 1):
                 self._script.assign(str(number), word)
@@ -124,23 +124,23 @@ class _Shell:
         children = node.named_children
         match node.type:
             case "word" | "number" | "string_content":
-                return re.sub(r"\\(?=\W)", "", _text(node))
+                return re.sub(r"\\(?=\W)", "", text_of(node))
             case "raw_string":
-                return _text(node)[1:-1]
+                return text_of(node)[1:-1]
             case "string" | "concatenation" | "command_name":
                 return _with_gaps(node, list(map(self._word, children)))
             case "simple_expansion" | "expansion" if children:
                 return self._expanded(node)
             case "arithmetic_expansion":
-                return arithmetic(_text(node)[3:-2])
+                return arithmetic(text_of(node)[3:-2])
             case "command_substitution" | "process_substitution":
                 return self.run(node)
         return UNKNOWN
 
     def _expanded(self, node: Node) -> str:
         name, *rest = node.named_children
-        value = self._script.value_of(_text(name))
-        operators = [_text(operator) for operator in node.children_by_field_name("operator")]
+        value = self._script.value_of(text_of(name))
+        operators = [text_of(operator) for operator in node.children_by_field_name("operator")]
         if operators in ([":-"], ["-"], [":="]):
             return "".join(map(self._word, rest)) if value == UNKNOWN else value
         if operators in (["%"], ["%%"]):  # nearly always the removal of a suffix
@@ -152,7 +152,8 @@ def _with_gaps(node: Node, parts: list[str]) -> str:
     """Join the parts of a string, with the spaces between two expansions, which belong to neither."""
     ends = [node.start_byte + 1, *(child.end_byte for child in node.named_children)]
     return "".join(
-        " " * (child.start_byte > end or ("expansion" in child.type and _text(child).startswith(" "))) + part
+        " " * (child.start_byte > end or ("expansion" in child.type and text_of(child).startswith(" ")))
+        + part
         for child, end, part in zip(node.named_children, ends, parts, strict=False)
     )
 
@@ -163,7 +164,7 @@ def _operands(node: Node) -> list[Node]:
     return [node]
 
 
-def _text(node: Node) -> str:
+def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
