@@ -66,6 +66,7 @@ def test_a_checker_that_accepts_nearly_everything_can_be_right():
     [
         ("srand(42);" + DRAW_SUM, "same input for every seed"),
         ('int n = 0; scanf("%d", &n); printf("%d", n); while (n--) printf(" 1");', "reads from the keyboard"),
+        ('int n = 0; puts("n?"); scanf("%d", &n); printf("1 %d", n + rand());', "reads from the keyboard"),
         ('int n = atoi(argv[1]); printf("%d", n); while (n--) printf(" 1");', "for a size"),
     ],
 )

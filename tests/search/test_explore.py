@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support import PRINT_SUM, READ_SUM, RIGHT, cpp, duipai_json, lay_out, linux_only, run_duipai, write
+from support import PRINT_SUM, READ_SUM, RIGHT, SPIN, cpp, duipai_json, lay_out, linux_only, run_duipai, write
 
 import duipai
 from duipai.errors import BrokenProgramError
 from duipai.inputs.source import EmptyInputs
-from duipai.model import Verdict
+from duipai.model import Limits, Verdict
 from duipai.search.plan import Lane
 from duipai.search.store import FailureStore
 
@@ -197,3 +197,16 @@ def test_a_small_input_is_not_one_on_which_the_reference_is_at_fault():
     )
     write({"big.in": "5\n9 9 9 9 9\n"})
     assert numbers(duipai.shrink("big.in").failure)[0] == 4
+
+
+def test_smaller_inputs_come_first_where_the_generator_is_too_large_for_the_reference(monkeypatch):
+    monkeypatch.setattr("duipai.search.search._STALLED_SECONDS", 0)
+    monkeypatch.setattr("duipai.search.explorer._ORDINARY_SECONDS", 0.1)
+    monkeypatch.setattr(Limits, "loosened", lambda limits: replace(limits, cpu_seconds=2))
+    generator = FROM_FIVE.replace("rand() % 4 + 5", "rand() % 50 + 100")
+    reference = cpp(f"{READ_LIST} if (n > 30) {SPIN} {PRINT_SUM}", "int a[200];")
+    lay_out({"gen.cpp": generator, "brute.cpp": reference, "sol.cpp": wrong_if("a[0] == a[1]")})
+    with pytest.raises(BrokenProgramError, match=r"(?s)brute\.cpp failed.*failures/leads/"):
+        stress(tests=2000, jobs=1)
+    _n, first, second, *_rest = Path("failures/leads/1.in").read_text().split()
+    assert first == second

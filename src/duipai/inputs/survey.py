@@ -13,6 +13,7 @@ import orjson
 from duipai.inputs.generator import Generator
 from duipai.inputs.lowered import UNHURRIED_SECONDS, lowered_inputs
 from duipai.inputs.source import draw_samples
+from duipai.model import MIB
 from duipai.shapes.extents import Range, limits_of, merged, ranges_in
 from duipai.shapes.learn.learn import learn_shapes
 from duipai.shapes.learn.spans import Caution
@@ -25,6 +26,7 @@ from duipai.toolchains.cache import cached, key_of
 _VERSION, _FILE = 2, "inputs.json"
 _MOST_ATTEMPTS = 3  # where processes are slow to start, every attempt is hurried
 _MOST_WITNESSES = 200
+_MOST_SAMPLE_BYTES = 4 * MIB  # learning takes seconds for each, and cannot be interrupted
 _CLOSE_PARTS = 50
 _CAUTIONS = (Caution(rounds=True), Caution(least_size=3, rounds=True))
 
@@ -58,6 +60,8 @@ def survey(generator: Generator, builder: Builder, stop: Event | None = None) ->
     def draw() -> _Drawn:
         started = time.monotonic()
         samples = draw_samples(generator, 0, stop, UNHURRIED_SECONDS)
+        if any(len(data) > _MOST_SAMPLE_BYTES for data in samples):
+            return _Drawn([], [], is_hurried=False)
         shapes = learn_shapes(samples, _CAUTIONS[:1])
         fits = _fitting(_widened(shapes[0])) if shapes else bool
         lowered = list(filter(fits, lowered_inputs(generator, builder, fits, stop)))
@@ -85,7 +89,7 @@ def _fullest(key: str, draw: Callable[[], _Drawn], stop: Event | None) -> _Drawn
 
 
 def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> ShapeGuesses | None:
-    if not (shapes := learn_shapes(samples, _CAUTIONS)):
+    if not (samples and (shapes := learn_shapes(samples, _CAUTIONS))):
         return None
     usual, cautious = shapes
     # What the generator still keeps with tiny constants, such as l < r, it keeps on purpose.

@@ -38,7 +38,7 @@ def _figures(failure: Failure, workspace: Workspace) -> tuple[Figure, ...]:
         shape = workspace.shape
         if not shape and Role.GENERATOR in workspace.roles:
             shape = learn_shape(
-                [failure.input, *draw_samples(workspace.build_generator().tried_out(), failure.seed)]
+                [failure.input, *draw_samples(workspace.generator_for_search(), failure.seed)]
             )
         if shape:
             figures = figures_in(shape, read_input(shape, failure.input), learned=not workspace.shape)

@@ -27,6 +27,8 @@ class Habits:
             if seen >= _MOST_SAMPLES or (seen and time.monotonic() > deadline):
                 break
             run = reference.run([Request(data, seed)])[0]
+            if run.exceeded:  # the others would take as long
+                break
             if run.clean:
                 seen += 1
                 self._learn(data, run.output)

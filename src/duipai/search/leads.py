@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_LEADS = 3
 _MOST_UNREAD = 3
 _MOST_TRIES = 5  # at disagreements that assume the same, but do not stand up
-_SHRINKING_SECONDS = 3.0
+_SHRINKING_SECONDS, _REFERENCE_SECONDS = 3.0, 0.5
 _DOUBTFUL_SIZE = 2  # statements often rule out this size or less
 _BROKEN_RULE = "where"  # no value can have this name
 
@@ -65,6 +65,15 @@ class Leads:
             question = _("An earlier generator made {name}: does the statement allow it?")
             self._show(failure, question.format(name=failure.test.name))
 
+    def add_guessed(self, failure: Failure) -> None:
+        """Show a failure on an input for which the generator's sizes were guessed."""
+        from duipai.search.shrink import shrink_failure
+
+        if not self._context.workspace.settings.no_shrink:
+            failure, _interrupted = shrink_failure(replace(self._context, notes=[]), failure)
+        unsure = replace(failure, test=failure.test._replace(legal=False))
+        self._show(unsure, _("Does the statement allow these sizes?"))
+
     def add_outgrown(self, failure: Failure, constant: int) -> None:
         """Show a failure that is gone once this constant of the reference is doubled."""
         question = _("They agree if {constant} in {name} is doubled: is it too small for this input?")
@@ -96,20 +105,21 @@ class Leads:
             return Failure(test, seen)
         programs = replace(programs_behind(seen, self._context.programs), shape=None)
         learned = self._learned
-        if learned and not (self._is_credible(test, programs, learned) and self._means_something(test)):
+        if learned and not (self._is_credible(test, seen, programs, learned) and self._means_something(test)):
             return None
         return Failure(test, truth) if (truth := outcome_of(programs, test)) and not passed(truth) else None
 
-    def _is_credible(self, test: Test, programs: Programs, learned: ShapeGuesses) -> bool:
+    def _is_credible(self, test: Test, seen: Outcome, programs: Programs, learned: ShapeGuesses) -> bool:
         """Tell whether the reference treats the input like a legal one.
 
         The first call also tries the shape.
         """
-        from duipai.search.candidates import CandidateJudge
+        from duipai.search.candidates import CandidateJudge, hurried
         from duipai.search.hidden_rules import misses_a_rule
 
         surveyor = self._context.surveyor
         assert surveyor
+        programs = hurried(programs, seen, _REFERENCE_SECONDS)
         with closing(CandidateJudge(programs, test.seed or 0, lambda each: not passed(each))) as judge:
             judge.watch_reference(surveyor.result().samples)
             if self._shape_misses_a_rule is None:

@@ -4,7 +4,7 @@ The turns are fixed counts, so a seed repeats at any number of jobs. The clock o
 lasts far longer than usual, so that no source is starved by slow programs. The next round makes up for it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from math import ceil, inf, isqrt
@@ -69,13 +69,9 @@ class TurnPlan:
         self._pace = _tests_in_a_round(context)
 
     def __iter__(self) -> Iterator[Turn]:
-        started, is_shape = perf_counter(), isinstance(self.own.source, ExploringSource)
-        yield from self._own_leg(_LEAST_TESTS, _SHAPE_START_SECONDS if is_shape else _HEAD_START_SECONDS)
-        head_start, first_share, seconds = perf_counter() - started, _FIRST_SHARE, _FIRST_SECONDS
-        if is_shape:
-            # A shape's small inputs show the most bugs, so their turn is long, and longer on a busy machine.
-            first_share, seconds = 1, min(max(seconds, 3 * head_start), _HEAD_START_SECONDS)
-        yield from self._own_leg(int(first_share * self._pace), seconds - head_start)
+        started = perf_counter()
+        opening = self._open_with_shape if isinstance(self.own.source, ExploringSource) else self._open
+        first_share = yield from opening()
         for number in count():
             while self._has_more and self._other_lanes() is None:
                 yield self.own, self._own_end
@@ -91,6 +87,26 @@ class TurnPlan:
             yield from self._own_leg(int((number + 1 + first_share) * self._pace), _ROUND_SECONDS)
         yield from self._own_rest()
         yield from self._what_is_owed(perf_counter() - started)
+
+    def _open(self) -> Generator[Turn, None, float]:
+        """Yield the turns that come before any exploring, and return their share of a round."""
+        started = perf_counter()
+        yield from self._own_leg(_LEAST_TESTS, _HEAD_START_SECONDS)
+        yield from self._own_leg(int(_FIRST_SHARE * self._pace), started + _FIRST_SECONDS - perf_counter())
+        return _FIRST_SHARE
+
+    def _open_with_shape(self) -> Generator[Turn, None, float]:
+        """A shape's small inputs show the most bugs, so their turn is long, and longer on a busy machine."""
+        started = perf_counter()
+        yield from self._own_leg(_LEAST_TESTS, _SHAPE_START_SECONDS)
+        head_start = perf_counter() - started
+        seconds = min(max(_FIRST_SECONDS, 3 * head_start), _HEAD_START_SECONDS)
+        yield from self._own_leg(self._pace, seconds - head_start)
+        return 1
+
+    def early_turns(self) -> Iterator[Turn]:
+        """Yield a round of exploring alone, for a search whose own tests do not end."""
+        return self._what_is_owed(_HEAD_START_SECONDS)
 
     def _what_is_owed(self, seconds: float) -> Iterator[Turn]:
         """Yield the turns that the other lanes missed in a search that took only so many seconds."""

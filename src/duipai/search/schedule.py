@@ -46,6 +46,7 @@ class Schedule:
         is_enough: Callable[[], bool],
         *,
         plan: TurnPlan | None = None,
+        only_explores: bool = False,
         on_tick: Callable[[], None] = lambda: None,
         on_doubts: Callable[[Sequence[Tried]], None] = lambda _doubts: None,
         upheld: Callable[[Failure], Failure | None] = lambda failure: failure,
@@ -53,7 +54,7 @@ class Schedule:
         self._context, self._tally, self._is_enough = context, tally, is_enough
         self._on_tick, self._on_doubts, self._upheld = on_tick, on_doubts, upheld
         plan = plan or TurnPlan(context, tally)
-        self._own, self._turns = plan.own, iter(plan)
+        self._own, self._turns = plan.own, plan.early_turns() if only_explores else iter(plan)
         self._ladders = ladders_of(context.programs, context.source)
         self._next_tick = perf_counter() + _TICK_SECONDS
 

@@ -1,12 +1,14 @@
 """The main job: test the solution on new inputs until one shows it wrong."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NoReturn
 
 from duipai.audit.audit import Audit
-from duipai.errors import BrokenProgramError
+from duipai.errors import BrokenProgramError, ConfigError
 from duipai.i18n import _
+from duipai.inputs.generator import Generator
 from duipai.judging.model import Breakdown, Origin, Test
 from duipai.model import Role, Verdict
 from duipai.search.conclude import shrink_and_save
@@ -26,12 +28,17 @@ from duipai.search.plan import Lane, TurnPlan
 from duipai.search.replay import replay
 from duipai.search.results import Failure, OnEvent, SearchEnding, StressResult
 from duipai.search.schedule import Schedule
-from duipai.search.store import FailureStore, Record, cut
+from duipai.search.store import LEADS_FOLDER, FailureStore, Record, cut
 from duipai.search.surveyor import surveying
 from duipai.search.tally import MOST_EXAMPLES, Summary, Tally
 from duipai.workspace.model import Setup, Workspace
 
 _UNDECIDED_SECONDS = 5  # for crashes, time-outs and sure differences, before a checker is asked for
+_STALLED_SECONDS = 3
+
+
+class _StalledError(Exception):
+    """The generator's first inputs may be too large for the reference, so smaller ones should come first."""
 
 
 def search(workspace: Workspace, on_event: OnEvent) -> StressResult:
@@ -41,6 +48,7 @@ def search(workspace: Workspace, on_event: OnEvent) -> StressResult:
     with Audit(workspace) as audit:
         programs, source = workspace.build_for_search(setup.seed)
         notes = [*workspace.notes, *programs.solution.program.notes]
+        notes += [source.guess_note] if isinstance(source, Generator) and source.guessed else []
         audit.begin(programs)
         with surveying(workspace, source) as surveyor:
             context = Context(workspace, programs, source, on_event, notes, surveyor)
@@ -56,7 +64,7 @@ class _Search:
         self._tally = Tally(audit.offer)
         self._leads = Leads(context)
         self._lanes: list[Lane] | None = None
-        self._checker_tried = self._awaits_survey = False
+        self._checker_tried = self._awaits_survey = self._has_stalled = False
         self._started = time.perf_counter()
 
     def run(self) -> StressResult:
@@ -79,21 +87,41 @@ class _Search:
         return self._without_failure(SearchEnding.DRY if self._ran_dry() else SearchEnding.BOUND)
 
     def _first_new_failure(self) -> Failure | None:
-        context, tally = self._context, self._tally
-        plan = TurnPlan(context, tally, self._settings.tests, self._other_lanes)
-        found = Schedule(
-            context,
-            tally,
+        context = self._context
+        try:
+            found = self._schedule().first_failure()
+        except _StalledError:
+            self._has_stalled = True
+            self._tally.turns.forget_running()
+            found = self._schedule(only_explores=True).first_failure() or self._schedule().first_failure()
+        if isinstance(found, tuple):
+            self._give_up(*found)
+        if not (found and found.origin is Origin.GENERATED):
+            return found
+        self._require_legal(found)
+        return replace(found, maker=context.source.identity)
+
+    def _schedule(self, *, only_explores: bool = False) -> Schedule:
+        return Schedule(
+            self._context,
+            self._tally,
             self._is_enough,
-            plan=plan,
+            plan=TurnPlan(self._context, self._tally, self._settings.tests, self._other_lanes),
+            only_explores=only_explores,
             on_tick=self._tick,
             on_doubts=self._leads.consider,
             upheld=self._upheld,
-        ).first_failure()
-        if isinstance(found, tuple):
-            self._give_up(*found)
-        is_generated = found and found.origin is Origin.GENERATED
-        return replace(found, maker=context.source.identity) if found and is_generated else found
+        )
+
+    def _require_legal(self, failure: Failure) -> None:
+        """End with a lead if sizes were guessed that may break a rule between them, such as k < n."""
+        context, generator = self._context, self._context.source
+        if not (isinstance(generator, Generator) and len(generator.guessed) > 1):
+            return
+        if not (context.programs.validator or context.workspace.shape_vouches_for(failure.test.input)):
+            self._leads.add_guessed(failure)
+            message = _("The solution fails on an input whose sizes were guessed. It is saved in {folder}/.")
+            raise ConfigError(message.format(folder=self._leads_folder), generator.guess_note)
 
     def _upheld(self, failure: Failure) -> Failure | None:
         """Return the failure, perhaps shrunk. If it may be the reference's, show it as a lead instead."""
@@ -160,7 +188,10 @@ class _Search:
             self._try_checker_once()
         for finding in self._audit.news():
             self._context.on_event(finding)
-        self._context.on_event(self._summary())
+        self._context.on_event(summary := self._summary())
+        may_explore = self._context.surveyor and not (self._settings.no_explore or self._has_stalled)
+        if may_explore and _is_stalled(summary):
+            raise _StalledError
 
     def _is_enough(self) -> bool:
         seconds = time.perf_counter() - self._started
@@ -182,7 +213,24 @@ class _Search:
         kept = _("The input of seed {seed} is saved as {path}; the solution was not judged on it.").format(
             seed=test.seed, path=saved.input.relative_to(self._settings.folder).as_posix()
         )
-        raise BrokenProgramError(error.message, f"{kept}\n{error.hint}", evidence)
+        lines = [kept, *self._beside_the_error(), error.hint]
+        raise BrokenProgramError(error.message, "\n".join(lines), evidence)
+
+    def _beside_the_error(self) -> Iterator[str]:
+        """Yield what the search had assumed and found, which the report of an error would lose."""
+        source, tally = self._context.source, self._tally
+        if isinstance(source, Generator) and source.guessed:
+            yield source.guess_note
+        if self._leads.found:
+            note = _("The solution fails on inputs that duipai made up. See {folder}/ for these leads.")
+            yield note.format(folder=self._leads_folder)
+        elif tally.explored and self._has_stalled:
+            note = _("The solution passed {count:,} smaller inputs that duipai made up.")
+            yield note.format(count=tally.explored)
+
+    @property
+    def _leads_folder(self) -> str:
+        return f"{self._context.workspace.failures_folder}/{LEADS_FOLDER}"
 
     def _summary(self) -> Summary:
         return self._tally.summary(time.perf_counter() - self._started)
@@ -209,3 +257,9 @@ class _Search:
         programs = self._context.programs
         has_answers = programs.reference or programs.sole_checker or programs.interactor
         return coverage if has_answers else replace(coverage, largest_compared=0)
+
+
+def _is_stalled(summary: Summary) -> bool:
+    """Tell whether no test has ended yet, and the reference has been long over one."""
+    wait = None if summary.tests or summary.explored else summary.waiting
+    return wait is not None and wait.role is Role.REFERENCE and wait.seconds > _STALLED_SECONDS

@@ -199,12 +199,16 @@ class Workspace:
         ladder = Ladder(program.untimed(), self.limits.loosened(), self.settings.file_hints, generating=True)
         return Generator(ladder=ladder, stdin=self.generator_stdin).with_arguments(program.arguments)
 
+    def generator_for_search(self, stop: Event | None = None) -> Generator:
+        """Build the generator and try it out. If it wants sizes, it gets small ones."""
+        return self.build_generator(stop).tried_out(stop, may_guess=True)
+
     def build_for_search(self, seed: int) -> tuple[Programs, InputSource]:
         """Build everything side by side. The inputs are the generator's, or else the shape's."""
         stop = Event()
         if Role.GENERATOR in self.roles:
             with thread_pool(1, stop) as pool:
-                generator = pool.submit(lambda: self.build_generator(stop).tried_out(stop))
+                generator = pool.submit(self.generator_for_search, stop)
                 return self.build(), result_of(generator).starting_at(seed)
         programs = self.build()
         if self.shape:
