@@ -43,6 +43,12 @@ def test_a_program_that_reads_past_the_end_gets_all_its_numbers():
     assert (result.summary.distinct, "was given 8 8." in result.notes[0]) == (30, True)
 
 
+def test_an_input_may_begin_with_a_word():
+    text = "import random\nprint(''.join(random.choices('abcdef', k=int(input()))))"
+    lay_out({"gen.cpp": None, "gen.py": text, "brute.cpp": cpp('puts("1");'), "sol.cpp": cpp('puts("2");')})
+    assert len(duipai.stress(no_shrink=True, **QUICK).failure.input.strip()) == 8
+
+
 def test_one_guessed_size_gives_a_verdict():
     lay_out_generator("n, top = int(sys.argv[1]), 99", {"sol.cpp": WRONG})
     assert duipai.stress(**QUICK).verdict == "WA"

@@ -76,6 +76,7 @@ def test_every_kind_of_loop_gives_the_roles(folder, name, text):
         ("./x $((RANDOM % 100000))", "x.cpp", ""),
         ("./x 10 20", "x.cpp 10 20 {seed}", ""),
         ("./x 1; ./x $i", "x.cpp", ""),
+        ("./x < sizes", "x.cpp", "4 10"),
         ("./x --seed=$i", "x.cpp --seed={seed}", ""),
         ("echo $i | ./x", "x.cpp", "{seed}\n"),
         ("echo $i > s; ./x < s", "x.cpp", "{seed}\n"),
@@ -83,7 +84,7 @@ def test_every_kind_of_loop_gives_the_roles(folder, name, text):
     ],
 )
 def test_the_generator_is_called_as_in_the_loop(folder, call, name, typed):
-    loop = loop_in(folder, "a.sh", f"{call} > in; diff <(./p < in) <(./q < in)")
+    loop = loop_in(folder, "a.sh", f"{call} > in; diff <(./p < in) <(./q < in)", {"sizes": "4 10"})
     assert (told(loop)[0], loop.generator_stdin, loop.is_order_sure) == (name, typed, False)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from duipai.data import digest_of, head_of, size_of
+from duipai.data import bytes_of, digest_of, is_blank, size_of
 from duipai.model import Run
 
 type Words = tuple[str, ...]  # with `{seed}` in the place of the seed
@@ -30,8 +30,7 @@ def guess_parameters(call: Call) -> Words | None:
 
 
 def _is_input(run: Run) -> bool:
-    """An input that has a size begins with it. Anything else may be a prompt, or a line on usage."""
-    return run.clean and head_of(run.output, 100).lstrip()[:1].isdigit()
+    return run.clean and not is_blank(run.output)
 
 
 def _uses_more(call: Call, sizes: Words, plain: Run) -> bool:
@@ -60,4 +59,10 @@ def _varies(call: Call, words: Words, plain: Run) -> bool:
         if not _is_input(runs[-1]):
             return False
     is_small = min(size_of(run.output) for run in runs) <= _GROWTH * size_of(plain.output)
-    return is_small and len({digest_of(run.output) for run in runs}) > 1
+    return is_small and len({digest_of(run.output) for run in runs}) > 1 and not _has_prompt(runs)
+
+
+def _has_prompt(runs: list[Run]) -> bool:
+    """Tell whether the outputs all begin with the same word."""
+    word, *others = {bytes_of(run.output).split(maxsplit=1)[0] for run in runs}
+    return not (others or word[:1].isdigit())

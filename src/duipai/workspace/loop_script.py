@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from duipai.data import head_of
 from duipai.folders import Folder
 from duipai.judging.protocols import CasePart, HomemadeCall
 from duipai.model import Role
+from duipai.text import decode
 from duipai.toolchains.locate import Source
 from duipai.workspace.files import ProgramFile
 from duipai.workspace.homemade import call_of
@@ -16,6 +18,7 @@ from duipai.workspace.names import NameKind, trust_in
 from duipai.workspace.scripts.facts import UNKNOWN, is_pipe, without_pipes
 from duipai.workspace.scripts.flow import DataFlow, Loader, LoopStep, file_key
 
+_MOST_TYPED_BYTES = 1 << 16
 _JUDGE_KINDS = (NameKind.CHECKER, NameKind.VALIDATOR, NameKind.INTERACTOR)
 _TRUST_OF_KIND = {
     NameKind.REFERENCE: 3,
@@ -80,7 +83,7 @@ def read_loop(script: ProgramFile, load: Loader, suffixes: Sequence[str]) -> Old
             if step and step.file
         },
         generator.file if generator else script if _draws_inputs(script, solvers) else None,
-        _stdin_of(generator) if generator else "",
+        _stdin_of(generator, flow.folder) if generator else "",
         tuple(ranked),
         is_order_sure,
         has_lost_solver=any(not step.file for step in solvers),
@@ -219,8 +222,11 @@ def _generators_arguments(step: LoopStep) -> tuple[str, ...]:
     return () if arguments == ("{seed}",) else arguments
 
 
-def _stdin_of(generator: LoopStep) -> str:
+def _stdin_of(generator: LoopStep, folder: Folder) -> str:
     """Of two values that only running would tell, one is a size, which we cannot supply."""
+    name = generator.command.stdin
+    if name and not (generator.typed or generator.fed_by) and (path := folder.file(name)):
+        return decode(head_of(path, _MOST_TYPED_BYTES))
     text = _with_seed(generator.typed or "")
     return f"{text}\n" if text and text.count("{seed}") < 2 else ""
 
