@@ -77,6 +77,9 @@ def unbounded_values(layout: Layout, facts: Sequence[Fact]) -> list[Value]:
     """Return the values for which no firm fact gives an upper bound or a list of options."""
     firm = [fact.condition for fact in facts if fact.trust is not Trust.GUESSED]
     limited = BoundFinder(layout, [], {}).limited_by(firm)
+    for sign, parts in reversed(firm):  # of l ≤ r ≤ n, only r has a bound so far
+        if sign in ("<", "<=") and parts[1] in limited:
+            limited.add(parts[0])
     listed = values_of(*(condition for condition in firm if condition.sign == "options"))
     free = (value for value in layout.values if not (value.code or value.length or value in listed))
     return [value for value in free if unknown_of(value) not in limited]
@@ -119,7 +122,10 @@ class BoundFinder:
         return side * min((side * limit for limit in limits), default=math.inf)
 
     def _corner(self, term: Term, side: int) -> list[Term]:
-        if not isinstance(term, Op) or term.sign not in ("*", "^", "min", "max", "floor", "ceil"):
+        match term:
+            case Op("sum", (Value() as value,)) if value.is_list:
+                return [op("*", value.count or value.loops[-1].count, value)] if side == HIGH else []
+        if not isinstance(term, Op) or term.sign not in ("*", "^", "/", "min", "max", "floor", "ceil"):
             return []
         spans = [(self.extreme(part, LOW), self.extreme(part, HIGH)) for part in term.parts]
         corners = [
@@ -198,9 +204,9 @@ class BoundFinder:
     def _complete(self, value: Value) -> None:
         unknown = unknown_of(value)
         for sign, parts in (fact.condition for fact in self.rules):  # such as n ≤ 2^m, where m comes later
-            if (sign, parts[0]) == ("<=", unknown) and not self._ends[unknown, HIGH]:
+            if sign in ("<=", "=") and parts[0] == unknown and not self._ends[unknown, HIGH]:
                 most = self.extreme(parts[1], HIGH)
-                self._ends[unknown, HIGH] = [most] if isinstance(most, Fraction) else []
+                self._ends[unknown, HIGH] = [op("floor", most)] if isinstance(most, Fraction) else []
         seen = [Fraction(len(token) if value.is_text else token) for token in value.seen]
         if not self._ends[unknown, HIGH]:
             self.guessed.append((value, HIGH))

@@ -1,8 +1,10 @@
 """Gather the facts of a whole statement. How much a sentence counts depends on where it stands."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import accumulate, product
 
 from duipai.statements.bounds import Fact, Trust, is_covered, unbounded_values
@@ -10,14 +12,16 @@ from duipai.statements.facts.amounts import ANY_VALUE
 from duipai.statements.facts.clauses import tests_meant
 from duipai.statements.facts.read import Reading
 from duipai.statements.guesses import guesses
-from duipai.statements.implied import definitions, mentioned_options, parts_of_sums, widest
-from duipai.statements.layout import Layout, Value
+from duipai.statements.implied import parts_of_sums, widest
+from duipai.statements.layout import Layout, Value, values_of
+from duipai.statements.mentions import mentioned_letters, mentioned_options
 from duipai.statements.names import Names
+from duipai.statements.notation import aliases, definitions, start_parents_at_two
 from duipai.statements.phrases import find, meanings
 from duipai.statements.roles import Roles
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, TokenKind
-from duipai.statements.story import claims_in, stated_graph, suggested_facts
+from duipai.statements.story import claims_in, claims_left, stated_graph, suggested_facts
 from duipai.statements.terms import ZERO, Op, Unreadable
 
 _PARTS = ("constraints", "input", "notes", "explanation", "story", "output")
@@ -37,18 +41,27 @@ class Constraints:
         self._unbounded: list[Value] = []
         self._told: list[tuple[Sentence, Names]] = []
         layout.defined = definitions(sections, layout)
+        start_parents_at_two(sections, layout)
         kinds = self._kinds()
         self._read_parts()
         # What `|s|` means, and what a limit in words is about, depends on sentences that may come later.
-        self._unbounded = unbounded_values(layout, self.facts)
-        if kinds != self._kinds() or self._unbounded:
+        self._unbounded = unbounded_values(layout, list(filter(_names_its_subject, self.facts)))
+        self.aliases = aliases(sections, layout, self._unbounded)
+        layout.defined.update(self.aliases.items())
+        self._unbounded = [value for value in self._unbounded if value not in self.aliases.values()]
+        if kinds != self._kinds() or self._unbounded or self.aliases:
             self._read_parts()
         self._add(parts_of_sums(self.facts), Trust.IMPLIED)
         self._add(mentioned_options(sections, layout, self.facts), Trust.IMPLIED)
-        self.facts += Roles(self._graph, self.facts).facts(self._told)
+        self._add(
+            mentioned_letters([sentence for sentence, _names in self._told], layout, self.facts),
+            Trust.IMPLIED,
+        )
+        self.facts += Roles(self._graph, self.facts, self._unbounded).facts(self._told)
         self._add(guesses(layout, self.facts), Trust.GUESSED)
         self._drop_repeats()
         self.claims = list(claims_in(sections, self._graph, self.facts))
+        self.claims += claims_left(self.unread, self._graph, self.facts)
 
     def _add(self, conditions: Iterable[Op], trust: Trust, sentence: Sentence | None = None) -> None:
         with suppress(Unreadable):
@@ -76,7 +89,9 @@ class Constraints:
                 or topic
             )
             scope = (part != "story" and tests_meant(sentence)) or scope
-            if part == "explanation" and scope == "all":  # the limits follow with no heading
+            if part == "explanation" and (
+                scope == "all" or _is_range(sentence)
+            ):  # the limits follow with no heading
                 part = "notes"
             opens_list = (sentence.text.endswith(":") and len(sentence.tokens) > 2) or (
                 opens_list and sentence.tokens[0].kind != TokenKind.WORD
@@ -130,6 +145,9 @@ class Constraints:
             are_lengths = [each for each in conditions if each.sign == "=" and isinstance(each.parts[0], Op)]
             limits = [each for each in conditions if each.sign in ("<", "<=", "letters")]
             self._add([*are_lengths, *limits], Trust.IMPLIED)
+        elif part in ("story", "notes", "constraints") and self._unbounded:
+            conditions = Reading(sentence, names, self._graph, None).conditions
+            self._add((each for each in conditions if each.sign in ("<", "<=")), Trust.GUESSED)
 
     def _take(self, reading: Reading) -> None:
         self._add(reading.conditions, Trust.STATED, reading.sentence)
@@ -141,19 +159,44 @@ class Constraints:
                 [Op(loose.sign, tuple(value if part == ANY_VALUE else part for part in loose.parts))],
                 Trust.GUESSED,
             )
-        self.unread += [] if reading.is_whole else [reading.sentence]
+        has_pairs = any("pairs" in match.slots for match in find("format", reading.sentence)) and any(
+            value.count for value in reading.names.topic if value.sentence is reading.sentence
+        )
+        self.unread += [] if reading.is_whole and not has_pairs else [reading.sentence]
 
     def _drop_repeats(self) -> None:
         """Keep the firmest saying of each condition, and none that a stronger rule covers."""
         firmest = {fact.condition: fact for fact in sorted(self.facts, key=lambda fact: -fact.trust)}
-        stated = {fact.condition for fact in self.facts if fact.trust is Trust.STATED}
+        stated = (fact.condition for fact in self.facts if fact.trust is Trust.STATED and fact.sentence)
+        from_zero = {
+            parts[1]
+            for sign, parts in stated
+            if sign == "<=" and isinstance(parts[0], Fraction) and parts[0] <= 0
+        }
         self.facts = []
         for (sign, parts), fact in firmest.items():
-            # Some statements call a value positive, and then give it the lower bound 0.
-            is_overruled = sign == "<" and parts[0] == ZERO and Op("<=", parts) in stated
+            # Some statements call a value positive, and then give it a lower bound of 0 or less.
+            is_overruled = sign == "<" and parts[0] == ZERO and parts[1] in from_zero
             is_idle = sign == "=" and parts[0] == parts[1]  # it was a definition
             if not (is_overruled or is_idle) and not is_covered(fact.condition, firmest):
                 self.facts.append(fact)
+
+
+def _names_its_subject(fact: Fact) -> bool:
+    """Tell whether the fact's sentence has names, or brings in one of its values."""
+    sentence = fact.sentence
+    return (
+        not sentence
+        or bool(sentence.names)
+        or any(value.sentence is sentence for value in values_of(fact.condition))
+    )
+
+
+def _is_range(sentence: Sentence) -> bool:
+    """Tell whether the sentence has no words, and gives something two ends."""
+    chains = (chain for token in sentence.tokens for chain in token.chains)
+    has_words = any(token.kind == TokenKind.WORD and token.text.isalpha() for token in sentence.tokens)
+    return not has_words and any(re.fullmatch("[<≤]{2,}", chain.relations) for chain in chains)
 
 
 def _is_bare(sentence: Sentence) -> bool:

@@ -25,10 +25,35 @@ def description_of(value: Value, values: Sequence[Value]) -> Sentence:
     return replace(sentence, tokens=parts[siblings.index(value)]) if is_aligned else sentence
 
 
+def own_description(value: Value, values: Sequence[Value]) -> Sentence:
+    """Return the words that are on this value, or on it and the other end of its pair. There may be none."""
+    told = description_of(value, values)
+    if told is not value.sentence:
+        return told
+    siblings = [other for other in values if other.sentence is told and other.words == value.words]
+    later = [
+        other.words.start
+        for other in values
+        if other.sentence is told and other.words.start > value.words.start
+    ]
+    tokens = told.tokens[value.words.stop : min(later, default=None)]
+    return replace(
+        told, tokens=tokens if len(siblings) == 1 or (len(siblings) == 2 and value.is_list) else ()
+    )
+
+
 def is_about_a_value(subject: Sentence) -> bool:
     """Tell whether the words can be the name of a value, and are not "the answer" or "the sum"."""
     is_derived = meanings("subjects", subject) & {"result", "derived"}
     return not (is_derived or find("alarms", subject)) and len(subject.tokens) <= _LONGEST_SUBJECT
+
+
+def is_a_noun(subject: Sentence) -> bool:
+    """Tell whether the words around a name only say what it is, and do not pick out some of its values."""
+    is_owner = any(one.names and two.text == "的" for one, two in pairwise(subject.tokens))
+    return is_about_a_value(subject) and not (
+        is_owner or find("hedges", subject) or "some" in meanings("subjects", subject)
+    )
 
 
 def is_everything(subject: Sentence) -> bool:
@@ -46,7 +71,8 @@ def values_meant(subject: Sentence, unbounded: Sequence[Value], values: Sequence
         return alike
     is_one_kind = len({(value.sentence or value, value.words) for value in unbounded}) == 1
     is_one_kind |= all(value.count or value.is_text for value in unbounded)
-    is_sure = len(unbounded) == 1 if words else is_one_kind and "all" in meanings("subjects", subject)
+    is_of_all = is_one_kind and bool(meanings("subjects", subject) & {"all", "each"})
+    is_sure = is_of_all or (bool(words) and len(unbounded) == 1)
     return list(unbounded) if is_sure else []
 
 

@@ -1,6 +1,8 @@
 """Parse one formula: TeX to plain signs, and those to terms, lists of names and chains of comparisons."""
 
+import logging
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -41,7 +43,7 @@ NAME: /[A-Za-zα-ωΑ-Ω]+'?/
 NUMBER: /\d+(\.\d+)?([eE]\d\d?(?!\d))?/
 WORD: /`[^`]+`/
 """
-_SIGNS = {
+_SIGNS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"<=|≦|⩽": "≤",
     r">=|≧|⩾": "≥",
     r"!=|≠|≠|̸\s*=": "≠",
@@ -58,7 +60,14 @@ _SIGNS = {
     r"∈\s*\(([^\[\](),]+),([^\[\](),]+)\)": r"∈[\1+1,\2-1]",
     r"⟹|→|=>": "⇒",
     r"M(ax|in)(?=[({])": r"m\1",
-    r"(?<![a-z])mod(?![a-z])": "%",
+    r"([^,]+?)\s*(?:(̸)\s*)?≡\s*(\w+)\s*\(\s*mod(.+)\)": lambda found: (
+        f"({found[1]})%({found[4]}){'≠' if found[2] else '='}{found[3]}"
+    ),
+    r"(?<=[\w)}|])\s*(?<![a-z])mod(?![a-z])(?=\s*[\w({])": " %",
+    r"(?<![a-z])len\((\w+)\)": r"|\1|",
+    r"_\{(max|min)\}": r"\1",
+    r"(_\w|_\{\w+\})?(?:\^\{'\}|\^'|(?<=_\w)')": r"'\1",
+    r"(?<![\w{])([A-Za-z])(\d)_([ij])": r"\1_{\2,\3}",
     r"(?<=\d)(?:\s|\{,\})+(?=\d{3}(?!\d))": "",
     r"(?<=\d),\s?(?=000|\d{3},\d{3}(?!\d))|(?<=\d,\d{3}),(?=\d{3}(?!\d))": "",
     r"([≤<]\s*\d{1,3}),(?=\d{3}$)": r"\1",
@@ -72,6 +81,7 @@ _SIGNS = {
     r"(?<=\])\s*∩\s*[ZN]": "",
     r"^([01])-(\d{2,})$": r"\1~\2",
     r"\]\[": ",",
+    r"\{(\{\w+\})\}": r"\1",
     r"(?<=[A-Za-z])\[([^\[\]]+)\]": r"_{\1}",
     r"\{([A-Za-z]+(?:_\w)?)\}(?=_)|(?<![_^])\{([A-Za-z]+_\w)\}": r"\1\2",
 }
@@ -80,7 +90,7 @@ _MACROS = dict.fromkeys(_INVISIBLE.split(), "") | {
     **dict.fromkeys(("frac", "dfrac", "tfrac"), "((%s)/(%s))"),
     **dict.fromkeys(("texttt", "mathtt"), "`%s`"),
     **dict.fromkeys(("text", "textrm", "mathrm", "mathit", "operatorname", "bm", "boldsymbol"), "%s"),
-    **dict.fromkeys(("textsf", "mathsf"), "%s"),
+    **dict.fromkeys(("textsf", "mathsf", "textbf", "mathbf"), "%s"),
     **dict.fromkeys(("hspace", "enspace", "space", "quad", "qquad"), " "),
     **dict.fromkeys(("vert", "lvert", "rvert"), "|"),
     **dict.fromkeys(("dots", "dotsc", "dotsb", "ldots", "cdots", "vdots"), "…"),
@@ -97,6 +107,7 @@ _MACROS = dict.fromkeys(_INVISIBLE.split(), "") | {
     "rbrace": "}",
     "bmod": " mod ",
     "mod": " mod ",
+    "pmod": "(mod %s)",
     "color": "",
     "not": "̸",
 }
@@ -116,6 +127,7 @@ class Chain(NamedTuple):
 def _tex_reader() -> tuple[Any, Any]:
     from pylatexenc import latex2text, latexwalker, macrospec
 
+    logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # or it prints a writer's slips
     grammar = latexwalker.get_default_latex_context_db()
     specs = [macrospec.MacroSpec(*entry) for entry in _ARGUMENTS.items()]
     grammar.add_context_category("formulas", [*specs, macrospec.MacroSpec("not", "")], prepend=True)
@@ -135,6 +147,7 @@ def plain_formula(tex: str) -> str:
     text = re.sub(r"^\s*\\tt\s*\{?([^\\{}\s])\}?\s*$", r"`\1`", text)
     if "\\" in text and len(text) <= MOST_CHARACTERS:
         reader, grammar = _tex_reader()
+        text = re.sub(r"(?:\\ ){3,}", r"\\quad ", text)
         text = re.sub(r"(?<=[\d}])\s*\\q?quad\s*(?=[\d|-].*(?:\\l[et]|[≤<]))", ";", text)
         text = re.sub(r"\\(?:not\s*=|neq?\b)", "≠", text.replace("~", " "))
         try:
@@ -171,7 +184,7 @@ def parse_formula(text: str) -> tuple[Chain, ...]:
 def _spelt_out(text: str) -> str:
     """Tell the two ends of `|x|` apart, and write the products that a formula leaves to its reader."""
     text = re.sub(r"(?<![\w)}])[|∣]([^|∣<≤=≥>]+)[|∣]", r"⟨\1⟩", text).replace("|", "∣")
-    text = re.sub(r"(?<![\w.{])([A-Za-z])(\d)(?!\w)", r"\1_\2", text)
+    text = re.sub(r"(?<![\w.{])([A-Za-z]{1,3})(\d)(?!\w)", r"\1_\2", text)
     text = re.sub(rf"∑(?:[_^]{_SCRIPT})*", "∑", text)
     text = re.sub(
         rf"(⟨?[A-Za-z]+)_{_SCRIPT}(⟩?)\s*\+(?:\s*\1_{_SCRIPT}\2\s*\+)*\s*…\s*\+\s*\1_{_SCRIPT}\2",
@@ -224,7 +237,13 @@ class _Build(Transformer[Token, list[Chain]]):
         return list(chains)
 
     def chain(self, *parts: Any) -> Chain:
-        return Chain(tuple((part,) for part in parts[::2]), "".join(parts[1::2]))
+        relations = "".join(parts[1::2])
+        is_order = bool(relations) and set(relations) <= set("<≤")  # so braces only group: 1 ≤ {a, b} ≤ n
+        groups = (
+            part.parts if is_order and isinstance(part, Op) and part.sign == "set" else (part,)
+            for part in parts[::2]
+        )
+        return Chain(tuple(groups), relations)
 
     def terms(self, *terms: Term) -> tuple[Term, ...]:
         return terms

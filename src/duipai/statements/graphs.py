@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from duipai.statements.layout import Layout, Loop, Value, ValueRow, values_of
+from duipai.statements.phrases import meanings
 from duipai.statements.terms import ONE, ZERO, Op, Term, Unreadable, difference
 
 GRAPH_RULES = ("tree", "connected", "simple", "no_loops", "no_repeats", "acyclic", "forest")
@@ -15,6 +16,13 @@ class StatedGraph:
 
     layout: Layout
     is_directed: bool
+    is_in_story: bool  # the story speaks of edges or roads
+
+    def are_edges(self, end: Value) -> bool:
+        """Tell whether the lines of this value are called edges, or are the usual m lines of a graph."""
+        count = end.loops[-1].count
+        is_usual = self.is_in_story and isinstance(count, Value) and count.symbol.name in ("m", "M")
+        return is_usual or bool(end.sentence and "graph" in meanings("story", end.sentence))
 
     def pairs(self, topic: Sequence[Value] = ()) -> list[Value]:
         rows = [loop.body[0] for loop in self.layout.loops if not loop.holds_cases and len(loop.body) == 1]

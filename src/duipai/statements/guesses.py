@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import permutations
 
 from duipai.statements.bounds import HIGH, BoundFinder, Fact, unknown_of
-from duipai.statements.descriptions import description_of
+from duipai.statements.descriptions import description_of, own_description
 from duipai.statements.formulas import parse_formula
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.names import Names
@@ -62,8 +62,13 @@ def _by_samples(layout: Layout) -> Iterator[Op]:
                 yield Op("<=", (unknown_of(value), ONE))
         elif is_telling and set(value.seen) == {"0", "1"}:
             yield Op("<=", (value, ONE))
-        elif value.symbol.name in habits("codes") and len(set(value.seen)) > 1:
+        elif value.seen and (value.symbol.name in habits("codes") or _is_test_number(value, layout)):
             yield Op("<=", (value, max(map(Fraction, value.seen))))
+
+
+def _is_test_number(value: Value, layout: Layout) -> bool:
+    """The number of a test or a subtask may promise more of the input, so only a sample's is safe."""
+    return not value.is_list and "test" in meanings("positions", own_description(value, layout.values))
 
 
 def _by_name(layout: Layout) -> Iterator[Op]:

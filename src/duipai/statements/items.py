@@ -10,7 +10,7 @@ from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence, Token, TokenKind
 from duipai.statements.template import listed_values
-from duipai.statements.terms import DOTS, ONE, Name, Unreadable, difference
+from duipai.statements.terms import DOTS, ONE, Name, Unreadable, difference, op
 
 ITEMS = ("numbers", "strings", "letters")
 _MOST_NAMES_IN_A_LINE = 12
@@ -49,6 +49,9 @@ class Items:
         lengths = (each.slots["n"][0] for each in find("facts", sentence) if each.meaning == "has_length")
         self._length_names += (names := [name for token in lengths for name in token.names])
         values = self._counted(sentence, match) or self._named_later(sentence, match, 1)
+        given = leading_values(_after(sentence, match))
+        if [value.count for value in values] == [ONE]:  # as in "one string s_1 … s_n"
+            values[0].count, values[0].length = None, given[0].count if given else None
         for value in values:
             value.is_text, value.length_name = True, names[0] if len(names) == 1 else None
         return values
@@ -68,6 +71,7 @@ class Items:
         if not match.slots.keys() & {"count", "place"}:
             return given or self.fresh(_after(sentence, match))
         count = match.term("count") if "count" in match.slots else ONE
+        count = op("*", Fraction(2), count) if "pairs" in match.slots else count
         if any(value.count for value in given):
             if len(given) == 1 and difference(count, given[0].count or ONE):
                 given[0].count = self._doubts.choose(count, given[0].count)
@@ -90,7 +94,7 @@ class Items:
 
     def fresh(self, tokens: Sequence[Token], without: Sequence[Value] = ()) -> list[Value]:
         """Return a value for each name in the tokens that is not yet in use."""
-        used = [*INDEXES, *self._length_names, *(value.symbol for value in (*without, *self.values))]
+        used = [*self._length_names, *(value.symbol for value in (*without, *self.values))]
         singles = (token.names[0] for token in tokens if token.kind == TokenKind.NAME and token.names)
         used += [_THIRD_INDEX for name in singles if name.index == (_THIRD_INDEX,)]
         values: list[Value] = []
@@ -99,7 +103,8 @@ class Items:
             with suppress(Unreadable):
                 found = leading_values([token]) if found and token.kind == TokenKind.NAMES else found
             for value in found:
-                if not any(_is_same(value.symbol, name) for name in used):
+                is_index = Name(value.symbol.name) in INDEXES and not value.count
+                if not is_index and not any(_is_same(value.symbol, name) for name in used):
                     used.append(value.symbol)
                     values.append(value)
         return values

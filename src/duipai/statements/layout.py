@@ -66,6 +66,10 @@ class Value(Symbol):
         """Tell whether one test case has many of it."""
         return self.count is not None or any(not loop.holds_cases for loop in self.loops)
 
+    @property
+    def is_in_query(self) -> bool:
+        return any(isinstance(part, ValueRow) for part in self.scope)
+
     def sees(self, other: Value) -> bool:
         """Tell whether the other value is at hand wherever this one is read."""
         return other.order <= self.order and other.scope == self.scope[: len(other.scope)]
@@ -93,7 +97,10 @@ class Loop:
     body: list[Node]
     first: Term = ONE
     holds_cases: bool = False
-    until: list[str] | None = None  # the closing line, or [] for the end of the file; `count` is then a guess
+    until: list[str] | None = (
+        None  # the closing line, or [] for the end of the file; `count` is then the most
+    )
+    is_bounded: bool = False  # the statement says how often it may be repeated before that end
     position: Value = field(default_factory=lambda: Value(Name("i")))
 
 

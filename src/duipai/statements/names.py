@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 from duipai.statements.layout import INDEXES, NEXT_INDEX, Layout, Value, as_product, positions
+from duipai.statements.sentences import Token
 from duipai.statements.terms import (
     ONE,
     Name,
@@ -32,7 +33,16 @@ class Names:
 
     def values(self, name: Name) -> list[Value]:
         named = self.layout.named
-        return named(name, self.topic) or named(name) or named(Name(name.name.swapcase(), name.index))
+        near = named(name, self.topic)
+        if near and not name.index and all(value.symbol.index and not value.is_list for value in near):
+            near = []  # n is not n_1 if there is an n
+        return near or named(name) or named(Name(name.name.swapcase(), name.index))
+
+    def meant_by(self, token: Token) -> list[Value]:
+        """Return the values that the token names, unless a name stands in several kinds of query."""
+        groups = (self.values(name) for name in token.names if not self.is_index(name))
+        sure = (group for group in groups if len(group) == 1 or not any(value.is_in_query for value in group))
+        return [value for group in sure for value in group]
 
     def is_index(self, term: Term) -> bool:
         """Tell whether the term is a letter that runs over positions, such as `i`."""
@@ -69,6 +79,8 @@ class Names:
         return substituted(term, plain | {INDEXES[0]: difference(INDEXES[0], ONE)})
 
     def _unfolded(self, term: Term) -> Term | None:
+        if isinstance(term, Op) and term.sign == "word":
+            return term
         if isinstance(term, Name) and not self.values(term) and not self.is_index(term):
             if term in self.layout.defined:
                 return self.layout.defined[term]
@@ -109,14 +121,19 @@ class Names:
         if name == value.symbol or all(map(self.is_index, name.index)):
             return value
         pairs = zip(name.index, value.symbol.index, strict=False)
-        if len(name.index) == len(value.symbol.index) and all(
-            one == two or self.is_index(one) for one, two in pairs
+        is_whole = all(map(self.is_index, value.symbol.index[len(name.index) :]))
+        if (
+            is_whole
+            and len(name.index) <= len(value.symbol.index)
+            and all(one == two or self.is_index(one) for one, two in pairs)
         ):
             return value
         if len(name.index) == 1 and value.is_list and not value.is_text:
             first, last = positions(value if value.count else value.loops[-1])
             if (index := self.bound(name.index[0])[0]) in (first, last):
                 return Op("first" if index == first else "last", (value,))
+        if len(name.index) == 2 and value.is_text and value.is_list and not value.count:
+            return Op("cell", (value, *(self.bound(part)[0] for part in name.index)))
         raise Unreadable
 
 

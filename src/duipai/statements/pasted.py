@@ -119,7 +119,7 @@ def _once(found: re.Match[str]) -> str:
 def plain_characters(text: str) -> str:
     """Replace full-width, italic, raised and lowered characters by ordinary ones."""
     text = re.sub(f"[{_RAISED}]+", r"^{\g<0>}", re.sub(f"[{_LOWERED}]+", r"_{\g<0>}", text))
-    return re.sub("[\u200b\u2061-\u2064\ufeff]", "", unicodedata.normalize("NFKC", text))
+    return re.sub("[\u200b\u2061-\u2064\uf000-\uf0ff\ufeff]", "", unicodedata.normalize("NFKC", text))
 
 
 def mark_formulas(text: str, *, is_chinese: bool) -> str:

@@ -3,16 +3,27 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
 from duipai.statements.items import ITEMS, Doubts, Items, leading_values, unnamed
-from duipai.statements.layout import UNNAMED, LineForms, Loop, Node, Value, ValueRow, values_in
+from duipai.statements.layout import INDEXES, UNNAMED, LineForms, Loop, Node, Value, ValueRow, values_in
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence
 from duipai.statements.template import query_forms
-from duipai.statements.terms import ONE, Name, Op, Term, Unreadable, difference, names_in_terms, spelling
+from duipai.statements.terms import (
+    ONE,
+    Name,
+    Op,
+    Term,
+    Unreadable,
+    difference,
+    linear,
+    names_in_terms,
+    spelling,
+)
 
 _MOST_READINGS = 120
 _REPEATS_GUESSED = Fraction(100)  # where nothing counts them
@@ -44,6 +55,7 @@ class _Prose:
         self.lines: Term | None = ONE  # how many lines were announced and have no values yet
         self.announcement: tuple[Sentence, Match] | None = None  # of those lines
         self.queries: dict[str, ValueRow] = {}  # by their codes
+        self._has_queries = False
 
     def read(self) -> list[Node]:
         for _is_chinese, run in groupby(self.sentences, lambda sentence: sentence.is_chinese):
@@ -51,44 +63,45 @@ class _Prose:
                 break
             for sentence in run:
                 self._sentence(sentence)
-        self._add_queries()
+        self._end_with_queries()
         self._add_untold()
         self._join_digits()
         self.items.adopt_names()
         return self._with_ending() or self._with_cases()
 
     def _sentence(self, sentence: Sentence) -> None:
-        goes_on, is_aside, has_values, code = False, False, False, None
+        goes_on, is_aside, has_values = False, False, False
+        codes: list[str] = []  # of the kinds of query whose values may follow
         is_open = self.lines is not None and (self.lines != ONE or not self.body)
         opened = 0 if is_open else None  # the token after which a line's bare names may stand
         end = _start_of_ending(sentence)
         for match in find("format", sentence):
             if match.start >= end:
                 break
-            if match.meaning in ITEMS and code:
-                self.queries[code].values += self._declared(self.items.of(sentence, match), sentence, match)
-                code = None
+            if match.meaning in ITEMS and codes:
+                self._fill_queries(codes, sentence, match)
+                codes = []
             elif match.meaning in ITEMS:
                 if self._is_item(sentence, match, goes_on=goes_on, is_aside=is_aside):
                     if self.lines is None and self.doubts.is_so(likely=not has_values):
                         self.lines = ONE
                     values = self._declared(self.items.of(sentence, match), sentence, match)
-                    has_values |= self._add(values)
+                    has_values |= self._add_in_turn(values, sentence, match) or self._add(values)
                 goes_on = False
             elif match.meaning == "matrix":
                 self._add_matrix(sentence, match, is_likely=not (is_aside or has_values))
             elif match.meaning in ("then", "joiner"):
                 goes_on |= has_values or match.meaning == "then"
-                if match.meaning == "then" and not has_values and self.lines is None and not code:
+                if match.meaning == "then" and not has_values and self.lines is None and not codes:
                     is_aside, opened = False, match.end
             elif match.meaning in ("aside", "case"):
-                is_aside, code = True, self._new_query(match) if match.meaning == "case" else code
+                is_aside, codes = True, self._new_queries(match) if match.meaning == "case" else codes
             elif match.meaning != "nothing" and (count := self._announced(match)) is not None:
                 if opened is not None and self.lines == ONE:
                     self._add_bare_names(sentence, opened, match.start)
                 if count != self.lines:
                     self._add_untold()
-                self.lines, is_aside, opened, code = count, False, match.end, None
+                self.lines, is_aside, opened, codes = count, False, match.end, []
                 self.announcement = sentence, match
         if opened is not None and self.lines is not None:
             self._add_bare_names(sentence, opened, end)
@@ -119,8 +132,11 @@ class _Prose:
             count = difference(ends[-1], ends[0], 1) if ends else match.term("count")
             if count == ONE and self.lines not in (None, ONE):
                 return self.doubts.choose(self.lines, ONE)
+            if isinstance(count, Name) and not is_known(count) and self._names_last_value(count):
+                return count
             return count if is_known(count) else None
-        if match.meaning == "line" and all(map(is_known, ends)):
+        is_in_block = any(linear(end).get(INDEXES[0], 0) > 1 for end in ends)  # as "line 2i + 1" is
+        if match.meaning == "line" and (is_in_block or all(map(is_known, ends))):
             return ONE
         if self.lines is not None:
             return self.lines
@@ -128,6 +144,14 @@ class _Prose:
         last = self.row.values if self.row and self.row is self.body[-1] else []
         counts = [value.symbol for value in last if len(last) == 1 and self.body[1:] and not value.count]
         return self.doubts.choose(*counts[: match.meaning == "each"], None, ONE)
+
+    def _names_last_value(self, name: Name) -> bool:
+        """In "a line with the number of queries. Then m lines follow", that number is m."""
+        match self.row.values if self.row and self.row is self.body[-1] else []:
+            case [value] if value.symbol == UNNAMED and not (value.count or value.is_text):
+                value.symbol = name
+                return True
+        return False
 
     def _add_bare_names(self, sentence: Sentence, start: int, end: int) -> None:
         """Read a line that is given by its names alone, as in "the first line contains n and m"."""
@@ -142,11 +166,12 @@ class _Prose:
     def _add_matrix(self, sentence: Sentence, match: Match, *, is_likely: bool) -> None:
         size = match.term("size")
         match Op("*", (size, match.term("columns"))) if "columns" in match.slots else size:
-            case Op("*", (rows, columns)) if self.body and self.doubts.is_so(
+            case Op("*", (rows, columns)) if (self.body or isinstance(rows, Fraction)) and self.doubts.is_so(
                 likely=is_likely and self.lines in (None, ONE)
             ):
                 self.lines = rows
-                self._add(self._declared([Value(UNNAMED, columns)], sentence, match))
+                cells = [each.symbol for each in self.items.fresh(sentence.tokens) if each.symbol.index[1:]]
+                self._add(self._declared([Value([*cells, UNNAMED][0], columns)], sentence, match))
 
     def _join_digits(self) -> None:
         """The numbers of a line may be digits with no spaces between them."""
@@ -156,6 +181,8 @@ class _Prose:
 
     def _add_untold(self) -> None:
         """Lines may be announced with no word on their values, as in "the next m lines list the roads"."""
+        if self.lines not in (None, ONE) and not self._has_queries and (forms := self._query_forms()):
+            self._add_queries(Loop(self.lines or ONE, []), forms)
         if self.announcement and self.lines is not None and (self.lines != ONE) == bool(self.body):
             sizes = [value.symbol for value in self.items.values if not value.count][-2:]
             rows = [[Value(UNNAMED, size)] for size in reversed(sizes) if size != UNNAMED]
@@ -167,6 +194,18 @@ class _Prose:
             value.sentence, value.words = sentence, range(match.start, match.end)
         self.items.values += values
         return values
+
+    def _add_in_turn(self, values: list[Value], sentence: Sentence, match: Match) -> bool:
+        """Read "two lines with a string each, s and t", where each of a few lines has a name of its own."""
+        if not (isinstance(self.lines, Fraction) and self.lines > 1 and len(values) == 1):
+            return False
+        others = self.items.fresh(sentence.tokens[match.end :])
+        if len(others) != self.lines - 1 or not self.doubts.is_so(likely=True):
+            return False
+        copies = [replace(values[0], symbol=other.symbol, seen=[]) for other in others]
+        self.body += (ValueRow([value]) for value in [*values, *self._declared(copies, sentence, match)])
+        self.row = self.lines = None
+        return True
 
     def _add(self, values: list[Value]) -> bool:
         if not values:
@@ -184,28 +223,54 @@ class _Prose:
         self.lines = None
         return True
 
-    def _new_query(self, match: Match) -> str | None:
-        """Return the code in "if t = 1", for the values that may follow in this kind of query."""
-        token = match.slots["code"][0] if "code" in match.slots else None
-        code = token and (spelling(token.terms[0]) if token.chains else token.text)
-        if not code or not code.isalnum() or code in self.queries:
-            return None
-        self.queries[code] = ValueRow([Value(Name("op"), code=code)])
-        return code
+    def _new_queries(self, match: Match) -> list[str]:
+        """Return the codes in "if t = 1 or t = 2", for the values that may follow in these kinds of query."""
+        codes = [code for code in _codes_in(match) if code not in self.queries]
+        self.queries |= {code: ValueRow([Value(Name("op"), code=code)]) for code in codes}
+        return codes
 
-    def _add_queries(self) -> None:
-        """Lines that were announced last may be queries, whose forms are told here or in the story."""
+    def _fill_queries(self, codes: list[str], sentence: Sentence, match: Match) -> None:
+        values = self._declared(self.items.of(sentence, match), sentence, match)
+        self.queries[codes[0]].values += values
+        for code in codes[1:]:
+            self.queries[code].values += (replace(value, seen=[]) for value in values)
+
+    def _query_forms(self) -> LineForms | None:
+        """Return the forms that the input section or else the story shows, or tells in words."""
         lines, rows = self.sections.lines, list(self.queries.values())
         told = LineForms(rows) if len(rows) > 1 and any(row.values[1:] for row in rows) else None
-        choice = query_forms(lines["input"]) or told or query_forms(lines["story"])
+        ways = [query_forms(lines["input"]), told, query_forms(lines["story"])]
+        ways += map(self._forms_by_names, ("input", "story"))
+        found = [way for way in ways if way]
+        return self.doubts.choose(*found, None) if found else None
+
+    def _forms_by_names(self, part: str) -> LineForms | None:
+        """Read "operation 1: add y to item x" as a line with the names in the order of their mention."""
+        taken = {value.symbol for value in self.items.values if value.sentence and not value.symbol.index}
+        taken -= {value.symbol for row in self.queries.values() for value in row.values}
+        rows: dict[str, ValueRow] = {}
+        for sentence in self.sections.sentences[part]:
+            for code in (code for match in find("forms", sentence) for code in _codes_in(match)):
+                names = (name for token in sentence.tokens if not token.compares for name in token.names)
+                own = [
+                    name for name in dict.fromkeys(names) if not name.index and name not in {*taken, *INDEXES}
+                ]
+                values = [Value(Name("op"), code=code), *(Value(name, sentence=sentence) for name in own)]
+                rows.setdefault(code, ValueRow(values))
+        return LineForms(list(rows.values())) if len(rows) > 1 else None
+
+    def _add_queries(self, loop: Loop, forms: LineForms) -> None:
+        loop.body = [forms]
+        self.body.append(loop)
+        self.items.values += (value for value in values_in(forms) if value not in self.items.values)
+        self.lines, self._has_queries = None, True
+
+    def _end_with_queries(self) -> None:
+        """The last loop may hold queries, though the words gave it some values."""
         loops = [node for node in self.body if isinstance(node, Loop)]
-        if choice and self.lines not in (None, ONE) and self.doubts.is_so(likely=True):
-            self.body.append(Loop(self.lines, [choice]))
-            self.items.values += values_in(choice)
-            self.lines = None
-        elif choice and loops and self.doubts.is_so(likely=True):
-            loops[-1].body = [choice]
-            del self.body[self.body.index(loops[-1]) + 1 :]
+        if loops and self.lines in (None, ONE) and not self._has_queries and (forms := self._query_forms()):
+            del self.body[self.body.index(loops[-1]) :]
+            self._add_queries(loops[-1], forms)
 
     def _with_ending(self) -> list[Node] | None:
         """The last lines may be repeated up to a closing line or to the end of the file."""
@@ -252,3 +317,9 @@ def _start_of_ending(sentence: Sentence) -> int:
         if match.meaning == "closing":
             return max((at for at in range(match.start) if sentence.tokens[at].text in ",;("), default=0)
     return len(sentence.tokens)
+
+
+def _codes_in(match: Match) -> list[str]:
+    tokens = (token for slot in ("code", "other") for token in match.slots.get(slot, ()))
+    codes = (spelling(token.terms[0]) if token.chains else token.text for token in tokens)
+    return [code for code in codes if code.isalnum() and code.isascii()]

@@ -12,7 +12,7 @@ from duipai.shapes.model import Shape
 from duipai.statements.bounds import Trust
 from duipai.statements.constraints import Constraints
 from duipai.statements.fitted import Fitted
-from duipai.statements.layout import Layout
+from duipai.statements.layout import UNNAMED, Layout
 from duipai.statements.limits import StatedJudging, read_judging
 from duipai.statements.markup import TextLine, read_text_lines
 from duipai.statements.prose import prose_layouts
@@ -69,6 +69,11 @@ def _read(path: Path, lines: list[TextLine], sections: Sections, inputs: Sequenc
         doubted = [*constraints.unread, *(fact.sentence for fact in refused if fact.trust is Trust.STATED)]
         doubted += [claim.sentence for claim in constraints.claims if not fitted.settles(claim)]
         unread = [*(sentence.text for sentence in doubted if sentence), *fitted.draft.guesses]
+        unread += (
+            _("That {name} stands for {value} is a guess.").format(name=name.name, value=value.name)
+            for name, value in constraints.aliases.items()
+            if value.symbol != UNNAMED
+        )
         if not samples:
             unread.append(_("No sample confirms the layout of the input."))
         sizes = fitted.draft.open_sizes

@@ -4,22 +4,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from duipai.statements.bounds import Fact, Trust, unbounded_values, unknown_of
+from duipai.statements.bounds import Fact, Trust, unknown_of
 from duipai.statements.descriptions import description_of
 from duipai.statements.graphs import StatedGraph
-from duipai.statements.layout import Value, ValueRow, values_of
+from duipai.statements.layout import Value, values_of
 from duipai.statements.names import Names
 from duipai.statements.phrases import find, habits, meanings
-from duipai.statements.sentences import Sentence, Token, TokenKind
+from duipai.statements.sentences import Sentence, TokenKind
 from duipai.statements.terms import ONE, ZERO, Name, Op, Term, Unreadable, difference, names_in_terms
+from duipai.statements.things import sizes_by_things
 
 
 class Roles:
     """Adds what goes without saying, where the facts leave it open."""
 
-    def __init__(self, graph: StatedGraph, facts: Sequence[Fact]) -> None:
+    def __init__(self, graph: StatedGraph, facts: Sequence[Fact], unbounded: Sequence[Value]) -> None:
+        """`unbounded` are the values that no formula bounds."""
         self._layout, self._vertices = graph.layout, _count_of_vertices(graph)
-        self._unbounded = [value for value in unbounded_values(graph.layout, facts) if _is_whole(value)]
+        self._unbounded = [value for value in unbounded if _is_whole(value)]
         self._related = [set(values_of(fact.condition)) for fact in facts if fact.trust is not Trust.GUESSED]
         self._neighbours = [
             (one, two)
@@ -33,15 +35,21 @@ class Roles:
             _spelt(token.names) for token in tokens if token.kind == TokenKind.NAMES and token.text[0] == "["
         ]
         ranges = [pair for pair in self._neighbours if _spelt(value.symbol for value in pair) in spans]
+        ranges += [pair for pair in self._named_like("ranges") if pair[0].is_list and pair not in ranges]
         uses = [use for sentence, names in told for use in self._uses(sentence, names)]
-        uses += [(value, "item") for pair in ranges if set(pair) <= set(self._unbounded) for value in pair]
-        uses += [(value, "vertex") for value in self._named_like_vertices()]
+        uses += [(value, "end") for pair in ranges if set(pair) <= set(self._unbounded) for value in pair]
+        uses += [
+            (value, "vertex") for pair in self._named_like("vertices") if self._vertices for value in pair
+        ]
         roles = {value: role for value, role in uses if value in self._unbounded}
-        low = ZERO if any("0" in value.seen for value in roles) else ONE
-        for value, role in roles.items():
-            if size := self._size(value, role):
-                yield Fact(Op("<=", (low, value)), None, Trust.IMPLIED)
-                yield Fact(Op("<=", (value, difference(size, ONE, int(low)))), None, Trust.IMPLIED)
+        sizes = {value: size for value, role in roles.items() if (size := self._size(value, role))}
+        things = sizes_by_things(self._layout, told)
+        sizes |= {value: size for value, size in things.items() if value in self._unbounded}
+        for value, size in sizes.items():
+            alike = (other for other in sizes if sizes[other] == size)
+            low = ZERO if any("0" in other.seen for other in alike) else ONE
+            yield Fact(Op("<=", (low, value)), None)
+            yield Fact(Op("<=", (value, difference(size, ONE, int(low)))), None)
         # A statement that compares the two ends itself may allow either order.
         chains = (chain for token in tokens for chain in token.chains if len(chain.relations) == 1)
         compared = [set(_spelt(names_in_terms(*(group[0] for group in chain.groups)))) for chain in chains]
@@ -53,12 +61,12 @@ class Roles:
     def _uses(self, sentence: Sentence, names: Names) -> Iterator[tuple[Value, str]]:
         for match in find("roles", sentence):
             for [token] in match.slots.values():
-                yield from ((value, match.meaning) for value in _meant(token, names))
+                yield from ((value, match.meaning) for value in names.meant_by(token))
 
-    def _named_like_vertices(self) -> Iterator[Value]:
-        for pair in self._neighbours if self._vertices else ():
-            if " ".join(value.symbol.name.lower() for value in pair) in habits("vertices"):
-                yield from pair
+    def _named_like(self, kind: str) -> Iterator[tuple[Value, Value]]:
+        for pair in self._neighbours:
+            if " ".join(value.symbol.name.lower() for value in pair) in habits(kind):
+                yield pair
 
     def _is_period(self, pair: tuple[Value, Value]) -> bool:
         start, end = (meanings("periods", description_of(value, self._layout.values)) for value in pair)
@@ -71,12 +79,12 @@ class Roles:
         extents = {_extent(other, value) for other in earlier} - {()}
         if self._vertices:
             is_at_hand = set(values_of(self._vertices)) <= set(earlier)
-            return self._vertices if role == "vertex" and is_at_hand else None
+            return self._vertices if role in ("vertex", "end") and is_at_hand else None
         if not extents and value.loops:
             sizes = (other for other in earlier if other.symbol == Name("n"))
             extents = {(size,) for size in sizes if not self._layout.is_counter(size)}
         match [*extents], role:
-            case ([(size,)], "item" | "vertex") | ([(size, _)], "row") | ([(_, size)], "column"):
+            case ([(size,)], "item" | "vertex" | "end") | ([(size, _)], "row") | ([(_, size)], "column"):
                 return None if value.count else size
         return None
 
@@ -86,7 +94,7 @@ def _count_of_vertices(graph: StatedGraph) -> Term | None:
         return size
     with suppress(Unreadable):
         end = graph.pairs()[0]
-        if end.sentence and "graph" in meanings("story", end.sentence):
+        if graph.are_edges(end):
             return graph.size(end)
     return None
 
@@ -104,18 +112,6 @@ def _extent(value: Value, user: Value) -> tuple[Term, ...]:
 
 def _spelt(names: Iterable[Name]) -> list[str]:
     return [name.name for name in names]
-
-
-def _meant(token: Token, names: Names) -> list[Value]:
-    """Return the values that the token names. A name may stand for another thing in each kind of query."""
-    groups = (names.values(name) for name in token.names if not names.is_index(name))
-    return [
-        value for group in groups if len(group) == 1 or not any(map(_is_in_query, group)) for value in group
-    ]
-
-
-def _is_in_query(value: Value) -> bool:
-    return any(isinstance(part, ValueRow) for part in value.scope)
 
 
 def _is_whole(value: Value) -> bool:

@@ -100,7 +100,7 @@ def _heading(line: TextLine) -> tuple[str | None, TextLine | None]:
         return None, None
     for button in _COPY_BUTTONS:
         title = title.removesuffix(button)
-    for sentence in sentences_of([re.sub(r"[【\[\]#*]", " ", title)])[:1]:
+    for sentence in sentences_of([re.sub(r"[【「」\[\]#*]", " ", title)])[:1]:
         for match in find("headings", sentence):
             if (match.start, match.end) == (0, len(sentence.tokens)):
                 is_one_subtask = match.meaning == "notes" and re.search(r"\d", title)

@@ -238,6 +238,10 @@ def _with_lists(tokens: list[Token]) -> tuple[Token, ...]:
             and _is_one_chain(last, token)
         ):
             joined[start - 1 :] = _formula_tokens(f"{last.text}, {token.text}")
+        elif (
+            last and token.kind == TokenKind.LITERAL and start == len(joined) and last.text[-1:] in ("=", "≠")
+        ):
+            joined[-1:] = _formula_tokens(f"{last.text}`{token.text}`")
         else:
             joined.append(token)
     return tuple(joined)

@@ -13,7 +13,7 @@ from duipai.statements.bounds import Fact, Trust
 from duipai.statements.facts.clauses import tests_meant
 from duipai.statements.facts.read import Reading
 from duipai.statements.graphs import GRAPH_RULES, StatedGraph
-from duipai.statements.layout import Layout, Value, values_in, values_of
+from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.names import Names
 from duipai.statements.phrases import Match, find, meanings
 from duipai.statements.properties import NUMBER_RULES, balanced, permutation
@@ -36,7 +36,8 @@ class Claim(NamedTuple):
 
 
 def stated_graph(sections: Sections, layout: Layout) -> StatedGraph:
-    return StatedGraph(layout, is_directed=_mentioned("directions", sections) == {"directed"})
+    is_directed = _mentioned("directions", sections) == {"directed"}
+    return StatedGraph(layout, is_directed, "graph" in _mentioned("story", sections))
 
 
 def suggested_facts(sections: Sections, graph: StatedGraph) -> Iterator[Fact]:
@@ -49,16 +50,13 @@ def suggested_facts(sections: Sections, graph: StatedGraph) -> Iterator[Fact]:
             yield from [Fact(condition, None, trust) for condition in conditions]
 
     for loop, size in graph.trees():
-        told = next(values_in(loop)).sentence
-        is_tree = said & {"tree", "connected"} or (told and "graph" in meanings("story", told))
-        yield from facts(graph.tree(loop, size), is_confirmed=is_tree)
+        yield from facts(graph.tree(loop, size), is_confirmed=said & {"tree", "connected", "graph"})
     if "graph" in said and not any(graph.trees()):
         for rule in sorted(said & {"connected", "simple", "acyclic"}):
             yield from facts(graph.conditions(rule))
         with suppress(Unreadable):
             ends = graph.pairs()
-            are_edges = ends[0].sentence and "graph" in meanings("story", ends[0].sentence)
-            yield from facts(graph.vertices(ends), is_confirmed=are_edges)
+            yield from facts(graph.vertices(ends), is_confirmed=graph.are_edges(ends[0]))
     for value in graph.layout.values if "permutation" in said else ():
         if value.count and not value.is_text and len(value.seen) >= _LEAST_TELLING_PERMUTATION:
             yield from facts(permutation(value))
@@ -81,6 +79,15 @@ def claims_in(sections: Sections, graph: StatedGraph, facts: Sequence[Fact]) -> 
                     yield from story.claims_of(sentence, match)
             if part == "story" and end == len(sentence.tokens):
                 yield from story.comparisons_in(sentence)
+
+
+def claims_left(unread: Sequence[Sentence], graph: StatedGraph, facts: Sequence[Fact]) -> Iterator[Claim]:
+    """Yield what sentences that were not understood seem to promise. They stay listed all the same."""
+    story = _Story(graph, facts)
+    for sentence in unread:
+        for match in find("claims", sentence):
+            if not any(hedge.start < match.start for hedge in find("hedges", sentence)):
+                yield from (claim._replace(is_firm=True) for claim in story.claims_of(sentence, match))
 
 
 def _assertions(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, int]]:

@@ -74,8 +74,9 @@ def query_forms(lines: Sequence[str]) -> LineForms | None:
             names = [re.sub(r"^([A-Za-z])(\d)$", r"\1_\2", name) for name in names]
             rest = form.string[form.end() :]
             stands_out = form.start() <= 1 and bool(names or form[0][0] == "`" or rest[:1] in ":—")
+            stands_out |= bool(rows) and form.string[: form.start()].rstrip().endswith(("或", "或者", " or"))
             is_word = form[0].lstrip("$")[0] == "`" or (code.isupper() and names and rest[:1] == ":")
-            is_code = re.fullmatch(r"\d|[-+?!]", code) or (is_word and code.isalpha())
+            is_code = re.fullmatch(r"\d|[-+?!]", code) or (is_word and code.replace("_", "").isalpha())
             is_listed = names and (
                 "`" in form[0] or all(re.fullmatch(r"[A-Za-z]{1,3}(_\w)?", name) for name in names)
             )

@@ -99,7 +99,8 @@ class ShapeText:
         return written(owner.count)
 
     def _open_count(self, loop: Loop) -> str:
-        self.guesses.append(_("The number of repeats is a guess."))
+        if not loop.is_bounded:
+            self.guesses.append(_("The number of repeats is a guess."))
         marks = [mark if mark.lstrip("-").isdigit() else written(word(mark)) for mark in loop.until or ()]
         return " ".join([f"1..{written(loop.count)}", *(["until", *marks] if marks else [])])
 
@@ -142,6 +143,8 @@ class ShapeText:
     def _guessed_letters(self, value: Value) -> str:
         self.guesses.append(_("The letters of {name} are a guess.").format(name=value.name))
         seen = "".join(value.seen) or string.ascii_lowercase
+        if set(seen) <= set(string.ascii_lowercase):  # even samples of a and b mostly stand for any letters
+            return string.ascii_lowercase
         return seen + "".join(letters for letters in _LETTER_CLASSES if len(set(letters) & set(seen)) > 4)
 
 
@@ -160,6 +163,8 @@ def _scope_of(term: Term) -> Scope:
         return tuple(term.loops)
     if not isinstance(term, Op) or term.sign == "total":
         return ()
+    if term.sign == "cell":  # it needs the whole grid
+        return _scope_of(term.parts[0])[:-1]
     scope = max(map(_scope_of, term.parts), key=len, default=())
     values = values_of(term)
     if term.sign in _ABOUT_ONE_ROW or not values:

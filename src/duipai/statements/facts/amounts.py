@@ -1,12 +1,13 @@
 """Read the limits that are told in words, as in "the sum of n is at most 100"."""
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 
 from duipai.statements.descriptions import is_about_a_value, values_alike
 from duipai.statements.facts.phrase import Phrase, Reader
 from duipai.statements.phrases import find, meanings
 from duipai.statements.sentences import Sentence, TokenKind
-from duipai.statements.terms import ZERO, Name, Op, Term, Unreadable, difference
+from duipai.statements.terms import DOTS, ZERO, Name, Op, Term, Unreadable, difference, names_in_terms
 
 LIMITS = ("between", "at_most", "at_least", "below", "within")
 ANY_VALUE = Name("any")
@@ -22,6 +23,7 @@ class Amounts:
         self.readers: dict[str, Reader] = {
             **dict.fromkeys(LIMITS, self._limited),
             "sum": self._sum,
+            "most_cases": _most_cases,
             "neither_sum": _neither_sum,
             "length": self._length,
             "total_length": self._total_length,
@@ -50,6 +52,12 @@ class Amounts:
         return self._measure(Op("sum", (Op("len", (value,)),)) for value in phrase.texts())
 
     def _limited(self, phrase: Phrase) -> Iterator[Op]:
+        match phrase.match.term("range") if "range" in phrase.slots else None:
+            case Op("set", options) if DOTS not in options and not any(names_in_terms(*options)):
+                is_text = not all(isinstance(option, Fraction) for option in options)
+                values = phrase.values(lambda value: value.is_text == is_text)
+                yield from (Op("options", (value, *options)) for value in values)
+                return
         ends = _ends(phrase)
 
         def bounds(subject: Term) -> Iterator[Op]:
@@ -108,11 +116,27 @@ def _formula_before(phrase: Phrase) -> list[Term]:
 def _total_in(words: Sentence, phrase: Phrase) -> list[Term]:
     """Return the sum that words such as "the total weight" stand for."""
     lists = [value for value in phrase.names.unbounded if value.is_list and not value.is_text]
+    if "all_cases" in meanings("facts", phrase.sentence):
+        lists = [
+            value
+            for value in phrase.names.layout.values
+            if value.loops and not (value.is_list or value.is_text)
+        ]
     alike = values_alike(words, lists, phrase.names.layout.values)
     if len(alike) != 1 or "total" not in meanings("wholes", words) or find("alarms", words):
         return []
     phrase.left.accept(words.tokens)
     return [Op("sum", (alike[0],))]
+
+
+def _most_cases(phrase: Phrase) -> Iterator[Op]:
+    loop = next((loop for loop in phrase.names.layout.loops if loop.holds_cases), None)
+    if not loop:
+        raise Unreadable
+    if loop.until is None:
+        yield Op("<=", (loop.count, phrase.term("high")))
+    else:
+        loop.count, loop.is_bounded = phrase.term("high"), True
 
 
 def _neither_sum(phrase: Phrase) -> Iterator[Op]:

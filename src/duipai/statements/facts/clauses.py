@@ -1,5 +1,6 @@
 """Weigh the words of a sentence that no fact covers. They decide whether it was read in full."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -35,6 +36,7 @@ class Leftovers:
         starts = covered("format", self._sentence, "case") | (
             covered("format", self._sentence, "aside") if declared else set()
         )
+        starts |= {0} if sentence.tokens[0].kind == TokenKind.LITERAL else set()  # the form of a query
         self.description = everything[min(starts, default=len(everything)) :]
         self._accepted: set[int] = set()
         self._is_about_lists = any(value.is_list or value.is_text for value in declared)
@@ -54,9 +56,14 @@ class Leftovers:
         return range(start, min((at for at in ends if at >= match.end), default=len(self._tokens)))
 
     def subject_of(self, match: Match) -> Sentence:
-        """Return the other words of the phrase's clause."""
-        words = (self._tokens[at] for at in self.clause(match) if at in self.positions)
-        return replace(self._sentence, tokens=(*words, *match.slots.get("words", ())))
+        """Return the other words of the phrase's clause. One that has none goes on from the clause before."""
+        clause = self.clause(match)
+        words = [*(self._tokens[at] for at in clause if at in self.positions), *match.slots.get("words", ())]
+        subject = replace(self._sentence, tokens=tuple(words))
+        if len(covered("links", subject)) == len(words) and clause.start > 1:
+            before = self.subject_of(Match("", clause.start - 1, clause.start - 1, {}))
+            return subject if any(token.kind != TokenKind.WORD for token in before.tokens) else before
+        return subject
 
     def is_hedged(self, match: Match) -> bool:
         """Tell whether a word such as "if" or "not" may take back what the phrase says."""
@@ -69,7 +76,9 @@ class Leftovers:
             clause.start <= at < reach for at in self._hedges
         )
 
-    def say_nothing(self) -> bool:
+    @property
+    def unexplained(self) -> set[int]:
+        """Return the positions of the words that may hold a constraint."""
         tokens = self._tokens
         known = covered("fillers", self._sentence) | covered("scopes", self._sentence)
         known |= covered("format", self._sentence) - covered("format", self._sentence, "aside", "case")
@@ -81,4 +90,17 @@ class Leftovers:
         alarms = covered("alarms", self._sentence) - set(self.description)
         if self._is_about_lists:
             alarms |= covered("alarms", self._sentence, "order")
-        return (self.strict - self._accepted | alarms) & self.positions <= known
+        return (self.strict - self._accepted - self._remarks() | alarms) & self.positions - known
+
+    def _remarks(self) -> set[int]:
+        """Return the positions within brackets that hold only words, none of which hints at a constraint."""
+        plain = self.positions - covered("alarms", self._sentence) - self._hedges
+        marks = "".join(
+            token.text
+            if token.text in ("(", ")")
+            else "w"
+            if token.kind == TokenKind.WORD and at in plain
+            else "x"
+            for at, token in enumerate(self._tokens)
+        )
+        return {at for found in re.finditer(r"\(w+\)", marks) for at in range(*found.span())}

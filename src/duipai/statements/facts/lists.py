@@ -43,8 +43,13 @@ def _are_singles(values: list[Value], phrase: Phrase) -> bool:
 
 def _distinct_rows(phrase: Phrase) -> Iterator[Op]:
     named = [token for token in phrase.tokens if token.names]
-    values = phrase.subjects.named_by(named[0]) if named else phrase.graph.pairs(phrase.names.topic)
-    yield Op("distinct", tuple(values))
+    lists = [value for value in phrase.names.topic if value.is_list]
+    lists = lists or [value for value in phrase.names.layout.values if value.is_list]
+    if named:
+        lists = phrase.subjects.named_by(named[0])
+    elif len(lists) != 1:
+        lists = phrase.graph.pairs(phrase.names.topic)
+    yield Op("distinct", tuple(lists))
 
 
 def _unique(phrase: Phrase) -> Iterator[Op]:
@@ -64,8 +69,17 @@ def _some_item(phrase: Phrase) -> Iterator[Op]:
         match list(chain_conditions(chain, phrase.names)):
             case [Op("=", (Value() as value, Fraction() as number))] if value.is_list:
                 yield Op("<=", (ONE, Op("count", (value, number))))
+            case [Op("=", (Value() as value, Op("word") as letter))] if value.is_text:
+                yield Op("<=", (ONE, Op("count", (value, letter))))
             case _:
                 raise Unreadable
+
+
+def _covers(phrase: Phrase) -> Iterator[Op]:
+    [value, *others] = phrase.values(lambda value: value.is_list and not value.is_text)
+    if others:
+        raise Unreadable
+    yield Op("covers", (value, phrase.term("low"), phrase.term("high")))
 
 
 def _every_value(phrase: Phrase) -> list[Op]:
@@ -95,5 +109,6 @@ READERS: dict[str, Reader] = {
     "permutation": _permutation,
     "some_item": _some_item,
     "every_value": _every_value,
+    "covers": _covers,
     "reachable": _reachable,
 }

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from duipai.statements.descriptions import is_about_a_value, values_alike
+from duipai.statements.descriptions import is_a_noun, is_about_a_value, values_alike
 from duipai.statements.facts import lists, numbers, texts
 from duipai.statements.facts.amounts import LIMITS, Amounts
 from duipai.statements.facts.clauses import Leftovers
 from duipai.statements.facts.phrase import Phrase
 from duipai.statements.facts.subjects import Subjects
-from duipai.statements.graphs import StatedGraph
+from duipai.statements.graphs import GRAPH_RULES, StatedGraph
 from duipai.statements.layout import LineForms, Value
 from duipai.statements.names import Names
 from duipai.statements.phrases import Match, covered, find, meanings
@@ -39,7 +39,8 @@ class Reading:
         self.names = replace(names, subscripts={part for name in sentence.names for part in name.index})
         self.matches = find("facts", sentence)
         self.conditions: list[Op] = []
-        self.is_whole = True
+        self._doubts: set[int] = set()  # the positions of what may be a constraint that was not read
+        self._said: list[Match] = []  # the phrases that gave conditions
         self.amounts = Amounts()
         self._readers = texts.READERS | lists.READERS | numbers.READERS | self.amounts.readers
         self._readers |= {
@@ -63,7 +64,22 @@ class Reading:
         for match in sorted([*self.matches, *formulas], key=lambda match: match.start):
             self._read(match)
         is_measure_lost = self.amounts.lacks_a_limit and len(self.tokens) - 1 in self._strict
-        self.is_whole &= not is_measure_lost and self._left.say_nothing()
+        self._doubts |= self._left.unexplained
+        self.is_whole = not is_measure_lost and self._doubts <= self._said_twice()
+
+    def _said_twice(self) -> set[int]:
+        """Return the positions on one side of "that is", where the other side was read in full."""
+        twice: set[int] = set()
+        for link in find("paraphrases", self.sentence):
+            before = self._left.clause(link._replace(start=max(link.start - 1, 0), end=link.start))
+            is_bracket = self.tokens[link.start].text == "("
+            closings = (at for at in range(link.end, len(self.tokens)) if self.tokens[at].text == ")")
+            after = range(link.start, next(closings, link.end) if is_bracket else len(self.tokens))
+            for one, other in ((before, after), (after, before)):
+                said = {match.meaning for match in self._said if match.start in one}
+                is_read = said & {*GRAPH_RULES, *_ORDERS} or ("formula" in said and link.meaning == "link")
+                twice |= set(other) if is_read and self._doubts.isdisjoint(one) else set()
+        return twice
 
     def _read(self, match: Match) -> None:
         is_adjective = bool(self._subjects.declared_by(match))
@@ -75,12 +91,17 @@ class Reading:
             ):
                 raise Unreadable
             phrase = Phrase(match, self._subjects, self._left, self.graph)
+            count = len(self.conditions)
             self.conditions += map(self._over_cases, self._readers[match.meaning](phrase))
         except Unreadable:
-            self.is_whole &= match.start not in self._strict and self._only_describes(match)
+            if match.start in self._strict or not self._only_describes(match):
+                self._doubts.add(match.start)
             return
+        self._said += [match] if self.conditions[count:] else []
         if match.meaning in ("tree", "connected") and any(self.graph.trees()):
             self._strict.difference_update(self._left.clause(match))  # the edges leave no doubt
+        elif match.meaning in GRAPH_RULES and is_a_noun(words := self._left.subject_of(match)):
+            self._left.accept(words.tokens)
         elif match.meaning in NUMBER_RULES and match.start in self._left.description:
             return
         elif match.meaning not in (*_KINDS, *_ASIDES, "formula") and not is_adjective:
@@ -134,7 +155,9 @@ class Reading:
         named = [value for name in self.tokens[match.start].names for value in self.names.values(name)]
         words = self._left.subject_of(match)
         words = replace(words, tokens=tuple(token for token in words.tokens if not token.compares))
-        if is_about_a_value(words) and values_alike(words, named, self.names.layout.values):
+        if is_about_a_value(words) and (
+            values_alike(words, named, self.names.layout.values) or is_a_noun(words)
+        ):
             self._left.accept(words.tokens)  # as in "each element of the matrix has 1 ≤ a ≤ 9"
 
     def _opens_a_case(self, match: Match) -> bool:
@@ -147,7 +170,8 @@ class Reading:
 
     def _for_every(self, phrase: Phrase) -> list[Op]:
         for chain in phrase.slots["index"][0].chains if "index" in phrase.slots else ():
-            self.is_whole &= covers_all_positions(chain, self.names) or self._has_neighbours()
+            if not (covers_all_positions(chain, self.names) or self._has_neighbours()):
+                self._doubts.add(phrase.match.start)
         return []
 
     def _query_code(self, match: Match) -> Value:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from duipai.statements.descriptions import is_about_a_value, is_everything, values_meant
+from duipai.statements.descriptions import is_a_noun, is_about_a_value, is_everything, values_meant
 from duipai.statements.facts.clauses import Leftovers
 from duipai.statements.layout import Value
 from duipai.statements.names import Names
@@ -35,7 +35,12 @@ class Subjects:
             if fitting := [value for value in values if fits(value)]:
                 words = self._left.subject_of(match)
                 is_sole = fitting == list(filter(fits, self.names.layout.values))
-                if is_sole and is_about_a_value(words):  # whatever they call it, they can mean no other
+                is_named = is_a_noun(words) and fitting == [
+                    value for name in words.names for value in self.names.values(name)
+                ]
+                if is_named or (
+                    is_sole and is_about_a_value(words)
+                ):  # whatever they call it, they mean no other
                     self._left.accept(words.tokens)
                 return fitting
         raise Unreadable

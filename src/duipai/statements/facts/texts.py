@@ -2,13 +2,18 @@
 
 import string
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import partial
 
 from duipai.statements.facts.members import members_in
 from duipai.statements.facts.phrase import Phrase, Reader
+from duipai.statements.layout import values_of
+from duipai.statements.phrases import meanings
 from duipai.statements.properties import balanced
 from duipai.statements.sentences import TokenKind
-from duipai.statements.terms import Op, Unreadable, word
+from duipai.statements.terms import ONE, Op, Unreadable, word
+
+_MOST_DIGITS_OF_A_NUMBER = 18
 
 
 def _string(phrase: Phrase) -> Iterable[Op]:
@@ -57,6 +62,22 @@ def _letters(phrase: Phrase) -> Iterator[Op]:
             yield Op("=", (Op("len", (value,)), phrase.term("n")))
 
 
+def _letter_class(phrase: Phrase) -> Iterator[Op]:
+    """A phrase such as "x is a lowercase letter" also says how long x is."""
+    if phrase.tokens[0].text == "数" and not any(value.is_text for value in phrase.names.layout.values):
+        return  # 数字 is also a number
+    conditions = list(_letters(phrase))
+    yield from conditions
+    for value in values_of(*conditions):
+        if (
+            value.is_text
+            and value.seen[1:]
+            and {len(token) for token in value.seen} == {1}
+            and not meanings("format", phrase.sentence) & {"strings"}
+        ):
+            yield Op("=", (Op("len", (value,)), ONE))
+
+
 def _bare_letters(phrase: Phrase) -> Iterator[Op]:
     """Read "consists of A, B and C" where copying has lost the font that tells letters from names."""
     letters = "".join(name.name for name in phrase.slots["set"][0].names)
@@ -87,10 +108,15 @@ def _balanced(phrase: Phrase) -> Iterator[Op]:
 
 
 def _digits(phrase: Phrase) -> Iterator[Op]:
+    length = phrase.term("n")
     for value in phrase.values(lambda value: not phrase.names.layout.is_counter(value)):
+        if isinstance(length, Fraction) and length <= _MOST_DIGITS_OF_A_NUMBER and not value.is_text:
+            yield Op("<=", (Fraction(10) ** int(length - 1), value))
+            yield Op("<", (value, Fraction(10) ** int(length)))
+            continue
         value.is_text = True
         yield Op("letters", (value, word(string.digits)))
-        yield Op("=", (Op("len", (value,)), phrase.term("n")))
+        yield Op("=", (Op("len", (value,)), length))
         yield Op("integer", (value,))
 
 
@@ -106,7 +132,7 @@ READERS: dict[str, Reader] = {
     "has_length": _has_length,
     "longest": _longest,
     "letters": _letters,
-    "letter_class": _letters,
+    "letter_class": _letter_class,
     "bare_letters": _bare_letters,
     "options": _options,
     "occurs": _occurs,
