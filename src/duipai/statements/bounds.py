@@ -30,6 +30,7 @@ _STRONGER = {
     "sorted": ("increasing",),
     **dict.fromkeys(("simple", "connected", "acyclic", "forest"), ("tree",)),
 }
+_MOST_LINES = 10**8
 _LEAST_GUESSED_HIGH = Fraction(100)
 
 
@@ -90,6 +91,7 @@ class BoundFinder:
 
     def __init__(self, layout: Layout, facts: Sequence[Fact], decimals: dict[Value, int]) -> None:
         self.decimals = decimals
+        self._is_counter = layout.is_counter
         self.rules: list[Fact] = []
         self.guessed: list[tuple[Value, int]] = []
         self._offers: dict[tuple[Term, int, Trust], list[Term]] = defaultdict(list)
@@ -207,6 +209,11 @@ class BoundFinder:
             if sign in ("<=", "=") and parts[0] == unknown and not self._ends[unknown, HIGH]:
                 most = self.extreme(parts[1], HIGH)
                 self._ends[unknown, HIGH] = [op("floor", most)] if isinstance(most, Fraction) else []
+        if self._is_counter(value) and self.extreme(unknown, HIGH) > _MOST_LINES:  # as m ≤ n ≤ 10^18 allows
+            self._ends[unknown, HIGH] = [
+                *self._ends[unknown, HIGH],
+                *self._offers[unknown, HIGH, Trust.WIDEST],
+            ]
         seen = [Fraction(len(token) if value.is_text else token) for token in value.seen]
         if not self._ends[unknown, HIGH]:
             self.guessed.append((value, HIGH))

@@ -36,7 +36,7 @@ class Constraints:
         self.sections, self.layout = sections, layout
         self.facts: list[Fact] = []
         self.unread: list[Sentence] = []
-        self._subtasks: list[Op] = []
+        self._subtasks: list[list[Op]] = []
         self._graph = stated_graph(sections, layout)
         self._unbounded: list[Value] = []
         self._told: list[tuple[Sentence, Names]] = []
@@ -119,7 +119,7 @@ class Constraints:
         if "credit" in marks and not has_limits and not is_on_input:
             return
         if scope == "some":
-            self._subtasks += Reading(sentence, names, self._graph, 0).conditions
+            self._subtasks.append(Reading(sentence, names, self._graph, 0).conditions)
         elif (
             "harmless" in marks
             and not (is_listed or (has_limits and is_on_input))
@@ -176,7 +176,9 @@ class Constraints:
         self.facts = []
         for (sign, parts), fact in firmest.items():
             # Some statements call a value positive, and then give it a lower bound of 0 or less.
-            is_overruled = sign == "<" and parts[0] == ZERO and parts[1] in from_zero
+            is_overruled = (
+                sign == "<" and parts[0] == ZERO and parts[1] in from_zero and not _is_formula(fact)
+            )
             is_idle = sign == "=" and parts[0] == parts[1]  # it was a definition
             if not (is_overruled or is_idle) and not is_covered(fact.condition, firmest):
                 self.facts.append(fact)
@@ -189,6 +191,12 @@ def _names_its_subject(fact: Fact) -> bool:
         not sentence
         or bool(sentence.names)
         or any(value.sentence is sentence for value in values_of(fact.condition))
+    )
+
+
+def _is_formula(fact: Fact) -> bool:
+    return bool(
+        fact.sentence and any(re.search(r"\b0\s*<|>\s*0", token.text) for token in fact.sentence.tokens)
     )
 
 

@@ -143,7 +143,7 @@ def _tex_reader() -> tuple[Any, Any]:
 @lru_cache(maxsize=1024)
 def plain_formula(tex: str) -> str:
     """Return the formula with one plain sign for each of its meanings."""
-    text = re.sub(r"\\verb(.)(.*?)\1", r"`\2`", tex.replace("\\_", "_"))
+    text = re.sub(r"\\verb(.)(.*?)\1", r"`\2`", tex.replace("\\_", "_").strip("~"))
     text = re.sub(r"^\s*\\tt\s*\{?([^\\{}\s])\}?\s*$", r"`\1`", text)
     if "\\" in text and len(text) <= MOST_CHARACTERS:
         reader, grammar = _tex_reader()

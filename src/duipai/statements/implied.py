@@ -4,19 +4,34 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from duipai.statements.bounds import HIGH, BoundFinder, Fact, Trust
-from duipai.statements.layout import Layout, values_of
+from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.terms import ZERO, Op, Term, linear
 
 
-def widest(layout: Layout, conditions: Sequence[Op]) -> Iterator[Fact]:
-    """Yield the widest limits of the subtasks. One that a single subtask sets may not hold of the others."""
+def widest(layout: Layout, subtasks: Sequence[Sequence[Op]]) -> Iterator[Fact]:
+    """Yield the widest limits of the subtasks.
+
+    One that a single subtask sets may not hold of the others, and sizes that take turns to be large may not
+    be large together. Those are guesses.
+    """
     finder = BoundFinder(layout, [], {})
     ends: dict[tuple[Term, int], list[Fraction]] = {}
-    for unknown, side, end in (bound for condition in conditions for bound in finder.as_bounds(condition)):
-        if isinstance(end, Fraction):
-            ends.setdefault((unknown, side), []).append(end)
+    sizes: list[dict[Term, Fraction]] = [{} for _subtask in subtasks]
+    for conditions, own in zip(subtasks, sizes, strict=True):
+        for unknown, side, end in (bound for each in conditions for bound in finder.as_bounds(each)):
+            if isinstance(end, Fraction):
+                ends.setdefault((unknown, side), []).append(end)
+                own |= (
+                    {unknown: end}
+                    if side == HIGH and isinstance(unknown, Value) and layout.is_counter(unknown)
+                    else {}
+                )
+    are_together = any(
+        own and all(end == max(ends[size, HIGH]) for size, end in own.items()) for own in sizes
+    )
     for (unknown, side), numbers in ends.items():
-        trust = Trust.WIDEST if numbers[1:] else Trust.GUESSED
+        takes_turns = side == HIGH and not are_together and any(unknown in own for own in sizes)
+        trust = Trust.WIDEST if numbers[1:] and not takes_turns else Trust.GUESSED
         if side == HIGH:
             yield Fact(Op("<=", (unknown, max(numbers))), None, trust)
         elif min(numbers) <= min(ends.get((unknown, HIGH), numbers)):

@@ -19,7 +19,9 @@ _ALPHABETS = {"bits": "01", "digits": string.digits, "brackets": "()"}
 def mentioned_options(sections: Sections, layout: Layout, facts: Sequence[Fact]) -> Iterator[Op]:
     """Yield the letters and codes that are told one by one, if the samples show just those."""
     for parts in (["input"], ["input", "story"]):
-        sentences = [sentence for part in parts for sentence in sections.sentences[part]]
+        sentences = [
+            each for part in parts for each in sections.sentences[part] if not find("examples", each)
+        ]
         tokens = [token for sentence in sentences for token in sentence.tokens]
         letters = _letters_in(sentences)
         chains = [chain for token in tokens for chain in token.chains if chain.relations == "="]

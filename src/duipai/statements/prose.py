@@ -99,6 +99,8 @@ class _Prose:
             elif match.meaning != "nothing" and (count := self._announced(match)) is not None:
                 if opened is not None and self.lines == ONE:
                     self._add_bare_names(sentence, opened, match.start)
+                if self.queries and match.meaning == "lines":
+                    self._end_with_queries()
                 if count != self.lines:
                     self._add_untold()
                 self.lines, is_aside, opened, codes = count, False, match.end, []
@@ -142,8 +144,11 @@ class _Prose:
             return self.lines
         # "Each line holds …" may follow the line that counts them.
         last = self.row.values if self.row and self.row is self.body[-1] else []
-        counts = [value.symbol for value in last if len(last) == 1 and self.body[1:] and not value.count]
-        return self.doubts.choose(*counts[: match.meaning == "each"], None, ONE)
+        counts = [value.symbol for value in last if match.meaning == "each" and not value.count]
+        if len(last) == 1 and self.body[1:]:
+            return self.doubts.choose(*counts, None, ONE)
+        is_counted = not any(find("endings", each) for each in self.sentences)
+        return self.doubts.choose(None, ONE, *counts[-1:] if is_counted else ())
 
     def _names_last_value(self, name: Name) -> bool:
         """In "a line with the number of queries. Then m lines follow", that number is m."""

@@ -88,7 +88,9 @@ def _parts(lines: list[TextLine]) -> list[tuple[str, list[TextLine]]]:
             parts.append((part, [rest] if rest else []))
         elif line.is_heading and parts[-1][0].startswith(("sample", "explanation", "constraints")):
             parts.append(("notes", []))
-        else:
+        elif not (
+            line.is_heading and parts[-1][0] == "story" and "$" not in line.text
+        ):  # a title says nothing
             parts[-1][1].append(line)
     return parts
 

@@ -58,7 +58,8 @@ class Leftovers:
     def subject_of(self, match: Match) -> Sentence:
         """Return the other words of the phrase's clause. One that has none goes on from the clause before."""
         clause = self.clause(match)
-        words = [*(self._tokens[at] for at in clause if at in self.positions), *match.slots.get("words", ())]
+        own = self.positions - covered("counts", self._sentence)
+        words = [*(self._tokens[at] for at in clause if at in own), *match.slots.get("words", ())]
         subject = replace(self._sentence, tokens=tuple(words))
         if len(covered("links", subject)) == len(words) and clause.start > 1:
             before = self.subject_of(Match("", clause.start - 1, clause.start - 1, {}))
@@ -80,7 +81,11 @@ class Leftovers:
     def unexplained(self) -> set[int]:
         """Return the positions of the words that may hold a constraint."""
         tokens = self._tokens
-        known = covered("fillers", self._sentence) | covered("scopes", self._sentence)
+        known = (
+            covered("fillers", self._sentence)
+            | covered("scopes", self._sentence)
+            | covered("counts", self._sentence)
+        )
         known |= covered("format", self._sentence) - covered("format", self._sentence, "aside", "case")
         known |= {
             at

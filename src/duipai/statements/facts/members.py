@@ -37,6 +37,8 @@ def members_in(tokens: Sequence[Token]) -> list[str]:
             members += map(spelling, token.terms)
         elif token.kind == TokenKind.LITERAL and re.fullmatch(r"\w ?[-~] ?\w", token.text):
             members.append(_letters_from(token.text[0], token.text[-1]))
+        elif token.kind == TokenKind.LITERAL and re.fullmatch(r"\S(, ?\S){2,}", token.text):
+            members += token.text.replace(" ", "")[::2]
         elif token.kind != TokenKind.WORD or token.text in _NUMBER_WORDS:
             members.append(_NUMBER_WORDS[token.text] if token.kind == TokenKind.WORD else token.text)
             words -= (

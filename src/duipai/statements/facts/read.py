@@ -1,5 +1,6 @@
 """Read what one sentence says about the input, and notice if it says more than was understood."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -113,7 +114,12 @@ class Reading:
     def _only_describes(self, match: Match) -> bool:
         """Tell whether words that were not understood only explain a value, as "if t = 1" does."""
         if match.meaning in ("formula", "either"):
-            return not set(self.tokens[match.start].text) & set("<≤≠≥>∈")
+            text = self.tokens[match.start].text
+            is_explained = self._opens_a_case(match) or self.tokens[match.start - 1].text in ("若", "if")
+            is_explained &= any(
+                each.meaning == "aside" and each.start > match.start for each in find("format", self.sentence)
+            )
+            return is_explained or bool(re.search(r"∈\s*[A-Z]$", text)) or not set(text) & set("<≤≠≥>∈")
         if match.meaning in LIMITS and all(
             tokens[0].kind == TokenKind.NAME for tokens in match.slots.values()
         ):

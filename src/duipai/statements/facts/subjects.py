@@ -6,11 +6,12 @@ from duipai.statements.descriptions import is_a_noun, is_about_a_value, is_every
 from duipai.statements.facts.clauses import Leftovers
 from duipai.statements.layout import Value
 from duipai.statements.names import Names
-from duipai.statements.phrases import Match, find
+from duipai.statements.phrases import Match, covered, find, meanings
 from duipai.statements.sentences import Sentence, Token, TokenKind
-from duipai.statements.terms import Unreadable
+from duipai.statements.terms import Op, Unreadable
 
 _OF_ANY_VALUE = ("positive", "not_negative", "letters", "letter_class")  # not "distinct", for one
+_OF_STRINGS = ("letters", "letter_class", "occurs", "longest", "length", "total_length", "has_length")
 _Filter = Callable[[Value], object]
 
 
@@ -52,37 +53,44 @@ class Subjects:
             return
         yield self.declared_by(match)
         yield self._described(match, fits)
-        counts = {
-            at
-            for each in find("format", self.sentence)
-            if "x" not in each.slots
-            for at in range(each.start, each.end)
-        }
+        yield from self._named_near(match)
+        topic = self.names.topic
+        earlier = [
+            value for value in topic if value.sentence is not self.sentence or value.words.start < match.start
+        ]
+        yield [value for value in earlier if value.words == earlier[-1].words]
+        yield list(topic)
+        yield self._only_ones(match)
+
+    def _named_near(self, match: Match) -> Iterator[list[Value]]:
+        """Yield the values of each name before the phrase, the nearest first, and then of those after it."""
+        counts = covered("counts", self.sentence).union(
+            *(range(each.start, each.end) for each in find("format", self.sentence) if "x" not in each.slots)
+        )
+        subjects = {id(each.slots["x"][0]) for each in find("facts", self.sentence) if "x" in each.slots}
         named = [
             at
             for at, token in enumerate(self.tokens)
             if token.kind in (TokenKind.NAME, TokenKind.NAMES) and at not in counts
+            if at in self._left.positions or id(token) in subjects
         ]
-        subjects = {id(each.slots["x"][0]) for each in find("facts", self.sentence) if "x" in each.slots}
-        named = [at for at in named if at in self._left.positions or id(self.tokens[at]) in subjects]
         yield from (self.named_by(self.tokens[at]) for at in reversed(named) if at < match.start)
         for at in (at for at in named if at >= match.end):
             if at not in self._left.description or all(map(self.names.values, self.tokens[at].names)):
                 yield self.named_by(self.tokens[at])
-        earlier = [
-            value
-            for value in self.names.topic
-            if value.sentence is not self.sentence or value.words.start < match.start
-        ]
-        yield [value for value in earlier if value.words == earlier[-1].words]
-        yield list(self.names.topic)
-        if len(texts := [value for value in self.names.layout.values if value.is_text]) == 1:
-            yield (
+
+    def _only_ones(self, match: Match) -> list[Value]:
+        """Return the only list or string of the input, or all of its strings if the words say "all"."""
+        values = self.names.layout.values
+        if match.meaning in _OF_STRINGS:
+            texts = [value for value in values if value.is_text]
+            return (
                 texts
-                if match.meaning
-                in ("letters", "letter_class", "occurs", "longest", "length", "total_length", "has_length")
+                if len(texts) == 1 or "all" in meanings("subjects", self._left.subject_of(match))
                 else []
             )
+        lists = [value for value in values if value.is_list]
+        return lists if match.meaning == "distinct" and len(lists) == 1 else []
 
     def _described(self, match: Match, fits: _Filter) -> list[Value]:
         """Return the values that the words of the clause stand for, as "the weights" do."""
@@ -103,4 +111,8 @@ class Subjects:
         names = [name for name in token.names if not self.names.is_index(name)]
         if not all(map(self.names.values, names)):
             raise Unreadable
+        if token.kind == TokenKind.NAME and any(
+            isinstance(part, Op) for name in names for part in name.index
+        ):
+            self.names.bound(token.terms[0])  # which refuses a_{i+1}, as that is not any item
         return list(dict.fromkeys(value for name in names for value in self.names.values(name)))

@@ -111,7 +111,7 @@ def _digits(phrase: Phrase) -> Iterator[Op]:
     length = phrase.term("n")
     for value in phrase.values(lambda value: not phrase.names.layout.is_counter(value)):
         if isinstance(length, Fraction) and length <= _MOST_DIGITS_OF_A_NUMBER and not value.is_text:
-            yield Op("<=", (Fraction(10) ** int(length - 1), value))
+            yield Op("<=", (Fraction(10 ** int(length - 1) * (length > 1)), value))
             yield Op("<", (value, Fraction(10) ** int(length)))
             continue
         value.is_text = True
