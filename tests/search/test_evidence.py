@@ -79,6 +79,14 @@ def test_a_generator_that_cannot_be_used_as_we_call_it_is_refused(generator, cau
         duipai.stress(tests=tests, **QUICK)
 
 
+def test_a_blank_template_is_no_reference():
+    lay_out({"brute.cpp": cpp("")})
+    with pytest.raises(BrokenProgramError, match=r"brute\.cpp writes nothing"):
+        duipai.stress(**QUICK)
+    lay_out({"brute.cpp": cpp(READ_SUM + "if (s % 9 == 0)" + PRINT_SUM)})
+    assert duipai.stress(**QUICK).verdict == "WA"
+
+
 def test_a_test_that_is_running_when_the_time_ends_gets_its_verdict():
     lay_out({"sol.cpp": cpp(SPIN)})
     assert duipai.stress(duration="50ms", time_limit="500ms", **QUICK).verdict == "TLE"

@@ -3,7 +3,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import DUIPAI, cpp, duipai_json, linux_only, needs, run_duipai, write
+from support import (
+    DUIPAI,
+    PRINT_SUM,
+    READ_SUM,
+    REFERENCE,
+    cpp,
+    duipai_json,
+    linux_only,
+    needs,
+    run_duipai,
+    write,
+)
 
 import duipai
 from duipai.errors import AmbiguityError
@@ -219,3 +230,15 @@ def test_at_a_terminal_the_choice_is_asked_for_and_kept():
         command = [*DUIPAI, "-n", "5", "-j", "1", "--no-audit"]
         assert subprocess.run(command, stdin=screen, stdout=screen, check=False).returncode == 0
     assert Path("duipai.toml").read_text() == 'sol = "b.py"\n[languages.c]\n'
+
+
+@pytest.mark.parametrize(
+    ("wait", "solution", "note"), [(0, "p.cpp", "--ref p.cpp"), (0.3, "q.cpp", "p.cpp is slow")]
+)
+def test_where_a_loop_does_not_tell_them_apart_the_slow_program_is_the_reference(wait, solution, note):
+    slow = cpp(f"{READ_SUM} while (clock() < {wait} * CLOCKS_PER_SEC); {PRINT_SUM}")
+    loop = "./gen > in; diff <(./p < in) <(./q < in)"
+    write({"gen.py": f"{GENERATOR}\nprint(5)", "p.cpp": slow, "q.cpp": REFERENCE, "s.sh": loop})
+    result = duipai.stress(tests=2, time_limit="100ms", no_audit=True)
+    assert (result.verdict, result.setup.solution.name) == ("AC", solution)
+    assert note in result.notes[0]

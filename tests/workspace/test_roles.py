@@ -96,6 +96,7 @@ def test_a_copy_of_the_reference_proves_nothing(folder):
         ("A.cpp A_bf.cpp C.cpp C2.cpp gen_c.py C-bf.cpp", "gen=gen_c.py ref=C-bf.cpp sol=C.cpp"),
         ("a.cpp g.cpp stupidG.cpp gen.py", "gen=gen.py ref=stupidG.cpp sol=g.cpp"),
         ("main.cpp C.cpp gen.py C_tle.cpp", "gen=gen.py ref=C_tle.cpp sol=C.cpp"),
+        ("gen.py master_solution.cpp solution.cpp", "gen=gen.py ref=master_solution.cpp sol=solution.cpp"),
         ("sinhtest.cpp brutedp.cpp a.cpp", "gen=sinhtest.cpp ref=brutedp.cpp sol=a.cpp"),
         ("main.cpp C.cpp cgen.py cbrute.cpp", "gen=cgen.py ref=cbrute.cpp sol=C.cpp"),
     ],
@@ -207,10 +208,15 @@ def test_a_checker_that_would_not_see_the_output_is_refused(folder, checker):
         roles_in(folder, "gen.cpp a.cpp", checker)
 
 
+def test_the_solution_is_named_like_the_input(folder):
+    contents = {"s.sh": "./gen > I.in; diff <(./p < I.in) <(./I < I.in)", "p.cpp": f"// a long one\n{READER}"}
+    assert roles_in(folder, "gen.cpp I.cpp", contents) == "gen=gen.cpp ref=p.cpp sol=I.cpp"
+
+
 def test_a_loop_that_does_not_tell_the_reference_says_so(folder):
     contents = {"s.sh": "./gen > in; diff <(./e1 < in) <(./e2 < in)"}
     assert roles_in(folder, "gen.cpp e1.cpp e2.cpp", contents) == "gen=gen.cpp ref=e2.cpp sol=e1.cpp"
-    assert "--ref e1.cpp" in open_workspace(folder, Purpose.SEARCH).notes[0]
+    assert open_workspace(folder, Purpose.SEARCH).unclear_loop == "s.sh"
     assert roles_in(folder, "", ref="e1.cpp") == "gen=gen.cpp ref=e1.cpp sol=e2.cpp"
 
 

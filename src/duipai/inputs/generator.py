@@ -13,7 +13,7 @@ from duipai.inputs.seeds import seeds_for
 from duipai.inputs.source import InputSource, Made, Make
 from duipai.judging.model import Test
 from duipai.judging.verdicts import broken_by
-from duipai.model import MIB, Limits, Request, Role, Run
+from duipai.model import MIB, Limit, Limits, Request, Role, Run
 from duipai.runners.fresh import FreshRunner
 from duipai.runners.ladder import Ladder
 from duipai.toolchains.cache import key_of
@@ -24,6 +24,10 @@ _TYPED = b"3\n" * 50
 _SMALL_SEED, _LARGER_SEED = 40, 200
 _HUGE_SEED = 2_000_000_001  # yet small, modulo any round number
 _BRIEF_LIMITS = Limits(1, 512 * MIB, 16 * MIB)
+
+
+class SlowGeneratorError(BrokenProgramError):
+    """The generator used up its CPU time in a fresh process, as it would on a second try."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +120,8 @@ class Generator(InputSource):
     def error_for(self, run: Run) -> BrokenProgramError:
         program = self.ladder.program
         error = broken_by(Role.GENERATOR, program.name, run, self.ladder.limits)
+        if run.exceeded is Limit.CPU:
+            return SlowGeneratorError(*error.args)
         if program.arguments != (SEED,) or run.exceeded or not is_blank(run.output):
             return error
         hint = _('Its only argument is the seed. If it needs more, give them so: --gen "{name} {{seed}} 100"')

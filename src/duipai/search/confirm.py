@@ -6,6 +6,7 @@ from dataclasses import replace
 from duipai.data import Data, digest_of
 from duipai.errors import BrokenProgramError
 from duipai.i18n import _
+from duipai.inputs.generator import SlowGeneratorError
 from duipai.inputs.seeds import seeds_for
 from duipai.judging.judge import Judge, Result
 from duipai.judging.model import Breakdown, Origin, Outcome, Test, passed
@@ -28,6 +29,8 @@ def confirm(context: Context, suspect: Suspect) -> Failure | tuple[Test, Breakdo
     source, test, seen = context.source, suspect.test, suspect.result
     if test.origin is Origin.EXPLORED and isinstance(seen, Outcome):
         return _confirm_explored(context, test, seen)
+    if isinstance(seen, Breakdown) and isinstance(seen.error, SlowGeneratorError):
+        return test, seen
     input_was_false = False
     if not (source.is_chained or test.origin is Origin.EXPLORED):
         index = range(suspect.position, suspect.position + 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from duipai.data import digest_of
+from duipai.data import digest_of, is_blank
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.i18n import _, said_of
 from duipai.inputs.source import EmptyInputs, InputSource, draw_inputs
@@ -12,16 +12,17 @@ from duipai.judging.file_names import file_remarks
 from duipai.judging.model import Breakdown, Test
 from duipai.judging.programs import Programs
 from duipai.judging.trust import require_rejects_bad_output
-from duipai.model import Role
+from duipai.model import Request, Role, Verdict
 from duipai.runners.ladder import Ladder
 from duipai.search.context import Context
+from duipai.search.results import Failure
 from duipai.search.tally import Summary, Tally
 from duipai.text import decode, listed
 from duipai.units import format_seconds
 from duipai.workspace.model import Setup
 
 _MOST_SILENT_TESTS = 5000
-_MOST_UNANSWERED = 100
+_MOST_UNANSWERED, _MOST_BLANK_ANSWERS = 100, 500
 _MOST_EQUAL_INPUTS, _MOST_EQUAL_CONVERSATIONS = 100, 15
 _CLOCK_SECONDS = 2.5  # a generator that is seeded from the real clock changes its input once a second
 _SLOW_TESTS_PER_SECOND = 20
@@ -76,6 +77,24 @@ def _makes_another(source: InputSource, tally: Tally) -> bool:
     most = _MOST_EQUAL_INPUTS if source.follows_seed else _MOST_SILENT_TESTS
     with closing(draw_inputs(source, source.seed, most, _CLOCK_SECONDS)) as inputs:
         return any(digest_of(data) not in tally.inputs.sample for data in inputs)
+
+
+def require_answers(context: Context, failure: Failure) -> None:
+    """Raise if this is a difference from a reference that never prints, such as a blank template."""
+    reference, outcome = context.programs.reference, failure.outcome
+    if not (reference and outcome.verdict is Verdict.WA and outcome.answer is not None):
+        return
+    if not is_blank(outcome.answer) or outcome.played or context.workspace.samples:
+        return
+    inputs = draw_inputs(context.source, context.source.seed, _MOST_BLANK_ANSWERS, _CLOCK_SECONDS)
+    with reference.open() as runner, closing(inputs):
+        if all(is_blank(runner.run([Request(data)])[0].output) for data in inputs):
+            raise BrokenProgramError(
+                _("The reference {name} writes nothing, so nothing can be compared.").format(
+                    name=reference.program.name
+                ),
+                _("Have the programs print their answers, or name their file with --output-file."),
+            )
 
 
 def require_strict_checker(programs: Programs, tally: Tally) -> None:

@@ -1,7 +1,9 @@
 """Guards against rules that a generator keeps and a learned shape misses, such as a running total."""
 
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import batched
 
 from duipai.errors import ConfigError
 from duipai.shapes.generating import generate
@@ -12,7 +14,7 @@ from duipai.shrinking.shrink import Shrunk
 
 # An input of the generator's making is worth this many more tokens and bytes than one that may be illegal.
 _FACTOR, _SPARE_TOKENS, _SPARE_BYTES = 1.5, 4, 24
-_MOST_TRIES = 1500
+_MOST_TRIES, _BATCH, _SECONDS = 1500, 25, 5.0
 _LEAST_WITNESSES = 30
 _DRAWS, _DRAWN_SIZE, _TELLING_FAILURES = 60, 4, 8
 
@@ -53,9 +55,12 @@ def misses_a_rule(shape: Shape, first_failing: FirstFailing) -> bool:
 
 def _first(inputs: Sequence[bytes], shape: Shape | None, first_failing: FirstFailing) -> bytes | None:
     """Return the first that fails and has the shape. Few fail, so the shape is asked last."""
-    waiting = inputs[:_MOST_TRIES]
-    while (hit := first_failing(waiting)) is not None:
-        if not (shape and violation_of(shape, waiting[hit])):
-            return waiting[hit]
-        waiting = waiting[hit + 1 :]
+    deadline = time.monotonic() + _SECONDS
+    for batch in batched(inputs[:_MOST_TRIES], _BATCH, strict=False):
+        while (hit := first_failing(batch)) is not None:
+            if not (shape and violation_of(shape, batch[hit])):
+                return batch[hit]
+            batch = batch[hit + 1 :]
+        if time.monotonic() > deadline:
+            break
     return None

@@ -9,6 +9,7 @@ from duipai.audit.audit import Audit
 from duipai.errors import BrokenProgramError, ConfigError
 from duipai.i18n import _
 from duipai.inputs.generator import Generator
+from duipai.inputs.source import InputSource
 from duipai.judging.model import Breakdown, Origin, Test
 from duipai.model import Role, Verdict
 from duipai.search.conclude import shrink_and_save
@@ -19,6 +20,7 @@ from duipai.search.evidence import (
     file_notes,
     is_futile,
     pace_notes,
+    require_answers,
     require_evidence,
     require_strict_checker,
 )
@@ -31,28 +33,52 @@ from duipai.search.schedule import Schedule
 from duipai.search.store import LEADS_FOLDER, FailureStore, Record, cut
 from duipai.search.surveyor import surveying
 from duipai.search.tally import MOST_EXAMPLES, Summary, Tally
+from duipai.toolchains.locate import join_command
 from duipai.workspace.model import Setup, Workspace
 
 _UNDECIDED_SECONDS = 5  # for crashes, time-outs and sure differences, before a checker is asked for
 _STALLED_SECONDS = 3
+_FIRST_TESTS = 3  # a solution is seldom too slow so soon, and a brute force often
 
 
 class _StalledError(Exception):
     """The generator's first inputs may be too large for the reference, so smaller ones should come first."""
 
 
+class _WrongOrderError(Exception):
+    """The program that was guessed to be the solution has turned out to be the brute force."""
+
+
 def search(workspace: Workspace, on_event: OnEvent) -> StressResult:
     """Search the workspace's solution for a failure, and shrink, save and explain it."""
+    try:
+        return _search(workspace, on_event)
+    except _WrongOrderError:
+        note = _("{name} is slow, so it is taken for the reference. To test it, give --sol {word}")
+        name = workspace.roles[Role.SOLUTION].name
+        notes = (*workspace.notes, note.format(name=name, word=join_command([name])))
+        return _search(replace(workspace.swapped(), notes=notes), on_event)
+
+
+def _search(workspace: Workspace, on_event: OnEvent) -> StressResult:
     setup = workspace.setup(workspace.settings.seed)
     on_event(setup)
     with Audit(workspace) as audit:
         programs, source = workspace.build_for_search(setup.seed)
-        notes = [*workspace.notes, *programs.solution.program.notes]
-        notes += [source.guess_note] if isinstance(source, Generator) and source.guessed else []
+        notes = [*workspace.notes, *programs.solution.program.notes, *_guesses(workspace, source)]
         audit.begin(programs)
         with surveying(workspace, source) as surveyor:
             context = Context(workspace, programs, source, on_event, notes, surveyor)
             return add_audit_findings(_Search(context, setup, audit).run(), context, audit)
+
+
+def _guesses(workspace: Workspace, source: InputSource) -> Iterator[str]:
+    """Yield a note on each thing that the folder left open."""
+    if isinstance(source, Generator) and source.guessed:
+        yield source.guess_note
+    if loop := workspace.unclear_loop:
+        note = _("{loop} does not show which program is the reference. To swap them: --ref {solution}")
+        yield note.format(loop=loop, solution=join_command([workspace.roles[Role.SOLUTION].name]))
 
 
 class _Search:
@@ -76,6 +102,8 @@ class _Search:
         except KeyboardInterrupt:
             return self._without_failure(SearchEnding.INTERRUPTED)
         if failure:
+            if not self._tally.any_output:
+                require_answers(context, failure)
             summary = self._summary()
             context.notes.extend(file_notes(context.programs, None))
             result = StressResult(self._setup, SearchEnding.FAILURE, summary, leads=tuple(self._leads.found))
@@ -98,6 +126,9 @@ class _Search:
             self._give_up(*found)
         if not (found and found.origin is Origin.GENERATED):
             return found
+        is_slow = found.outcome.verdict in (Verdict.TLE, Verdict.MLE)
+        if context.workspace.unclear_loop and is_slow and self._tally.tests <= _FIRST_TESTS:
+            raise _WrongOrderError
         self._require_legal(found)
         return replace(found, maker=context.source.identity)
 
@@ -218,9 +249,8 @@ class _Search:
 
     def _beside_the_error(self) -> Iterator[str]:
         """Yield what the search had assumed and found, which the report of an error would lose."""
-        source, tally = self._context.source, self._tally
-        if isinstance(source, Generator) and source.guessed:
-            yield source.guess_note
+        tally = self._tally
+        yield from _guesses(self._context.workspace, self._context.source)
         if self._leads.found:
             note = _("The solution fails on inputs that duipai made up. See {folder}/ for these leads.")
             yield note.format(folder=self._leads_folder)

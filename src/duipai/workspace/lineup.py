@@ -7,7 +7,7 @@ from pathlib import Path
 
 from duipai.i18n import _
 from duipai.model import Role
-from duipai.toolchains.locate import Source, join_command
+from duipai.toolchains.locate import Source
 from duipai.workspace.evidence import FolderEvidence
 from duipai.workspace.files import ProgramFile, is_executable
 from duipai.workspace.loop_script import OldLoop
@@ -33,6 +33,7 @@ class Lineup:
     loop: OldLoop | None
     generator_stdin: str | None  # with `{seed}` in it
     notes: tuple[str, ...]
+    may_swap: bool  # nothing shows which of the solution and the reference is which
 
 
 def lineup_of(
@@ -49,12 +50,14 @@ def lineup_of(
         role: _source(role, files[role], named.get(role), loops, settings) for role in Role if role in files
     }
     is_asked = bool(settings.problem)
+    is_settled = (own and own.is_order_sure) or named.keys() & {Role.SOLUTION, Role.REFERENCE}
     return Lineup(
         sources,
         evidence.problems.choose(solution, files.values(), is_asked) if solution else FoundProblem(),
         own,
         _stdin_of(generator, loops) if generator else None,
-        tuple(_doubts(own, files, named, settings)) if own else (),
+        tuple(_doubts(own, files, settings)) if own else (),
+        bool(own and files.get(Role.REFERENCE) in own.solvers and not is_settled),
     )
 
 
@@ -83,15 +86,9 @@ def _source(
     return replace(source, flags=()) if settings.cxxflags else source
 
 
-def _doubts(
-    loop: OldLoop, files: Mapping[Role, ProgramFile], named: Mapping[Role, Source], settings: Settings
-) -> Iterator[str]:
+def _doubts(loop: OldLoop, files: Mapping[Role, ProgramFile], settings: Settings) -> Iterator[str]:
     """Yield notes on where a search may differ from what the loop did."""
     name = loop.script.path.name
-    is_settled = loop.is_order_sure or named.keys() & {Role.SOLUTION, Role.REFERENCE}
-    if files.get(Role.REFERENCE) in loop.solvers and not is_settled:
-        note = _("{loop} does not show which program is the reference. To swap them: --ref {solution}")
-        yield note.format(loop=name, solution=join_command([files[Role.SOLUTION].path.name]))
     is_compared = Role.REFERENCE in files and not files.keys() & {Role.CHECKER, Role.INTERACTOR}
     if loop.unusable_judge and is_compared and not settings.checker:
         note = _("{loop} judges with {judge}, which is no checker. Here whole outputs are compared.")

@@ -184,13 +184,16 @@ def _by_trust(
 
 def _trust(
     file: ProgramFile, step: LoopStep, checker: LoopStep | None, variables: dict[str, str]
-) -> tuple[bool, int, int]:
+) -> tuple[int, ...]:
     """Return how far the loop treats the program as the reference, by each of the names that it has there."""
     is_checked = checker is not None and checker.given[1:2] == [step]
     stem, command = file.path.stem, step.command
     aliases = [name for name, value in variables.items() if PurePosixPath(value.strip(" '")).stem == stem]
     label = " ".join([stem, command.words[0], command.stdout, command.label, *aliases, *file.files_written])
-    return not is_checked, _TRUST_OF_KIND.get(step.kind or NameKind.BYSTANDER, 0), trust_in(label)
+    inputs = (PurePosixPath(file_key(name)).stem for name in (command.stdin or "", *file.files_read))
+    is_task = stem.lower() in inputs  # a task gives its name to its input, and to its solution
+    kind = _TRUST_OF_KIND.get(step.kind or NameKind.BYSTANDER, 0)
+    return not is_checked, kind, trust_in(label), not is_task
 
 
 def _extends_another(file: ProgramFile, others: Iterable[ProgramFile]) -> bool:

@@ -77,6 +77,7 @@ class Workspace:
     statement: Statement | None = None
     samples: tuple[Test, ...] = ()
     generator_stdin: str | None = None  # what the generator reads if it does, with `{seed}` in it
+    unclear_loop: str | None = None  # the old loop, if it does not show which program is the reference
     failures_folder: str = FAILURES_FOLDER  # counted from `folder`
     notes: tuple[str, ...] = ()  # on what the folder holds but cannot be used
 
@@ -136,6 +137,12 @@ class Workspace:
             self.settings.run_options,
             self.roles.get(Role.SOLUTION),
         )
+
+    def swapped(self) -> Workspace:
+        """Return the workspace in which the solution is the reference, and the reference the solution."""
+        solution, reference = self.roles[Role.SOLUTION], self.roles[Role.REFERENCE]
+        roles = {**self.roles, Role.SOLUTION: reference, Role.REFERENCE: solution}
+        return replace(self, roles=roles, unclear_loop=None)
 
     def builder(self, stop: Event | None = None) -> Builder:
         return Builder(self.settings.build, stop)
