@@ -99,6 +99,12 @@ def test_a_generator_whose_clock_we_cannot_vary_is_never_called_dry():
     assert stress(tests=2100).ending is SearchEnding.BOUND
 
 
+def test_of_a_whole_set_of_tests_the_first_is_used():
+    each = 'char name[9]; sprintf(name, "a%d.in", k); freopen(name, "w", stdout); printf("1 %d", k * k);'
+    lay_out({"gen.cpp": cpp(f"for (int k = 2; k < 12; k++) {{ {each} }}"), "sol.cpp": cpp('puts("0");')})
+    assert stress().failure.input == b"1 4"
+
+
 def test_the_seed_goes_where_the_command_puts_it():
     lay_out({"gen.cpp": cpp('printf("2 %s %s", argv[1], argv[2]);'), "sol.cpp": cpp('puts("0");')})
     assert stress(gen="gen.cpp 5 {seed}", seed=8).failure.input == b"2 5 8"

@@ -20,6 +20,7 @@ _PLAINLY_INPUT = re.compile(
 _PLAINLY_OUTPUT = re.compile(
     r"(?i)(.*\.)?(out|output|ans|ok)|(.*[\W_])?(out|output|ans|answer|输出)[\W\d_]*\.(txt|dat)"
 )
+_NUMBERED = re.compile(r"(?i).*\d\.in")
 _DEBUGGING = re.compile(r"(?i).*\.(log|err)|((std|c)?err(or)?|log|debug|dbg|trace|dump)[\W\d_]*(\.\w+)?")
 _SYSTEM_FILES = ("/etc/", "/lib", "/usr/lib", "/usr/share/")
 _COMMAND = "|"  # the line in the log for a command that the program gave
@@ -212,6 +213,8 @@ class PrivateFolder:
         stems = {Path(name).stem for name in self.input_files()}
         if pairs := [name for name in names if plain.fullmatch(name) and Path(name).stem in stems]:
             return min(pairs)  # sum.in and sum.out: a judge would look nowhere else
+        if self._generating and len(tests := [name for name in names if _NUMBERED.fullmatch(name)]) > 2:
+            return min(tests, key=lambda name: (len(name), name))  # a setter's first test is a small one
 
         def evidence(name: str) -> tuple[bool, bool, int]:
             size = os.path.isfile(self.path / name) and os.path.getsize(self.path / name)
