@@ -179,6 +179,11 @@ def test_other_files_than_the_references_are_noted():
     assert note.startswith("sol.cpp opens aplle.in, but the reference opens apple.in")
 
 
+def test_an_answer_file_beside_the_output_needs_no_note():
+    lay_out({"brute.cpp": opening("apple.in").replace(".out", ".ans"), "sol.cpp": opening("apple.in")})
+    assert duipai.stress(tests=5, **QUICK).notes == ()
+
+
 def test_other_files_than_the_stated_ones_fail():
     lay_out({"brute.cpp": opening("apple.in"), "sol.cpp": opening("aplle.in")})
     result = duipai.stress(tests=5, input_file="apple.in", output_file="apple.out", **QUICK)

@@ -48,7 +48,7 @@ def _severity(outcome: Outcome) -> int:
     return sum(bool(each.first_difference(outcome.answer, outcome.run.output)) for each in _LENIENT)
 
 
-def hurried(programs: Programs, failure: Outcome, reference_seconds: float) -> Programs:
+def hurried(programs: Programs, test: Test, failure: Outcome) -> Programs:
     """Return the programs with limits to suit small inputs, so that one that hangs costs little."""
 
     def limited(ladder: Ladder, seconds: float) -> Ladder:
@@ -56,10 +56,17 @@ def hurried(programs: Programs, failure: Outcome, reference_seconds: float) -> P
 
     needed = 0 if failure.verdict in (Verdict.TLE, Verdict.ILE) else 3 * failure.run.cpu_seconds
     reference = programs.reference and limited(
-        programs.reference, _LEAST_REFERENCE_SECONDS + 3 * reference_seconds
+        programs.reference, _LEAST_REFERENCE_SECONDS + 3 * _reference_seconds(programs, test)
     )
     solution = limited(programs.solution, _LEAST_SECONDS + needed)
     return programs.with_role(Role.SOLUTION, solution).with_role(Role.REFERENCE, reference)
+
+
+def _reference_seconds(programs: Programs, test: Test) -> float:
+    if not programs.reference or programs.interactor:
+        return programs.solution.limits.cpu_seconds
+    with programs.reference.open_fresh() as runner:
+        return runner.run_one(test.request).cpu_seconds
 
 
 class CandidateJudge:

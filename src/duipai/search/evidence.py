@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from duipai.data import digest_of, is_blank
 from duipai.errors import BrokenProgramError, ConfigError
@@ -139,7 +140,9 @@ def file_notes(programs: Programs, example: Test | None) -> Iterator[str]:
             yield from (said_of(name, remark) for remark in remarks)
     elif example and reference and not programs.interactor and (own := _files_used(solution, example)):
         theirs = _files_used(reference, example)
-        if others := [file for file in own if file not in theirs]:
+        # Beside `a.out`, a reference usually writes `a.ans`, so that the two can be compared.
+        usual = {*theirs, *(f"{Path(file).stem}.out" for file in theirs)}
+        if others := [file for file in own if file not in usual]:
             note = (
                 _("{name} opens {own}, but the reference opens {theirs}.")
                 if theirs

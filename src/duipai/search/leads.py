@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_LEADS = 3
 _MOST_UNREAD = 3
 _MOST_TRIES = 5  # at disagreements that assume the same, but do not stand up
-_SHRINKING_SECONDS, _REFERENCE_SECONDS = 3.0, 0.5
+_SHRINKING_SECONDS = 3.0
 _DOUBTFUL_SIZE = 2  # statements often rule out this size or less
 _BROKEN_RULE = "where"  # no value can have this name
 
@@ -119,7 +119,7 @@ class Leads:
 
         surveyor = self._context.surveyor
         assert surveyor
-        programs = hurried(programs, seen, _REFERENCE_SECONDS)
+        programs = hurried(programs, test, seen)
         with closing(CandidateJudge(programs, test.seed or 0, lambda each: not passed(each))) as judge:
             judge.watch_reference(surveyor.result().samples)
             if self._shape_misses_a_rule is None:

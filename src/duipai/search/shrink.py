@@ -167,17 +167,10 @@ class _Job:
             with suppress(BrokenProgramError):
                 yield from draw_inputs(self._source, self._failure.seed, _MORE_SEEDS, _MORE_SEEDS_SECONDS)
 
-    def _reference_seconds(self) -> float:
-        reference = self._programs.reference
-        if not reference or self._programs.interactor:
-            return self._programs.solution.limits.cpu_seconds
-        with reference.open_fresh() as runner:
-            return runner.run_one(Request(self._original, self._failure.seed)).cpu_seconds
-
     def _shrink(self, samples: list[bytes], fresh: bool) -> tuple[Shrunk, bool]:
         """Return the result, and whether it is the lowered generator's."""
         programs, failure = self._programs, self._failure
-        programs = programs if fresh else hurried(programs, failure.outcome, self._reference_seconds())
+        programs = programs if fresh else hurried(programs, failure.test, failure.outcome)
         judge = CandidateJudge(programs, failure.seed, self._is_same, self._admits, fresh=fresh)
         with closing(judge):
             if not (programs.validator or self._shape):
