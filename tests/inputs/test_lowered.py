@@ -95,7 +95,7 @@ def test_only_a_generator_that_works_on_its_values_may_hide_a_rule(code, is_free
 def test_a_survey_that_the_clock_cut_short_is_made_again(monkeypatch, tmp_path):
     write({"gen.py": f"# {tmp_path}\nimport random\nprint(random.random())", "sol.py": "print(0)"})
     workspace = open_workspace(".", Purpose.SEARCH, no_ref=True)
-    generator = workspace.build_generator().tried_out()
+    generator = workspace.generator_for_search()
     with monkeypatch.context() as busy:
         busy.setattr("duipai.inputs.survey.UNHURRIED_SECONDS", 0)
         thin = survey(generator, workspace.builder())

@@ -9,6 +9,7 @@ from duipai.formats.problem import FULL_SCORE
 from duipai.i18n import _
 from duipai.inputs.generator import with_seed, with_size
 from duipai.inputs.source import ComputedSource, InputSource
+from duipai.inputs.tryout import tried_out
 from duipai.judging.programs import Programs
 from duipai.model import Role
 from duipai.shapes.extents import capped
@@ -76,7 +77,7 @@ def sources_for(workspace: Workspace, subtask: SubtaskSettings) -> list[InputSou
     for source in own or filter(None, [workspace.roles.get(Role.GENERATOR)]):
         generator = replace(workspace, roles={Role.GENERATOR: source}).build_generator()
         turns = generator_arguments(source.arguments, subtask)
-        sources += (generator.with_arguments(words).tried_out().starting_at(seed) for words in turns)
+        sources += (tried_out(generator.with_arguments(words)).starting_at(seed) for words in turns)
     if sources:
         return sources
     assert shape, "without a shape, a generator is required"

@@ -9,6 +9,7 @@ from duipai.errors import ConfigError
 from duipai.i18n import _
 from duipai.inputs.generator import Generator, with_size
 from duipai.inputs.large import LargeInputs
+from duipai.inputs.tryout import tried_out
 from duipai.shapes.extents import largest_size
 from duipai.shapes.model import Shape
 from duipai.shapes.probes import large_input
@@ -48,6 +49,6 @@ def sizer_for_shape(shape: Shape, constants: tuple[int, ...]) -> Sizer:
 def sizer_for_generator(generator: Generator, seed: int) -> Sizer:
     def draw(size: int) -> list[Data]:
         sized = generator.with_arguments(with_size(generator.ladder.program.arguments, size))
-        return [test.input for test in sized.tried_out().starting_at(seed).make_afresh(range(1)).whole()]
+        return [test.input for test in tried_out(sized).starting_at(seed).make_afresh(range(1)).whole()]
 
     return Sizer(draw, _USUAL_LARGEST)

@@ -8,6 +8,7 @@ from duipai.data import as_typed, bytes_of, is_blank, size_of
 from duipai.errors import ConfigError, DuipaiError
 from duipai.i18n import _
 from duipai.inputs.source import draw_samples
+from duipai.inputs.tryout import tried_out
 from duipai.model import Role
 from duipai.shapes.learn.learn import enough_samples, learn_shape
 from duipai.shapes.model import Shape
@@ -78,7 +79,7 @@ def shape(*paths: str | Path, **options: Unpack[Options]) -> ShapeResult:
 
 def _from_programs_or_inputs(workspace: Workspace) -> ShapeResult:
     if source := workspace.roles.get(Role.GENERATOR):
-        generator = workspace.build_generator().tried_out()
+        generator = tried_out(workspace.build_generator())
         return _learned(draw_samples(generator, workspace.settings.seed or 0), source.name)
     return _learned(_read(_inputs_in(workspace.settings)))
 

@@ -14,6 +14,7 @@ from duipai.formats.problem import Problem
 from duipai.inputs.generator import Generator
 from duipai.inputs.seeds import random_seed
 from duipai.inputs.source import EmptyInputs, InputSource
+from duipai.inputs.tryout import tried_out
 from duipai.judging.answers import AnswerCache
 from duipai.judging.model import Test
 from duipai.judging.programs import InteractorProgram, Programs
@@ -208,7 +209,7 @@ class Workspace:
 
     def generator_for_search(self, stop: Event | None = None) -> Generator:
         """Build the generator and try it out. If it wants sizes, it gets small ones."""
-        return self.build_generator(stop).tried_out(stop, may_guess=True)
+        return tried_out(self.build_generator(stop), stop, may_guess=True)
 
     def build_for_search(self, seed: int) -> tuple[Programs, InputSource]:
         """Build everything side by side. The inputs are the generator's, or else the shape's."""

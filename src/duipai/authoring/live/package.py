@@ -19,6 +19,7 @@ from duipai.errors import CompileError, ConfigError
 from duipai.formats.problem import StoredTest
 from duipai.i18n import _
 from duipai.inputs.generator import Generator
+from duipai.inputs.tryout import tried_out
 from duipai.judging.programs import Programs
 from duipai.model import Request, Role
 from duipai.toolchains import sources as source_texts
@@ -89,7 +90,7 @@ def _source_for(workspace: Workspace, programs: Programs, quotas: list[Quota]) -
         turns = generator_arguments(generator.arguments, quota.subtask)
         arguments += [turns[position % len(turns)] for position in range(quota.tests)]
     sample, generator_writes = _first_input(
-        workspace.build_generator().with_arguments(arguments[0]).tried_out()
+        tried_out(workspace.build_generator().with_arguments(arguments[0]))
     )
     with programs.by_role[Role.REFERENCE].open_fresh() as runner:
         runner.run_one(Request(sample, 1))
