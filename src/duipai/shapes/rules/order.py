@@ -173,6 +173,8 @@ def _separate_words(words: Words) -> None:
             tail = min(len(word), enough + attempt // 2)
             grows = attempt % 4 == 3 and tail == len(word) < words.longest
             word = word[: len(word) - tail] + "".join(islice(letters, tail + grows))
+        if word in seen:  # there are too few words, so the rest would be tried in vain
+            return
         seen.add(word)
         words.values[at] = word
 
