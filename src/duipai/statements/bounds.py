@@ -106,6 +106,21 @@ class BoundFinder:
             self._settle(value)
         for value in layout.values:
             self._complete(value)
+        self.rules = [fact for fact in self.rules if not self._is_idle(fact.condition)]
+
+    def _is_idle(self, condition: Op) -> bool:
+        """Tell whether the bounds already give a rule such as `1 ≤ sum(n)`, which would slow the drawing."""
+        match condition:
+            case Op("<=", (Fraction() as low, Op("sum" | "total", (term,)))):
+                counts = [
+                    owner.count for value in values_of(term) for owner in (value, *value.loops) if owner.count
+                ]
+                return 0 <= low <= self.extreme(term, LOW) and all(
+                    self.extreme(count, LOW) >= min(low, ONE) for count in counts
+                )
+            case Op("<=", (Fraction() as low, Op("*") as term)):
+                return low <= self.extreme(term, LOW)
+        return False
 
     def end(self, value: Value, side: int) -> Term:
         ends = self._ends[unknown_of(value), side]

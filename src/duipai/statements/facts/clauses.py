@@ -57,14 +57,16 @@ class Leftovers:
 
     def subject_of(self, match: Match) -> Sentence:
         """Return the other words of the phrase's clause. One that has none goes on from the clause before."""
-        clause = self.clause(match)
+        subject, start = self._words_around(match), self.clause(match).start
+        if start < 2 or len(covered("links", subject)) < len(subject.tokens):
+            return subject
+        before = self._words_around(Match("", start - 1, start - 1, {}))
+        return before if all(token.kind == TokenKind.WORD for token in before.tokens) else subject
+
+    def _words_around(self, match: Match) -> Sentence:
         own = self.positions - covered("counts", self._sentence)
-        words = [*(self._tokens[at] for at in clause if at in own), *match.slots.get("words", ())]
-        subject = replace(self._sentence, tokens=tuple(words))
-        if len(covered("links", subject)) == len(words) and clause.start > 1:
-            before = self.subject_of(Match("", clause.start - 1, clause.start - 1, {}))
-            return subject if any(token.kind != TokenKind.WORD for token in before.tokens) else before
-        return subject
+        words = (self._tokens[at] for at in self.clause(match) if at in own)
+        return replace(self._sentence, tokens=(*words, *match.slots.get("words", ())))
 
     def is_hedged(self, match: Match) -> bool:
         """Tell whether a word such as "if" or "not" may take back what the phrase says."""
