@@ -112,9 +112,9 @@ class BoundFinder:
         """Tell whether the bounds already give a rule such as `1 ≤ sum(n)`, which would slow the drawing."""
         match condition:
             case Op("<=", (Fraction() as low, Op("sum" | "total", (term,)))):
-                counts = [
-                    owner.count for value in values_of(term) for owner in (value, *value.loops) if owner.count
-                ]
+                values = values_of(term)
+                counts = [loop.count for value in values for loop in value.loops]
+                counts += filter(None, (value.count for value in values))
                 return 0 <= low <= self.extreme(term, LOW) and all(
                     self.extreme(count, LOW) >= min(low, ONE) for count in counts
                 )

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import accumulate, product
 
 from duipai.statements.bounds import Fact, Trust, is_covered, unbounded_values
-from duipai.statements.facts.amounts import ANY_VALUE
+from duipai.statements.facts.amounts import ANY_VALUE, LIMITS
 from duipai.statements.facts.clauses import tests_meant
 from duipai.statements.facts.read import Reading
 from duipai.statements.guesses import guesses
@@ -112,10 +112,15 @@ class Constraints:
         marks = {match.meaning: match.start for match in reversed(find("scopes", sentence))}
         has_limits = any(token.limits for token in sentence.tokens)
         is_on_input = any(map(names.values, sentence.names))
-        is_listed = part == "constraints" and (not sentence.is_chinese or has_limits or is_on_input)
+        is_listed = part == "constraints" and (_is_english(sentence) or has_limits or is_on_input)
         is_strict = is_listed or (part == "notes" and has_limits and is_on_input and _is_bare(sentence))
         is_on_all = tests_meant(sentence) == "all" and (marks.get("all", 0) <= _OPENING or "promise" in marks)
         is_strict |= is_on_all or (scope == "all" and (has_limits or (is_on_input and part != "input")))
+        is_strict |= (
+            part in ("notes", "constraints")
+            and bool(find("blankets", sentence))
+            and bool(meanings("facts", sentence) & set(LIMITS))
+        )
         if "credit" in marks and not has_limits and not is_on_input:
             return
         if scope == "some":
@@ -179,7 +184,7 @@ class Constraints:
             is_overruled = (
                 sign == "<" and parts[0] == ZERO and parts[1] in from_zero and not _is_formula(fact)
             )
-            is_idle = sign == "=" and parts[0] == parts[1]  # it was a definition
+            is_idle = sign in ("=", "<=") and parts[0] == parts[1]  # it was a definition
             if not (is_overruled or is_idle) and not is_covered(fact.condition, firmest):
                 self.facts.append(fact)
 
@@ -192,6 +197,10 @@ def _names_its_subject(fact: Fact) -> bool:
         or bool(sentence.names)
         or any(value.sentence is sentence for value in values_of(fact.condition))
     )
+
+
+def _is_english(sentence: Sentence) -> bool:
+    return not sentence.is_chinese and any(letter.isalpha() for letter in sentence.text)
 
 
 def _is_formula(fact: Fact) -> bool:

@@ -83,7 +83,7 @@ _SIGNS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\]\[": ",",
     r"\{(\{\w+\})\}": r"\1",
     r"(?<=[A-Za-z])\[([^\[\]]+)\]": r"_{\1}",
-    r"\{([A-Za-z]+(?:_\w)?)\}(?=_)|(?<![_^])\{([A-Za-z]+_\w)\}": r"\1\2",
+    r"\{([A-Za-z]+(?:_\w)?)\}(?=_)|(?<![_^])(?<!max)(?<!min)\{([A-Za-z]+_\w)\}": r"\1\2",
 }
 _INVISIBLE = "displaystyle textstyle rm bf it tt sf limits left right big Big bigl bigr large Large small"
 _MACROS = dict.fromkeys(_INVISIBLE.split(), "") | {
@@ -193,7 +193,7 @@ def _spelt_out(text: str) -> str:
     )
     text = re.sub(r"(?<=[\w}])\s*…\s*([<≤])", r"\1…\1", text)
     text = re.sub(r"(?<=[\w}])\s*…", ",…", re.sub(r"…\s*(?=[\w(])", "…,", text))
-    text = re.sub(rf"(([A-Za-z])_{_SCRIPT})\s+(?=\2_.*…)", r"\1,", text)
+    text = re.sub(rf"(([A-Za-z])_{_SCRIPT})\s*(?=\2_.*…)", r"\1,", text)
     text = re.sub(r"_([A-Za-z])(?=[A-Za-z]_)", r"_{\1}", text)
     starts = r"[A-Za-zα-ω(⟨⌊⌈∑]"
     after_term = r"(?<=[\w)}⟩⌋⌉])(?<!min)(?<!max)(?<!gcd)(?<!_)"

@@ -89,10 +89,11 @@ def _by_description(layout: Layout) -> Iterator[Op]:
         widths = _widths(layout, value) if value.is_text else []
         if not (sizes or widths) or value.length or layout.is_counter(value):
             continue
+        owner = value.owner
         if value.is_text:
             yield Op("=", (unknown_of(value), (widths or sizes)[0]))
-        elif "parent" in said and value.position and value.count == difference(sizes[0], ONE):
-            yield Op("<=", (value, difference(value.position, value.first, 1)))
+        elif "parent" in said and owner.position and owner.count == difference(sizes[0], ONE):
+            yield Op("<=", (value, difference(owner.position, owner.first, 1)))
         elif said or _is_end_of_a_pair(value, sizes[0], layout):
             yield Op("<=", (value, sizes[0]))
 

@@ -1,5 +1,6 @@
 """Find the values that a phrase such as "two integers" brings in, and the names that prose gives them."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -163,6 +164,8 @@ class Items:
 def leading_values(tokens: Sequence[Token]) -> list[Value]:
     """Return the values whose names the tokens start with."""
     token = next((token for token in tokens if token.text not in (":", "(")), None)
+    if token and token.kind == TokenKind.LITERAL and re.fullmatch(r"[A-Za-z]+( [A-Za-z]+)+", token.text):
+        return [Value(Name(name)) for name in token.text.split()]
     if not token or token.kind not in (TokenKind.NAME, TokenKind.NAMES):
         return []
     terms = token.terms if DOTS in token.terms else dict.fromkeys(token.terms)

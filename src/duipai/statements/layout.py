@@ -67,6 +67,11 @@ class Value(Symbol):
         return self.count is not None or any(not loop.holds_cases for loop in self.loops)
 
     @property
+    def owner(self) -> Value | Loop:
+        """Return what counts the value: itself if it is an array or stands alone, and else its loop."""
+        return self if self.count or not self.loops else self.loops[-1]
+
+    @property
     def is_in_query(self) -> bool:
         return any(isinstance(part, ValueRow) for part in self.scope)
 

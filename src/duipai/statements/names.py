@@ -49,7 +49,8 @@ class Names:
         if not isinstance(term, Name) or term.index:
             return False
         if self.values(term) and (self.layout.named(term) or term not in self.subscripts):
-            return term in INDEXES and term in self.subscripts
+            is_of_items = all(value.symbol.index for value in self.values(term))  # c_y is not about y_i
+            return (term in INDEXES or is_of_items) and term in self.subscripts
         return set(term.name) <= set("ijk") or term in self.subscripts
 
     def bound(self, term: Term) -> list[Term]:
@@ -129,7 +130,7 @@ class Names:
         ):
             return value
         if len(name.index) == 1 and value.is_list and not value.is_text:
-            first, last = positions(value if value.count else value.loops[-1])
+            first, last = positions(value.owner)
             if (index := self.bound(name.index[0])[0]) in (first, last):
                 return Op("first" if index == first else "last", (value,))
         if len(name.index) == 2 and value.is_text and value.is_list and not value.count:

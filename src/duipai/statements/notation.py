@@ -91,6 +91,6 @@ def start_parents_at_two(sections: Sections, layout: Layout) -> None:
             index = INDEXES[:1] if sign == "<" else NEXT_INDEX
             parents = (left for left in lefts if isinstance(left, Name) and left.index == index)
             for value in (value for name in parents if rights == INDEXES[:1] for value in layout.named(name)):
-                owner = value if value.count or not value.loops else value.loops[-1]
+                owner = value.owner
                 if owner.count and isinstance(difference(owner.count, -ONE), Value) and "0" not in value.seen:
                     owner.first = value.first = Fraction(2)

@@ -144,7 +144,8 @@ def _is_formula(before: str, piece: str, after: str, is_chinese: bool) -> bool:
     if _COMPARISON.fullmatch(before) or _COMPARISON.fullmatch(after) or "_" in (before, after):
         return True
     if piece in ("a", "A", "I") and not is_chinese:
-        return not (after.isalpha() or after in "`\"'") or after in ("and", "is", "are", "of")
+        is_in_list = after in ("and", "is", "are", "of") or (piece, after) == ("A", "B")
+        return is_in_list or not (after.isalpha() or after in "`\"'")
     if before in ("'", "’") or (piece, after) in (("i", "."), ("e", ".")):
         return False
     is_script = len(piece) == 2 and (piece[1] in "ij" or piece[0] == piece[1] or before == ",")

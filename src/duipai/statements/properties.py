@@ -16,7 +16,7 @@ NUMBER_RULES: dict[str, Callable[[Value], Op]] = {
 
 
 def permutation(value: Value) -> Iterator[Op]:
-    first, last = positions(value if value.count else value.loops[-1])
+    first, last = positions(value.owner)
     low = ZERO if "0" in value.seen else ONE
     yield Op("<=", (low, value))
     yield Op("<=", (value, difference(last, first, low)))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from duipai.statements.bounds import Fact, Trust, unknown_of
-from duipai.statements.descriptions import description_of
+from duipai.statements.descriptions import description_of, own_description
 from duipai.statements.graphs import StatedGraph
 from duipai.statements.layout import Value, values_of
 from duipai.statements.names import Names
@@ -41,6 +41,7 @@ class Roles:
         uses += [
             (value, "vertex") for pair in self._named_like("vertices") if self._vertices for value in pair
         ]
+        uses += [(value, "vertex") for pair in self._neighbours if self._is_way(pair) for value in pair]
         roles = {value: role for value, role in uses if value in self._unbounded}
         sizes = {value: size for value, role in roles.items() if (size := self._size(value, role))}
         things = sizes_by_things(self._layout, told)
@@ -67,6 +68,12 @@ class Roles:
         for pair in self._neighbours:
             if " ".join(value.symbol.name.lower() for value in pair) in habits(kind):
                 yield pair
+
+    def _is_way(self, pair: tuple[Value, Value]) -> bool:
+        """Tell whether the two values are alone on their line, which speaks of a path or of two vertices."""
+        is_alone = sum(value.sentence is pair[0].sentence for value in self._layout.values) == 2
+        told = own_description(pair[0], self._layout.values)
+        return bool(self._vertices) and is_alone and "way" in meanings("positions", told)
 
     def _is_period(self, pair: tuple[Value, Value]) -> bool:
         start, end = (meanings("periods", description_of(value, self._layout.values)) for value in pair)

@@ -130,7 +130,7 @@ def _is_wrapped(line: str, following: str) -> bool:
         return True
     is_open = re.search(r"[a-z,]$|^(?=.{60}).*[^.:;。：；]$", line)
     return bool(is_open and re.match(r"[a-z]{2}|\(", following)) or bool(
-        re.search(r"^(?=.{60}).* [a-z]+$", line) and not re.match("[A-Z][a-z]", following)
+        re.search(r"^(?=.{50}).* [a-z]+$", line) and not re.match("[A-Z][a-z]", following)
     )
 
 
@@ -233,7 +233,8 @@ def _with_lists(tokens: list[Token]) -> tuple[Token, ...]:
             joined[start - 1 :] = [Token(TokenKind.NAMES, f"{last.text}, {token.text}", (chain,))]
         elif (
             last
-            and token.kind == last.kind == TokenKind.RELATION
+            and last.kind == TokenKind.RELATION
+            and (token.kind == TokenKind.RELATION or (token.kind == TokenKind.NAME and _is_open_below(last)))
             and joined[-1].text == ","
             and _is_one_chain(last, token)
         ):
@@ -245,6 +246,11 @@ def _with_lists(tokens: list[Token]) -> tuple[Token, ...]:
         else:
             joined.append(token)
     return tuple(joined)
+
+
+def _is_open_below(token: Token) -> bool:
+    """Tell whether the formula is like "1 ≤ a", which more names and an upper bound may follow."""
+    return bool(re.fullmatch(r"-?\d+\s*[<≤][^<≤]+", token.text))
 
 
 def _is_one_chain(one: Token, two: Token) -> bool:

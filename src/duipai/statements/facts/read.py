@@ -120,6 +120,8 @@ class Reading:
                 each.meaning == "aside" and each.start > match.start for each in find("format", self.sentence)
             )
             return is_explained or bool(re.search(r"∈\s*[A-Z]$", text)) or not set(text) & set("<≤≠≥>∈")
+        if any(token.text.startswith("(") for token in match.slots.get("range", ())):  # a point, not a range
+            return match.start in self._left.description
         if match.meaning in LIMITS and all(
             tokens[0].kind == TokenKind.NAME for tokens in match.slots.values()
         ):
