@@ -1,4 +1,4 @@
-"""Gather the facts of a whole statement. How much a sentence counts depends on where it stands."""
+"""Gather the facts of a whole statement."""
 
 import re
 from collections.abc import Iterable
@@ -8,8 +8,7 @@ from fractions import Fraction
 from itertools import accumulate, product
 
 from duipai.statements.bounds import Fact, Trust, is_covered, unbounded_values
-from duipai.statements.facts.amounts import ANY_VALUE, LIMITS
-from duipai.statements.facts.clauses import tests_meant
+from duipai.statements.facts.amounts import ANY_VALUE
 from duipai.statements.facts.read import Reading
 from duipai.statements.guesses import guesses
 from duipai.statements.implied import parts_of_sums, widest
@@ -17,16 +16,13 @@ from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.mentions import mentioned_letters, mentioned_options
 from duipai.statements.names import Names
 from duipai.statements.notation import aliases, definitions, start_parents_at_two
-from duipai.statements.phrases import find, meanings
+from duipai.statements.phrases import find
 from duipai.statements.roles import Roles
 from duipai.statements.sections import Sections
-from duipai.statements.sentences import Sentence, TokenKind
+from duipai.statements.sentences import Sentence
 from duipai.statements.story import claims_in, claims_left, stated_graph, suggested_facts
 from duipai.statements.terms import ZERO, Op, Unreadable
-
-_PARTS = ("constraints", "input", "notes", "explanation", "story", "output")
-_MOST_WORDS_OF_A_LIMIT = 6
-_OPENING = 2  # tokens before "all tests", as in "for all tests"
+from duipai.statements.weights import Weight, starts_of_marks, weighed_sentences
 
 
 class Constraints:
@@ -53,10 +49,8 @@ class Constraints:
             self._read_parts()
         self._add(parts_of_sums(self.facts), Trust.IMPLIED)
         self._add(mentioned_options(sections, layout, self.facts), Trust.IMPLIED)
-        self._add(
-            mentioned_letters([sentence for sentence, _names in self._told], layout, self.facts),
-            Trust.IMPLIED,
-        )
+        told = [sentence for sentence, _names in self._told]
+        self._add(mentioned_letters(told, layout, self.facts), Trust.IMPLIED)
         self.facts += Roles(self._graph, self.facts, self._unbounded).facts(self._told)
         self._add(guesses(layout, self.facts), Trust.GUESSED)
         self._drop_repeats()
@@ -72,87 +66,35 @@ class Constraints:
 
     def _read_parts(self) -> None:
         self.facts, self.unread, self._subtasks, self._told = [], [], [], []
-        for part in _PARTS:
-            self._read_part(part)
+        for sentence, names, weight in weighed_sentences(self.sections, self.layout, self._unbounded):
+            self._read_sentence(sentence, names, weight)
+            if weight not in (Weight.SUBTASK, Weight.NOTHING):
+                self._told.append((sentence, names))
         self.facts += suggested_facts(self.sections, self._graph)
         self.facts += widest(self.layout, self._subtasks)
 
-    def _read_part(self, part: str) -> None:
-        topic: list[Value] = []
-        scope, opens_list = None, False
-        for sentence in self.sections.sentences[part]:
-            if sentence.starts_line and not (opens_list and sentence.tokens[0].kind != TokenKind.WORD):
-                scope, topic = None, topic if part == "input" else []
-            topic = (
-                [value for value in self.layout.values if value.sentence is sentence]
-                or self._query_in(sentence)
-                or topic
-            )
-            scope = (part != "story" and tests_meant(sentence)) or scope
-            if part == "explanation" and (
-                scope == "all" or _is_range(sentence)
-            ):  # the limits follow with no heading
-                part = "notes"
-            opens_list = (sentence.text.endswith(":") and len(sentence.tokens) > 2) or (
-                opens_list and sentence.tokens[0].kind != TokenKind.WORD
-            )
-            names = Names(self.layout, topic, self._unbounded)
-            self._read_sentence(sentence, part, scope, names)
-            if part != "explanation" and scope != "some":
-                self._told.append((sentence, names))
+    def _read_sentence(self, sentence: Sentence, names: Names, weight: Weight) -> None:
+        marks = starts_of_marks(sentence)
 
-    def _query_in(self, sentence: Sentence) -> list[Value]:
-        """Return the values of the kind of query that the sentence starts with, as "`1 l r`: add" does."""
-        first = sentence.tokens[0]
-        code = first.text.split()[:1] if first.kind != TokenKind.WORD and not first.compares else []
-        scopes = [value.scope for value in self.layout.values if value.code in code]
-        return [value for value in self.layout.values if value.scope in scopes]
+        def read(strict_from: int | None, part: Sentence = sentence) -> Reading:
+            return Reading(part, names, self._graph, strict_from)
 
-    def _read_sentence(self, sentence: Sentence, part: str, scope: str | None, names: Names) -> None:
-        marks = {match.meaning: match.start for match in reversed(find("scopes", sentence))}
-        has_limits = any(token.limits for token in sentence.tokens)
-        is_on_input = any(map(names.values, sentence.names))
-        is_listed = part == "constraints" and (_is_english(sentence) or has_limits or is_on_input)
-        is_strict = is_listed or (part == "notes" and has_limits and is_on_input and _is_bare(sentence))
-        is_on_all = tests_meant(sentence) == "all" and (marks.get("all", 0) <= _OPENING or "promise" in marks)
-        is_strict |= is_on_all or (scope == "all" and (has_limits or (is_on_input and part != "input")))
-        is_strict |= (
-            part in ("notes", "constraints")
-            and bool(find("blankets", sentence))
-            and bool(meanings("facts", sentence) & set(LIMITS))
-        )
-        if "credit" in marks and not has_limits and not is_on_input:
-            return
-        if scope == "some":
-            self._subtasks.append(Reading(sentence, names, self._graph, 0).conditions)
-        elif (
-            "harmless" in marks
-            and not (is_listed or (has_limits and is_on_input))
-            and not any(value.sentence is sentence for value in names.topic)
-        ):
-            return
-        elif is_strict or part == "input":
-            self._take(
-                Reading(
-                    sentence,
-                    names,
-                    self._graph,
-                    0 if is_strict else marks.get("promise", marks.get("assumption")),
-                )
-            )
-        elif "promise" in marks and part != "explanation":
-            if part != "output" or meanings("answers", sentence) & {"promise"}:
-                self._take(Reading(_promised(sentence, marks["promise"]), names, self._graph, 0))
-        elif part in ("story", "notes", "constraints") and (
-            is_on_input or "given" in meanings("story", sentence)
-        ):
-            conditions = Reading(sentence, names, self._graph, None).conditions
-            are_lengths = [each for each in conditions if each.sign == "=" and isinstance(each.parts[0], Op)]
-            limits = [each for each in conditions if each.sign in ("<", "<=", "letters")]
-            self._add([*are_lengths, *limits], Trust.IMPLIED)
-        elif part in ("story", "notes", "constraints") and self._unbounded:
-            conditions = Reading(sentence, names, self._graph, None).conditions
-            self._add((each for each in conditions if each.sign in ("<", "<=")), Trust.GUESSED)
+        match weight:
+            case Weight.RULE:
+                self._take(read(0))
+            case Weight.FORMAT:
+                self._take(read(marks.get("promise", marks.get("assumption"))))
+            case Weight.PROMISE:
+                self._take(read(0, _promised(sentence, marks["promise"])))
+            case Weight.SUBTASK:
+                self._subtasks.append(read(0).conditions)
+            case Weight.MENTION:
+                conditions = read(None).conditions
+                lengths = [each for each in conditions if each.sign == "=" and isinstance(each.parts[0], Op)]
+                limits = [each for each in conditions if each.sign in ("<", "<=", "letters")]
+                self._add([*lengths, *limits], Trust.IMPLIED)
+            case Weight.STORY if self._unbounded:
+                self._add((each for each in read(None).conditions if each.sign in ("<", "<=")), Trust.GUESSED)
 
     def _take(self, reading: Reading) -> None:
         self._add(reading.conditions, Trust.STATED, reading.sentence)
@@ -164,10 +106,8 @@ class Constraints:
                 [Op(loose.sign, tuple(value if part == ANY_VALUE else part for part in loose.parts))],
                 Trust.GUESSED,
             )
-        has_pairs = any("pairs" in match.slots for match in find("format", reading.sentence)) and any(
-            value.count for value in reading.names.topic if value.sentence is reading.sentence
-        )
-        self.unread += [] if reading.is_whole and not has_pairs else [reading.sentence]
+        if not reading.is_whole or _tells_pairs(reading):
+            self.unread.append(reading.sentence)
 
     def _drop_repeats(self) -> None:
         """Keep the firmest saying of each condition, and none that a stronger rule covers."""
@@ -189,38 +129,26 @@ class Constraints:
                 self.facts.append(fact)
 
 
+def _tells_pairs(reading: Reading) -> bool:
+    """Tell whether the sentence brings in pairs within a line, to which a shape gives a single range."""
+    has_array = any(value.count for value in reading.names.topic if value.sentence is reading.sentence)
+    return has_array and any("pairs" in match.slots for match in find("format", reading.sentence))
+
+
 def _names_its_subject(fact: Fact) -> bool:
-    """Tell whether the fact's sentence has names, or brings in one of its values."""
+    """Tell whether the fact comes from a formula, or from a sentence that names or brings in its values."""
     sentence = fact.sentence
-    return (
-        not sentence
-        or bool(sentence.names)
-        or any(value.sentence is sentence for value in values_of(fact.condition))
+    if not sentence or any(token.compares for token in sentence.tokens):
+        return True
+    names = {name.name for name in sentence.names}
+    return any(
+        value.sentence is sentence or value.symbol.name in names for value in values_of(fact.condition)
     )
-
-
-def _is_english(sentence: Sentence) -> bool:
-    return not sentence.is_chinese and any(letter.isalpha() for letter in sentence.text)
 
 
 def _is_formula(fact: Fact) -> bool:
     return bool(
         fact.sentence and any(re.search(r"\b0\s*<|>\s*0", token.text) for token in fact.sentence.tokens)
-    )
-
-
-def _is_range(sentence: Sentence) -> bool:
-    """Tell whether the sentence has no words, and gives something two ends."""
-    chains = (chain for token in sentence.tokens for chain in token.chains)
-    has_words = any(token.kind == TokenKind.WORD and token.text.isalpha() for token in sentence.tokens)
-    return not has_words and any(re.fullmatch("[<≤]{2,}", chain.relations) for chain in chains)
-
-
-def _is_bare(sentence: Sentence) -> bool:
-    """Tell whether the sentence is little more than formulas."""
-    return (
-        sum(token.kind == TokenKind.WORD and token.text.isalpha() for token in sentence.tokens)
-        <= _MOST_WORDS_OF_A_LIMIT
     )
 
 

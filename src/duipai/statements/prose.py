@@ -10,9 +10,9 @@ from itertools import groupby
 from duipai.statements.items import ITEMS, Doubts, Items, leading_values, unnamed
 from duipai.statements.layout import INDEXES, UNNAMED, LineForms, Loop, Node, Value, ValueRow, values_in
 from duipai.statements.phrases import Match, find, meanings
+from duipai.statements.queries import Queries
 from duipai.statements.sections import Sections
 from duipai.statements.sentences import Sentence
-from duipai.statements.template import query_forms
 from duipai.statements.terms import (
     ONE,
     Name,
@@ -22,7 +22,6 @@ from duipai.statements.terms import (
     difference,
     linear,
     names_in_terms,
-    spelling,
 )
 
 _MOST_READINGS = 120
@@ -54,7 +53,7 @@ class _Prose:
         self.row: ValueRow | None = None  # the line that is being filled
         self.lines: Term | None = ONE  # how many lines were announced and have no values yet
         self.announcement: tuple[Sentence, Match] | None = None  # of those lines
-        self.queries: dict[str, ValueRow] = {}  # by their codes
+        self.queries = Queries(sections, self.items)
         self._has_queries = False
 
     def read(self) -> list[Node]:
@@ -79,7 +78,7 @@ class _Prose:
             if match.start >= end:
                 break
             if match.meaning in ITEMS and codes:
-                self._fill_queries(codes, sentence, match)
+                self.queries.fill(codes, self._declared(self.items.of(sentence, match), sentence, match))
                 codes = []
             elif match.meaning in ITEMS:
                 if self._is_item(sentence, match, goes_on=goes_on, is_aside=is_aside):
@@ -95,11 +94,11 @@ class _Prose:
                 if match.meaning == "then" and not has_values and self.lines is None and not codes:
                     is_aside, opened = False, match.end
             elif match.meaning in ("aside", "case"):
-                is_aside, codes = True, self._new_queries(match) if match.meaning == "case" else codes
+                is_aside, codes = True, self.queries.open(match) if match.meaning == "case" else codes
             elif match.meaning != "nothing" and (count := self._announced(match)) is not None:
                 if opened is not None and self.lines == ONE:
                     self._add_bare_names(sentence, opened, match.start)
-                if self.queries and match.meaning == "lines":
+                if self.queries.rows and match.meaning == "lines":
                     self._end_with_queries()
                 if count != self.lines:
                     self._add_untold()
@@ -228,41 +227,9 @@ class _Prose:
         self.lines = None
         return True
 
-    def _new_queries(self, match: Match) -> list[str]:
-        """Return the codes in "if t = 1 or t = 2", for the values that may follow in these kinds of query."""
-        codes = [code for code in _codes_in(match) if code not in self.queries]
-        self.queries |= {code: ValueRow([Value(Name("op"), code=code)]) for code in codes}
-        return codes
-
-    def _fill_queries(self, codes: list[str], sentence: Sentence, match: Match) -> None:
-        values = self._declared(self.items.of(sentence, match), sentence, match)
-        self.queries[codes[0]].values += values
-        for code in codes[1:]:
-            self.queries[code].values += (replace(value, seen=[]) for value in values)
-
     def _query_forms(self) -> LineForms | None:
-        """Return the forms that the input section or else the story shows, or tells in words."""
-        lines, rows = self.sections.lines, list(self.queries.values())
-        told = LineForms(rows) if len(rows) > 1 and any(row.values[1:] for row in rows) else None
-        ways = [query_forms(lines["input"]), told, query_forms(lines["story"])]
-        ways += map(self._forms_by_names, ("input", "story"))
-        found = [way for way in ways if way]
-        return self.doubts.choose(*found, None) if found else None
-
-    def _forms_by_names(self, part: str) -> LineForms | None:
-        """Read "operation 1: add y to item x" as a line with the names in the order of their mention."""
-        taken = {value.symbol for value in self.items.values if value.sentence and not value.symbol.index}
-        taken -= {value.symbol for row in self.queries.values() for value in row.values}
-        rows: dict[str, ValueRow] = {}
-        for sentence in self.sections.sentences[part]:
-            for code in (code for match in find("forms", sentence) for code in _codes_in(match)):
-                names = (name for token in sentence.tokens if not token.compares for name in token.names)
-                own = [
-                    name for name in dict.fromkeys(names) if not name.index and name not in {*taken, *INDEXES}
-                ]
-                values = [Value(Name("op"), code=code), *(Value(name, sentence=sentence) for name in own)]
-                rows.setdefault(code, ValueRow(values))
-        return LineForms(list(rows.values())) if len(rows) > 1 else None
+        readings = self.queries.readings()
+        return self.doubts.choose(*readings, None) if readings else None
 
     def _add_queries(self, loop: Loop, forms: LineForms) -> None:
         loop.body = [forms]
@@ -322,9 +289,3 @@ def _start_of_ending(sentence: Sentence) -> int:
         if match.meaning == "closing":
             return max((at for at in range(match.start) if sentence.tokens[at].text in ",;("), default=0)
     return len(sentence.tokens)
-
-
-def _codes_in(match: Match) -> list[str]:
-    tokens = (token for slot in ("code", "other") for token in match.slots.get(slot, ()))
-    codes = (spelling(token.terms[0]) if token.chains else token.text for token in tokens)
-    return [code for code in codes if code.isalnum() and code.isascii()]

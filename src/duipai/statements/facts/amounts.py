@@ -7,7 +7,18 @@ from duipai.statements.descriptions import is_about_a_value, values_alike
 from duipai.statements.facts.phrase import Phrase, Reader
 from duipai.statements.phrases import find, meanings
 from duipai.statements.sentences import Sentence, TokenKind
-from duipai.statements.terms import DOTS, ZERO, Name, Op, Term, Unreadable, difference, names_in_terms
+from duipai.statements.terms import (
+    DOTS,
+    ONE,
+    ZERO,
+    Name,
+    Op,
+    Term,
+    Unreadable,
+    difference,
+    names_in_terms,
+    op,
+)
 
 LIMITS = ("between", "at_most", "at_least", "below", "within")
 ANY_VALUE = Name("any")
@@ -88,6 +99,10 @@ class Amounts:
 
 def _ends(phrase: Phrase) -> dict[str, Term]:
     """Return the "low" and the "high" end of a limit, as far as it has them."""
+    if "bits" in phrase.slots:
+        count = op("^", Fraction(2), phrase.term("bits"))
+        least = ZERO if "unsigned" in phrase.slots else op("/", count, Fraction(-2))
+        return {"low": least, "high": difference(op("+", least, count), ONE)}
     ends = {slot: phrase.term(slot) for slot in phrase.slots.keys() - {"words", "length"}}
     match ends.pop("range", None) or ends.get("high"):
         case Op("interval", (low, high)):

@@ -106,7 +106,8 @@ class Reading:
         elif match.meaning in NUMBER_RULES and match.start in self._left.description:
             return
         elif match.meaning not in (*_KINDS, *_ASIDES, "formula") and not is_adjective:
-            self._strict.update(self._left.clause(match))  # other words there may say what it is about
+            later = () if match.start in self._left.description else self._left.description
+            self._strict.update(set(self._left.clause(match)) - set(later))  # they may say what it is about
         told = [value.sentence for value in self.names.topic if value.is_list]
         if match.meaning in _ORDERS and len(told) == 1 and told[0] and told[0] is not self.sentence:
             self._left.accept(told[0].tokens)  # "the heights" are what that sentence calls the list
