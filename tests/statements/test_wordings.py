@@ -27,6 +27,7 @@ ARRAY = r"$N$ / $A_1$ $A_2$ $\ldots$ $A_N$"
 EDGES = r"$N$ $M$ / $u_1$ $v_1$ / $\vdots$ / $u_M$ $v_M$"
 
 TEMPLATES = [
+    (r"$N$ / $A_1A_2\ldots A_N$", r"$1 \le N \le 5$ / $1 \le A_i \le 3$", "2 / 12", "N: 1..5 / A: [123]{N}"),
     (r"$N$", r"$N$ is a $3$-digit positive integer.", "123", "N: 100..999"),
     (
         ARRAY,
@@ -144,6 +145,12 @@ TEMPLATES = [
 
 PROSE = [
     (
+        r"The first line has two integers $x_i$ ($1 \le x_i \le 9$), $y_i$ ($0 \le y_i \le 5$). / "
+        r"The next line has two integers $x_i$ ($1 \le x_i \le 9$), $y_i$ ($0 \le y_i \le 5$).",
+        "1 2 / 3 4",
+        "x: 1..9, y: 0..5 / x_2: 1..9, y_2: 0..5",
+    ),
+    (
         r"The first line contains the number of test cases $t$ ($1 \le t \le 100$). / "
         r"The first line of each test case contains two integers $n$ and $k$ ($1 \le k \le n \le 1000$). / "
         r"The second line contains $n$ distinct integers $a_1, \ldots, a_n$ ($0 \le a_i \le 10^9$). / "
@@ -189,6 +196,8 @@ PROSE = [
 ]
 
 CHINESE = [
+    (r"一行一个整数 $n$。", r"$n\le 5$。 / $n\le 50$。 / $n\le 20$。", "2", "n: 1..50"),
+    (r"一行两个整数 $l,r$，表示线段 $l\le x\le r$。", r"$1\le l\le r\le 9$。", "2 3", "l: 1..9, r: l..9"),
     (r"一行一个整数 $x$。", r"保证 $x$ 在 $8$ 位无符号整数范围内。", "1", "x: 0..255"),
     (
         r"第一行一个整数 $n$。 / 第二行 $n$ 个正整数，表示面额。 / 保证 $n$ 个硬币的总面额不超过 $50$。",
@@ -443,6 +452,7 @@ CHINESE = [
 
 # These leave something unread or to a guess.
 DOUBTFUL = [
+    (r"有多组数据。 / 一行一个整数 $n$。", r"$1\le n\le 9$。", "2", "n: 1..9"),
     (
         r"第一行两个整数 $n,m$。 / 接下来 $n$ 行，每行 $m$ 个整数 $a$。",
         r"$1\le a\le 9$。 / 子任务 1：$n\le 1$，$m\le 99$。 / 子任务 2：$n\le 9$，$m\le 9$。",

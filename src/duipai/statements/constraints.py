@@ -11,7 +11,7 @@ from duipai.statements.bounds import Fact, Trust, is_covered, unbounded_values
 from duipai.statements.facts.amounts import ANY_VALUE
 from duipai.statements.facts.read import Reading
 from duipai.statements.guesses import guesses
-from duipai.statements.implied import parts_of_sums, widest
+from duipai.statements.implied import parts_of_sums, widest, with_digits, without_subtasks
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.mentions import mentioned_letters, mentioned_options
 from duipai.statements.names import Names
@@ -54,6 +54,8 @@ class Constraints:
         self.facts += Roles(self._graph, self.facts, self._unbounded).facts(self._told)
         self._add(guesses(layout, self.facts), Trust.GUESSED)
         self._drop_repeats()
+        if not any(loop.holds_cases for loop in layout.loops):
+            self.unread += (sentence for sentence in told if find("several_cases", sentence))
         self.claims = list(claims_in(sections, self._graph, self.facts))
         self.claims += claims_left(self.unread, self._graph, self.facts)
 
@@ -70,6 +72,7 @@ class Constraints:
             self._read_sentence(sentence, names, weight)
             if weight not in (Weight.SUBTASK, Weight.NOTHING):
                 self._told.append((sentence, names))
+        self.facts = with_digits(without_subtasks(self.facts))
         self.facts += suggested_facts(self.sections, self._graph)
         self.facts += widest(self.layout, self._subtasks)
 

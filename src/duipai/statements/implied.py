@@ -1,11 +1,15 @@
 """Derive conditions that no single sentence states, but that follow from several or from the layout."""
 
+import string
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from duipai.statements.bounds import HIGH, BoundFinder, Fact, Trust
 from duipai.statements.layout import Layout, Value, values_of
-from duipai.statements.terms import ZERO, Op, Term, linear
+from duipai.statements.terms import ZERO, Op, Term, linear, word
+
+_LEAST_SUBTASKS = 3
 
 
 def widest(layout: Layout, subtasks: Sequence[Sequence[Op]]) -> Iterator[Fact]:
@@ -36,6 +40,38 @@ def widest(layout: Layout, subtasks: Sequence[Sequence[Op]]) -> Iterator[Fact]:
             yield Fact(Op("<=", (unknown, max(numbers))), None, trust)
         elif min(numbers) <= min(ends.get((unknown, HIGH), numbers)):
             yield Fact(Op("<=", (min(numbers), unknown)), None, trust)
+
+
+def without_subtasks(facts: Sequence[Fact]) -> list[Fact]:
+    """Keep only the largest of many limits on one value. They are those of subtasks that nothing marks."""
+    limits = [fact for fact in facts if fact.sentence and fact.condition.sign == "<="]
+    highs: dict[Term, set[Fraction]] = defaultdict(set)
+    for low, high in (fact.condition.parts for fact in limits):
+        highs[low] |= {high} if isinstance(high, Fraction) else set()
+    narrower = {
+        Op("<=", (low, high))
+        for low, own in highs.items()
+        if len(own) >= _LEAST_SUBTASKS
+        for high in own - {max(own)}
+    }
+    return [fact for fact in facts if fact.condition not in narrower]
+
+
+def with_digits(facts: list[Fact]) -> list[Fact]:
+    """Read `1 ≤ a ≤ 9` as the letters of a row of digits that has no spaces."""
+    lows: dict[Term, tuple[Fact, Fraction]] = {}
+    for fact in facts:
+        match fact.condition:
+            case Op("<=", (Fraction() as least, Value() as row)) if row.is_text and row.length and least >= 0:
+                lows[row] = fact, least
+            case Op("<=", (row, Fraction() as most)) if row in lows and most < len(string.digits):
+                low, least = lows[row]
+                digits = Op("letters", (row, word(string.digits[int(least) : int(most) + 1])))
+                facts = [
+                    *(each for each in facts if each not in (low, fact)),
+                    fact._replace(condition=digits),
+                ]
+    return facts
 
 
 def parts_of_sums(facts: Sequence[Fact]) -> Iterator[Op]:

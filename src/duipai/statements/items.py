@@ -85,6 +85,7 @@ class Items:
         if len(given) > count and self._doubts.is_so(likely=False):  # the writer miscounted
             return given
         given = given or self._listed_later(sentence, match, int(count))
+        given = self._named_again(sentence, match, given, int(count))
         values = [*given, *self._named_later(sentence, match, int(count), given)][: int(count)]
         names = [value.symbol for value in values if value.symbol != UNNAMED]
         is_subscripted = len(names) == 1 < count and set(names[0].index) & set(INDEXES)
@@ -117,6 +118,14 @@ class Items:
         names = next((token.names for token in lists if len(token.terms) == count), [])
         is_new = set(names) & set(INDEXES) and not used & {name.name for name in names}
         return [Value(name) for name in names] if is_new and set(names) != set(INDEXES) else []
+
+    def _named_again(self, sentence: Sentence, match: Match, given: list[Value], count: int) -> list[Value]:
+        """A line that starts with the name of an earlier line's value may have its other names too."""
+        used = {value.symbol for value in self.values}
+        tokens = (token for token in sentence.tokens[match.end :] if token.kind == TokenKind.NAME)
+        names = [name for name in dict.fromkeys(token.names[0] for token in tokens) if name in used]
+        is_repeated = len(given) == 1 and len(names) == count and given[0].symbol == names[0]
+        return [Value(name) for name in names] if is_repeated else given
 
     def _named_later(
         self, sentence: Sentence, match: Match, count: int, without: Sequence[Value] = ()

@@ -18,7 +18,7 @@ from duipai.statements.phrases import Match, covered, find, meanings
 from duipai.statements.properties import NUMBER_RULES
 from duipai.statements.relations import chain_conditions, covers_all_positions, is_about_positions
 from duipai.statements.sentences import Sentence, TokenKind
-from duipai.statements.terms import ONE, Op, Unreadable, word
+from duipai.statements.terms import ONE, Name, Op, Unreadable, word
 
 # These say what a value is. Nothing is lost where they turn out to describe something else.
 _KINDS = (
@@ -115,12 +115,7 @@ class Reading:
     def _only_describes(self, match: Match) -> bool:
         """Tell whether words that were not understood only explain a value, as "if t = 1" does."""
         if match.meaning in ("formula", "either"):
-            text = self.tokens[match.start].text
-            is_explained = self._opens_a_case(match) or self.tokens[match.start - 1].text in ("若", "if")
-            is_explained &= any(
-                each.meaning == "aside" and each.start > match.start for each in find("format", self.sentence)
-            )
-            return is_explained or bool(re.search(r"∈\s*[A-Z]$", text)) or not set(text) & set("<≤≠≥>∈")
+            return self._is_explanation(match)
         if any(token.text.startswith("(") for token in match.slots.get("range", ())):  # a point, not a range
             return match.start in self._left.description
         if match.meaning in LIMITS and all(
@@ -131,6 +126,17 @@ class Reading:
         return match.meaning in (*_KINDS, *_ASIDES) or (
             is_of_singles and match.start in self._left.description
         )
+
+    def _is_explanation(self, match: Match) -> bool:
+        """Tell whether a formula is like that of "if a > 0, it means …" or of "the segment l ≤ x ≤ r"."""
+        formula = self.tokens[match.start]
+        if not set(formula.text) & set("<≤≠≥>∈") or re.search(r"∈\s*[A-Z]$", formula.text):
+            return True
+        if self._opens_a_case(match) or self.tokens[match.start - 1].text in ("若", "if"):
+            return any(at > match.start for at in covered("format", self.sentence, "aside"))
+        middles = (group[0] for chain in formula.chains for group in chain.groups[1:-1])
+        unknown = (term for term in middles if isinstance(term, Name) and not self.names.values(term))
+        return match.start in self._left.description and any(not name.index for name in unknown)
 
     def _over_cases(self, condition: Op) -> Op:
         match condition:
