@@ -164,7 +164,7 @@ def test_a_script_that_makes_the_tests_gives_way_to_the_loop(folder):
 @pytest.mark.parametrize("chore", ["import requests\nname = input()", "print(open('table.csv').read())"])
 def test_a_script_for_a_chore_is_no_solution(folder, chore):
     with pytest.raises(AmbiguityError, match=r"Nothing shows that tool\.py"):
-        roles_in(folder, "gen.cpp brute.cpp", {"tool.py": chore})
+        roles_in(folder, "gen.cpp brute.cpp", {"tool.py": chore, "all.sh": "./gen > in; python tool.py"})
     assert roles_in(folder, "a.cpp") == "gen=gen.cpp ref=brute.cpp sol=a.cpp"
 
 

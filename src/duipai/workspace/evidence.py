@@ -242,9 +242,9 @@ def _claims_in(loop: OldLoop, role: Role, solution: ProgramFile | None) -> Itera
         case Role.SOLUTION, [trusted, *tested] if tested:
             yield Claim(trusted, role, Rank.SPARE)
             yield from (Claim(file, role, Rank.LOOP) for file in tested)
-        case Role.SOLUTION, [only] if loop.generator and only.name.kind in (
-            None,
-            NameKind.SOLUTION,
-            NameKind.SUSPECT,
-        ):
+        case Role.SOLUTION, [only] if loop.generator and _may_be_solution(only):
             yield Claim(only, role, Rank.LOOP if loop.has_lost_solver or loop.checker else Rank.WORD)
+
+
+def _may_be_solution(file: ProgramFile) -> bool:
+    return file.name.kind in (None, NameKind.SOLUTION, NameKind.SUSPECT) and not file.does_chores
