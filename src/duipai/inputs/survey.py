@@ -26,7 +26,7 @@ from duipai.toolchains.cache import cached, key_of
 _VERSION, _FILE = 2, "inputs.json"
 _MOST_ATTEMPTS = 3  # where processes are slow to start, every attempt is hurried
 _MOST_WITNESSES = 200
-_MOST_SAMPLE_BYTES = MIB  # learning from a larger one takes many seconds, and cannot be interrupted
+_LARGEST_SAMPLE_BYTES = MIB  # learning from more takes many seconds, and cannot be interrupted
 _CLOSE_PARTS = 50
 _CAUTIONS = (Caution(rounds=True), Caution(least_size=3, rounds=True))
 
@@ -60,8 +60,8 @@ def survey(generator: Generator, builder: Builder, stop: Event | None = None) ->
     def draw() -> _Drawn:
         started = time.monotonic()
         samples = draw_samples(generator, 0, stop, UNHURRIED_SECONDS)
-        samples = [data for data in samples if len(data) <= _MOST_SAMPLE_BYTES]
-        shapes = learn_shapes(samples, _CAUTIONS[:1]) if samples else []
+        samples = [data for data in samples if len(data) <= _LARGEST_SAMPLE_BYTES]
+        shapes = learn_shapes(samples, _CAUTIONS[:1])
         fits = _fitting(_widened(shapes[0])) if shapes else bool
         lowered = list(filter(fits, lowered_inputs(generator, builder, fits, stop)))
         return _Drawn(samples, lowered, time.monotonic() - started > UNHURRIED_SECONDS)
@@ -88,7 +88,7 @@ def _fullest(key: str, draw: Callable[[], _Drawn], stop: Event | None) -> _Drawn
 
 
 def _learned(samples: Sequence[bytes], lowered: Sequence[bytes]) -> ShapeGuesses | None:
-    if not (samples and (shapes := learn_shapes(samples, _CAUTIONS))):
+    if not (shapes := learn_shapes(samples, _CAUTIONS)):
         return None
     usual, cautious = shapes
     # What the generator still keeps with tiny constants, such as l < r, it keeps on purpose.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from duipai.statements.bounds import Fact, Trust
-from duipai.statements.facts.members import members_in
+from duipai.statements.facts.members import letters_told
 from duipai.statements.layout import Layout, Value, values_of
 from duipai.statements.phrases import find
 from duipai.statements.sections import Sections
@@ -81,18 +81,15 @@ def mentioned_letters(told: Sequence[Sentence], layout: Layout, facts: Sequence[
     """Yield for a string with no letters the narrowest alphabet in the statement that its samples fit."""
     settled = [fact.condition.parts[0] for fact in facts if fact.condition.sign in ("letters", "options")]
     alphabets = {
-        match.slots["digits"][0].text
-        if "digits" in match.slots
-        else "".join(members_in(match.slots["set"]))
-        if "set" in match.slots
-        else _ALPHABETS[match.meaning]
+        letters_told(match.slots) if match.slots.keys() & {"digits", "set"} else _ALPHABETS[match.meaning]
         for sentence in told
         for match in find("alphabets", sentence)
     }
+    mentioned = _letters_in(told)
     for value in layout.values:
         seen = set("".join(value.seen))
         if value.is_text and seen and not value.code and value not in settled:
-            extra = _letters_in(told) & seen
+            extra = mentioned & seen
             # Capitals often stand for a few kinds of thing, so the samples have to show many.
             shown = seen if len(seen) >= _LEAST_CAPITALS else seen - set(string.ascii_uppercase)
             fitting = [{*letters, *extra} for letters in sorted(alphabets) if shown & set(letters)]

@@ -64,6 +64,11 @@ class Token:
         return self.compares and bool(set(self.text) & set("<≤∈"))
 
     @property
+    def is_word(self) -> bool:
+        """Tell whether it is plain text, and no punctuation."""
+        return self.kind == TokenKind.WORD and self.text.isalpha()
+
+    @property
     def compares(self) -> bool:
         """Tell whether this is a comparison, even one that could not be parsed."""
         return self.kind == TokenKind.RELATION or (

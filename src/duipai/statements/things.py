@@ -8,7 +8,7 @@ from duipai.statements.descriptions import own_description
 from duipai.statements.layout import Layout, Value
 from duipai.statements.names import Names
 from duipai.statements.phrases import Match, covered, find
-from duipai.statements.sentences import Sentence, TokenKind
+from duipai.statements.sentences import Sentence
 
 _LONGEST_NOUN = 4  # Chinese characters
 _SHORT_NOUNS = set("点边天")  # other single characters mostly start a longer word
@@ -47,7 +47,7 @@ def _nouns(sentence: Sentence, match: Match) -> Iterator[str]:
     idle = covered("no_things", sentence)
     places = range(match.end, len(sentence.tokens)) if is_after else reversed(range(match.start))
     tokens = (sentence.tokens[at] for at in takewhile(lambda at: at not in idle, places))
-    near = takewhile(lambda token: token.kind == TokenKind.WORD and token.text.isalpha(), tokens)
+    near = takewhile(lambda token: token.is_word, tokens)
     texts = [token.text for token in near][:_LONGEST_NOUN]
     if texts and texts[0].isascii():
         yield texts[0].removesuffix("s")

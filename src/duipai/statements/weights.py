@@ -111,13 +111,10 @@ def _is_english(sentence: Sentence) -> bool:
 def _is_range(sentence: Sentence) -> bool:
     """Tell whether the sentence has no words, and gives something two ends."""
     chains = (chain for token in sentence.tokens for chain in token.chains)
-    has_words = any(token.kind == TokenKind.WORD and token.text.isalpha() for token in sentence.tokens)
+    has_words = any(token.is_word for token in sentence.tokens)
     return not has_words and any(re.fullmatch("[<≤]{2,}", chain.relations) for chain in chains)
 
 
 def _is_bare(sentence: Sentence) -> bool:
     """Tell whether the sentence is little more than formulas."""
-    return (
-        sum(token.kind == TokenKind.WORD and token.text.isalpha() for token in sentence.tokens)
-        <= _MOST_WORDS_OF_A_LIMIT
-    )
+    return sum(token.is_word for token in sentence.tokens) <= _MOST_WORDS_OF_A_LIMIT

@@ -190,9 +190,11 @@ class ProgramFile:
     @property
     def does_chores(self) -> bool:
         """Whether it is a script that uploads, packs or splits files, and solves nothing."""
+        if not self.is_python:
+            return False
         opens_files = self.shows(r"open\s*\(\s*[^0\s]") and not self.shows(r"stdin|input\s*\(|fileinput")
         is_for_a_judge = any(map(is_input_name, self.files_read))
-        return self.is_python and (self.shows(_CHORES) or (opens_files and not is_for_a_judge))
+        return self.shows(_CHORES) or (opens_files and not is_for_a_judge)
 
     @property
     def _drives_a_module(self) -> bool:

@@ -147,10 +147,13 @@ def _with_lineup(workspace: Workspace, roles: Roles, lineup: Lineup) -> Workspac
     )
     notes = (*workspace.notes, *lineup.notes)
     workspace = replace(
-        workspace, problem=problem, roles=sources, generator_stdin=lineup.generator_stdin, notes=notes
+        workspace,
+        problem=problem,
+        roles=sources,
+        generator_stdin=lineup.generator_stdin,
+        unclear_loop=lineup.unclear_loop,
+        notes=notes,
     )
-    if lineup.loop and lineup.may_swap:
-        workspace = replace(workspace, unclear_loop=lineup.loop.script.path.name)
     # The sample of an interactive problem shows a conversation, and is no input for the interactor.
     return replace(workspace, samples=()) if interactor else workspace
 

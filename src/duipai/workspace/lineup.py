@@ -33,7 +33,7 @@ class Lineup:
     loop: OldLoop | None
     generator_stdin: str | None  # with `{seed}` in it
     notes: tuple[str, ...]
-    may_swap: bool  # nothing shows which of the solution and the reference is which
+    unclear_loop: str | None  # the name of that loop, if it does not show which program is the reference
 
 
 def lineup_of(
@@ -57,7 +57,7 @@ def lineup_of(
         own,
         _stdin_of(generator, loops) if generator else None,
         tuple(_doubts(own, files, settings)) if own else (),
-        bool(own and files.get(Role.REFERENCE) in own.solvers and not is_settled),
+        own.script.path.name if own and files.get(Role.REFERENCE) in own.solvers and not is_settled else None,
     )
 
 

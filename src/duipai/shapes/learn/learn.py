@@ -41,7 +41,7 @@ def learn_shapes(samples: Sequence[bytes], cautions: Sequence[Caution]) -> list[
     """
     for encoding in _encodings(samples):
         texts = [split_lines(sample, encoding) for sample in dict.fromkeys(samples)]
-        if found := all(text.tokens for text in texts) and find_layout(texts):
+        if found := texts and all(text.tokens for text in texts) and find_layout(texts):
             break
     else:
         return []

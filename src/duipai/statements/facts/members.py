@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from duipai.statements.sentences import Token, TokenKind
 from duipai.statements.terms import spelling
@@ -18,6 +18,11 @@ _NUMBER_WORDS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "
 
 def _letters_from(first: str, last: str) -> str:
     return "".join(map(chr, range(ord(first), ord(last) + 1)))
+
+
+def letters_told(slots: Mapping[str, Sequence[Token]]) -> str:
+    """Return the letters that a phrase gives in its slot "digits" or "set"."""
+    return slots["digits"][0].text if "digits" in slots else "".join(members_in(slots["set"]))
 
 
 def members_in(tokens: Sequence[Token]) -> list[str]:

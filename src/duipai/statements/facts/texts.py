@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from duipai.statements.facts.members import members_in
+from duipai.statements.facts.members import letters_told, members_in
 from duipai.statements.facts.phrase import Phrase, Reader
 from duipai.statements.layout import values_of
 from duipai.statements.phrases import meanings
@@ -52,7 +52,7 @@ def _longest(phrase: Phrase) -> Iterator[Op]:
 
 def _letters(phrase: Phrase) -> Iterator[Op]:
     slots, is_counter = phrase.slots, phrase.names.layout.is_counter
-    letters = slots["digits"][0].text if "digits" in slots else "".join(members_in(slots["set"]))
+    letters = letters_told(slots)
     is_of_digits = phrase.match.meaning == "letters" and letters.isdigit() and len(letters) > 1
     for value in phrase.values(lambda value: value.is_text or (is_of_digits and not is_counter(value))):
         is_long = any(len(token) > 1 for token in value.seen)

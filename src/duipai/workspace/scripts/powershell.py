@@ -32,7 +32,7 @@ class _PowerShell:
 
     def value(self, node: Node, stdin: str | None = None) -> str:
         self._script.step()
-        children, text = node.named_children, text_of(node)
+        children = node.named_children
         match node.type:
             case "command":
                 return self._command(node, stdin)
@@ -43,16 +43,16 @@ class _PowerShell:
                 return stdin or ""
             case "function_statement":
                 self._functions[text_of(children[0]).lower()] = node
-            case "assignment_expression" | "script_parameter" if name := re.search(_VARIABLE, text):
+            case "assignment_expression" | "script_parameter" if name := re.search(_VARIABLE, text_of(node)):
                 self._script.assign(_name_in(name), self.value(children[-1]))
             case "comparison_expression" if len(children) > 1:
                 left, right = self.value(children[0]), self.value(children[-1])
                 self._script.run(["test", left, right])
                 return left  # which `-replace` and `-join` hand on
             case "expandable_string_literal" | "generic_token" | "variable" | "braced_variable":
-                return self._expanded(text)
+                return self._expanded(text_of(node))
             case "verbatim_string_characters" | "integer_literal" | "command_parameter" | "command_name":
-                return text.strip("'")
+                return text_of(node).strip("'")
             case _:
                 values = [value for value in map(self.value, children) if value != UNKNOWN]
                 if "statement_list" in node.type or len(values) == 1:
